@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +13,20 @@ from acron.atmosphere.hero import Hero, hero_rows
 from acron.atmosphere.layer import (
     LAYER_NOISE_TILE_M,
     LAYER_NOISE_TILT,
-    LAYER_TEXELS,
-    LAYER_TILE_M,
-    Domes,
-    deck_depth_m,
+    deck_column,
     dome_distance_m,
+    domes_for,
     layer_profile,
+    map_at,
+    with_heap,
 )
 from acron.atmosphere.noise import NOISE_TEXELS, cloud_noise
+from acron.atmosphere.region import Floats
 from acron.core.kernels import fast_kernel, formula
 
 _COARSE_TEXELS = 32
 _MASK = _COARSE_TEXELS - 1
+_NO_HEAPS = np.empty((0, 0, 2), np.float32)
 _SOFT_GAIN = 0.35 * density.DENSITY_GAIN  # A voxel is the mean over finer noise.
 
 
@@ -41,32 +44,69 @@ def _carved(profile: float, noise: float, full: float) -> float:
     return 255.0 * density.profile_for(full * min(max(_SOFT_GAIN * (noise + profile - 1.0), 0), 1))
 
 
+class Block(NamedTuple):
+    """A box of voxels in the low deck's own frame."""
+
+    corner_m: tuple[float, float]
+    texel_m: float
+    texels: int
+    floor_m: float
+    slice_m: float
+    slices: int
+
+
+@formula
+def _between(grid: Floats, plane: int, x: float, y: float) -> float:
+    """A linear fetch from [plane, y, x] whose outer values lie at 0 and 1."""
+    last = grid.shape[1] - 1
+    i, j = max(min(int(x * last), last - 1), 0), max(min(int(y * last), last - 1), 0)
+    east, north = min(i + 1, last), min(j + 1, last)
+    x, y = x * last - i, y * last - j
+    south_row = grid[plane, j, i] + (grid[plane, j, east] - grid[plane, j, i]) * x
+    north_row = grid[plane, north, i] + (grid[plane, north, east] - grid[plane, north, i]) * x
+    return float(south_row + (north_row - south_row) * y)
+
+
 @fast_kernel
 def _carve_layer(
     texels: NDArray[np.uint16],
-    domes: Domes,
-    stratiform: float,
+    decks: Floats,
+    heaps: NDArray[np.float32],
     billows: NDArray[np.float32],
     boil_m: float,
-    carved: NDArray[np.uint8],
-) -> None:
-    slice_m, side_m = deck_depth_m(domes) / len(carved), LAYER_TILE_M / LAYER_TEXELS
+    block: Block,
+) -> NDArray[np.uint8]:
+    carved = np.zeros((block.slices, block.texels, block.texels), np.uint8)
     per_m = _COARSE_TEXELS / LAYER_NOISE_TILE_M
-    for y in range(LAYER_TEXELS):
-        for x in range(LAYER_TEXELS):
-            packed, tallness = texels[y, x, 0] / 65535.0, texels[y, x, 1] / 65535.0
-            u, v = (x + 0.5) * side_m * per_m, (y + 0.5) * side_m * per_m
+    spread_m, base_m, depth_m, stratiform = decks[:, 0, 0]
+    domes = domes_for(spread_m, depth_m, stratiform)
+    for y in range(block.texels):
+        for x in range(block.texels):
+            if decks.shape[1] > 1:
+                at = (x + 0.5) / block.texels, (y + 0.5) / block.texels
+                base_m, depth_m = _between(decks, 1, *at), _between(decks, 2, *at)
+                domes = domes_for(_between(decks, 0, *at), depth_m, _between(decks, 3, *at))
+            x_m = block.corner_m[0] + (x + 0.5) * block.texel_m
+            y_m = block.corner_m[1] + (y + 0.5) * block.texel_m
+            column = deck_column(*map_at(texels, x_m, y_m), domes)
+            if heaps.size:
+                column = with_heap(column, heaps[y, x, 0], heaps[y, x, 1])
+            if column.footprint_m >= 0.0:
+                continue
+            u, v = x_m * per_m, y_m * per_m
             foot = LAYER_NOISE_TILT[0] * u + LAYER_NOISE_TILT[1] * v - boil_m * per_m
-            for z in range(len(carved)):
-                height_m = (z + 0.5) * slice_m
-                dome_m = dome_distance_m(packed, tallness, height_m, domes)
+            row, across = math.floor(v) & _MASK, math.floor(u) & _MASK
+            first = max(math.ceil((base_m - block.floor_m) / block.slice_m - 0.5), 0)
+            for z in range(first, block.slices):
+                height_m = block.floor_m + (z + 0.5) * block.slice_m - base_m
+                dome_m = dome_distance_m(column, height_m)
                 if dome_m >= 0.0:
                     break
-                w = math.floor(foot + height_m * per_m)
-                noise = billows[w & _MASK, int(v) & _MASK, int(u) & _MASK]
-                noise += (0.5 - noise) * 0.6 * stratiform
-                full = density.layer_density(stratiform, density.ripeness(height_m))
-                carved[z, y, x] = _carved(layer_profile(dome_m, height_m, domes), noise, full)
+                noise = billows[math.floor(foot + height_m * per_m) & _MASK, row, across]
+                noise += (0.5 - noise) * 0.6 * column.stratiform
+                full = density.layer_density(column.stratiform, density.ripeness(height_m))
+                carved[z, y, x] = _carved(layer_profile(dome_m, height_m, column), noise, full)
+    return carved
 
 
 @fast_kernel
@@ -96,12 +136,15 @@ def _carve_hero(
                     carved[z, y, x] = _carved(profile, noise + (0.5 - noise) * ice, full)
 
 
-def carve_layer(clouds: Clouds, slices: int) -> NDArray[np.uint8]:
-    """The whole tile of the low deck, in even slices from its base to its top."""
-    carved = np.zeros((slices, LAYER_TEXELS, LAYER_TEXELS), np.uint8)
-    texels, stratiform = clouds.layer.texels, float(clouds.deck.stratiform)
-    _carve_layer(texels, clouds.domes, stratiform, _coarse_billows(), clouds.boil_m, carved)
-    return carved
+def carve_layer(
+    clouds: Clouds, block: Block, decks: Floats, heaps: NDArray[np.float32] = _NO_HEAPS
+) -> NDArray[np.uint8]:
+    """The low deck in a block.
+
+    `decks` is its spread, base, depth and stratiform, [4, y, x], from edge to edge of the block.
+    `heaps` is the block's `heap_map`.
+    """
+    return _carve_layer(clouds.layer.texels, decks, heaps, _coarse_billows(), clouds.boil_m, block)
 
 
 def carve_hero(hero: Hero, clouds: Clouds) -> NDArray[np.uint8]:

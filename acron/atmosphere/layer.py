@@ -30,7 +30,8 @@ LAYER_BASE_EDGE_M = 130.0
 LAYER_ASPECT = 0.85
 """A dome's radius over its height."""
 
-_TALLEST_M = 1500.0
+LAYER_TALLEST_M = 1500.0
+
 _CLOUDS = 1500
 _LOBES = 7
 _STREETS = 14
@@ -62,15 +63,11 @@ class Domes(NamedTuple):
     top_bias_m: float
     base_edge_m: float
     """How deep the noise cuts into the base."""
+    stratiform: float
 
     @property
     def depth_m(self) -> float:
-        return deck_depth_m(self)
-
-
-@formula
-def deck_depth_m(domes: Domes) -> float:
-    return max(domes.top_gain_m + domes.top_bias_m, LAYER_BASE_EDGE_M)
+        return max(self.top_gain_m + self.top_bias_m, LAYER_BASE_EDGE_M)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,34 +78,77 @@ class LayerMap:
     """Of the distance, at even steps from 0 to 1."""
 
     def domes(self, deck: Deck) -> Domes:
-        # Noise eats into every footprint, and the last holes in an overcast close early.
-        steps = np.linspace(0.0, 1.0, len(self.quantiles_m))
-        spread_m = float(np.interp(deck.cover, steps, self.quantiles_m))
-        spread_m += 0.5 * LAYER_EDGE_M * min(deck.cover / 0.02, 1.0)
-        spread_m += LAYER_RANGE_M * (max(deck.cover - 0.86, 0.0) / 0.14) ** 3
-        depth_m = deck.depth_m + 0.5 * LAYER_EDGE_M
-        level = 0.6 * deck.stratiform
-        shrink_m = min(spread_m, 0.0) * depth_m / _TALLEST_M
-        lift_m = min(max(0.3 * spread_m, 0.0), 0.25 * depth_m) * (1.0 - level)
-        gain_m = depth_m * (1.0 - level) - lift_m
-        base_edge_m = LAYER_BASE_EDGE_M + deck.stratiform * min(0.15 * deck.depth_m, 300.0)
-        return Domes(spread_m, gain_m, depth_m * level + lift_m + shrink_m, base_edge_m)
+        return domes_for(
+            spread_for(self.quantiles_m, deck.cover), float(deck.depth_m), float(deck.stratiform)
+        )
 
 
 @formula
-def dome_distance_m(
-    packed_distance: float, tallness: float, height_m: float, domes: Domes
-) -> float:
-    """Signed distance to the dome over a point of the map, at a height above the base."""
+def spread_for(quantiles_m: NDArray[np.float64], cover: float) -> float:
+    """How far footprints must grow to hide a share of the ground."""
+    place = min(max(cover, 0.0), 1.0) * (len(quantiles_m) - 1)
+    step = min(int(place), len(quantiles_m) - 2)
+    spread_m = float(
+        quantiles_m[step] + (quantiles_m[step + 1] - quantiles_m[step]) * (place - step)
+    )
+    # Noise eats into every footprint, and the last holes in an overcast close early.
+    spread_m += 0.5 * LAYER_EDGE_M * min(cover / 0.02, 1.0)
+    spread_m += LAYER_RANGE_M * (max(cover - 0.86, 0.0) / 0.14) ** 3
+    return spread_m - LAYER_TALLEST_M * max(
+        1.0 - cover / 0.001, 0.0
+    )  # so that rays skip a clear sky
+
+
+@formula
+def domes_for(spread_m: float, depth_m: float, stratiform: float) -> Domes:
+    base_edge_m = LAYER_BASE_EDGE_M + stratiform * min(0.15 * depth_m, 300.0)
+    depth_m += 0.5 * LAYER_EDGE_M
+    level = 0.6 * stratiform
+    shrink_m = min(spread_m, 0.0) * depth_m / LAYER_TALLEST_M
+    lift_m = min(max(0.3 * spread_m, 0.0), 0.25 * depth_m) * (1.0 - level)
+    gain_m = depth_m * (1.0 - level) - lift_m
+    return Domes(spread_m, gain_m, depth_m * level + lift_m + shrink_m, base_edge_m, stratiform)
+
+
+class Column(NamedTuple):
+    """The envelope over one place."""
+
+    footprint_m: float
+    """The distance to a cloud's foot; negative under one."""
+    radius_m: float
+    base_edge_m: float
+    stratiform: float
+
+
+@formula
+def deck_column(packed_distance: float, tallness: float, domes: Domes) -> Column:
     footprint_m = (2.0 * packed_distance - 1.0) * LAYER_RANGE_M - domes.spread_m
     radius_m = LAYER_ASPECT * max(tallness * domes.top_gain_m + domes.top_bias_m, 0.0)
-    out_m, up_m = max(footprint_m + radius_m, 0.0), LAYER_ASPECT * height_m
-    return math.sqrt(out_m * out_m + up_m * up_m) - radius_m
+    return Column(footprint_m, radius_m, domes.base_edge_m, domes.stratiform)
 
 
 @formula
-def layer_profile(dome_m: float, height_m: float, domes: Domes) -> float:
-    return max(min(min(-dome_m / LAYER_EDGE_M, height_m / domes.base_edge_m), 1.0), 0.0)
+def with_heap(deck: Column, footprint_m: float, radius_m: float) -> Column:
+    """Where a single heap stands among the deck's clouds, the deeper footprint decides."""
+    share = min(max(0.5 + (deck.footprint_m - footprint_m) / LAYER_EDGE_M, 0.0), 1.0)
+    return Column(
+        min(deck.footprint_m, footprint_m),
+        deck.radius_m + (radius_m - deck.radius_m) * share,
+        deck.base_edge_m + (LAYER_BASE_EDGE_M - deck.base_edge_m) * share,
+        deck.stratiform * (1.0 - share),
+    )
+
+
+@formula
+def dome_distance_m(column: Column, height_m: float) -> float:
+    """Signed distance to the column's dome, at a height above the base."""
+    out_m, up_m = max(column.footprint_m + column.radius_m, 0.0), LAYER_ASPECT * height_m
+    return math.sqrt(out_m * out_m + up_m * up_m) - column.radius_m
+
+
+@formula
+def layer_profile(dome_m: float, height_m: float, column: Column) -> float:
+    return max(min(min(-dome_m / LAYER_EDGE_M, height_m / column.base_edge_m), 1.0), 0.0)
 
 
 @fast_kernel
@@ -124,7 +164,7 @@ def _stamp(lobes: NDArray[np.float64], planes: NDArray[np.float32]) -> None:
             for i in range(column - reach, column + reach + 1):
                 x = i & (LAYER_TEXELS - 1)
                 distance_m = math.sqrt(((i + 0.5) * texel_m - x_m) ** 2 + across_m2) - radius_m
-                weight = (1500.0 / (distance_m + 1.1 * _TALLEST_M)) ** 8
+                weight = (1500.0 / (distance_m + 1.1 * LAYER_TALLEST_M)) ** 8
                 planes[y, x, 0] = min(planes[y, x, 0], distance_m)
                 planes[y, x, 1] += weight * tallness
                 planes[y, x, 2] += weight
@@ -157,7 +197,7 @@ def _lobes(seed: int, streets_deg: float | None) -> NDArray[np.float64]:
             x * LAYER_TILE_M + 1.15 * reach_m * np.cos(math.tau * turn),
             y * LAYER_TILE_M + 0.85 * reach_m * np.sin(math.tau * turn),
             lobe_m,
-            np.minimum((lobe_m * (0.7 + 0.7 * rise * size) + 120.0) / _TALLEST_M, 1.0),
+            np.minimum((lobe_m * (0.7 + 0.7 * rise * size) + 120.0) / LAYER_TALLEST_M, 1.0),
         ],
         axis=-1,
     )
@@ -202,7 +242,7 @@ def fill_envelope(
     """The signed distance to the envelope over an air-frame grid."""
     for j in range(len(y_m)):
         for i in range(len(x_m)):
-            packed, tallness = map_at(texels, x_m[i], y_m[j])
+            column = deck_column(*map_at(texels, x_m[i], y_m[j]), domes)
             for k in range(len(heights_m)):
-                dome_m = dome_distance_m(packed, tallness, heights_m[k], domes)
+                dome_m = dome_distance_m(column, heights_m[k])
                 distance_m[k, j, i] = max(dome_m, -heights_m[k])

@@ -45,23 +45,33 @@ class Sheet:
     height_m: float = 9000.0
     offset_m: tuple[float, float] = (0.0, 0.0)
     genus: str = "cirrus"
+    veil: float = 0.0
+    """How far it has thickened from its genus into the even veil of its height."""
 
-    def optical_depth(self, xy_m: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Straight through the sheet, at (n, 2) world points."""
-        return _depths((xy_m - self.offset_m) / SHEET_TILE_M, self.genus, self.cover)
+    @property
+    def ends(self) -> tuple[Genus, Genus]:
+        """Its ingredients at a `veil` of 0 and of 1."""
+        veiled = "altostratus" if self.genus.startswith("alto") else "cirrostratus"
+        return GENERA[self.genus], GENERA[veiled]
+
+    def optical_depth(
+        self, xy_m: NDArray[np.float64], covers: NDArray[np.float64], veils: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        """Straight through the sheet, at (n, 2) world points with a cover and a veil each."""
+        uv = (xy_m - self.offset_m) / SHEET_TILE_M
+        return _fill_depths(sheet_noise(), cloud_noise(), uv, *self.ends, np.stack([covers, veils]))
 
     def mean_transmittance(self, slant: float) -> float:
         """Over the whole sheet, of a beam whose path is `slant` times the vertical."""
-        return _mean_transmittance(self.genus, round(self.cover, 2), round(slant, 2))
-
-
-def _depths(uv: NDArray[np.float64], genus: str, cover: float) -> NDArray[np.float64]:
-    return _fill_depths(sheet_noise(), cloud_noise(), uv, GENERA[genus], float(cover))
+        nearly = Sheet(round(self.cover, 2), genus=self.genus, veil=round(self.veil, 2))
+        return _mean_transmittance(nearly, round(slant, 2))
 
 
 @lru_cache(maxsize=16)
-def _mean_transmittance(genus: str, cover: float, slant: float) -> float:
-    return float(np.exp(-slant * _depths(uniforms(0, "sheet", 500, 2), genus, cover)).mean())
+def _mean_transmittance(sheet: Sheet, slant: float) -> float:
+    xy_m, each = SHEET_TILE_M * uniforms(0, "sheet", 500, 2), np.ones(500)
+    depths = sheet.optical_depth(xy_m, sheet.cover * each, sheet.veil * each)
+    return float(np.exp(-slant * depths).mean())
 
 
 @fast_kernel
@@ -69,12 +79,19 @@ def _fill_depths(
     flat: NDArray[np.uint8],
     solid: NDArray[np.uint8],
     uv: NDArray[np.float64],
-    genus: Genus,
-    cover: float,
+    own: Genus,
+    veiled: Genus,
+    states: NDArray[np.float64],
 ) -> NDArray[np.float64]:
     depths = np.empty(len(uv))
     for index in range(len(uv)):
-        u, v = uv[index]
+        (u, v), (cover, veil) = uv[index], states[:, index]
+        genus = Genus(
+            own.veil + (veiled.veil - own.veil) * veil,
+            own.strands + (veiled.strands - own.strands) * veil,
+            own.cells * (1.0 - veil),
+            own.cell_repeats,
+        )
         patch = wrapped(flat, 0, u, v, 0.0) + cover * (1.0 + 0.4 * cover * cover) - 1.0
         patch = min(max(2.5 * patch, 0.0), 1.0)
         strand = wrapped(flat, 1, SHEET_STRAND_SCALE * u, SHEET_STRAND_SCALE * v, 0.0)

@@ -171,7 +171,7 @@ class Inputs:
             ),
             acron_layer_scale=(1.0 / LAYER_TILE_M, 1.0 / LAYER_TILE_M, 1.0 / depth_m),
             acron_layer_slope=(east / max(up, 0.02), north / max(up, 0.02)),
-            u_domes_m=clouds.domes,
+            u_domes_m=clouds.domes[:4],
             u_boil=(
                 clouds.boil_m / LAYER_NOISE_TILE_M % 1.0,
                 clouds.boil_m / density.HERO_NOISE_TILE_M % 1.0,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds, Hero
 from acron.atmosphere.atlas import light_texels
-from acron.atmosphere.carving import carve_hero, carve_layer
+from acron.atmosphere.carving import Block, carve_hero, carve_layer
 from acron.atmosphere.layer import LAYER_TEXELS, LAYER_TILE_M
 from acron.atmosphere.light_sweep import sweep_light
 from acron.atmosphere.volume_shape import Scalar, VolumeShape
@@ -60,7 +60,7 @@ def _sweep(
 
 def _layer(clouds: Clouds, to_light: Vector, known: LightVolume | None) -> LightVolume:
     # Once the deck has closed, spreading it further changes nothing.
-    spread_m, gain_m, bias_m, _ = clouds.domes
+    spread_m, gain_m, bias_m, *_ = clouds.domes
     shape_m = min(spread_m, 3000.0), gain_m, bias_m
     state = (
         clouds.boil_m / _STALE_BOIL_M,
@@ -71,7 +71,11 @@ def _layer(clouds: Clouds, to_light: Vector, known: LightVolume | None) -> Light
         return known
     side_m = LAYER_TILE_M / LAYER_TEXELS
     voxel_m = side_m, side_m, clouds.domes.depth_m / _LAYER_SLICES
-    profile = carve_layer(clouds, _LAYER_SLICES)
+    profile = carve_layer(
+        clouds,
+        Block((0.0, 0.0), side_m, LAYER_TEXELS, 0.0, voxel_m[2], _LAYER_SLICES),
+        np.array([spread_m, 0.0, clouds.deck.depth_m, clouds.deck.stratiform]).reshape(4, 1, 1),
+    )
     return LightVolume(_sweep(profile, voxel_m, to_light, wrap=True), to_light, state)
 
 

@@ -1,0 +1,34 @@
+"""How a world says that its cloud differs from place to place."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+class Decks(NamedTuple):
+    """The three decks over some places. The first four members are as in `Deck`."""
+
+    cover: Floats
+    base_m: Floats
+    depth_m: Floats
+    stratiform: Floats
+    middle_cover: Floats
+    middle_veil: Floats
+    """As in `Sheet`."""
+    high_cover: Floats
+    high_veil: Floats
+
+
+DeckField = Callable[[Floats, Floats], Decks]
+"""From x and y, each (n,). It must be smooth over 2 km, which is how finely it is drawn."""
+
+HeapField = Callable[[float, float, float], Floats]
+"""The single cumulus within a reach of x and y, along each axis.
+
+A row is x, y, radius and depth in metres, and a number from 0 to 1 that fixes the cloud's lobes.
+They stand on the low deck's base, and drift with it.
+"""
