@@ -3,6 +3,7 @@
 import threading
 
 from acron.core.conditions import Vector
+from acron.render.events import Events
 from acron.render.feed import Feed
 from acron.render.worker import Worker
 
@@ -10,8 +11,8 @@ _MOST_OWED_S = 0.5  # Real time beyond this is dropped: the clock runs slower, a
 
 
 class Runner:
-    def __init__(self, feed: Feed, camera_m: Vector) -> None:
-        self.feed = feed
+    def __init__(self, feed: Feed, events: Events, camera_m: Vector) -> None:
+        self.feed, self._events = feed, events
         self.lagging = False
         self._lock = threading.Lock()
         self._owed_s = 0.0
@@ -35,7 +36,7 @@ class Runner:
         with self._lock:
             real_s, self._owed_s = self._owed_s, 0.0
         feed = self.feed
-        feed.world.step(real_s * feed.world.time_scale)
+        self._events.step(feed.world, real_s * feed.world.time_scale, self._camera_m)
         feed.update_moment(self._camera_m)
 
     def _sweep(self) -> None:

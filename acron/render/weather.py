@@ -15,6 +15,7 @@ from panda3d import core as p3d
 
 from acron.core.errors import AcronError, InputError
 from acron.render.driver import check_driver, suited_quality
+from acron.render.events import Events
 from acron.render.feed import Feed
 from acron.render.host import Host
 from acron.render.overlays import DEBUG_VIEWS
@@ -78,12 +79,14 @@ class Weather:
         self.flashes = _FLASHES.value
         self._prepare(0.0)  # so that the scene's shaders have their inputs from now on
         self._painter.start_afresh()
+        self._events = Events(base.messenger)
+        self._events.watch(self.world, self._viewpoint.view().position_m)
         self._runner: Runner | None = None
         self._tasks: list[Any] = []
         self._on_destroy = base.finalExitCallbacks
         self._on_destroy.append(self.detach)
         if threaded:
-            self._runner = Runner(self._feed, self._viewpoint.view().position_m)
+            self._runner = Runner(self._feed, self._events, self._viewpoint.view().position_m)
             self._tasks = [
                 self._task_manager.add(self._before_drawing, "acron frame", sort=_BEFORE_DRAWING),
                 self._task_manager.add(self._after_drawing, "acron check", sort=_AFTER_DRAWING),
@@ -138,6 +141,7 @@ class Weather:
             self._task_manager.remove(task)
         if self._runner:
             self._runner.stop()
+        self._events.drop_unsent()
         if self._attached:
             self._attached.destroy()
             self._on_destroy.remove(self.detach)
@@ -150,6 +154,8 @@ class Weather:
         self._feed.update_volumes()
         self._prepare(dt_s)
         self._render()
+        self._events.watch(self.world, self._viewpoint.view().position_m)
+        self._events.send()
 
     def converge(self) -> None:
         """Draw a settled picture that depends on nothing drawn before."""
@@ -227,6 +233,7 @@ class Weather:
 
     def _after_drawing(self, _: object) -> int:
         self._painter.check()
+        self._events.send()
         return p3d.AsyncTask.DS_cont
 
 

@@ -1,0 +1,74 @@
+"""Notices rain, lightning, sunrise and sunset, and announces them as Panda3D events."""
+
+import math
+from collections import deque
+
+from direct.showbase.Messenger import Messenger
+
+from acron.core.conditions import Vector
+from acron.render.feed import _falling as falling_at
+from acron.world import Snapshot, World
+
+RAIN_START, RAIN_STOP = "acron-rain-start", "acron-rain-stop"
+SUNRISE, SUNSET = "acron-sunrise", "acron-sunset"
+LIGHTNING = "acron-lightning"
+
+_STARTS_MM_H, _STOPS_MM_H = 0.1, 0.05  # apart, so that the edge of a shower does not chatter
+_SUNRISE_SINE = math.sin(math.radians(-0.833))  # the upper limb, with refraction
+_RAIN_LOOK_S, _SUN_LOOK_S = 30.0, 600.0
+
+
+class Events:
+    """One thread at a time watches the world, and the main thread sends what it saw."""
+
+    def __init__(self, messenger: Messenger) -> None:
+        self._messenger = messenger
+        self._unsent: deque[tuple[str, list[object]]] = deque()
+        self._raining = False
+        self._day: bool | None = None
+        self._seen: tuple[World, float] | None = None
+        self._look_s = _RAIN_LOOK_S
+
+    def step(self, world: World, sim_s: float, camera_m: Vector) -> None:
+        """Step a world in pieces, so that a fast clock cannot leap over a shower or a night."""
+        pieces = max(math.ceil(sim_s / self._look_s), 1)
+        for _ in range(pieces):
+            world.step(sim_s / pieces)
+            self.watch(world, camera_m)
+
+    def watch(self, world: World, camera_m: Vector) -> None:
+        """Note what has happened since the last look."""
+        snapshot = world.snapshot
+        now_s = snapshot.site.sim_s
+        if self._seen and self._seen[0] is world and self._seen[1] < now_s:
+            for strike in snapshot.strikes(self._seen[1], now_s):
+                distance_m = math.dist(strike.foot_m or strike.origin_m, camera_m)
+                self._unsent.append((LIGHTNING, [strike, distance_m]))
+        self._seen = world, now_s
+        self._watch_rain(snapshot, camera_m)
+        self._watch_sun(snapshot)
+
+    def send(self) -> None:
+        """On the main thread."""
+        # Close looks slow the fastest clocks, so they are taken only for a listener.
+        listening = any(map(self._messenger.whoAccepts, (RAIN_START, RAIN_STOP)))
+        self._look_s = _RAIN_LOOK_S if listening else _SUN_LOOK_S
+        while self._unsent:
+            self._messenger.send(*self._unsent.popleft())
+
+    def drop_unsent(self) -> None:
+        self._unsent.clear()
+
+    def _watch_rain(self, snapshot: Snapshot, camera_m: Vector) -> None:
+        falling = falling_at(snapshot, camera_m, snapshot.ground(*camera_m[:2]))
+        rain_mm_h = falling.mm_h * (1.0 - falling.snow_share)
+        raining = rain_mm_h > (_STOPS_MM_H if self._raining else _STARTS_MM_H)
+        if raining != self._raining:
+            self._unsent.append((RAIN_START if raining else RAIN_STOP, []))
+        self._raining = raining
+
+    def _watch_sun(self, snapshot: Snapshot) -> None:
+        day = snapshot.to_sun[2] > _SUNRISE_SINE
+        if self._day not in (None, day):
+            self._unsent.append((SUNRISE if day else SUNSET, []))
+        self._day = day
