@@ -17,7 +17,9 @@ _AT_2_M = float(log_wind_ratio(2.0, 0.015))  # over FAO-56's short grass
 _FUELS = {
     LandCover.GRASS: fire.GRASS_FUEL,
     LandCover.CROP: fire.GRASS_FUEL,
+    LandCover.SHRUB: fire.GRASS_FUEL,
     LandCover.WOOD: fire.FOREST_FUEL,
+    LandCover.CONIFER: fire.FOREST_FUEL,
 }
 _FUEL_BY_COVER = np.array([_FUELS.get(cover, 0.0) for cover in LandCover])
 
@@ -146,7 +148,7 @@ def _land(below: Surface, given: Assumptions) -> Report:
     frost = below.frost_depth_m, below.thaw_depth_m
     # As plain numbers: numpy compares with an enum's member ten times more slowly.
     land = below.land_cover != LandCover.WATER.value
-    paved = below.land_cover == LandCover.ROAD.value
+    paved = (below.land_cover == LandCover.ROAD.value) | (below.land_cover == LandCover.TOWN.value)
     soil = np.logical_and(land, np.logical_not(paved))
     state = machines.surface_state(
         below.air_c, below.wetness, below.soil_moisture, below.snow_cover, *frost, paved

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.draws import uniforms
+from acron.core.kernels import formula
+from acron.terrain.relief import node
 
 PLOTS = 2048
 PLOT_M = 8.0
@@ -132,8 +134,14 @@ def parcels() -> NDArray[np.uint8]:
 
 def use_at(u_m: Any, v_m: Any) -> Any:
     """The `Use` codes at survey coordinates."""
-    column, row = ((at_m // PLOT_M % PLOTS).astype(np.intp) for at_m in (u_m, v_m))
-    return parcels()[row, column] // CODES_PER_USE
+    return use_in(parcels(), u_m, v_m)
+
+
+@formula
+def use_in(plots: NDArray[np.uint8], u_m: Any, v_m: Any) -> Any:
+    """`use_at` for kernels, which must be handed the map."""
+    column, row = np.int64(np.floor(u_m / PLOT_M)), np.int64(np.floor(v_m / PLOT_M))
+    return node(plots, column, row) // CODES_PER_USE
 
 
 class _Surveyor:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.draws import uniforms
+from acron.core.kernels import formula
 from acron.terrain.noise import Grid, periodic_noise
 
 NODES = 512
@@ -80,34 +81,45 @@ def relief() -> Relief:
     return Relief(*grids)
 
 
-def slopes(grid: Grid) -> tuple[Grid, Grid]:
+def slopes(grid: Grid, spacing_m: float = SPACING_M) -> tuple[Grid, Grid]:
     """The rise for each metre east and north."""
     east, north = (np.roll(grid, -1, axis) - np.roll(grid, 1, axis) for axis in (1, 0))
-    return east / np.float32(2 * SPACING_M), north / np.float32(2 * SPACING_M)
+    return east / np.float32(2 * spacing_m), north / np.float32(2 * spacing_m)
 
 
-def faceted(grid: Grid, x_m: NDArray[np.float64], y_m: NDArray[np.float64]) -> Any:
+@formula
+def faceted(grid: Grid, x_m: Any, y_m: Any, spacing_m: float = SPACING_M) -> Any:
     """Interpolate over triangles, with each cell cut from south-west to north-east."""
-    south_west, south_east, north_west, north_east, east, north = _cell(grid, x_m, y_m)
-    corner = np.where(east > north, south_east, north_west)
+    column, row, east, north = _cell(x_m, y_m, spacing_m)
+    south_west, north_east = node(grid, column, row), node(grid, column + 1, row + 1)
+    corner = node(grid, column + (east > north), row + (east <= north))
     further, nearer = np.maximum(east, north), np.minimum(east, north)
     return south_west + further * (corner - south_west) + nearer * (north_east - corner)
 
 
-def bilinear(grid: Grid, x_m: NDArray[np.float64], y_m: NDArray[np.float64]) -> Any:
+@formula
+def bilinear(grid: Grid, x_m: Any, y_m: Any, spacing_m: float = SPACING_M) -> Any:
     """Interpolate as a texture does."""
-    south_west, south_east, north_west, north_east, east, north = _cell(grid, x_m, y_m)
+    column, row, east, north = _cell(x_m, y_m, spacing_m)
+    south_west, south_east = node(grid, column, row), node(grid, column + 1, row)
+    north_west, north_east = node(grid, column, row + 1), node(grid, column + 1, row + 1)
     southern = south_west + east * (south_east - south_west)
     return southern + north * (north_west + east * (north_east - north_west) - southern)
 
 
-def _cell(grid: Grid, x_m: NDArray[np.float64], y_m: NDArray[np.float64]) -> tuple[Any, ...]:
-    """The four corners round each point, and how far east and north it lies between them."""
-    x, y = x_m % PERIOD_M / SPACING_M, y_m % PERIOD_M / SPACING_M
-    column, row = x.astype(np.intp), y.astype(np.intp)
-    west, east, south, north = (index % NODES for index in (column, column + 1, row, row + 1))
-    corners = grid[south, west], grid[south, east], grid[north, west], grid[north, east]
-    return *corners, x - column, y - row
+@formula
+def node(grid: NDArray[Any], column: Any, row: Any) -> Any:
+    """A value of a repeating square grid, whose side is a power of two."""
+    last = len(grid) - 1
+    return grid[row & last, column & last]
+
+
+@formula
+def _cell(x_m: Any, y_m: Any, spacing_m: float) -> tuple[Any, Any, Any, Any]:
+    """The node south-west of each point, and how far east and north of it the point lies."""
+    x, y = x_m / spacing_m, y_m / spacing_m
+    west, south = np.floor(x), np.floor(y)
+    return np.int64(west), np.int64(south), x - west, y - south
 
 
 def _ridge_m(x_m: Grid, y_m: Grid) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from acron.core.kernels import formula
 from acron.terrain.relief import PERIOD_M
 
 # Whole cycles east and north in one period of the land, and the slope of the zigzag's flanks.
@@ -27,10 +28,12 @@ _CYCLES_PER_M = _ZIGZAGS[:, :2] / PERIOD_M
 _SHIFT_M = (
     _CYCLES_PER_M[:, ::-1] * (-1, 1) * _ZIGZAGS[:, 2:] / (_CYCLES_PER_M**2).sum(1, keepdims=True)
 )
-SHEARS: list[list[float]] = np.hstack([_CYCLES_PER_M, _SHIFT_M]).tolist()
+Shears = tuple[tuple[float, ...], ...]
+SHEARS: Shears = tuple(map(tuple, np.hstack([_CYCLES_PER_M, _SHIFT_M]).tolist()))
 """For each shear: its cycles for each metre east and north, and the shift at right angles."""
 
 
+@formula
 def to_survey(x_m: Any, y_m: Any) -> tuple[Any, Any]:
     """Survey coordinates in metres, of scalars or arrays."""
     return _sheared(x_m, y_m, SHEARS, 1)
@@ -41,7 +44,8 @@ def from_survey(u_m: Any, v_m: Any) -> tuple[Any, Any]:
     return _sheared(u_m, v_m, SHEARS[::-1], -1)
 
 
-def _sheared(x_m: Any, y_m: Any, shears: list[list[float]], sign: int) -> tuple[Any, Any]:
+@formula
+def _sheared(x_m: Any, y_m: Any, shears: Shears, sign: int) -> tuple[Any, Any]:
     for per_x, per_y, shift_x_m, shift_y_m in shears:
         phase = per_x * x_m + per_y * y_m
         zigzag = sign * np.minimum(np.maximum(abs(phase - np.rint(phase)) - 0.125, 0.0), 0.3)
