@@ -18,15 +18,19 @@ _SUNRISE_SINE = math.sin(math.radians(-0.833))  # the upper limb, with refractio
 _RAIN_LOOK_S, _SUN_LOOK_S = 30.0, 600.0
 
 
+def _is_day(snapshot: Snapshot) -> bool:
+    return snapshot.to_sun[2] > _SUNRISE_SINE
+
+
 class Events:
     """One thread at a time watches the world, and the main thread sends what it saw."""
 
-    def __init__(self, messenger: Messenger) -> None:
+    def __init__(self, messenger: Messenger, world: World) -> None:
         self._messenger = messenger
         self._unsent: deque[tuple[str, list[object]]] = deque()
         self._raining = False
-        self._day: bool | None = None
-        self._seen: tuple[World, float] | None = None
+        self._day = _is_day(world.snapshot)
+        self._seen = world, world.snapshot.site.sim_s
         self._look_s = _RAIN_LOOK_S
 
     def step(self, world: World, sim_s: float, camera_m: Vector) -> None:
@@ -40,7 +44,7 @@ class Events:
         """Note what has happened since the last look."""
         snapshot = world.snapshot
         now_s = snapshot.site.sim_s
-        if self._seen and self._seen[0] is world and self._seen[1] < now_s:
+        if self._seen[0] is world and self._seen[1] < now_s:
             for strike in snapshot.strikes(self._seen[1], now_s):
                 distance_m = math.dist(strike.foot_m or strike.origin_m, camera_m)
                 self._unsent.append((LIGHTNING, [strike, distance_m]))
@@ -68,7 +72,7 @@ class Events:
         self._raining = raining
 
     def _watch_sun(self, snapshot: Snapshot) -> None:
-        day = snapshot.to_sun[2] > _SUNRISE_SINE
-        if self._day not in (None, day):
+        day = _is_day(snapshot)
+        if day != self._day:
             self._unsent.append((SUNRISE if day else SUNSET, []))
         self._day = day

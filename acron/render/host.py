@@ -1,28 +1,25 @@
 """The host's side: its camera is turned into our buffers, and its picture is replaced by ours."""
 
-import math
 from functools import partial
 
 from panda3d import core as p3d
 
-from acron.core.errors import InputError
 from acron.render.passes import Size, Target
+
+_WHOLE = p3d.LVecBase4(0, 1, 0, 1)
 
 
 class Host:
-    def __init__(self, window: p3d.GraphicsOutput, camera: "p3d.NodePath[p3d.Camera]") -> None:
-        self.camera = camera
-        self._window = window
-        self._screen_camera: p3d.NodePath | None = None
-        self._bins: dict[int, bool] = {}
-        self._twin: p3d.NodePath[p3d.Camera] = p3d.NodePath()
-        region = self._foreign_region()
-        if region is None:
-            raise InputError(
-                "the camera draws into no display region of this window, or has weather already"
-            )
+    """One of the host's display regions, and the camera that drew into it."""
+
+    def __init__(self, region: p3d.DisplayRegion) -> None:
         # A region does not keep its window alive, and would point at freed memory.
         self.region, self.output = region, region.window
+        self.camera: p3d.NodePath[p3d.Camera] = p3d.NodePath(region.camera)
+        self._screen_camera: p3d.NodePath | None = None
+        self._stand_in: p3d.DisplayRegion | None = None
+        self._bins: dict[int, bool] = {}
+        self._twin: p3d.NodePath[p3d.Camera] = p3d.NodePath()
 
     @property
     def size(self) -> Size:
@@ -31,7 +28,12 @@ class Host:
     @property
     def maps_tones(self) -> bool:
         """Whether the host takes linear HDR and maps it to the display itself, like simplepbr."""
-        return self.output != self._window and self.output.get_fb_properties().float_color
+        return self.output != self.output.get_host() and self.output.get_fb_properties().float_color
+
+    @property
+    def taken(self) -> bool:
+        """Whether the region still shows our picture."""
+        return self._screen_camera is not None and self.region.camera == self._screen_camera
 
     def take_over(self, screen_camera: p3d.NodePath) -> None:
         self._screen_camera = self.region.camera = screen_camera
@@ -43,21 +45,25 @@ class Host:
             twin.set_lens(camera.get_lens())
             twin.camera_mask, twin.initial_state = camera.camera_mask, camera.initial_state
             twin.scene = camera.scene
-        # simplepbr moves it to a new region whenever it rebuilds its own buffers.
-        gone = self.output not in self._window.engine.windows
-        if gone and self._screen_camera and (region := self._foreign_region()):
-            self.region, self.output = region, region.window
-            self.take_over(self._screen_camera)
+        # A game that asks its camera for its region is given ours, and means its own.
+        if ours := self._stand_in:
+            if ours.camera != self.camera:
+                self.region.camera = ours.camera
+            if not ours.active:
+                self.region.active, ours.active = False, True
+            if ours.dimensions != _WHOLE:
+                self.region.dimensions, ours.dimensions = ours.dimensions, _WHOLE
 
     def restore(self) -> None:
-        if self._screen_camera and self.region.camera == self._screen_camera:
+        if self.taken:
             self.region.camera = self.camera
-        self._screen_camera = None
+        self._screen_camera = self._stand_in = None
         self._twin.remove_node()
 
     def draw_into(self, scene: Target) -> p3d.DisplayRegion:
         scene.buffer.set_clear_depth_active(True)
-        return scene.show(self.camera)
+        self._stand_in = scene.show(self.camera)
+        return self._stand_in
 
     def split_into(self, scene: Target, glass: Target, glass_camera: p3d.NodePath) -> None:
         """Draw opaque objects into `scene` and blended ones into `glass`.
@@ -88,14 +94,3 @@ class Host:
                     self._bins[index] = manager.get_bin_active(index)
                     manager.set_bin_active(index, False)
         data.upcall()
-
-    def _foreign_region(self) -> p3d.DisplayRegion | None:
-        """The largest that the camera draws into, ours aside."""
-        regions = [
-            region
-            for region in self.camera.node().display_regions
-            if region.window
-            and region.window.gsg == self._window.gsg
-            and not region.window.name.startswith("acron ")
-        ]
-        return max(regions, key=lambda region: math.prod(region.pixel_size), default=None)

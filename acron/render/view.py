@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from panda3d import core as p3d
 
 from acron.core.conditions import Vector
-from acron.core.errors import InputError
 
 
 def host_axes() -> NDArray[np.float64]:
@@ -29,17 +28,15 @@ class View:
 
 class Viewpoint:
     def __init__(
-        self, camera: "p3d.NodePath[p3d.Camera]", scene: p3d.NodePath, metres_per_unit: float
+        self, camera: "p3d.NodePath[p3d.Camera]", origin: p3d.NodePath, metres_per_unit: float
     ) -> None:
-        self._camera, self._scene = camera, scene
+        self._camera, self._origin = camera, origin
         self.metres_per_unit = metres_per_unit
         self._axes = host_axes()
 
     def view(self) -> View:
         lens = self._camera.node().get_lens()
-        if not lens.is_perspective():
-            raise InputError("the weather needs a camera with a perspective lens")
-        pose = np.array(self._camera.get_mat(self._scene), np.float64)
+        pose = np.array(self._camera.get_mat(self._origin), np.float64)
         turn = self._axes.T @ pose[:3, :3] @ self._axes
         scale = float(np.linalg.norm(turn[1]))
         axes = turn / scale

@@ -1,29 +1,35 @@
 """`attach`, and the handle that it returns."""
 
-import math
+import copy
 import statistics
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from os import PathLike
-from typing import Any
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
 from panda3d import core as p3d
 
+from acron.core.conditions import Conditions, Vector
 from acron.core.errors import AcronError, InputError
+from acron.render.cameras import Cameras, check_camera
+from acron.render.dressing import Dressing
 from acron.render.driver import check_driver, suited_quality
 from acron.render.events import Events
-from acron.render.feed import Feed
 from acron.render.host import Host
+from acron.render.outlook import Outlook
 from acron.render.overlays import DEBUG_VIEWS
 from acron.render.painter import Painter
+from acron.render.placement import Placement
 from acron.render.quality import load_quality
+from acron.render.roofs import Roofs
 from acron.render.runner import Runner
 from acron.render.textures import as_array
 from acron.render.view import Viewpoint
+from acron.render.warming import feed_for
+from acron.site.model import MAX_STEP_S, checked
 from acron.world import Scenario, World, load_scenario
 
 AnyWorld = World | Scenario | str | PathLike[str]
@@ -33,7 +39,7 @@ _FLASHES = p3d.ConfigVariableBool("acron-flashes", True, "Whether lightning is s
 _BEFORE_DRAWING, _AFTER_DRAWING = 48, 51  # ShowBase draws at task sort 50.
 
 
-def _as_world(source: AnyWorld) -> World:
+def as_world(source: AnyWorld) -> World:
     if isinstance(source, World):
         return source
     return World(source if isinstance(source, Scenario) else load_scenario(source))
@@ -42,59 +48,80 @@ def _as_world(source: AnyWorld) -> World:
 class Weather:
     """The weather in a Panda3D scene. `acron.attach` is another name for this class.
 
-    `scenario` is a bundled name, a path, a `Scenario` or a `World`. `quality` defaults to the
-    setting `acron-quality`, and then to what suits the driver. With `threaded=False` nothing runs
-    by itself: step `world`, then call `draw` or `converge`. `transparency=False` saves a pass in
-    scenes that blend nothing. The window, camera and scene default to the ShowBase's.
+    `scenario` is a bundled name, a path, a `Scenario` or a `World`; the default is a storm.
+    `quality` defaults to the setting `acron-quality`, and then to what suits the driver. With
+    `threaded=False` nothing runs by itself: step `world`, then call `draw` or `converge`.
+    `transparency=False` saves a pass in scenes that blend nothing.
+
+    `ground_level` is the height of the scene's ground at its origin, and `bearing_deg` that of its
+    forward axis. `keep_lights` leaves the scene its own sun, ambient light and fog. Every camera
+    that shows the scene in a window gets the weather, unless `window` or `camera` names one.
     """
 
     def __init__(
         self,
         base: ShowBase,
-        scenario: AnyWorld = "storm",
+        scenario: AnyWorld | None = None,
         quality: str | None = None,
         *,
         threaded: bool = True,
         transparency: bool = True,
         metres_per_unit: float = 1.0,
+        ground_level: float | None = None,
+        bearing_deg: float | None = None,
+        keep_lights: bool = False,
         window: p3d.GraphicsOutput | None = None,
         camera: "p3d.NodePath[p3d.Camera] | None" = None,
         scene: p3d.NodePath | None = None,
     ) -> None:
-        window, camera, scene = window or base.win, camera or base.cam, scene or base.render
-        if window is None or camera is None:
-            raise InputError("the weather needs a ShowBase with a window and a camera")
-        if not 0.0 < metres_per_unit < math.inf:
-            raise InputError(f"metres_per_unit should be a positive number, not {metres_per_unit}")
+        windows = [] if camera else [window] if window else base.winList
+        window, scene = window or base.win, scene or base.render
+        if window is None:
+            raise InputError("the weather needs a ShowBase with a window")
+        if main_camera := camera or base.cam:
+            check_camera(main_camera)
         check_driver(window.gsg)
-        preset = load_quality(
+        self._preset = load_quality(
             quality or _QUALITY.value or suited_quality(window.gsg.driver_renderer)
         )
-        self.quality = preset.name
-        self._window, self._task_manager = window, base.task_mgr
-        host = Host(window, camera)
-        self._viewpoint = Viewpoint(camera, scene, metres_per_unit)
-        self._feed = Feed(_as_world(scenario), self._viewpoint.view().position_m)
-        self._attached: Painter | None = Painter(host, scene, preset, metres_per_unit, transparency)
-        self.flashes = _FLASHES.value
-        self._prepare(0.0)  # so that the scene's shaders have their inputs from now on
-        self._painter.start_afresh()
-        self._events = Events(base.messenger)
-        self._events.watch(self.world, self._viewpoint.view().position_m)
+        self.quality = self._preset.name
+        self.flashes: bool = _FLASHES.value
+        """Whether lightning is shown. Set it False for people who are sensitive to flashes."""
+        self._debug_view: str | None = None
+        self._window, self._transparency = window, transparency
+        self._world = as_world("storm" if scenario is None else scenario)
+        self._faces_storm = scenario is None and bearing_deg is None
+        self._events = Events(base.messenger, self._world)
         self._runner: Runner | None = None
-        self._tasks: list[Any] = []
-        self._on_destroy = base.finalExitCallbacks
-        self._on_destroy.append(self.detach)
-        if threaded:
-            self._runner = Runner(self._feed, self._events, self._viewpoint.view().position_m)
-            self._tasks = [
-                self._task_manager.add(self._before_drawing, "acron frame", sort=_BEFORE_DRAWING),
-                self._task_manager.add(self._after_drawing, "acron check", sort=_AFTER_DRAWING),
-            ]
+        self._detached = False
+
+        with ExitStack() as undo:
+            self._placement = Placement(scene, metres_per_unit, ground_level, bearing_deg)
+            undo.callback(self._placement.remove)
+            self._roofs = Roofs(self._placement.origin, metres_per_unit)
+            self._dressing = Dressing(scene, self._placement.origin, keep_lights)
+            undo.callback(self._dressing.remove)
+            self._cameras = Cameras(window.engine, scene, windows, self._make_outlook)
+            undo.callback(self._cameras.close)
+            if main_camera:
+                self._cameras.wanted[main_camera.node()] = True
+            self._open(must_draw=camera is not None)
+            undo.callback(self._events.drop_unsent)
+            if threaded:
+                self._runner = Runner(self._world, self._cameras, self._events)
+                undo.callback(self._runner.stop)
+                for job, name, sort in (
+                    (self._before_drawing, "acron frame", _BEFORE_DRAWING),
+                    (self._after_drawing, "acron check", _AFTER_DRAWING),
+                ):
+                    undo.callback(base.task_mgr.remove, base.task_mgr.add(job, name, sort=sort))
+            base.finalExitCallbacks.append(self.detach)
+            undo.callback(base.finalExitCallbacks.remove, self.detach)
+            self._undo = undo.pop_all()
 
     @property
     def world(self) -> World:
-        return self._feed.world
+        return self._world
 
     @property
     def lagging(self) -> bool:
@@ -102,70 +129,98 @@ class Weather:
         return self._runner is not None and self._runner.lagging
 
     @property
-    def flashes(self) -> bool:
-        """Whether lightning is shown. Set it False for people who are sensitive to flashes."""
-        return self._painter.flashes
+    def cameras(self) -> "list[p3d.NodePath[p3d.Camera]]":
+        """Those that saw the weather in the last frame. Events and lights follow the first."""
+        return [outlook.host.camera for outlook in self._cameras.outlooks]
 
-    @flashes.setter
-    def flashes(self, shown: bool) -> None:
-        self._painter.flashes = shown
+    @property
+    def sun(self) -> "p3d.NodePath[p3d.DirectionalLight]":
+        """The light that plays the sun, and at night the moon."""
+        return self._dressing.lamps.sun
 
     @property
     def debug_view(self) -> str | None:
         """One of `DEBUG_VIEWS` to show in place of the picture, or None."""
-        return self._painter.debug_view
+        return self._debug_view
 
     @debug_view.setter
     def debug_view(self, name: str | None) -> None:
         if name is not None and name not in DEBUG_VIEWS:
             raise InputError(f"debug view {name!r} is not one of {', '.join(DEBUG_VIEWS)}")
-        self._painter.debug_view = name
+        self._debug_view = name
+
+    def to_world(self, point: Sequence[float] | p3d.LVecBase3f) -> Vector:
+        """A point of the scene, as metres east, north and above the sea."""
+        return self._placement.to_world(point)
+
+    def to_scene(self, point_m: Sequence[float]) -> p3d.Point3:
+        """The inverse of `to_world`."""
+        return self._placement.to_scene(point_m)
+
+    def sample(self, point: Sequence[float] | p3d.LVecBase3f) -> Conditions:
+        """The conditions at a point of the scene."""
+        return self._world.sample(self.to_world(point))
+
+    def add_camera(self, camera: "p3d.NodePath[p3d.Camera]") -> None:
+        """From the next frame, show the weather to a camera that draws into a buffer."""
+        check_camera(camera)
+        self._cameras.wanted[camera.node()] = True
+
+    def remove_camera(self, camera: "p3d.NodePath[p3d.Camera]") -> None:
+        """From the next frame, keep the sky and the air from a camera."""
+        check_camera(camera)
+        self._cameras.wanted[camera.node()] = False
 
     def add_roof(self, node: p3d.NodePath) -> None:
         """Keep rain and snow from under a node's bounding box. Add it again after it has moved."""
-        self._painter.roofs.add(node)
+        self._roofs.add(node)
 
     def remove_roof(self, node: p3d.NodePath) -> None:
-        self._painter.roofs.remove(node)
+        self._roofs.remove(node)
 
     def set_scenario(self, scenario: AnyWorld) -> None:
         """Cut to another world."""
-        self._feed = Feed(_as_world(scenario), self._viewpoint.view().position_m)
+        self._require_attached()
+        self._world = as_world(scenario)
+        self._placement.reconsider()
+        self._follow_host()
+        self._start_afresh()
         if self._runner:
-            self._runner.feed = self._feed
-        self._painter.start_afresh()
+            self._runner.world = self._world
 
     def detach(self) -> None:
         """Give the host its own picture back, and free the threads, tasks and buffers."""
-        for task in self._tasks:
-            self._task_manager.remove(task)
-        if self._runner:
-            self._runner.stop()
-        self._events.drop_unsent()
-        if self._attached:
-            self._attached.destroy()
-            self._on_destroy.remove(self.detach)
-        self._tasks, self._runner, self._attached = [], None, None
+        self._undo.close()
+        self._runner, self._detached = None, True
 
     def draw(self, dt_s: float = 1 / 30) -> None:
         """Draw one frame on top of the history, `dt_s` real seconds after the last."""
         self._require_unthreaded()
-        self._feed.update_moment(self._viewpoint.view().position_m)
-        self._feed.update_volumes()
+        checked("dt_s", dt_s, 0.0, MAX_STEP_S)
+        self._follow_host()
+        for outlook in self._cameras.outlooks:
+            outlook.feed.update_moment(outlook.viewpoint.view().position_m)
+            outlook.feed.update_volumes()
         self._prepare(dt_s)
         self._render()
-        self._events.watch(self.world, self._viewpoint.view().position_m)
+        self._events.watch(self._world, self._cameras.first_m)
         self._events.send()
 
-    def converge(self) -> None:
-        """Draw a settled picture that depends on nothing drawn before."""
+    def converge(self, real_s: float = 0.0) -> None:
+        """Draw a settled picture that depends on nothing drawn before.
+
+        Raindrops and gusts, which play in real time, are shown as they are after `real_s`.
+        """
         self._require_unthreaded()
-        self.set_scenario(self.world)
+        checked("real_s", real_s, 0.0, MAX_STEP_S)
+        self._follow_host()
+        self._start_afresh()
         frames = self._painter.history.still_frames
         for frame in range(frames):
-            self._prepare(0.0, still=True)
-            settling = 0 < frame < frames - 1
-            with self._painter.pipeline.only_clouds() if settling else nullcontext():
+            self._prepare(0.0 if frame else real_s, still=True)
+            with ExitStack() as settling:
+                for outlook in self._cameras.outlooks if 0 < frame < frames - 1 else ():
+                    settling.enter_context(outlook.painter.pipeline.only_clouds())
                 self._render()
 
     def picture(self) -> NDArray[np.uint8]:
@@ -208,31 +263,85 @@ class Weather:
 
     @property
     def _painter(self) -> Painter:
-        if self._attached is None:
+        self._require_attached()
+        if not self._cameras.outlooks:
+            raise AcronError("no camera sees this weather: it needs an active, perspective one")
+        return self._cameras.outlooks[0].painter
+
+    def _require_attached(self) -> None:
+        if self._detached:
             raise AcronError("this weather has been detached")
-        return self._attached
 
     def _require_unthreaded(self) -> None:
+        self._require_attached()
         if self._runner:
             raise AcronError("this weather draws by itself; attach it with threaded=False")
 
+    def _open(self, must_draw: bool) -> None:
+        """Give the scene's shaders their inputs from now on."""
+        self._cameras.follow()
+        if must_draw and not self._cameras.outlooks:
+            raise InputError("the camera draws into no active display region")
+        self._prepare(0.0)
+        for outlook in self._cameras.outlooks:
+            outlook.painter.start_afresh()
+        self._placement.reconsider()  # The game may not have built its scene yet.
+
+    def _make_outlook(self, host: Host) -> Outlook:
+        viewpoint = Viewpoint(host.camera, self._placement.origin, self._placement.metres_per_unit)
+        if others := self._cameras.outlooks:
+            feed = copy.copy(others[0].feed)
+            feed.update_moment(viewpoint.view().position_m)
+        else:
+            self._place(host.camera)
+            feed = feed_for(self._world, viewpoint.view().position_m)
+        return Outlook(host, viewpoint, feed, self._roofs, self._preset, self._transparency)
+
+    def _place(self, camera: p3d.NodePath) -> None:
+        self._placement.fit(self._world, camera)
+        if self._faces_storm:
+            self._placement.face(camera, self._world.scenario.camera.bearing_deg)
+
+    def _follow_host(self) -> None:
+        self._cameras.follow()
+        if self._cameras.outlooks:
+            self._place(self.cameras[0])
+            self._faces_storm = False
+
+    def _start_afresh(self) -> None:
+        for outlook in self._cameras.outlooks:
+            outlook.camera_m = outlook.viewpoint.view().position_m
+            outlook.feed = feed_for(self._world, outlook.camera_m)
+            outlook.painter.start_afresh()
+
     def _prepare(self, dt_s: float, still: bool = False) -> None:
-        self._painter.prepare(self._feed, self._viewpoint.view(), dt_s, still)
+        for outlook in self._cameras.outlooks:
+            outlook.painter.flashes, outlook.painter.debug_view = self.flashes, self._debug_view
+            outlook.prepare(dt_s, still)
+        if self._cameras.outlooks:
+            self._dressing.update(self._cameras.outlooks[0])
 
     def _render(self) -> None:
         self._window.engine.render_frame()
-        self._painter.check()
+        self._check()
+
+    def _check(self) -> None:
+        for outlook in self._cameras.outlooks:
+            outlook.painter.check()
+        if self._cameras.outlooks:
+            self._dressing.check(self._painter.history.frame)
 
     def _before_drawing(self, _: object) -> int:
         assert self._runner
-        dt_s, view = p3d.ClockObject.get_global_clock().dt, self._viewpoint.view()
-        self._painter.prepare(self._feed, view, dt_s)
+        dt_s = p3d.ClockObject.get_global_clock().dt
+        self._follow_host()
+        self._prepare(dt_s)
         # Woken last, so that the world steps while this thread draws, with the GIL released.
-        self._runner.advance(dt_s, view.position_m)
+        self._runner.advance(dt_s)
         return p3d.AsyncTask.DS_cont
 
     def _after_drawing(self, _: object) -> int:
-        self._painter.check()
+        self._check()
         self._events.send()
         return p3d.AsyncTask.DS_cont
 

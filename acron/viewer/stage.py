@@ -7,8 +7,9 @@ from typing import Self
 from direct.showbase.ShowBase import ShowBase
 
 from acron.render import attach
+from acron.render.weather import AnyWorld, as_world
 from acron.viewer.scenery import Scenery
-from acron.world import Scenario, World, load_scenario
+from acron.world import World
 
 _FAR_M = 700_000.0  # beyond the horizon from the camera's ceiling
 _NEAR_RANGE_M = (0.3, 200.0)
@@ -26,13 +27,11 @@ class Stage:
     def __init__(
         self,
         base: ShowBase,
-        scenario: World | Scenario | str,
+        scenario: AnyWorld,
         quality: str | None = None,
         threaded: bool = False,
     ) -> None:
-        if isinstance(scenario, str):
-            scenario = load_scenario(scenario)
-        world = scenario if isinstance(scenario, World) else World(scenario)
+        world = as_world(scenario)
         self._base, self._threaded = base, threaded
         self._open_on(world)
         self._build(world, quality)
@@ -86,10 +85,10 @@ class Stage:
         self.update_scenery()
         self.weather.draw(dt_s)
 
-    def converge(self) -> None:
+    def converge(self, real_s: float = 0.0) -> None:
         """Unthreaded: draw from an empty history until the picture has settled."""
         self.update_scenery()
-        self.weather.converge()
+        self.weather.converge(real_s)
 
     def close(self) -> None:
         self._scenery.destroy()
@@ -98,7 +97,12 @@ class Stage:
     def _build(self, world: World, quality: str | None) -> None:
         smoky = world.terrain.kind != "flat"  # bare ground has nothing blended, and saves a pass
         self.weather = attach(
-            self._base, world, quality, threaded=self._threaded, transparency=smoky
+            self._base,
+            world,
+            quality,
+            threaded=self._threaded,
+            transparency=smoky,
+            ground_level=world.terrain.site_elevation_m,
         )
         try:
             self._scenery = Scenery(self._base, world.terrain)

@@ -1,0 +1,50 @@
+"""The daylight that a scene had of its own, which gives way to the weather's while attached."""
+
+from panda3d import core as p3d
+
+_FILM_MARGIN = 1.2  # The weather's sun sees the same things from another side.
+
+
+class OwnDaylight:
+    """Takes the fog, and the ambient and directional lights, off a scene's root."""
+
+    def __init__(self, scene: p3d.NodePath) -> None:
+        self._scene = scene
+        attrib = scene.get_attrib(p3d.LightAttrib)
+        lights = attrib.on_lights if isinstance(attrib, p3d.LightAttrib) else ()
+        kinds = p3d.AmbientLight, p3d.DirectionalLight
+        self._lights = [light for light in lights if isinstance(light.node(), kinds)]
+        self._suns = [
+            light for light in self._lights if isinstance(light.node(), p3d.DirectionalLight)
+        ]
+        self._fog = scene.get_fog()
+        for light in self._lights:
+            scene.clear_light(light)
+        if self._fog:
+            scene.clear_fog()
+
+    def lend_shadows(self, sun: "p3d.NodePath[p3d.DirectionalLight]") -> None:
+        """If the scene's own sun cast shadows, have `sun` cast them over the same things."""
+        own = next((light for light in self._suns if light.node().shadow_caster), None)
+        if own is None:
+            return
+        theirs, ours = own.node(), sun.node()
+        if not ours.shadow_caster:
+            ours.set_shadow_caster(True, *theirs.shadow_buffer_size, theirs.shadow_buffer_sort)
+            ours.camera_mask, ours.initial_state = theirs.camera_mask, theirs.initial_state
+        # The middle of its film, at the depth of the scene's origin.
+        lens = theirs.get_lens()
+        depth = own.get_relative_point(self._scene, p3d.Point3()).dot(p3d.Vec3.forward())
+        across, above = lens.film_offset
+        sun.set_pos(own, p3d.Point3.rfu(across, min(max(depth, lens.near), lens.far), above))
+        side = _FILM_MARGIN * max(lens.film_size) * own.get_sx(self._scene)
+        if abs(ours.get_lens().film_size[0] - side) > 1e-3 * side:
+            ours.get_lens().set_film_size(side, side)
+            ours.get_lens().set_near_far(-side, side)
+
+    def restore(self) -> None:
+        for light in self._lights:
+            if light.has_parent():  # or else the game has removed it meanwhile
+                self._scene.set_light(light)
+        if self._fog and not self._scene.has_fog():
+            self._scene.set_fog(self._fog)

@@ -1,0 +1,55 @@
+"""All that the weather puts on the host's scene, and takes off again."""
+
+from panda3d import core as p3d
+
+from acron.render.daylight import OwnDaylight
+from acron.render.lamps import Lamps
+from acron.render.outlook import Outlook
+from acron.render.programs import check_programs, scene_programs
+from acron.render.ursina import dress_ursina
+
+_LAST_CHECKED_FRAME = 4096
+
+
+class Dressing:
+    def __init__(self, scene: p3d.NodePath, origin: p3d.NodePath, keep_lights: bool) -> None:
+        self._scene = scene
+        self._own = None if keep_lights else OwnDaylight(scene)
+        self.lamps = Lamps(scene, physical=False)
+        self.lamps.north = origin
+        self._entities = dress_ursina(scene)
+        self._inputs: dict[str, object] = {}
+
+    def update(self, outlook: Outlook) -> None:
+        """Light the scene as this camera finds it."""
+        self.lamps.physical = outlook.host.maps_tones
+        self.lamps.update(outlook.feed.moment.lighting, outlook.painter.exposure)
+        if self._own:
+            self._own.lend_shadows(self.lamps.sun)
+        # simplepbr wipes the scene's shader inputs whenever it recompiles.
+        attrib = self._scene.get_attrib(p3d.ShaderAttrib)
+        kept = isinstance(attrib, p3d.ShaderAttrib) and attrib.has_shader_input("acron_exposure")
+        if not kept or self._inputs is not outlook.public_inputs:
+            self._inputs = outlook.public_inputs
+            self._scene.set_shader_inputs(**self._inputs)
+        if self._entities:
+            self._entities.update()
+
+    def check(self, frame: int) -> None:
+        """After a frame: raise if a shader that uses our includes has failed."""
+        # Walking a large scene takes time, so it is done ever more rarely.
+        if frame.bit_count() == 1 and frame <= _LAST_CHECKED_FRAME:
+            check_programs(scene_programs(self._scene))
+
+    def remove(self) -> None:
+        if self._entities:
+            self._entities.restore()
+        self.lamps.remove()
+        if self._own:
+            self._own.restore()
+        # Shaders that use our includes cannot draw without them: they keep the last weather.
+        if not any(scene_programs(self._scene)):
+            for name in self._inputs:
+                self._scene.clear_shader_input(name)
+            if self._scene.get_attrib(p3d.ShaderAttrib) == p3d.ShaderAttrib.make():
+                self._scene.clear_attrib(p3d.ShaderAttrib)

@@ -1,0 +1,112 @@
+"""Where a scene lies in the weather: its scale, the height of its ground and its bearing."""
+
+import math
+import statistics
+from collections.abc import Sequence
+
+import numpy as np
+from panda3d import core as p3d
+
+from acron.core.conditions import Vector
+from acron.core.errors import InputError
+from acron.render.view import host_axes
+from acron.site.model import checked
+from acron.world import World
+from acron.world.scenario import MAX_REACH_M
+from acron.world.snapshot import finite_array
+
+_NAME = "acron origin"
+_MOST_NODES = 200  # that vote on the scene's height
+_BUILT_IN_LANDS = ("farmland", "flat")  # A host that gives its own land has given its heights.
+
+
+def _point(point: Sequence[float] | p3d.LVecBase3f) -> np.ndarray:
+    array = finite_array(tuple(point), "a point")
+    if array.shape != (3,):
+        raise InputError(f"a point should be three numbers, not {point!r}")
+    return array
+
+
+class Placement:
+    """Keeps `origin`, a node of the scene, at the sea's level under the site and facing north."""
+
+    def __init__(
+        self,
+        scene: p3d.NodePath,
+        metres_per_unit: float,
+        ground_level: float | None,
+        bearing_deg: float | None,
+    ) -> None:
+        if not 0.0 < metres_per_unit < math.inf:
+            raise InputError(f"metres_per_unit should be a positive number, not {metres_per_unit}")
+        if ground_level is not None:
+            checked("ground_level", ground_level, -MAX_REACH_M, MAX_REACH_M)
+        if scene.find(_NAME):
+            raise InputError("this scene has weather already; add_camera gives it another view")
+        self._scene, self.metres_per_unit = scene, metres_per_unit
+        self._given_level = ground_level
+        self._axes = host_axes()
+        self._settled = False
+        self._guessed = False
+        """Whether the scene was found to stand at 0, under the scenario's ground."""
+        self.origin = p3d.NodePath(_NAME)
+        self._turn(checked("bearing_deg", bearing_deg or 0.0, -360.0, 360.0))
+        self.origin.reparent_to(scene)
+
+    def fit(self, world: World, camera: p3d.NodePath) -> None:
+        """Put the site's ground at the level given, or else at 0 in a scene that is built there."""
+        elevation = world.terrain.site_elevation_m / self.metres_per_unit
+        level = self._given_level
+        if level is None:
+            if not self._settled and world.terrain.kind in _BUILT_IN_LANDS:
+                self._guess(elevation, camera)
+            level = 0.0 if self._guessed else elevation
+        place = p3d.Point3(p3d.Vec3.up() * (level - elevation))
+        if place != self.origin.get_pos():
+            self.origin.set_pos(place)
+
+    def reconsider(self) -> None:
+        """The world or the scene is new, so an earlier guess may not hold."""
+        self._settled = self._guessed = False
+
+    def face(self, camera: p3d.NodePath, bearing_deg: float) -> None:
+        """Turn the weather so that a camera looks along a bearing, if the ground was guessed.
+
+        A scene that stands at the scenario's own height was built for it, and keeps its north.
+        """
+        ahead = self._scene.get_relative_vector(camera, p3d.Vec3.forward())
+        right, forward, _ = np.array(ahead) @ self._axes
+        self._turn(bearing_deg - math.degrees(math.atan2(right, forward)) if self._guessed else 0.0)
+
+    def to_world(self, point: Sequence[float] | p3d.LVecBase3f) -> Vector:
+        local = (_point(point) - self.origin.get_pos()) @ self._turning().T
+        x_m, y_m, z_m = (local @ self._axes * self.metres_per_unit).tolist()
+        return x_m, y_m, z_m
+
+    def to_scene(self, point_m: Sequence[float]) -> p3d.Point3:
+        local = _point(point_m) / self.metres_per_unit @ self._axes.T
+        return p3d.Point3(*(local @ self._turning() + self.origin.get_pos()))
+
+    def remove(self) -> None:
+        self.origin.detach_node()
+
+    def _turning(self) -> np.ndarray:
+        return np.array(self.origin.get_mat(), np.float64)[:3, :3]
+
+    def _turn(self, bearing_deg: float) -> None:
+        turn = p3d.Quat()
+        north = -math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg)), 0.0
+        p3d.look_at(turn, p3d.Vec3(*(self._axes @ north)), p3d.Vec3.up())
+        self.origin.set_quat(turn)
+
+    def _guess(self, elevation: float, camera: p3d.NodePath) -> None:
+        """It takes a camera under the ground, and then the scene's geometry, to say so."""
+        up = p3d.Vec3.up()
+        self._guessed = camera.get_pos(self._scene).dot(up) < elevation
+        if not self._guessed:
+            return
+        nodes = self._scene.find_all_matches("**/+GeomNode")
+        spread = range(0, len(nodes), 1 + len(nodes) // _MOST_NODES)
+        boxes = filter(None, (nodes[index].get_tight_bounds(self._scene) for index in spread))
+        if heights := [0.5 * (low + high).dot(up) for low, high in boxes]:
+            self._guessed, self._settled = statistics.median(heights) < 0.5 * elevation, True
