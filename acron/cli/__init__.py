@@ -10,6 +10,7 @@ import click
 from acron import __version__
 from acron.cli.bench import bench
 from acron.cli.climate import climate
+from acron.cli.film import film
 from acron.cli.fly import fly
 from acron.cli.forecast import forecast
 from acron.cli.sample import sample
@@ -41,7 +42,7 @@ class _Commands(click.Group):
 @click.group(
     "acron",
     cls=_Commands,
-    commands=[fly, shot, bench, sample, forecast, climate],
+    commands=[fly, shot, film, bench, sample, forecast, climate],
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[COMMAND] [ARGS]...",
 )

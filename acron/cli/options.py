@@ -40,9 +40,9 @@ def parse_position(text: str) -> tuple[float, float, float]:
     if len(parts) != 3:
         raise ValueError(f"{text!r} is not X,Y,Z, such as 0,0,500")
     return (
-        _parse_number(parts[0], "X", -RANGE_M, RANGE_M),
-        _parse_number(parts[1], "Y", -RANGE_M, RANGE_M),
-        _parse_number(parts[2], "Z", FLOOR_M, CEILING_M),
+        parse_number(parts[0], "X", -RANGE_M, RANGE_M),
+        parse_number(parts[1], "Y", -RANGE_M, RANGE_M),
+        parse_number(parts[2], "Z", FLOOR_M, CEILING_M),
     )
 
 
@@ -52,13 +52,13 @@ def parse_pose(text: str) -> Pose:
         raise ValueError(f"{text!r} is not X,Y,Z,BEARING,PITCH, such as 0,0,500,315,10")
     return Pose(
         *parse_position(",".join(parts[:3])),
-        _parse_number(parts[3], "BEARING", -360, 360),
-        _parse_number(parts[4], "PITCH", -90, 90),
+        parse_number(parts[3], "BEARING", -360, 360),
+        parse_number(parts[4], "PITCH", -90, 90),
     )
 
 
 def parse_fov(text: str) -> float:
-    return _parse_number(text, "the field of view", *FOV_RANGE_DEG)
+    return parse_number(text, "the field of view", *FOV_RANGE_DEG)
 
 
 def parse_override(text: str) -> tuple[str, str]:
@@ -91,7 +91,7 @@ def output_file(*suffixes: str) -> Callable[[str], Path]:
     return parse_output
 
 
-def _parse_number(text: str, name: str, least: float, most: float) -> float:
+def parse_number(text: str, name: str, least: float, most: float) -> float:
     try:
         number = float(text)
     except ValueError:
@@ -144,6 +144,21 @@ time_option = click.option(
     metavar="HH:MM",
     help="Run the weather on until the local clock shows this time.",
 )
+
+
+def view_options(command: Callable[..., None]) -> Callable[..., None]:
+    """`--camera` and `--fov`."""
+    camera = click.option(
+        "--camera",
+        "pose",
+        type=parse_pose,
+        metavar="X,Y,Z,BEARING,PITCH",
+        help="Metres east, north and above the sea; degrees from north and above level.",
+    )
+    fov = click.option(
+        "--fov", "fov_deg", type=parse_fov, metavar="DEG", help="The vertical field of view."
+    )
+    return camera(fov(command))
 
 
 def quality_option(default: str | None) -> Callable[[Any], Any]:

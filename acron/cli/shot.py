@@ -23,16 +23,7 @@ from acron.viewer.view import Pose, Size
 )
 @options.overrides_option
 @options.time_option
-@click.option(
-    "--camera",
-    "pose",
-    type=options.parse_pose,
-    metavar="X,Y,Z,BEARING,PITCH",
-    help="Metres east, north and above the sea; degrees from north and above level.",
-)
-@click.option(
-    "--fov", "fov_deg", type=options.parse_fov, metavar="DEG", help="The vertical field of view."
-)
+@options.view_options
 @options.size_option(default="1280x720")
 @options.quality_option(default="high")
 @click.option(

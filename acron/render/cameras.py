@@ -7,7 +7,7 @@ from panda3d import core as p3d
 
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
-from acron.render.host import Host
+from acron.render.host import Host, camera_of
 from acron.render.outlook import Outlook
 
 
@@ -92,7 +92,7 @@ class Cameras:
             if output.name.startswith("acron "):
                 continue
             for region in output.display_regions:
-                if _draws(region, camera := region.camera):
+                if _draws(region, camera := camera_of(region)):
                     sees = (camera.node().scene or camera).get_top() == top
                     if self.wanted.get(camera.node(), sees and output in open_to_all):
                         yield region

@@ -1,5 +1,7 @@
 """The daylight that a scene had of its own, which gives way to the weather's while attached."""
 
+from typing import Any
+
 from panda3d import core as p3d
 
 _FILM_MARGIN = 1.2  # The weather's sun sees the same things from another side.
@@ -14,7 +16,7 @@ class OwnDaylight:
         lights = attrib.on_lights if isinstance(attrib, p3d.LightAttrib) else ()
         kinds = p3d.AmbientLight, p3d.DirectionalLight
         self._lights = [light for light in lights if isinstance(light.node(), kinds)]
-        self._suns = [
+        self._suns: list[Any] = [
             light for light in self._lights if isinstance(light.node(), p3d.DirectionalLight)
         ]
         self._fog = scene.get_fog()
@@ -30,7 +32,8 @@ class OwnDaylight:
             return
         theirs, ours = own.node(), sun.node()
         if not ours.shadow_caster:
-            ours.set_shadow_caster(True, *theirs.shadow_buffer_size, theirs.shadow_buffer_sort)
+            width, height = theirs.shadow_buffer_size
+            ours.set_shadow_caster(True, width, height, theirs.get_shadow_buffer_sort())
             ours.camera_mask, ours.initial_state = theirs.camera_mask, theirs.initial_state
         # The middle of its film, at the depth of the scene's origin.
         lens = theirs.get_lens()

@@ -5,10 +5,12 @@ from panda3d import core as p3d
 from acron.render.daylight import OwnDaylight
 from acron.render.lamps import Lamps
 from acron.render.outlook import Outlook
+from acron.render.paints import Paints
 from acron.render.programs import check_programs, scene_programs
 from acron.render.ursina import dress_ursina
 
 _LAST_CHECKED_FRAME = 4096
+_TEXTURE_COUNT_FRAMES = 30
 
 
 class Dressing:
@@ -18,6 +20,8 @@ class Dressing:
         self.lamps = Lamps(scene, physical=False)
         self.lamps.north = origin
         self._entities = dress_ursina(scene)
+        self._paints = Paints(scene)
+        self._textures_loaded = -1
         self._inputs: dict[str, object] = {}
 
     def update(self, outlook: Outlook) -> None:
@@ -34,6 +38,7 @@ class Dressing:
             self._scene.set_shader_inputs(**self._inputs)
         if self._entities:
             self._entities.update()
+        self._mark_paints(outlook)
 
     def check(self, frame: int) -> None:
         """After a frame: raise if a shader that uses our includes has failed."""
@@ -44,6 +49,7 @@ class Dressing:
     def remove(self) -> None:
         if self._entities:
             self._entities.restore()
+        self._paints.restore()
         self.lamps.remove()
         if self._own:
             self._own.restore()
@@ -53,3 +59,15 @@ class Dressing:
                 self._scene.clear_shader_input(name)
             if self._scene.get_attrib(p3d.ShaderAttrib) == p3d.ShaderAttrib.make():
                 self._scene.clear_attrib(p3d.ShaderAttrib)
+
+    def _mark_paints(self, outlook: Outlook) -> None:
+        """The scene is walked again only when textures have been loaded."""
+        host = outlook.host
+        if outlook.painter.history.frame % _TEXTURE_COUNT_FRAMES != 1:
+            return
+        # A host that works in linear light has marked its own.
+        linear = host.maps_tones or host.output.get_fb_properties().srgb_color
+        loaded = len(p3d.TexturePool.find_all_textures())
+        if not linear and loaded != self._textures_loaded:
+            self._textures_loaded = loaded
+            self._paints.mark()

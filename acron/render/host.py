@@ -1,6 +1,7 @@
 """The host's side: its camera is turned into our buffers, and its picture is replaced by ours."""
 
 from functools import partial
+from typing import cast
 
 from panda3d import core as p3d
 
@@ -9,13 +10,23 @@ from acron.render.passes import Size, Target
 _WHOLE = p3d.LVecBase4(0, 1, 0, 1)
 
 
+def camera_of(region: p3d.DisplayRegion) -> "p3d.NodePath[p3d.Camera]":
+    return cast("p3d.NodePath[p3d.Camera]", p3d.NodePath(region.camera))
+
+
+def net_shader(node: p3d.NodePath) -> p3d.Shader | None:
+    """What draws a node, or None for the fixed-function pipeline and the shader generator."""
+    attrib = node.get_net_state().get_attrib(p3d.ShaderAttrib)
+    return attrib.shader if isinstance(attrib, p3d.ShaderAttrib) else None
+
+
 class Host:
     """One of the host's display regions, and the camera that drew into it."""
 
     def __init__(self, region: p3d.DisplayRegion) -> None:
         # A region does not keep its window alive, and would point at freed memory.
         self.region, self.output = region, region.window
-        self.camera: p3d.NodePath[p3d.Camera] = p3d.NodePath(region.camera)
+        self.camera = camera_of(region)
         self._screen_camera: p3d.NodePath | None = None
         self._stand_in: p3d.DisplayRegion | None = None
         self._bins: dict[int, bool] = {}

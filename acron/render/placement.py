@@ -17,7 +17,6 @@ from acron.world.snapshot import finite_array
 
 _NAME = "acron origin"
 _MOST_NODES = 200  # that vote on the scene's height
-_BUILT_IN_LANDS = ("farmland", "flat")  # A host that gives its own land has given its heights.
 
 
 def _point(point: Sequence[float] | p3d.LVecBase3f) -> np.ndarray:
@@ -58,7 +57,8 @@ class Placement:
         elevation = world.terrain.site_elevation_m / self.metres_per_unit
         level = self._given_level
         if level is None:
-            if not self._settled and world.terrain.kind in _BUILT_IN_LANDS:
+            # A host that gives its own land has given its heights.
+            if not self._settled and world.terrain.chart is None:
                 self._guess(elevation, camera)
             level = 0.0 if self._guessed else elevation
         place = p3d.Point3(p3d.Vec3.up() * (level - elevation))

@@ -29,7 +29,7 @@ class Roofs:
         low, high = (np.array(corner, np.float64) for corner in bounds)
         box = np.diag([*(high - low) / 2, 1.0])  # rows: half of each side, then the middle
         box[3, :3] = (low + high) / 2
-        self._boxes[node] = box @ np.array(node.get_mat(self._origin.parent), np.float64)
+        self._boxes[node] = box @ np.array(node.get_mat(self._origin.get_parent()), np.float64)
         self._tabled_at = None
 
     def remove(self, node: NodePath) -> None:
@@ -38,7 +38,7 @@ class Roofs:
 
     def _row(self, box: NDArray[np.float64]) -> list[float]:
         axes = host_axes()
-        from_scene = np.array(self._origin.parent.get_mat(self._origin), np.float64)
+        from_scene = np.array(self._origin.get_parent().get_mat(self._origin), np.float64)
         box_m = box @ from_scene[:, :3] @ axes * self._metres_per_unit
         first_m, second_m, up_m = axes.T @ box_m[:3]
         turn = math.atan2(first_m[1], first_m[0])

@@ -5,15 +5,11 @@ from typing import Any
 
 from panda3d import core as p3d
 
+from acron.render.host import net_shader
 from acron.render.programs import load_program
 
 _STOCK_SHADERS = "unlit_with_fog_shader", "lit_with_shadows_shader"
 _SURVEY_FRAMES = 30  # New entities are seen at once, and changes to old ones this often.
-
-
-def _net_shader(node: p3d.NodePath) -> p3d.Shader | None:
-    attrib = node.get_net_state().get_attrib(p3d.ShaderAttrib)
-    return attrib.shader if isinstance(attrib, p3d.ShaderAttrib) else None
 
 
 class Entities:
@@ -53,7 +49,7 @@ class Entities:
             for entity in entities
             if self._ursina.scene.is_ancestor_of(entity)
             and not entity.unlit
-            and _net_shader(entity) in stock
+            and net_shader(entity) in stock
         }
         for model in shaded - self._shaded:
             model.set_shader(self._program)

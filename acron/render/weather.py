@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from os import PathLike
+from typing import Any
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
@@ -74,7 +75,7 @@ class Weather:
         camera: "p3d.NodePath[p3d.Camera] | None" = None,
         scene: p3d.NodePath | None = None,
     ) -> None:
-        windows = [] if camera else [window] if window else base.winList
+        windows: list[Any] = [] if camera else [window] if window else base.winList
         window, scene = window or base.win, scene or base.render
         if window is None:
             raise InputError("the weather needs a ShowBase with a window")

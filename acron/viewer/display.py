@@ -27,7 +27,6 @@ window-title acron
 gl-version 3 2
 textures-power-2 none
 text-wrap-mode clamp
-audio-library-name null
 notify-level-device fatal
 notify-level-task fatal
 notify-level-ShowBase error
@@ -43,6 +42,11 @@ _DRIVER_ADVICE = (
 
 class NoDisplayError(GraphicsError):
     """There is no screen to open a window on."""
+
+
+class _Base(ShowBase):
+    def createBaseAudioManagers(self) -> None:  # noqa: N802
+        """Open no audio device: the viewer opens one after its first frame, if it is to sound."""
 
 
 def open_window(size: Size | None = None) -> ShowBase:
@@ -96,7 +100,7 @@ def _open(
     pipe: GraphicsPipe, window_type: Literal["onscreen", "offscreen"], size: Size
 ) -> ShowBase:
     load_prc_file_data("acron viewer", _SETTINGS)
-    base = ShowBase(windowType="none")
+    base = _Base(windowType="none")
     base.windowType = window_type
     base.pipe = pipe
     with _quietly():

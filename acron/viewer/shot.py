@@ -7,6 +7,7 @@ import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
 
+from acron.terrain import Terrain
 from acron.viewer.flight import EYE_HEIGHT_M
 from acron.viewer.stage import Stage
 from acron.viewer.view import Pose
@@ -18,6 +19,17 @@ class Shot:
     picture: NDArray[np.uint8]
     buffers: dict[str, NDArray[Any]]
     raised_to_m: float | None  # the camera's height, if the one asked for was under the ground
+
+
+def opening_pose(scenario: Scenario) -> Pose:
+    camera = scenario.camera
+    return Pose(*camera.position_m, camera.bearing_deg, camera.pitch_deg)
+
+
+def above_ground(pose: Pose, terrain: Terrain) -> Pose:
+    """Raised, if need be, to the height of an eye."""
+    lowest_m = float(terrain.height_m(pose.x_m, pose.y_m)) + EYE_HEIGHT_M
+    return pose._replace(z_m=max(pose.z_m, lowest_m))
 
 
 def take_shot(
@@ -33,15 +45,12 @@ def take_shot(
     if local_hour is not None:
         world.step_to(local_hour)
 
-    camera = scenario.camera
-    x_m, y_m, z_m, bearing_deg, pitch_deg = pose or Pose(
-        *camera.position_m, camera.bearing_deg, camera.pitch_deg
-    )
-    ground_m = float(world.terrain.height_m(x_m, y_m))
-    raised_to_m = ground_m + EYE_HEIGHT_M if z_m <= ground_m else None
-    position_m = x_m, y_m, z_m if raised_to_m is None else raised_to_m
+    asked = pose or opening_pose(scenario)
+    buried = asked.z_m <= world.terrain.height_m(asked.x_m, asked.y_m)
+    pose = above_ground(asked, world.terrain) if buried else asked
+    raised_to_m = pose.z_m if buried else None
 
     with Stage(base, world, quality) as stage:
-        stage.place_camera(position_m, bearing_deg, pitch_deg, fov_deg)
+        stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
         stage.converge()
         return Shot(stage.weather.picture(), stage.weather.buffers(), raised_to_m)

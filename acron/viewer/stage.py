@@ -7,6 +7,7 @@ from typing import Self
 from direct.showbase.ShowBase import ShowBase
 
 from acron.render import attach
+from acron.render.quality import load_quality
 from acron.render.weather import AnyWorld, as_world
 from acron.viewer.scenery import Scenery
 from acron.world import World
@@ -49,10 +50,12 @@ class Stage:
         if same_land:
             self.weather.set_scenario(world)
         else:
-            quality, flashes = self.weather.quality, self.weather.flashes
-            self.close()
-            self._build(world, quality)
-            self.weather.flashes = flashes
+            self._rebuild(world, self.weather.quality)
+
+    def set_quality(self, quality: str) -> None:
+        """Draw the same world at another preset. `weather` is a new object afterwards."""
+        load_quality(quality)  # refused before anything is torn down
+        self._rebuild(self.weather.world, quality)
 
     def place_camera(
         self,
@@ -111,6 +114,12 @@ class Stage:
         except BaseException:
             self.weather.detach()
             raise
+
+    def _rebuild(self, world: World, quality: str) -> None:
+        flashes = self.weather.flashes
+        self.close()
+        self._build(world, quality)
+        self.weather.flashes = flashes
 
     def _open_on(self, world: World) -> None:
         self._terrain = world.terrain
