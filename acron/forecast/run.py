@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.checks import checked_number
 from acron.core.errors import InputError
 from acron.site import Model, Precipitation
 from acron.site.forcing import DAY_S, HOUR_S
-from acron.site.model import MAX_STEP_S, checked
+from acron.site.model import MAX_STEP_S
 from acron.site.state import STATE
 from acron.world import Scenario, World
 from acron.world.surroundings import surroundings_of
@@ -67,8 +68,10 @@ class Forecast:
 
 def row_count(hours: float, step_s: float) -> int:
     """The rows from the start to `hours` later, both ends included."""
-    span_s = HOUR_S * checked("a forecast's length in hours", hours, 0.0, MAX_STEP_S / HOUR_S)
-    step_s = checked("a forecast's step in seconds", step_s, 1.0, MAX_STEP_S)
+    span_s = HOUR_S * checked_number(
+        "a forecast's length in hours", hours, 0.0, MAX_STEP_S / HOUR_S
+    )
+    step_s = checked_number("a forecast's step in seconds", step_s, 1.0, MAX_STEP_S)
     count = math.floor(span_s / step_s + 1e-9) + 1  # 4.1 h is a hair under 246 minutes
     if count > MAX_ROWS:
         raise InputError(

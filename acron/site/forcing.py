@@ -4,6 +4,7 @@ What changes slowly is worked out here on whole arrays, once a quarter of an hou
 kernel has only to interpolate it.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ from acron.site.state import Records
 HOUR_S = 3600.0
 DAY_S = 86_400.0
 QUARTER_S = DAY_S / KNOTS_A_DAY
+_DAYS_AHEAD = 90
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,27 @@ class Surroundings:
     observed: bool = False  # the source's air, cover, haze and fog stand as they are
     history_days: int = 1  # run before the start day, to fill the stores
     old_snow_mm: float = 0.0  # lying when that history begins, as water
+    delay_s: float = 0.0  # the plan's start and its rain come this much later on the clock
+
+
+class Forcing:
+    """The kernel's tables for some settings, with the days worked out a season ahead."""
+
+    tables: tuple[Records, Records, Records]  # the place, the days and their knots
+
+    def __init__(self, settings: Settings, surroundings: Surroundings) -> None:
+        self._settings, self._surroundings = settings, surroundings
+        self.place = place_record(settings, surroundings)
+        self._from_s, self._to_s = math.inf, -math.inf
+
+    def reach(self, from_s: float, to_s: float) -> None:
+        """Make `tables` serve a span of the clock, of some days at most."""
+        if not (self._from_s <= from_s and to_s < self._to_s):
+            today = int(from_s // DAY_S)
+            last = today + _DAYS_AHEAD
+            days, knots = days_and_knots(self._settings, self._surroundings, today - 2, last + 1)
+            self.tables = self.place, days, knots
+            self._from_s, self._to_s = (today - 1) * DAY_S, last * DAY_S
 
 
 def _table(shape: int | tuple[int, int], **columns: object) -> Records:
@@ -62,12 +85,12 @@ def place_record(settings: Settings, surroundings: Surroundings) -> Records:
         1,
         noise_key=stream(settings.seed, "site noise"),
         gust_key=stream(settings.seed, "site gusts"),
-        start_s=start_s,
+        start_s=start_s + surroundings.delay_s,
         crop_wind_ratio=physics.log_wind_ratio(2.5, settings.roughness_m),
         screen_wind_ratio=physics.log_wind_ratio(2.0, settings.roughness_m),
         air_per_m=air_per_m,
         dry_haze_per_m=physics.KOSCHMIEDER / settings.clear_visibility_m - air_per_m,
-        rain_start_s=rain_start_s,
+        rain_start_s=rain_start_s + surroundings.delay_s,
         rain_window_s=window_s,
         deck_total_mm=0.0 if settings.rain_is_cell else total_mm,  # or else a cell brings it
         rain_planned_mm=total_mm * (1.0 - before_start),

@@ -98,7 +98,7 @@ def _deck_rain(
 
 @formula
 def _cells(report: Record, memory: Record, place: Record, cells: Records, stages: Records) -> Below:
-    """Bring the cells up to now, and add what they do at the site to the deck's rain."""
+    """Bring the cells up to now, and add what they do at the site."""
     # Rain loses water by the length of its fall and the dryness of the air, for which the
     # condensation level stands.
     fall_m = memory.cloud_base_m if place.base_follows else place.base_above_m
@@ -106,6 +106,12 @@ def _cells(report: Record, memory: Record, place: Record, cells: Records, stages
     memory.evaporating_mm_h = _EVAPORATING_MM_H_PER_M2 * max(fall_m, 0.0) * dryness_m
     for index in range(cells.size):
         fill_stage(stages[index], cells[index], report.clock_s, memory.evaporating_mm_h)
+    return add_cells(report, cells, stages)
+
+
+@formula
+def add_cells(report: Record, cells: Records, stages: Records) -> Below:
+    """Add what the cells do at the site to the deck's rain and darkness."""
     below = below_cells(cells, stages, report, 0.0, 0.0)
     report.rain_mm_h = report.deck_rain_mm_h + below.rain_mm_h
     report.hail_share = below.hail_mm_h / report.rain_mm_h if below.hail_mm_h > 0.0 else 0.0
@@ -269,7 +275,11 @@ def _surface(
     report.net_radiation_wm2 = net_wm2
     report.evaporation_mm_h = 0.0 if report.rain_mm_h > 0.0 else potential_mm_h
     memory.evaporation_mm_h = report.evaporation_mm_h
+    name_precipitation(report)
 
+
+@formula
+def name_precipitation(report: Record) -> None:
     report.precipitation = 0
     if report.hail_share > _HAIL_COUNTS:
         report.precipitation = 4
@@ -278,7 +288,7 @@ def _surface(
 
 
 @formula
-def _stores(report: Record, memory: Record, place: Record) -> None:
+def report_stores(report: Record, memory: Record, place: Record) -> None:
     report.rain_total_mm = memory.rain_mm
     report.rain_planned_mm = place.rain_planned_mm
     report.surface_film_mm, report.lying_snow_mm = memory.water[0], memory.water[2]
@@ -349,7 +359,7 @@ def _evaluate(
         report.relative_humidity = physics.relative_humidity(report.air_c, report.dew_point_c)
     may_be_wet = cells.size > 0 or memory.open_water[0] > 0.0 or memory.open_water[1] > 0.0
     _surface(report, memory, place, open_cover, mix(humidity, 1.0, saturation), may_be_wet)
-    _stores(report, memory, place)
+    report_stores(report, memory, place)
 
 
 # A `fast_kernel` in one piece: its formulas are inlined, and it counts no references to arrays,

@@ -115,16 +115,21 @@ def carry(
     `course_mm_h` is the mean rate of the source's own rain through it.
     """
     _fill_spell(report, memory, place, course_mm_h, clock_s)
+    if report.spell_s > 0.0:
+        take_in_spell(report, memory, cells)
+
+
+@formula
+def take_in_spell(report: Record, memory: Record, cells: Records) -> None:
+    """Move the stores on through the report's spell."""
     elapsed_s = report.spell_s
-    if elapsed_s == 0.0:
-        return
     cell_mm = 0.0
     for index in range(cells.size):
         scale, mean_mm_h = pour(cells[index], report)
         if mean_mm_h > 0.0:
             cell_mm += poured_mm(cells[index], report, scale, mean_mm_h, 0.0, 0.0)
 
-    memory.clock_s = clock_s
+    memory.clock_s = report.clock_s
     memory.rain_mm += report.spell_deck_mm + cell_mm
     water, liquid_mm = water_after(memory.water, report, cell_mm)
     open_water = water_after(memory.open_water, report, 0.0)[0] if cells.size else water

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable
-from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.checks import checked_number
 from acron.core.errors import InputError
 from acron.site.cell import STAGE, cell_table, planned_cell
-from acron.site.forcing import DAY_S, HOUR_S, Surroundings, days_and_knots, place_record
+from acron.site.forcing import DAY_S, HOUR_S, Forcing, Surroundings
 from acron.site.kernel import STATE_WORDS, run
 from acron.site.memory import MEMORY, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_rain
 from acron.site.noise import KNOT_S
@@ -20,19 +20,12 @@ from acron.site.water import Water, prior_water
 TICK_S = 60.0
 MAX_STEP_S = 20 * 366 * DAY_S
 _MANUAL_HEAD_START_S = 600.0
-_DAYS_AHEAD = 90
 _TICKS_A_BATCH = 1440
 _TICKS_AN_UNWATCHED_BATCH = 14_400  # their reports are not kept
 _TICK_OFFSETS_S = TICK_S * np.arange(_TICKS_AN_UNWATCHED_BATCH)
-_NEVER = np.empty(0)
-_UNSEEN = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
-
-
-def checked(name: str, value: float, low: float, high: float) -> float:
-    """The value as a float, if it is a number within the bounds."""
-    if not (isinstance(value, float | Real) and low <= value <= high):
-        raise InputError(f"{name} should be a number from {low:g} to {high:g}, not {value!r}")
-    return float(value)
+NEVER = np.empty(0)
+UNSEEN = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
+checked = checked_number
 
 
 class Model:
@@ -61,14 +54,13 @@ class Model:
     def reset(self, settings: Settings) -> None:
         """Start again. The past is run first, so fog and wet ground are there at once."""
         self.config = settings
-        self._place = place_record(settings, self._surroundings)
+        self._forcing = Forcing(settings, self._surroundings)
         cells = self._surroundings.cells
         if cells is None:
             cells = (planned_cell(settings),) if settings.rain_is_cell else ()
         self._cells = cell_table(cells)
         # The same for every start hour, so that all of them share one weather.
         first_s = -DAY_S * self._surroundings.history_days
-        self._load_days(first_s)
         self._memories = np.zeros(2, MEMORY)
         memory = self._memories[0]
         memory["clock_s"] = memory["command_s"] = first_s
@@ -93,18 +85,12 @@ class Model:
 
     def step(self, dt_s: float) -> None:
         """Advance by simulated seconds. 0 only takes up new commands."""
-        self._sim_s += checked("a step in seconds", dt_s, 0.0, MAX_STEP_S)
+        self._sim_s += checked_number("a step in seconds", dt_s, 0.0, MAX_STEP_S)
         clock_s = self._start_s + self._sim_s
         self._tick_to(clock_s)
-        self.report, self.stages = self._run(_NEVER, np.array([clock_s]), _UNSEEN)
+        self.report, self.stages = self._run(NEVER, np.array([clock_s]), UNSEEN)
         self.report["sim_s"] = self._sim_s  # free of the clock's rounding
         self.current, self.background = unpack(self.report[0])
-
-    def revise(self, surroundings: Surroundings) -> None:
-        """Go on with another source and other cells. They should agree with the old up to now."""
-        self._surroundings = surroundings
-        self._cells = cell_table(surroundings.cells or ())
-        self._load_days(self._start_s + self._sim_s)
 
     def record(self, sim_s: NDArray[np.float64], states: Records) -> None:
         """Advance through rising times since the start, and write each one's `STATE` row.
@@ -143,7 +129,8 @@ class Model:
     def set_manual_rain(self, rain_mm_h: float | None) -> None:
         """Replace the planned rain by a rate. None or a negative rate returns to the plan."""
         rate_mm_h = -1.0 if rain_mm_h is None else rain_mm_h
-        rate_mm_h = max(checked("manual rain in mm/h", rate_mm_h, -math.inf, MAX_RAIN_MM_H), -1.0)
+        rate_mm_h = checked_number("manual rain in mm/h", rate_mm_h, -math.inf, MAX_RAIN_MM_H)
+        rate_mm_h = max(rate_mm_h, -1.0)
         if rate_mm_h != self.config.manual_rain_mm_h:
             self._configure(manual_rain_mm_h=rate_mm_h)
             self._command_rain(self._start_s + self._sim_s, rate_mm_h if rate_mm_h >= 0 else None)
@@ -169,16 +156,15 @@ class Model:
         most = _TICKS_A_BATCH if self._on_ticks else _TICKS_AN_UNWATCHED_BATCH
         count = min(int((clock_s - self._next_tick_s) // TICK_S) + 1, most)
         ticks_s = self._next_tick_s + _TICK_OFFSETS_S[: max(count, 0)]
-        if self._next_tick_s + count * TICK_S >= self._days_end_s:
-            self._load_days(self._next_tick_s)
+        self._forcing.reach(self._next_tick_s, self._next_tick_s + count * TICK_S)
         self._next_tick_s += ticks_s.size * TICK_S
         return ticks_s
 
     def _commit(
         self,
         anchors_s: NDArray[np.float64],
-        looks_s: NDArray[np.float64] = _NEVER,
-        seen: NDArray[np.int64] = _UNSEEN,
+        looks_s: NDArray[np.float64] = NEVER,
+        seen: NDArray[np.int64] = UNSEEN,
     ) -> None:
         reports, _ = self._run(anchors_s, looks_s, seen)
         if self._on_ticks and anchors_s.size:
@@ -189,12 +175,9 @@ class Model:
     ) -> tuple[Records, Records]:
         kept = anchors_s.size if self._on_ticks else 0
         reports, stages = np.empty(kept + 1, REPORT), np.zeros(self._cells.size, STAGE)
-        forcing = self._place, self._days, self._knots, self._cells
+        forcing = *self._tables(), self._cells
         run(*forcing, self._memories, anchors_s, looks_s, reports, seen, stages)
         return reports, stages
 
-    def _load_days(self, clock_s: float) -> None:
-        today = int(clock_s // DAY_S)
-        last = today + _DAYS_AHEAD
-        self._days, self._knots = days_and_knots(self.config, self._surroundings, today - 1, last)
-        self._days_end_s = last * DAY_S
+    def _tables(self) -> tuple[Records, Records, Records]:
+        return self._forcing.tables

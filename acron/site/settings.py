@@ -2,14 +2,18 @@
 
 import calendar
 import datetime
+from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
+from acron.core.errors import InputError
 from acron.site.section import Hours, Number, Section, SettingsError, Whole
 
 MAX_RAIN_MM_H = 1000.0
+MAX_WIND_MPS = 100.0
+_FIRST_YEAR, _LAST_YEAR = 1900, 2200
 _CELL_LONGEST_H = 1.5
 _CELL_LIGHTEST_MM_H = 4.0
 
@@ -32,6 +36,20 @@ class CloudPreset(StrEnum):
         return {"clear": 0.04, "fair_cumulus": 0.25, "partly_cloudy": 0.5, "overcast": 0.93}[self]
 
 
+def checked_date(date: datetime.date | str) -> datetime.date:
+    """A date, or its ISO text, within the years that a site may have."""
+    with suppress(ValueError):
+        day = datetime.date.fromisoformat(
+            f"{date:%Y-%m-%d}" if isinstance(date, datetime.date) else str(date)
+        )
+        if _FIRST_YEAR <= day.year <= _LAST_YEAR:
+            return day
+    raise InputError(
+        f'the date should be one such as "2026-12-24", from {_FIRST_YEAR} to {_LAST_YEAR}, '
+        f"not {date!r}"
+    )
+
+
 def _raised_to(floor: float) -> AfterValidator:
     return AfterValidator(lambda value: max(value, floor))
 
@@ -39,7 +57,7 @@ def _raised_to(floor: float) -> AfterValidator:
 class Settings(Section):
     """The defaults are a fair mid-July day on a farm in Indiana. docs/scenarios.md has a table."""
 
-    year: Whole = Field(default=2026, ge=1900, le=2200)
+    year: Whole = Field(default=2026, ge=_FIRST_YEAR, le=_LAST_YEAR)
     month: Whole = Field(default=7, ge=1, le=12)
     day: Whole = Field(default=15, ge=1, le=31)
     start_hour_local: Hours = Field(default=10.0, ge=0, le=24)
@@ -54,7 +72,7 @@ class Settings(Section):
     day_to_day_sigma_c: Number = Field(default=1.2, ge=0, le=10)
     sea_level_pressure_hpa: Number = Field(default=1013.25, ge=850, le=1100)
 
-    wind_mps: Number = Field(default=3.5, ge=0, le=100)
+    wind_mps: Number = Field(default=3.5, ge=0, le=MAX_WIND_MPS)
     wind_from_deg: Number = Field(default=225.0, ge=-360, le=360)
     turbulence_intensity: Number = Field(default=0.2, ge=0, le=1)
     roughness_m: Number = Field(default=0.03, ge=1e-5, le=2)

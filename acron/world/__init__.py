@@ -5,7 +5,8 @@ from acron.world.lightning import Strike
 from acron.world.reader import bundled_scenarios, load_scenario
 from acron.world.scenario import Scenario
 from acron.world.snapshot import Ground, Snapshot
-from acron.world.world import World
+from acron.world.world import World, load_world
+from acron.world.writer import save_scenario
 
 __all__ = [
     "Conditions",
@@ -16,4 +17,6 @@ __all__ = [
     "World",
     "bundled_scenarios",
     "load_scenario",
+    "load_world",
+    "save_scenario",
 ]

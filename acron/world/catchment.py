@@ -1,9 +1,11 @@
 """The river and the frost of the land about the site, stepped from the site's own ticks."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from acron.core.errors import InputError
 from acron.core.kernels import formula, kernel
 from acron.effects import River, stefan_depth_m
 from acron.effects.ground import degree_days_after
@@ -17,6 +19,7 @@ _HELD = np.dtype(
     [(name, "f8") for name in ("first_mm", "second_mm", "third_mm", "freezing", "thawing")]
     + [("arrived_mm", "f8")]  # all that has fallen, less the snow that still lies
 )
+_STORES = _HELD.names or ()
 _SEALING_DEGREE_DAYS = 4.0  # 10 cm of frost, through which nothing soaks
 _FORGOTTEN_H = 1000.0
 
@@ -71,6 +74,16 @@ class Catchment:
             ("first_mm", "second_mm", "third_mm"), earlier.stores_mm, strict=True
         ):
             self._held[name] += store_mm
+
+    def stores(self) -> dict[str, float]:
+        """All that it holds, by name."""
+        return dict(zip(_STORES, self._held.item(), strict=True))
+
+    def restore(self, stores: Mapping[str, float]) -> None:
+        """Become the catchment that had these `stores`."""
+        if stores.keys() != set(_STORES):
+            raise InputError(f"the catchment's stores should be {', '.join(_STORES)}")
+        self._held[0] = tuple(stores[name] for name in _STORES)
 
     def follow(self, reports: Records) -> None:
         """Keep up with these ticks."""

@@ -86,17 +86,13 @@ def _flashes_per_min(storm: Storm) -> float:
 class Lightning:
     """The flashes of some storms. `start_s` is the clock's time at a `sim_s` of 0."""
 
-    def __init__(
-        self, storms: tuple[Storm, ...], terrain: Terrain, start_s: float, base_m: float | None
-    ) -> None:
+    def __init__(self, storms: tuple[Storm, ...], terrain: Terrain, start_s: float) -> None:
         self._sources = [
             (storm, stream(storm.seed, "lightning"), _flashes_per_min(storm) * _SLOT_S / 60.0)
             for storm in storms
         ]
         self._terrain = terrain
         self._start_s = start_s
-        # The true base moves, and a strike must be the same whenever it is asked for.
-        self._base_m = terrain.site_elevation_m + _USUAL_BASE_M if base_m is None else base_m
 
     def strikes(self, from_s: float, to_s: float) -> tuple[Strike, ...]:
         """Those that begin from one `sim_s` up to, but not at, another."""
@@ -129,7 +125,10 @@ class Lightning:
         widest_m = radius_m * (0.62 - 0.55 * height)
         at = complex(*centre_m(storm.cell, clock_s))
         at += cmath.rect(widest_m * math.sqrt(out), math.tau * turn)
-        origin_m = at.real, at.imag, self._base_m + height * depth_m
+        base_m = storm.base_m
+        if base_m is None:  # the true one moves, and a strike is the same whenever it is asked for
+            base_m = self._terrain.site_elevation_m + _USUAL_BASE_M
+        origin_m = at.real, at.imag, base_m + height * depth_m
         foot_m = None
         if to_ground:
             at += cmath.rect(0.4 * radius_m * reach, math.tau * (turn + 0.4 * (swerve - 0.5)))

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from acron import physics
 from acron.atmosphere.density import EXTINCTION_PER_M
+from acron.core.checks import finite_points
 from acron.core.conditions import Conditions, Values
 from acron.core.errors import InputError
 from acron.physics.curves import clamp, mix, smoothstep
@@ -16,7 +17,7 @@ from acron.world.column import HIGHEST_M, LOWEST_M, spread_aloft_c
 from acron.world.draughts import Draughts, draughts
 from acron.world.scenario import MAX_REACH_M
 from acron.world.sky import wind_aloft
-from acron.world.snapshot import Footprint, Snapshot, finite_array
+from acron.world.snapshot import Footprint, Snapshot
 from acron.world.surface import daylight, surface
 from acron.world.track import Floats
 
@@ -30,9 +31,7 @@ def sample(
     snapshot: Snapshot, terrain: Terrain, settings: Settings, points_m: ArrayLike
 ) -> Conditions:
     """Conditions at a point, or at each row of an (n, 3) array."""
-    points = finite_array(points_m, "a point")
-    if points.ndim not in (1, 2) or points.shape[-1] != 3:
-        raise InputError(f"a point is x, y and z, and many are (n, 3); got shape {points.shape}")
+    points = finite_points(points_m)
     if (np.abs(points) > MAX_REACH_M).any():
         raise InputError(f"a point should lie within {MAX_REACH_M / 1000:g} km of the site")
     x_m, y_m, z_m = points.T

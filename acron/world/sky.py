@@ -1,7 +1,8 @@
 """The cloud decks, the wind that carries them and the lights above them, from the site's report."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from acron import physics
 from acron.atmosphere import Deck, Sheet
@@ -108,6 +109,35 @@ class Decks:
             for sheet in (self.middle, self.high)
             if sheet.cover > 0.0
         )
+
+
+def mixed_decks(
+    parts: Sequence[tuple[float, Decks]], now: Background
+) -> tuple[Deck, tuple[Sheet, ...]]:
+    """The low deck and the sheets of a sky that is part one and part another, by weights."""
+    first = parts[0][1]
+    if len(parts) == 1:
+        return first.low_deck(now), first.sheets(now)
+    lows = [(weight, decks.low_deck(now)) for weight, decks in parts]
+    low = replace(
+        lows[0][1],
+        base_m=sum(weight * deck.base_m for weight, deck in lows),
+        depth_m=sum(weight * deck.depth_m for weight, deck in lows),
+        stratiform=sum(weight * deck.stratiform for weight, deck in lows),
+    )
+    middle = _mixed_sheet([(weight, decks.middle) for weight, decks in parts])
+    high = _mixed_sheet([(weight, decks.high) for weight, decks in parts])
+    return low, replace(first, middle=middle, high=high).sheets(now)
+
+
+def _mixed_sheet(parts: Sequence[tuple[float, Sheet]]) -> Sheet:
+    """One of another genus or height has another pattern, so the old one fades out first."""
+    covers: dict[Sheet, float] = {}
+    for weight, sheet in parts:
+        pattern = replace(sheet, cover=0.0)
+        covers[pattern] = covers.get(pattern, 0.0) + weight * sheet.cover
+    lead = max(covers, key=covers.__getitem__)
+    return replace(lead, cover=max(2.0 * covers[lead] - sum(covers.values()), 0.0))
 
 
 @kernel

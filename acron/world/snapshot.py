@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from acron import physics
 from acron.atmosphere import Clouds
+from acron.core.checks import finite_array
 from acron.core.conditions import Values, Vector
-from acron.core.errors import InputError
 from acron.regional import Report
 from acron.site import Background, State
 from acron.site.cell import Stage
@@ -20,7 +20,7 @@ from acron.world.catchment import Land
 from acron.world.column import open_wet_bulb_c
 from acron.world.lightning import Lightning, Strike
 from acron.world.storms import Storm
-from acron.world.track import Floats, TrackNow
+from acron.world.track import TrackNow
 
 
 class Ground(NamedTuple):
@@ -38,17 +38,6 @@ class Footprint(NamedTuple):
 
     ground: Ground
     cells: Below
-
-
-def finite_array(values: ArrayLike, name: str) -> Floats:
-    """A float array of one's own, or an `InputError` that names it."""
-    try:
-        array = np.array(values, np.float64, order="C")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} should be numbers: {error}") from None
-    if not np.isfinite(array).all():
-        raise InputError(f"{name} should be finite, without NaN or infinity")
-    return array
 
 
 @dataclass(frozen=True, eq=False, slots=True)

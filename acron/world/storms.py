@@ -29,6 +29,12 @@ class Storm:
     cell: Cell
     cloud: CloudSettings
     seed: int
+    base_m: float | None = None  # of its cloud above the sea, where that does not move
+
+    @property
+    def looks(self) -> tuple[CloudSettings, float, int]:
+        """All that decides its voxels."""
+        return self.cloud, self.cell.radius_m, self.seed
 
     def shaft(self, stage: Stage) -> tuple[float, float, float]:
         """The circle (x, y, radius) that holds all that falls from it."""
@@ -89,6 +95,13 @@ class Storms:
         self._storms = storms
         self._shapes: dict[Storm, Shape] = {}
 
+    def revised(self, storms: tuple[Storm, ...]) -> "Storms":
+        """For other storms. Those that only live to another timetable keep their voxels."""
+        known = {storm.looks: shape for storm, shape in self._shapes.items()}
+        revised = Storms(storms)
+        revised._shapes = {storm: known[storm.looks] for storm in storms if storm.looks in known}
+        return revised
+
     def living(self, stages: Records) -> Living:
         pairs = zip(self._storms, map(Stage._make, stages.tolist()), strict=True)
         return tuple((storm, stage) for storm, stage in pairs if stage.scale > 0.0)
@@ -96,8 +109,7 @@ class Storms:
     def heroes(self, living: Living, base_m: float) -> tuple[Hero, ...]:
         """Their clouds, standing on the deck's base."""
         self._shapes = {
-            storm: self._shapes.get(storm) or _shape(storm.cloud, storm.cell.radius_m, storm.seed)
-            for storm, _ in living
+            storm: self._shapes.get(storm) or _shape(*storm.looks) for storm, _ in living
         }
         heroes = []
         for storm, stage in living:

@@ -7,6 +7,7 @@ the `State`. Beyond the strips lies the water of the open land.
 """
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -23,17 +24,18 @@ from acron.site.water import Water, water_after, water_shares
 
 _FINEST_M = 150.0
 _MOST_ROWS = 1200  # along a track
+_MOST_SPENT_STRIPS = 12  # under snow, which may lie for months, a track never dries
 _COLUMNS_EACH_SIDE = 11
 _STORES = len(Water._fields)
 
 Floats = NDArray[np.float64]
 
 # Row r lies (first_row + r) × row_m along the heading from the site; columns lie to its right.
-_STRIP = np.dtype(
+STRIP = np.dtype(
     [(name, "f8") for name in ("heading_east", "heading_north", "row_m", "column_m")]
     + [(name, "i8") for name in ("first_row", "rows", "first_column", "columns", "first_node")]
 )
-_NO_STRIPS, _NO_NODES = np.empty(0, _STRIP), np.empty((0, _STORES))
+_NO_STRIPS, _NO_NODES = np.empty(0, STRIP), np.empty((0, _STORES))
 
 
 @formula
@@ -55,7 +57,7 @@ def _strip(cell: Cell, first_node: int) -> Records:
     rows = math.ceil(to_m / row_m) + 2 - first_row
     first_column = math.floor(side_m / column_m) - _COLUMNS_EACH_SIDE
     counts = first_row, rows, first_column, 2 * _COLUMNS_EACH_SIDE + 2, first_node
-    return np.array([(cell.heading_east, cell.heading_north, row_m, column_m, *counts)], _STRIP)
+    return np.array([(cell.heading_east, cell.heading_north, row_m, column_m, *counts)], STRIP)
 
 
 class _Pour(NamedTuple):
@@ -192,27 +194,58 @@ class Track:
     """The water along all cells' tracks at the site's last tick or command. It never changes."""
 
     cells: Records
-    waiting: tuple[Cell, ...]  # those yet to rain, soonest first
+    waiting: tuple[tuple[str, Cell], ...]  # those yet to rain, by name, soonest first
     rain_ends_s: float  # of all the others
+    laid: tuple[str, ...]  # the cell of each strip
     strips: Records
     nodes: Floats  # a `Water` each
 
     @classmethod
-    def before(cls, cells: tuple[Cell, ...]) -> "Track":
-        """The land before any of these cells has rained."""
-        waiting = tuple(sorted(cells, key=lambda cell: cell.rain_span_s))
-        return cls(cell_table(cells), waiting, -math.inf, _NO_STRIPS, _NO_NODES)
+    def of(
+        cls,
+        cells: Mapping[str, Cell],
+        clock_s: float = -math.inf,
+        laid: Sequence[tuple[str, Records, Floats]] = (),
+    ) -> "Track":
+        """The land at a tick or command, from its `pieces`. By default no cell has rained yet."""
+        names = tuple(name for name, _, _ in laid)
+        spans_s = {name: cell.rain_span_s for name, cell in cells.items()}
+        due = (name for name, span_s in spans_s.items() if span_s[1] > max(span_s[0], clock_s))
+        waiting = sorted((name for name in due if name not in names), key=spans_s.__getitem__)
+        strips = np.concatenate([_NO_STRIPS, *(strip for _, strip, _ in laid)])
+        counts = strips["rows"] * strips["columns"]
+        strips["first_node"] = counts.cumsum() - counts
+        return cls(
+            cell_table(cells.values()),
+            tuple((name, cells[name]) for name in waiting),
+            max((spans_s[name][1] for name in names if name in cells), default=-math.inf),
+            names,
+            strips,
+            np.concatenate([_NO_NODES, *(nodes for _, _, nodes in laid)]),
+        )
 
-    def revised(self, cells: tuple[Cell, ...]) -> "Track":
-        """For cells that differ from its own only in what is still to come."""
-        fresh, laid = Track.before(cells), self.cells.size - len(self.waiting)
-        ends_s = max((cell.rain_span_s[1] for cell in fresh.waiting[:laid]), default=-math.inf)
-        return replace(self, cells=fresh.cells, waiting=fresh.waiting[laid:], rain_ends_s=ends_s)
+    def pieces(self) -> list[tuple[str, Records, Floats]]:
+        """Each strip, with the name of its cell and its own nodes."""
+        nodes = np.split(self.nodes, self.strips["first_node"][1:])
+        return [(name, self.strips[at : at + 1], nodes[at]) for at, name in enumerate(self.laid)]
+
+    def revised(self, cells: Mapping[str, Cell], clock_s: float, open_water: Water) -> "Track":
+        """At a command, for cells that differ from its own only in what is still to come.
+
+        Strips whose rain is over go once they are dry, and the oldest if they are too many.
+        """
+        pieces = self.pieces()
+        raining = {name for name, cell in cells.items() if cell.rain_span_s[1] > clock_s}
+        wet = [
+            name for name, _, nodes in pieces if name not in raining and (nodes > open_water).any()
+        ]
+        kept = raining.union(wet[-_MOST_SPENT_STRIPS:])
+        return Track.of(cells, clock_s, [piece for piece in pieces if piece[0] in kept])
 
     def after(self, reports: Records) -> "Track":
         """The track once the site has made these ticks."""
         track, done = self, 0
-        for cell in self.waiting:
+        for _, cell in self.waiting:
             # A strip is laid at the last tick before its rain, however the ticks are batched.
             due = int(np.searchsorted(reports["clock_s"], cell.rain_span_s[0] - TICK_S))
             if due == reports.size:
@@ -233,12 +266,12 @@ class Track:
         _step_nodes(self.cells, self.strips, nodes, reports)
         open_water = [last[f"open_{store}"] for store in Water._fields]
         if last["clock_s"] > self.rain_ends_s and (nodes == open_water).all():
-            return replace(self, strips=_NO_STRIPS, nodes=_NO_NODES)
+            return replace(self, laid=(), strips=_NO_STRIPS, nodes=_NO_NODES)
         return replace(self, nodes=nodes)
 
     def _widened(self, report: Records) -> "Track":
         """With a strip for the next cell, as wet as the land there is at its last report."""
-        cell = self.waiting[0]
+        name, cell = self.waiting[0]
         strip = _strip(cell, len(self.nodes))
         record = strip.view(np.recarray)[0]
         places_m = _node_place_m(record, *np.indices((record.rows, record.columns)))
@@ -250,6 +283,7 @@ class Track:
             self,
             waiting=self.waiting[1:],
             rain_ends_s=max(self.rain_ends_s, cell.rain_span_s[1]),
+            laid=(*self.laid, name),
             strips=np.concatenate([self.strips, strip]),
             nodes=np.concatenate([self.nodes, water]),
         )

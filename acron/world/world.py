@@ -1,66 +1,67 @@
-"""The one place where the site, the clouds and the land meet."""
+"""A world as its users see it: stepped, sampled and given commands, from any thread."""
 
 import datetime
+import os
 import threading
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec
 
 from numpy.typing import ArrayLike
 
-from acron import physics
-from acron.atmosphere import WeatherField
+from acron.atmosphere import CloudVolume, WeatherField
+from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Conditions
+from acron.core.errors import InputError
 from acron.effects import Assumptions, Report, report
-from acron.site import Model
-from acron.site.cell import Cell
 from acron.site.forcing import DAY_S, HOUR_S
-from acron.site.model import MAX_STEP_S, checked
-from acron.site.settings import MAX_RAIN_MM_H
-from acron.site.state import Records
-from acron.world import sampling, sky
-from acron.world.catchment import Catchment
-from acron.world.lightning import Lightning
-from acron.world.reported import reported_decks, reported_storms
-from acron.world.scenario import Scenario
+from acron.site.memory import DECK_CLOSES_S
+from acron.site.model import MAX_STEP_S
+from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date
+from acron.world import sampling
+from acron.world.direction import Direction
+from acron.world.observer import Observer
+from acron.world.reader import load_scenario
+from acron.world.scenario import MOST_CELLS, Scenario
+from acron.world.simulation import Checkpoint, Command, Simulation
 from acron.world.snapshot import Snapshot
-from acron.world.storms import Storms, scenario_storms
-from acron.world.surroundings import surroundings_of
-from acron.world.track import Track
+from acron.world.spawned import SpawnSettings
 
 MAX_TIME_SCALE = 60_000.0
+MAX_CHANGE_S = 7 * DAY_S
 _SAME_TIME_S = 1e-3
+
+Arguments = ParamSpec("Arguments")
 
 
 class World:
     """A scenario's weather, stepped through simulated time.
 
     Any thread may read `snapshot`, call `sample` or give commands while another one steps.
-    Commands take hold at the next step, even a step of 0.
+    Commands never wait for a step. They take hold at the start of the next, even a step of 0.
     """
 
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario = scenario
+    def __init__(self, scenario: Scenario, *, _resume: Checkpoint | None = None) -> None:
+        self.scenario = scenario  # the first: its place, terrain and seed stay through any blend
         self.terrain = scenario.terrain.land
         self.field = WeatherField(scenario.site.seed)
-        site = scenario.site
-        self._elevation_m = float(self.terrain.site_elevation_m)
-        self._midnight = site.midnight
-        day = physics.day_of_year(site.year, site.month, site.day)
-        self._midnight_days = float(physics.days_since_j2000(day, 0, site.utc_offset_h, site.year))
+        self._assumptions = Assumptions(seed=scenario.site.seed)
+        self._simulation = Simulation(scenario, _resume)
+        self._observer = Observer(self._simulation, self.terrain, self.field)
+        self._followed = self._simulation.staging.direction.acts[-1]
+        self._live = self._followed.follow()
 
-        self._decks = sky.Decks.of(scenario, self._elevation_m)
-        self._timeline = scenario.timeline
-        self._live = scenario.metar.follow() if scenario.metar else None
-        self._track = Track.before(self._raise_storms())
-        self._assumptions = Assumptions(seed=site.seed)
-        self._catchment = Catchment()
-        self._model = Model(site, surroundings_of(scenario), self._follow_ticks)
-        self._catchment.add_prior_rain(site)
+        # Each command, and the snapshot, is passed by one assignment or append.
+        self._stepping = threading.RLock()  # keeps two steppers apart
+        self._counting = threading.Lock()  # keeps two callers apart, and is never held for long
+        self._commands: deque[Command] = deque()
+        self._spawns = self._simulation.staging.direction.spawns
+        self._time_scale = self._simulation.model.time_scale
+        self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
+        self._snapshot = self._observer.snapshot(self._time_scale, None)
 
-        # Each command, and the snapshot, is passed by one assignment, so readers and setters never
-        # wait. The lock keeps two steppers apart.
-        self._stepping = threading.RLock()
-        self._time_scale = self._model.time_scale
-        self._manual_rain_mm_h = site.manual_rain_mm_h if site.manual_rain_mm_h >= 0 else None
-        self._snapshot = self._take_snapshot(self._manual_rain_mm_h)
+    # Reading
 
     @property
     def snapshot(self) -> Snapshot:
@@ -72,33 +73,16 @@ class World:
         """Simulated seconds per real second, for whoever calls `step`."""
         return self._time_scale
 
-    def set_time_scale(self, time_scale: float) -> None:
-        """1 is real time and 0 pauses."""
-        self._time_scale = checked("the time scale", time_scale, 0.0, MAX_TIME_SCALE)
+    @property
+    def target(self) -> Scenario:
+        """The scenario that was last blended to, or else the first, as of the last step."""
+        return self._followed.scenario
 
-    def set_manual_rain(self, rain_mm_h: float | None) -> None:
-        """Rain at this rate everywhere; 0 stops all rain, and None returns to the plan."""
-        if rain_mm_h is not None:
-            rain_mm_h = checked("manual rain in mm/h", rain_mm_h, 0.0, MAX_RAIN_MM_H)
-        self._manual_rain_mm_h = rain_mm_h
-
-    def step(self, sim_s: float) -> None:
-        """Advance by simulated seconds. The weather does not depend on how time is divided."""
-        checked("a step in seconds", sim_s, 0.0, MAX_STEP_S)
-        with self._stepping:
-            manual_rain_mm_h = self._manual_rain_mm_h
-            if manual_rain_mm_h != self._snapshot.manual_rain_mm_h:
-                self._model.set_manual_rain(manual_rain_mm_h)
-            self._take_up_report()
-            self._model.step(sim_s)
-            self._snapshot = self._take_snapshot(manual_rain_mm_h)
-
-    def step_to(self, local_hour: float) -> None:
-        """Advance to the next time that the clock shows this hour, unless it shows it now."""
-        checked("the hour", local_hour, 0.0, 24.0)
-        with self._stepping:
-            ahead_s = (local_hour - self._snapshot.site.local_hour) * HOUR_S % DAY_S
-            self.step(ahead_s if _SAME_TIME_S < ahead_s < DAY_S - _SAME_TIME_S else 0.0)
+    @property
+    def volumes(self) -> tuple[CloudVolume, ...]:
+        """Those that have been added, in order."""
+        sources = (hero.source for hero in self.field.clouds.heroes)
+        return tuple(source for source in sources if isinstance(source, CloudVolume))
 
     def sample(self, points_m: ArrayLike) -> Conditions:
         """The conditions at a point (x east, y north, z above the sea), or at an (n, 3) array."""
@@ -108,67 +92,169 @@ class World:
         """`effects.report` of a sample, with the solar flares of this world's seed."""
         return report(conditions, self._assumptions)
 
-    def _raise_storms(self) -> tuple[Cell, ...]:
-        """Set up the storms and their lightning, and return their cells."""
-        scenario = self.scenario
-        storms = scenario_storms(scenario) + reported_storms(scenario, self._timeline)
-        self._storms = Storms(storms)
-        self._lightning = Lightning(
-            storms if scenario.sky.lightning else (),
-            self.terrain,
-            scenario.site.start_hour_local * HOUR_S,
-            self._decks.base_m,
-        )
-        return tuple(storm.cell for storm in storms)
+    # Commands
 
-    def _take_up_report(self) -> None:
-        if self._live and self._timeline and (dated := self._live.poll()):
-            self._timeline = self._timeline.then(dated, self._model.background.clock_s)
-            self._track = self._track.revised(self._raise_storms())
-            self._model.revise(surroundings_of(self.scenario, self._timeline))
+    def set_time_scale(self, time_scale: float) -> None:
+        """1 is real time and 0 pauses."""
+        self._time_scale = checked_number("the time scale", time_scale, 0.0, MAX_TIME_SCALE)
 
-    def _follow_ticks(self, reports: Records) -> None:
-        self._track = self._track.after(reports)
-        self._catchment.follow(reports)
+    def set_manual_rain(self, rain_mm_h: float | None) -> None:
+        """Rain at this rate everywhere; 0 stops all rain, and None returns to the plan."""
+        if rain_mm_h is not None:
+            rain_mm_h = checked_number("manual rain in mm/h", rain_mm_h, 0.0, MAX_RAIN_MM_H)
+        self._manual_rain_mm_h = rain_mm_h
 
-    def _take_snapshot(self, manual_rain_mm_h: float | None) -> Snapshot:
-        scenario, state, now = self.scenario, self._model.current, self._model.background
-        decks, metar = self._decks, None
-        if self._timeline:
-            last, coming, share = self._timeline.at(now.clock_s)
-            decks = reported_decks(decks, last, coming, share)
-            metar = (last if share < 0.5 else coming).report
-        deck = decks.low_deck(now)
-        living = self._storms.living(self._model.stages)
-        heroes = self._storms.heroes(living, deck.base_m)
-        shafts = [storm.shaft(stage) for storm, stage in living if stage.aloft_mm_h > 0.0]
-        to_sun, to_moon, moon_lit, sidereal_deg = sky.lights(
-            self._midnight_days + now.clock_s / DAY_S,
-            scenario.site.latitude_deg,
-            scenario.site.longitude_deg,
-            state.sun_elevation_deg,
-            state.sun_azimuth_deg,
+    def blend_to(self, scenario: Scenario | str | os.PathLike[str], over_s: float) -> None:
+        """Pass, in these simulated seconds, to the weather that a scenario opens with.
+
+        Its plan goes on from there. The clock, place, terrain and seed stay this world's. Wind,
+        cover and rain that were set by hand are let go.
+        """
+        over_s = _checked_duration(over_s)
+        if isinstance(scenario, str | os.PathLike):
+            scenario = load_scenario(scenario)
+        if not isinstance(scenario, Scenario):
+            raise InputError(f"blend_to takes a Scenario, a name or a path, not {scenario!r}")
+        rain_mm_h = scenario.site.manual_rain_mm_h
+        self._give(Direction.blended, scenario, over_s)
+        self.set_manual_rain(rain_mm_h if rain_mm_h >= 0.0 else None)
+
+    def set_time(self, local_hour: float, date: datetime.date | str | None = None) -> None:
+        """Make the clock jump, either way, to an hour of today or of a date.
+
+        Sun, moon and the day's warmth follow. Cloud, storms, rain and wet ground carry on.
+        """
+        hour_s = HOUR_S * checked_number("the hour", local_hour, 0.0, 24.0)
+        day = None if date is None else (checked_date(date) - self.scenario.site.date).days
+
+        def jump(direction: Direction, sim_s: float) -> Direction:
+            clock_s = direction.start_s + sim_s
+            to_s = DAY_S * (clock_s // DAY_S if day is None else day) + hour_s
+            return direction.jumped(clock_s, to_s, sim_s)
+
+        self._commands.append(jump)
+
+    def set_wind(
+        self, speed_mps: float | None, from_deg: float | None = None, over_s: float = DECK_CLOSES_S
+    ) -> None:
+        """Ease the mean wind at 10 m to this, and hold it. None gives it back to the weather."""
+        wind = None
+        if speed_mps is not None:
+            if from_deg is None:
+                raise InputError("a wind needs the bearing that it comes from, as well as a speed")
+            wind = (
+                checked_number("the wind in m/s", speed_mps, 0.0, MAX_WIND_MPS),
+                checked_number("the wind's bearing", from_deg, -360.0, 360.0),
+            )
+        self._give(Direction.with_wind, wind, _checked_duration(over_s))
+
+    def set_cover(self, cover: float | None, over_s: float = DECK_CLOSES_S) -> None:
+        """Ease the low deck's cover to 0..1, and hold it. None gives it back to the weather."""
+        if cover is not None:
+            cover = checked_number("the cover", cover, 0.0, 1.0)
+        self._give(Direction.with_cover, cover, _checked_duration(over_s))
+
+    def spawn_storm(self, position_m: ArrayLike, **cell_keys: Any) -> None:
+        """Raise a cell from nothing. It stands full-grown over (x, y) after `grow_s` seconds.
+
+        The other keys are those of a scenario's `[[cells]]`.
+        """
+        place_m = finite_array(position_m, "a storm's place")
+        if place_m.shape != (2,):
+            raise InputError(f"a storm's place is x and y, not {position_m!r}")
+        settings = SpawnSettings(position_m=place_m.tolist(), **cell_keys)
+        with self._counting:
+            direction, sim_s = self._simulation.staging.direction, self._snapshot.site.sim_s
+            living = direction.settled(direction.start_s + sim_s).spawned
+            if len(living) + self._spawns - direction.spawns >= MOST_CELLS:
+                raise InputError(f"at most {MOST_CELLS} spawned storms may live at once")
+            self._spawns += 1
+            self._give(Direction.with_storm, settings)
+
+    def add_volume(self, volume: CloudVolume) -> None:
+        """Draw, sample and save a cloud of one's own. It drifts with the low deck."""
+        if not isinstance(volume, CloudVolume):
+            raise InputError(f"add_volume takes a CloudVolume, not {volume!r}")
+        with self._counting:
+            self.field.add_volume(volume)
+
+    def remove_volume(self, volume: CloudVolume) -> None:
+        """Take it out again, if it is there."""
+        with self._counting:
+            self.field.remove_volume(volume)
+
+    def _give(
+        self,
+        change: Callable[Concatenate[Direction, float, Arguments], Direction],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> None:
+        """Have the next step call a method of `Direction`, with the clock's time first."""
+        self._commands.append(
+            lambda now, sim_s: change(now, now.start_s + sim_s, *arguments, **options)
         )
-        east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
-        return Snapshot(
-            site=state,
-            time_scale=self._time_scale,
-            local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
-            manual_rain_mm_h=manual_rain_mm_h,
-            clouds=self.field.update(state.sim_s, deck, decks.sheets(now), heroes),
-            site_elevation_m=self._elevation_m,
-            latitude_deg=scenario.site.latitude_deg,
-            sidereal_deg=sidereal_deg,
-            to_sun=to_sun,
-            to_moon=to_moon,
-            moon_lit=moon_lit,
-            wind_mps=(float(east_mps), float(north_mps)),
-            shafts=tuple(shafts) if now.plan_share > 0.0 else (),
-            land=self._catchment.at(self._model.report),
-            background=now,
-            storms=living,
-            lightning=self._lightning,
-            track=self._track.at(self._model.report, self._model.stages),
-            metar=metar,
-            metar_failure=self._live.failure if self._live else None,
-        )
+
+    # Time
+
+    def step(self, sim_s: float) -> None:
+        """Advance by simulated seconds. The weather does not depend on how time is divided."""
+        checked_number("a step in seconds", sim_s, 0.0, MAX_STEP_S)
+        with self._stepping:
+            self._take_up_commands()
+            if self._live and (dated := self._live.poll()):
+                self._simulation.obey(
+                    [lambda now, at_s: now.with_report(now.start_s + at_s, dated)]
+                )
+            self._simulation.model.step(sim_s)
+            failure = self._live.failure if self._live else None
+            self._snapshot = self._observer.snapshot(self._time_scale, failure)
+
+    def step_to(self, local_hour: float) -> None:
+        """Advance to the next time that the clock shows this hour, unless it shows it now."""
+        checked_number("the hour", local_hour, 0.0, 24.0)
+        with self._stepping:
+            self.step(0.0)  # the clock may have been set
+            ahead_s = (local_hour - self._snapshot.site.local_hour) * HOUR_S % DAY_S
+            if _SAME_TIME_S < ahead_s < DAY_S - _SAME_TIME_S:
+                self.step(ahead_s)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the world, with the commands given so far, to a file that `load_world` opens.
+
+        It waits for a step that is under way, but steps need not wait for the file.
+        """
+        from acron.world.saving import Saved, write_saved  # most games never pay for its import
+
+        with self._stepping:
+            self._take_up_commands()
+            checkpoint = self._simulation.checkpoint()
+        write_saved(Path(path), Saved(self.scenario, checkpoint, self._time_scale, self.volumes))
+
+    def _take_up_commands(self) -> None:
+        simulation = self._simulation
+        if self._commands:
+            simulation.obey([self._commands.popleft() for _ in range(len(self._commands))])
+            act = simulation.staging.direction.acts[-1]
+            if act.number != self._followed.number:
+                self._followed, self._live = act, act.follow()
+        rain_mm_h = self._manual_rain_mm_h
+        if rain_mm_h != simulation.manual_rain_mm_h:
+            simulation.model.set_manual_rain(rain_mm_h)
+
+
+def load_world(path: str | os.PathLike[str]) -> World:
+    """The world that `World.save` wrote. It goes on exactly as that one would have."""
+    from acron.world.saving import read_saved, reading
+
+    with reading(Path(path)):
+        saved = read_saved(Path(path))
+        world = World(saved.scenario, _resume=saved.checkpoint)
+        world.set_time_scale(saved.time_scale)
+        for volume in saved.volumes:
+            world.add_volume(volume)
+        world.step(0.0)
+    return world
+
+
+def _checked_duration(over_s: float) -> float:
+    return checked_number("over_s", over_s, 0.0, MAX_CHANGE_S)

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from acron.cli import commands
 from acron.core.errors import InputError
 from acron.regional import FetchError, fetch, fetch_metar
-from acron.world import World, load_scenario
+from acron.world import World, load_scenario, load_world
 
 FAIR = "METAR KDEN 151753Z 27010KT 10SM FEW080 25/05 A3001\n"
 STORM = "SPECI KDEN 151820Z 36020KT 2SM +TSRA BKN025CB 16/14 A3005\n"
@@ -43,9 +43,9 @@ def step_until(world, done):
 
 
 def deliver(text, world, service, wait):
-    service.body, timeline = text, world._timeline
+    service.body, staging = text, world._simulation.staging
     wait(301)
-    step_until(world, lambda: world._timeline is not timeline)
+    step_until(world, lambda: world._simulation.staging is not staging)
 
 
 def present(state):
@@ -160,3 +160,37 @@ def test_the_command_line(service):
     assert "Denver International" in done.stderr
     assert "Unknown, and so guessed: pressure" in done.stderr
     assert len(service.requests) == 2
+
+
+def test_a_saved_world_keeps_its_live_reports_and_goes_on_fetching(world, service, wait, tmp_path):
+    world.set_time(4.1)
+    world.step(100)
+    deliver(STORM, world, service, wait)
+    world.step(2000)
+    world.save(tmp_path / "world")
+    asked = len(service.requests)
+    loaded = load_world(tmp_path / "world")
+    assert len(service.requests) == asked
+    for each in (world, loaded):
+        each.step(700)
+    for each in (world, loaded):
+        deliver(FOG, each, service, wait)
+    for step_s in (0, 3000):
+        world.step(step_s)
+        loaded.step(step_s)
+        assert loaded.snapshot.site == world.snapshot.site
+        assert loaded.snapshot.ground(500, 0) == world.snapshot.ground(500, 0)
+    assert loaded.snapshot.site.rain_total_mm > 1
+    assert loaded.snapshot.site.visibility_m < 500
+
+
+def test_a_blend_to_a_live_station_follows_it_and_one_away_stops(world, service, wait):
+    other = World(load_scenario("fair"))
+    other.blend_to(world.scenario, 60)
+    other.step(60)
+    deliver(FOG, other, service, wait)
+    other.step(1800)
+    assert other.snapshot.metar.title == "KDEN 151950Z"
+    other.blend_to("fair", 60)
+    other.step(60)
+    assert (other._live, other.snapshot.metar) == (None, None)

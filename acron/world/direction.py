@@ -1,0 +1,121 @@
+"""The commands that a world has been given, as far as they still hold.
+
+A `Direction` is plain, frozen data, and is saved as it stands. To add a command, give it a field
+with a default, a method here that sets it, and a method of `World` that passes that to `_give`.
+Each method takes the clock's time first. If the field holds times, move them in `jumped`.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from acron import physics
+from acron.physics.curves import smoothstep
+from acron.regional.bulletin import Dated
+from acron.site.forcing import HOUR_S
+from acron.world.act import Act
+from acron.world.easing import Clock, Pin, Span
+from acron.world.scenario import MOST_CELLS, Scenario, Share
+from acron.world.spawned import Spawned, SpawnSettings
+
+MOST_ACTS = 6  # in a blend that is interrupted again and again
+
+
+@dataclass(frozen=True)
+class Direction:
+    start_s: Clock  # the clock at a `sim_s` of 0
+    acts: Annotated[tuple[Act, ...], Field(min_length=1, max_length=MOST_ACTS)]  # to the last
+    outgoing: tuple[Share, ...] = ()  # the others' weights when that blend began
+    wind: Pin = Pin()  # noqa: RUF009
+    cover: Pin = Pin()  # noqa: RUF009
+    spawned: Annotated[tuple[Spawned, ...], Field(max_length=MOST_CELLS)] = ()
+    spawns: int = 0  # how many there have been
+
+    def __post_init__(self) -> None:
+        if len(self.outgoing) != len(self.acts) - 1:
+            raise ValueError("should have a weight for each act but the last")
+
+    @classmethod
+    def opening(cls, scenario: Scenario) -> Self:
+        return cls(scenario.site.start_hour_local * HOUR_S, (Act.of(scenario),))
+
+    @property
+    def spans(self) -> list[Span]:
+        """Of the changes that are under way."""
+        blend = self.acts[-1].enters if self.outgoing else None
+        return [span for span in (blend, self.wind.span, self.cover.span) if span]
+
+    def weights(self, clock_s: float) -> list[float]:
+        """Each act's share in the weather."""
+        blend = self.acts[-1].enters
+        if not (blend and self.outgoing):
+            return [*(0.0 for _ in self.outgoing), 1.0]
+        share = float(smoothstep(0.0, 1.0, blend.progress(clock_s)))
+        return [*(weight * (1.0 - share) for weight in self.outgoing), share]
+
+    def settled(self, clock_s: float) -> Self:
+        """Without what is over, so that nothing piles up."""
+        arrived = self.weights(clock_s)[-1] == 1.0
+        return replace(
+            self,
+            acts=self.acts[-1:] if arrived else self.acts,
+            outgoing=() if arrived else self.outgoing,
+            wind=self.wind.settled(clock_s),
+            cover=self.cover.settled(clock_s),
+            spawned=tuple(storm for storm in self.spawned if storm.gone_s > clock_s),
+        )
+
+    def blended(self, clock_s: float, scenario: Scenario, over_s: float) -> Self:
+        """The scenario's opening moment falls at the end of the blend."""
+        span = Span(clock_s, clock_s + over_s)
+        weights = self.weights(clock_s)
+        heaviest = sorted(range(len(weights)), key=weights.__getitem__)[1 - MOST_ACTS :]
+        kept = [at for at in sorted(heaviest) if weights[at] > 0.0]
+        total = sum(weights[at] for at in kept)
+        act = replace(
+            Act.of(scenario),
+            number=self.acts[-1].number + 1,
+            delay_s=span.end_s - scenario.site.start_hour_local * HOUR_S,
+            enters=span,
+        )
+        return replace(
+            self,
+            acts=(*(self.acts[at].left(span) for at in kept), act),
+            outgoing=tuple(weights[at] / total for at in kept),
+            wind=self.wind.toward(None, span),
+            cover=self.cover.toward(None, span),
+        )
+
+    def jumped(self, clock_s: float, to_s: float, sim_s: float) -> Self:
+        """With the clock at another time. All that is under way or to come moves with it."""
+        start_s = to_s - sim_s
+        if start_s + sim_s < to_s:  # or midnight would be the day before
+            start_s += math.ulp(max(abs(start_s), sim_s))
+        by_s = start_s + sim_s - clock_s
+        return replace(
+            self,
+            start_s=start_s,
+            acts=tuple(act.later(by_s) for act in self.acts),
+            wind=self.wind.later(by_s),
+            cover=self.cover.later(by_s),
+            spawned=tuple(storm.later(by_s) for storm in self.spawned),
+        )
+
+    def with_wind(self, clock_s: float, wind: tuple[float, float] | None, over_s: float) -> Self:
+        if wind is not None:
+            east_mps, north_mps = physics.wind_vector(*wind)
+            wind = float(east_mps), float(north_mps)
+        return replace(self, wind=self.wind.toward(wind, Span(clock_s, clock_s + over_s)))
+
+    def with_cover(self, clock_s: float, cover: float | None, over_s: float) -> Self:
+        goal = None if cover is None else (cover, 0.0)
+        return replace(self, cover=self.cover.toward(goal, Span(clock_s, clock_s + over_s)))
+
+    def with_storm(self, clock_s: float, settings: SpawnSettings) -> Self:
+        spawned = Spawned(settings, self.spawns, clock_s)
+        return replace(self, spawned=(*self.spawned, spawned), spawns=self.spawns + 1)
+
+    def with_report(self, clock_s: float, dated: Dated) -> Self:
+        return replace(self, acts=(*self.acts[:-1], self.acts[-1].with_report(dated, clock_s)))

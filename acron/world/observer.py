@@ -1,0 +1,75 @@
+"""Taking a `Snapshot`: the one place where the site, the clouds and the land meet."""
+
+import datetime
+
+from acron import physics
+from acron.atmosphere import WeatherField
+from acron.site.forcing import DAY_S
+from acron.terrain import Terrain
+from acron.world import sky
+from acron.world.lightning import Lightning
+from acron.world.simulation import Simulation
+from acron.world.snapshot import Snapshot
+from acron.world.storms import Storms
+
+
+class Observer:
+    """It keeps only what is slow to make again: the storms' voxels and their lightning."""
+
+    def __init__(self, simulation: Simulation, terrain: Terrain, field: WeatherField) -> None:
+        self._simulation, self._terrain, self._field = simulation, terrain, field
+        site = self._site = simulation.scenario.site
+        self._elevation_m = float(terrain.site_elevation_m)
+        self._midnight = site.midnight
+        day = physics.day_of_year(site.year, site.month, site.day)
+        self._midnight_days = float(physics.days_since_j2000(day, 0, site.utc_offset_h, site.year))
+        self._storms = Storms(())
+        self._take_up_staging()
+
+    def snapshot(self, time_scale: float, metar_failure: str | None) -> Snapshot:
+        """The weather at the end of the simulation's last step."""
+        simulation, site = self._simulation, self._site
+        if simulation.staging is not self._staging:
+            self._take_up_staging()
+        model = simulation.model
+        state, now = model.current, model.background
+        deck, sheets, metar = self._staging.sky(now)
+        living = self._storms.living(model.stages)
+        heroes = self._storms.heroes(living, deck.base_m)
+        shafts = [storm.shaft(stage) for storm, stage in living if stage.aloft_mm_h > 0.0]
+        to_sun, to_moon, moon_lit, sidereal_deg = sky.lights(
+            self._midnight_days + now.clock_s / DAY_S,
+            site.latitude_deg,
+            site.longitude_deg,
+            state.sun_elevation_deg,
+            state.sun_azimuth_deg,
+        )
+        east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
+        return Snapshot(
+            site=state,
+            time_scale=time_scale,
+            local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
+            manual_rain_mm_h=simulation.manual_rain_mm_h,
+            clouds=self._field.update(state.sim_s, deck, sheets, heroes),
+            site_elevation_m=self._elevation_m,
+            latitude_deg=site.latitude_deg,
+            sidereal_deg=sidereal_deg,
+            to_sun=to_sun,
+            to_moon=to_moon,
+            moon_lit=moon_lit,
+            wind_mps=(float(east_mps), float(north_mps)),
+            shafts=tuple(shafts) if now.plan_share > 0.0 else (),
+            land=simulation.catchment.at(model.report),
+            background=now,
+            storms=living,
+            lightning=self._lightning,
+            track=simulation.track.at(model.report, model.stages),
+            metar=metar,
+            metar_failure=metar_failure,
+        )
+
+    def _take_up_staging(self) -> None:
+        staging = self._staging = self._simulation.staging
+        storms = tuple(staging.storms.values())
+        self._storms = self._storms.revised(storms)
+        self._lightning = Lightning(storms, self._terrain, staging.direction.start_s)

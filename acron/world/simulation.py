@@ -1,0 +1,81 @@
+"""All of a world that changes with time: the site's stores, the cells' tracks and the river."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from acron.site.state import Records
+from acron.site.steered import SteeredModel
+from acron.world.catchment import Catchment
+from acron.world.direction import Direction
+from acron.world.scenario import Scenario
+from acron.world.staging import Staging
+from acron.world.surroundings import surroundings_of
+from acron.world.track import Floats, Track
+
+# Given the direction and the simulated time, it returns the direction to go on with.
+Command = Callable[[Direction, float], Direction]
+
+
+class Checkpoint(NamedTuple):
+    """With a world's first scenario, all that it takes to go on from a moment."""
+
+    sim_s: float
+    direction: Direction
+    manual_rain_mm_h: float | None
+    site: dict[str, list[float]]
+    catchment: dict[str, float]
+    strips: list[tuple[str, Records, Floats]]
+
+
+class Simulation:
+    """It is not thread-safe. All else in a world is a function of its `staging` and the time."""
+
+    def __init__(self, scenario: Scenario, checkpoint: Checkpoint | None = None) -> None:
+        self.scenario = scenario
+        direction = checkpoint.direction if checkpoint else Direction.opening(scenario)
+        self.staging = Staging(direction, scenario)
+        self.track = Track.of({} if checkpoint else self.staging.cells)
+        self.catchment = Catchment()
+        self.model = SteeredModel(scenario.site, surroundings_of(scenario), self._follow_ticks)
+        self.catchment.add_prior_rain(scenario.site)
+        if checkpoint:
+            self.model.restore(
+                self.staging.steering,
+                *(checkpoint.sim_s, checkpoint.manual_rain_mm_h, checkpoint.site),
+            )
+            self.catchment.restore(checkpoint.catchment)
+            self.track = Track.of(self.staging.cells, self.model.anchor_s, checkpoint.strips)
+
+    @property
+    def manual_rain_mm_h(self) -> float | None:
+        rate_mm_h = self.model.config.manual_rain_mm_h
+        return rate_mm_h if rate_mm_h >= 0.0 else None
+
+    def obey(self, commands: Sequence[Command]) -> None:
+        """Take these up, in order, at the present moment."""
+        model, direction = self.model, self.staging.direction
+        for command in commands:
+            direction = command(direction.settled(direction.start_s + model.sim_s), model.sim_s)
+        clock_s = direction.start_s + model.sim_s
+        staging = Staging(direction.settled(clock_s), self.scenario, self.staging)
+        model.anchor()
+        self.staging, self.track = (
+            staging,
+            self.track.revised(staging.cells, clock_s, model.open_water),
+        )
+        model.steer(staging.steering)
+
+    def checkpoint(self) -> Checkpoint:
+        """The present moment. Later steps do not change it."""
+        return Checkpoint(
+            self.model.sim_s,
+            self.staging.direction,
+            self.manual_rain_mm_h,
+            self.model.stores(),
+            self.catchment.stores(),
+            self.track.pieces(),
+        )
+
+    def _follow_ticks(self, reports: Records) -> None:
+        self.track = self.track.after(reports)
+        self.catchment.follow(reports)

@@ -1,0 +1,83 @@
+"""What a `Direction` comes to: the site's steering, the storms and the sky."""
+
+import math
+from dataclasses import replace
+
+from acron.atmosphere import Deck, Sheet
+from acron.regional import Report
+from acron.site import Background
+from acron.site.cell import Cell
+from acron.site.mixing import wind_of
+from acron.site.steered import Part, Steering
+from acron.world import lives
+from acron.world.act import Staged
+from acron.world.direction import Direction
+from acron.world.easing import MOST_CLOCK_S
+from acron.world.scenario import CellSettings, Scenario
+from acron.world.sky import mixed_decks
+from acron.world.storms import Storm, listed_storm
+
+
+class Staging:
+    """It holds no state. `known` only saves working out again the acts that have not changed."""
+
+    def __init__(
+        self, direction: Direction, home: Scenario, known: "Staging | None" = None
+    ) -> None:
+        self.direction = direction
+        same = {staged.act: staged for staged in known.acts} if known else {}
+        self.acts: list[Staged] = [same.get(act) or Staged(act, home) for act in direction.acts]
+        self.storms = {name: storm for act in self.acts for name, storm in act.storms.items()}
+        for spawned in direction.spawned:
+            storm = replace(spawned.storm(home.site), base_m=self.acts[-1].base_m)
+            self.storms[f"spawned {spawned.number}"] = storm
+        if not self.storms and (direction.spawns or direction.acts[-1].number):
+            # A site without cells takes all the land to be as wet as itself.
+            self.storms["spent"] = _spent_storm(home)
+
+    @property
+    def cells(self) -> dict[str, Cell]:
+        return {name: storm.cell for name, storm in self.storms.items()}
+
+    @property
+    def steering(self) -> Steering:
+        spans = self.direction.spans
+        anchors_s = sorted({at_s for span in spans for at_s in span.anchors_s})
+        settled_s = max((span.end_s for span in spans), default=-math.inf)
+        cells = tuple(self.cells.values())
+        return Steering(self.direction.start_s, cells, self._parts, tuple(anchors_s), settled_s)
+
+    def weighted_acts(self, clock_s: float) -> list[tuple[float, Staged]]:
+        """Those that have a share in the weather at a time."""
+        pairs = zip(self.direction.weights(clock_s), self.acts, strict=True)
+        return [(weight, act) for weight, act in pairs if weight > 0.0]
+
+    def sky(self, now: Background) -> tuple[Deck, tuple[Sheet, ...], Report | None]:
+        """The low deck, the sheets, and the METAR report of the act that has the most say."""
+        skies = [
+            (weight, *act.sky_at(now.clock_s)) for weight, act in self.weighted_acts(now.clock_s)
+        ]
+        deck, sheets = mixed_decks([(weight, decks) for weight, decks, _ in skies], now)
+        return deck, sheets, max(skies, key=lambda sky: sky[0])[2]
+
+    def _parts(self, clock_s: float) -> list[Part]:
+        parts = [Part(weight, act.forcing) for weight, act in self.weighted_acts(clock_s)]
+        share, (cover, _) = self.direction.cover.at(clock_s)
+        parts = _split(parts, [part._replace(cover=cover) for part in parts], share)
+        share, wind_mps = self.direction.wind.at(clock_s)
+        return _split(parts, [part._replace(wind=wind_of(*wind_mps)) for part in parts], share)
+
+
+def _split(free: list[Part], pinned: list[Part], share: float) -> list[Part]:
+    if share in (0.0, 1.0):
+        return pinned if share else free
+    return [
+        part._replace(weight=part.weight * weight)
+        for parts, weight in ((free, 1.0 - share), (pinned, share))
+        for part in parts
+    ]
+
+
+def _spent_storm(home: Scenario) -> Storm:
+    storm = listed_storm(CellSettings(), home.site, 0)
+    return replace(storm, cell=lives.later(storm.cell, -2.0 * MOST_CLOCK_S))

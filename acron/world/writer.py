@@ -1,0 +1,126 @@
+"""A scenario as plain data with the files that it names, and as a TOML file."""
+
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from acron.climate import Climate, bundled_climates, load_climate
+from acron.core.errors import InputError
+from acron.core.files import write_together
+from acron.site.section import Section
+from acron.world.scenario import Scenario
+
+
+class Outside(NamedTuple):
+    """How the file that a scenario's key names travels with the scenario."""
+
+    suffix: str
+    content: Callable[[Scenario], bytes | None]  # as a file; None if the key is not in use
+    value: Callable[[bytes], object]  # what the key takes in the place of a path
+    needs_no_file: Callable[[Scenario], bool] = lambda _: False  # the key's own text will do
+
+
+def _reports_text(scenario: Scenario) -> bytes | None:
+    """With their dates, or they would be taken for those of the month in which they are read."""
+    if not scenario.metar:
+        return None
+    dated = scenario.metar.reports.dated
+    return "".join(f"{time:%Y-%m-%d}\n{report.metar}\n" for time, report in dated).encode()
+
+
+def _has_bundled_climate(scenario: Scenario) -> bool:
+    climate = scenario.climate
+    if not (climate and climate.name.lower() in bundled_climates()):
+        return False
+    return climate == load_climate(climate.name, scenario.site.seed)
+
+
+# Every key that names a file must be here, or a saved world would depend on that file.
+OUTSIDE_FILES = {
+    "climate": Outside(
+        ".dat",
+        lambda scenario: scenario.climate.content if scenario.climate else None,
+        Climate,
+        _has_bundled_climate,
+    ),
+    "metar.source": Outside(
+        ".txt",
+        _reports_text,
+        lambda content: f"\n{content.decode()}",  # so that it is never taken for a path or a code
+        lambda scenario: bool(scenario.metar and scenario.metar.is_live),
+    ),
+}
+
+
+def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Every key that names no file, as JSON takes it, and the files by their keys."""
+    files = {key: outside.content(scenario) for key, outside in OUTSIDE_FILES.items()}
+    keys = scenario.model_dump(mode="json", exclude=_excluded())
+    return keys, {key: content for key, content in files.items() if content is not None}
+
+
+def unpacked(keys: dict[str, Any], files: Mapping[str, bytes]) -> Scenario:
+    """The scenario that was `packed`. It reads no file and fetches nothing."""
+    for key, outside in OUTSIDE_FILES.items():
+        with suppress(KeyError, TypeError):
+            *tables, name = key.split(".")
+            table = keys
+            for part in tables:
+                table = table[part]
+            if table is not None and not (isinstance(table, dict) and name not in table):
+                raise InputError(f"{key} should be held in the file, and not name another")
+        if key in files:
+            _put(keys, key, outside.value(files[key]))
+    return Scenario(**keys)
+
+
+def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
+    """Write a file that `load_scenario` opens to the same weather.
+
+    What it took from other files is written beside it, as `NAME.climate.dat` and the like.
+    """
+    import tomli_w
+
+    if not isinstance(scenario, Scenario):
+        raise InputError(f"save_scenario takes a Scenario and then a path, not {scenario!r}")
+    target, keys = Path(path), _given_keys(scenario)
+    if not target.name:
+        raise InputError(f"cannot write {target}: it is a folder")
+    pieces: dict[Path, list[bytes]] = {}
+    for key, outside in OUTSIDE_FILES.items():
+        content = outside.content(scenario)
+        if content is not None and outside.needs_no_file(scenario):
+            value = attrgetter(key)(scenario)
+            _put(keys, key, getattr(value, "name", value))
+        elif content is not None:
+            beside = target.with_suffix(f".{key.partition('.')[0]}{outside.suffix}")
+            pieces[beside] = [content]
+            _put(keys, key, beside.name)
+    write_together({**pieces, target: [tomli_w.dumps(keys).encode()]})
+
+
+def _given_keys(scenario: Scenario) -> dict[str, Any]:
+    """Those that were set, or that METAR reports or a climate filled in."""
+    tables = {name for name, value in scenario if isinstance(value, Section)}
+    given = scenario.model_construct(
+        scenario.model_fields_set | tables | {"version", "name"}, **dict(scenario)
+    )
+    keys = given.model_dump(mode="json", exclude=_excluded(), exclude_unset=True, exclude_none=True)
+    return {name: value for name, value in keys.items() if value not in ({}, [])}
+
+
+def _excluded() -> dict[str, Any]:
+    excluded: dict[str, Any] = {}
+    for key in OUTSIDE_FILES:
+        _put(excluded, key, True)
+    return excluded
+
+
+def _put(keys: dict[str, Any], key: str, value: object) -> None:
+    *tables, name = key.split(".")
+    for table in tables:
+        keys = keys.setdefault(table, {})
+    keys[name] = value
