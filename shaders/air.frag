@@ -1,7 +1,7 @@
 // Coarse pass: how much of the air along each ray is in shadow, and what rain shafts it crosses.
 // It knows nothing of the scene's depth, so it cannot leave halos round geometry.
 #pragma include "air/veil.glsl"
-#pragma include "air/shafts.glsl"
+#pragma include "air/murks.glsl"
 
 uniform float u_cloud_top_m;
 
@@ -59,7 +59,7 @@ void find_shadows(vec3 direction) {
 // Seen from above, fog's top is gently billowed: lighter on the slopes that face the light.
 void shade_fog_top(vec3 direction) {
     float t_m = span_below(direction, acron_fog.z).x;
-    vec2 uv = (acron_layer_origin_m.xy + direction.xy * t_m) / (2.0 * LAYER_NOISE_TILE_M);
+    vec2 uv = (acron_layer_origin_m + direction.xy * t_m) / (2.0 * LAYER_NOISE_TILE_M);
     vec3 uvw = vec3(uv, dot(uv, 2.0 * LAYER_NOISE_TILT));
     float slope =
         textureLod(u_noise, uvw, 0.0).g - textureLod(u_noise, uvw + 0.03 * acron_to_light, 0.0).g;
@@ -70,6 +70,9 @@ void shade_fog_top(vec3 direction) {
 
 void find_shafts(vec3 direction) {
     Shafts shafts = cross_shafts(direction);
+#if MURKS
+    cross_murks(shafts, direction);
+#endif
     float opacity = 1.0 - shafts.through, seen_m = shafts.seen_m / max(opacity, 1e-6) + 1.0;
     vec4 weights = knot_weights(seen_m);
     Veil veil = air_veil(direction, seen_m, dot(weights, o_sunlit), dot(weights, o_shaded));

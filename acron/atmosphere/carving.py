@@ -26,7 +26,7 @@ from acron.core.kernels import fast_kernel, formula
 
 _COARSE_TEXELS = 32
 _MASK = _COARSE_TEXELS - 1
-_NO_HEAPS = np.empty((0, 0, 2), np.float32)
+NO_HEAP_MAP = np.empty((0, 0, 2), np.float32)
 _SOFT_GAIN = 0.35 * density.DENSITY_GAIN  # A voxel is the mean over finer noise.
 
 
@@ -53,6 +53,10 @@ class Block(NamedTuple):
     floor_m: float
     slice_m: float
     slices: int
+
+    @property
+    def voxel_m(self) -> tuple[float, float, float]:
+        return self.texel_m, self.texel_m, self.slice_m
 
 
 @formula
@@ -137,7 +141,7 @@ def _carve_hero(
 
 
 def carve_layer(
-    clouds: Clouds, block: Block, decks: Floats, heaps: NDArray[np.float32] = _NO_HEAPS
+    clouds: Clouds, block: Block, decks: Floats, heaps: NDArray[np.float32] = NO_HEAP_MAP
 ) -> NDArray[np.uint8]:
     """The low deck in a block.
 

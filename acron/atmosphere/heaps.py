@@ -147,5 +147,6 @@ def heap_map(
                 distance_m[j, i] = min(distance_m[j, i], out_m)
     for j in range(texels):
         for i in range(texels):
-            sums[j, i] = distance_m[j, i], sums[j, i, 0] / (sums[j, i, 1] + 1e-9)
+            sums[j, i, 1] = sums[j, i, 0] / (sums[j, i, 1] + 1e-9)
+            sums[j, i, 0] = distance_m[j, i]
     return sums

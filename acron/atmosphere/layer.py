@@ -99,6 +99,13 @@ def spread_for(quantiles_m: NDArray[np.float64], cover: float) -> float:
     )  # so that rays skip a clear sky
 
 
+@fast_kernel
+def spreads_for(
+    quantiles_m: NDArray[np.float64], covers: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    return np.array([spread_for(quantiles_m, cover) for cover in covers])
+
+
 @formula
 def domes_for(spread_m: float, depth_m: float, stratiform: float) -> Domes:
     base_edge_m = LAYER_BASE_EDGE_M + stratiform * min(0.15 * depth_m, 300.0)

@@ -67,7 +67,7 @@ class Sheet:
         return _mean_transmittance(nearly, round(slant, 2))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _mean_transmittance(sheet: Sheet, slant: float) -> float:
     xy_m, each = SHEET_TILE_M * uniforms(0, "sheet", 500, 2), np.ones(500)
     depths = sheet.optical_depth(xy_m, sheet.cover * each, sheet.veil * each)

@@ -6,7 +6,7 @@ from collections import deque
 from direct.showbase.Messenger import Messenger
 
 from acron.core.conditions import Vector
-from acron.render.feed import _falling as falling_at
+from acron.render.feed import falling_at
 from acron.world import Snapshot, World
 
 RAIN_START, RAIN_STOP = "acron-rain-start", "acron-rain-stop"

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.atmosphere import Clouds
-from acron.atmosphere.noise import sheet_noise
 from acron.core.conditions import Vector
 from acron.render import light_volumes
 from acron.render.light_volumes import MOST_HEROES, LightVolumes
@@ -30,6 +29,9 @@ _GROUND_TEXELS = 224
 _GROUND_STALE_S = 3.0
 _SKY_STALE_TURN = math.radians(0.04)
 _TWILIGHT_END_SINE = -0.2
+_ROUND_ABOUT_M = 3000.0 * np.array(
+    [(0, 1, 0, -1, 0), (0, 0, 1, 0, -1)]
+)  # whose decks light a place
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +65,9 @@ class Moment:
     """A snapshot, with the light and the small tables that go with it."""
 
     snapshot: Snapshot
+    camera_m: Vector
     clouds: Clouds
-    """The snapshot's, with only the heroes that are drawn."""
+    """The snapshot's, with the decks that are overhead and only the heroes that are drawn."""
     lighting: Lighting
     view: SkyView
     ground: GroundMap
@@ -103,7 +106,7 @@ def _ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -
         and snapshot.manual_rain_mm_h == known.snapshot.manual_rain_mm_h
     ):
         return known
-    texels = _GROUND_TEXELS if snapshot.track else 1
+    texels = _GROUND_TEXELS if getattr(snapshot, "varies", snapshot.track) else 1
     across_m = ((np.arange(texels) + 0.5) / texels - 0.5) * GROUND_MAP_M
     ground = snapshot.ground(centre_m[0] + across_m, centre_m[1] + across_m[:, None])
     daylight = daylight_left(ground.storm_darkness)
@@ -129,8 +132,8 @@ def _drawn_clouds(clouds: Clouds, camera_m: Vector) -> Clouds:
     return replace(clouds, heroes=tuple(drawn.values()))
 
 
-def _falling(snapshot: Snapshot, camera_m: Vector, below: Ground) -> Falling:
-    z_m, base_m = camera_m[2], snapshot.clouds.deck.base_m
+def falling_at(snapshot: Snapshot, camera_m: Vector, below: Ground) -> Falling:
+    z_m, base_m = camera_m[2], snapshot.clouds.decks_at(*np.array(camera_m)[:2, None]).base_m[0]
     heights_m = snapshot.site_elevation_m, base_m, base_m + 300.0
     mm_h = np.interp(z_m, heights_m, (below.rain_mm_h, below.aloft_mm_h, 0.0))
     shares = float(snapshot.snow_share_at(z_m)), float(below.hail_share)
@@ -142,8 +145,11 @@ class Feed:
 
     def __init__(self, world: World, camera_m: Vector) -> None:
         self.world = world
+        self._heap_cover = 0.0
         self.moment = self._moment(None, camera_m)
         self.volumes = self._volumes(None)
+        if self._heap_cover:
+            self.update_moment(camera_m)
 
     def update_moment(self, camera_m: Vector) -> None:
         self.moment = self._moment(self.moment, camera_m)
@@ -153,19 +159,19 @@ class Feed:
 
     def _moment(self, known: Moment | None, camera_m: Vector) -> Moment:
         snapshot = self.world.snapshot
+        snapshot = snapshot.around(*camera_m[:2]) if hasattr(snapshot, "around") else snapshot
+        clouds = snapshot.clouds.overhead(*(_ROUND_ABOUT_M + np.array(camera_m[:2])[:, None]))
         view = _sky_view(known.view if known else None, snapshot, camera_m)
         ground = _ground_map(known.ground if known else None, snapshot, camera_m)
         below = snapshot.ground(*camera_m[:2])
-        lighting = light_up(snapshot, view.sky, camera_m, below)
-        clouds = _drawn_clouds(snapshot.clouds, camera_m)
-        return Moment(snapshot, clouds, lighting, view, ground, _falling(snapshot, camera_m, below))
+        lighting = light_up(snapshot, clouds, self._heap_cover, view.sky, camera_m, below)
+        falling = falling_at(snapshot, camera_m, below)
+        clouds = _drawn_clouds(clouds, camera_m)
+        return Moment(snapshot, camera_m, clouds, lighting, view, ground, falling)
 
     def _volumes(self, known: LightVolumes | None) -> LightVolumes:
         moment = self.moment
-        return light_volumes.refreshed(known, moment.clouds, moment.lighting.key.toward)
-
-
-def warm_up(world: World) -> None:
-    """Compile the kernels and build the tables that `attach` needs. Any thread may call this."""
-    sheet_noise()
-    Feed(world, (0.0, 0.0, 0.0))
+        toward = moment.lighting.key.toward
+        volumes = light_volumes.refreshed(known, moment.clouds, toward, moment.camera_m)
+        self._heap_cover = volumes.layer.maps.heap_cover if volumes.layer.maps else 0.0
+        return volumes

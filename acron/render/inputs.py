@@ -1,18 +1,22 @@
 """Fills the shaders' textures and uniforms from the feed."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acron import physics
-from acron.atmosphere import Clouds, Hero, Sheet, density
+from acron.atmosphere import Clouds, density
 from acron.atmosphere.atlas import LIGHT_RANGE_M, LIGHT_UNIT_M
-from acron.atmosphere.layer import LAYER_NOISE_TILE_M, LAYER_TILE_M
 from acron.atmosphere.noise import cloud_noise, sheet_noise
-from acron.atmosphere.sheets import GENERA, SHEET_TILE_M
+from acron.render.cloud_inputs import (
+    Contents,
+    hero_values,
+    layer_values,
+    placed_heroes,
+    sheet_values,
+)
 from acron.render.feed import GROUND_MAP_M, Moment
 from acron.render.jitter import blue_noise
 from acron.render.light_volumes import MOST_HEROES, LightVolumes
@@ -31,11 +35,13 @@ _REPEATING_AXES = {
     "acron_sky_table": "",
     "acron_ground_map": "",
     "u_rain_map": "",
+    "u_region_map": "",
     "u_jitter": "",
     "acron_hero_lights": "",
     "u_hero_shapes": "",
 }
-_NOWHERE_M = 0.0, 0.0, -1e5
+_NO_MAPS = np.zeros((1, 1, 4), np.uint16)
+_MOST_MURKS = 4
 _STAR_WM2 = 2.2e-5  # magnitude 0, brightened like the moon
 _CURTAIN_TILE_M = 60_000.0
 _MOON_DISC_WM2 = MOON_WM2 / 27
@@ -47,6 +53,7 @@ class Inputs:
         self.uniforms = Uniforms()
         self._textures = {name: make_texture(name, axes) for name, axes in _REPEATING_AXES.items()}
         self._uploaded: dict[str, NDArray[Any]] = {}
+        self._had_murks = False
         self.by_name: dict[str, Any] = self.uniforms.arrays | self._textures
         self._upload(u_noise=cloud_noise(), u_sheet_map=sheet_noise()[0])
         self._upload(u_jitter=blue_noise())
@@ -145,69 +152,33 @@ class Inputs:
             ),
             u_shafts=_nearest_shafts(snapshot, x_m, y_m),
         )
+        murks = getattr(snapshot, "murks", ())
+        if murks or self._had_murks:
+            self.uniforms.set(**_nearest_murks(snapshot, x_m, y_m))
+        self._had_murks = bool(murks)
 
-    def set_clouds(self, clouds: Clouds, volumes: LightVolumes, view: View) -> tuple[int, int]:
-        """Returns how many heroes and sheets there are to draw."""
-        deck, depth_m = clouds.deck, clouds.domes.depth_m
-        x_m, y_m, z_m = view.position_m
-        east, north, up = volumes.layer.to_light
-        # The atlases say what is drawn: a hero waits for its light to be swept, keeps its old shape
-        # until the new one's is, and holds its slot for a moment after it has gone.
-        placed = {hero.key: hero for hero in clouds.heroes}
-        heroes = [
-            replace(placed[key], shape=shape)
-            if key in placed
-            else Hero(shape, _NOWHERE_M, 0.0, 0.0)
-            for key, (shape, _) in volumes.heroes.items()
-        ]
-        tops_m = [hero.top_m for hero in heroes] + [sheet.height_m for sheet in clouds.sheets]
-        self._upload(u_layer_map=clouds.layer.texels, acron_layer_light=volumes.layer.texels)
-        self.uniforms.set(
-            acron_deck=(deck.base_m, depth_m, deck.cover, deck.stratiform),
-            acron_layer_origin_m=(
-                (x_m - deck.offset_m[0]) % LAYER_TILE_M,
-                (y_m - deck.offset_m[1]) % LAYER_TILE_M,
-                z_m - deck.base_m,
-            ),
-            acron_layer_scale=(1.0 / LAYER_TILE_M, 1.0 / LAYER_TILE_M, 1.0 / depth_m),
-            acron_layer_slope=(east / max(up, 0.02), north / max(up, 0.02)),
-            u_domes_m=clouds.domes[:4],
-            u_boil=(
-                clouds.boil_m / LAYER_NOISE_TILE_M % 1.0,
-                clouds.boil_m / density.HERO_NOISE_TILE_M % 1.0,
-            ),
-            u_cloud_top_m=max([deck.base_m + depth_m, *tops_m]),
+    def set_clouds(self, clouds: Clouds, volumes: LightVolumes, view: View) -> Contents:
+        layer, camera_m = volumes.layer, view.position_m
+        heroes = placed_heroes(clouds, volumes)
+        self._upload(
+            u_layer_map=clouds.layer.texels,
+            acron_layer_light=layer.texels,
+            u_region_map=layer.maps.texels if layer.maps else _NO_MAPS,
+            u_hero_shapes=volumes.shape_atlas,
+            acron_hero_lights=volumes.light_atlas,
         )
-        self._set_heroes(heroes, volumes, view)
-        self._set_sheets(clouds.sheets, view)
-        return len(heroes), len(clouds.sheets)
-
-    def _set_heroes(self, heroes: list[Hero], volumes: LightVolumes, view: View) -> None:
-        origins, scales, forms, slots = np.zeros((4, MOST_HEROES, 4))
-        first_slice = 0
-        for slot, hero in enumerate(heroes):
-            shape, scale = hero.shape, hero.scale
-            origins[slot] = *np.subtract(view.position_m, hero.origin_m), scale
-            scales[slot] = *np.reciprocal(hero.size_m), scale * shape.distance_range_m
-            forms[slot] = scale * shape.floor_m, scale * shape.edge_m, hero.strength, hero.anvil
-            slots[slot] = *shape.profile.shape[::-1], first_slice
-            first_slice += len(shape.profile)
-        self._upload(u_hero_shapes=volumes.shape_atlas, acron_hero_lights=volumes.light_atlas)
         self.uniforms.set(
-            acron_heroes=len(heroes),
-            acron_hero_slot=slots.ravel(),
-            acron_atlas_texel=np.reciprocal(volumes.light_atlas.shape[2::-1], dtype=float),
-            acron_hero_origin_m=origins.ravel(),
-            acron_hero_scale=scales.ravel(),
-            u_hero_form=forms.ravel(),
+            **layer_values(clouds, layer, heroes, camera_m),
+            **hero_values(heroes, volumes, camera_m),
+            **sheet_values(clouds.sheets, camera_m),
         )
-
-    def _set_sheets(self, sheets: tuple[Sheet, ...], view: View) -> None:
-        places, genera = np.zeros((2, 2, 4))
-        for slot, sheet in enumerate(sheets):
-            uv = np.subtract(view.position_m[:2], sheet.offset_m) / SHEET_TILE_M % 1.0
-            places[slot], genera[slot] = (*uv, sheet.height_m, sheet.cover), GENERA[sheet.genus]
-        self.uniforms.set(u_sheet=places.ravel(), u_sheet_genus=genera.ravel())
+        mapped = layer.maps is not None
+        return Contents(
+            len(heroes),
+            len(clouds.sheets),
+            decks=mapped and clouds.decks is not None,
+            heaps=mapped and clouds.heaps is not None,
+        )
 
     def _upload(self, **arrays: NDArray[Any]) -> None:
         for name, texels in arrays.items():
@@ -222,3 +193,25 @@ def _nearest_shafts(snapshot: Snapshot, x_m: float, y_m: float) -> list[float]:
     circles.sort(key=lambda circle: math.hypot(*circle[:2]) - circle[2])
     circles += [(0.0, 0.0, 0.0, 0.0)] * MOST_HEROES
     return [number for circle in circles[:MOST_HEROES] for number in circle]
+
+
+def _nearest_murks(snapshot: Snapshot, x_m: float, y_m: float) -> dict[str, Any]:
+    axes, places = np.zeros((2, _MOST_MURKS, 4))
+    fillings = np.zeros((_MOST_MURKS, 2))
+    nearest = sorted(
+        snapshot.murks, key=lambda m: math.hypot(m.x_m - x_m, m.y_m - y_m) - m.half_length_m
+    )
+    for slot, murk in enumerate(nearest[:_MOST_MURKS]):
+        east, north, _ = physics.direction(0.0, murk.bearing_deg)
+        frame = np.array([(east, north), (north, -east)]) / [
+            [murk.half_length_m],
+            [murk.half_width_m],
+        ]
+        axes[slot] = frame.ravel()
+        places[slot] = *frame @ (x_m - murk.x_m, y_m - murk.y_m), murk.low_m, murk.high_m
+        fillings[slot] = murk.extinction_per_m, murk.square
+    return {
+        "u_murk_axes": axes.ravel(),
+        "u_murk_place": places.ravel(),
+        "u_murk_filling": fillings.ravel(),
+    }

@@ -1,11 +1,12 @@
 """The light of one moment: its sources, what reaches the ground, and the exposure."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
 from acron.render.scattering import GROUND_ALBEDO
 from acron.render.sky import Sky
@@ -74,8 +75,11 @@ def key_light(snapshot: Snapshot) -> Source:
     return sun if sun.toward[2] > _HANDOVER_SINE else moon
 
 
-def light_up(snapshot: Snapshot, sky: Sky, camera_m: Vector, below: Ground) -> Lighting:
-    deck, ground_m = snapshot.clouds.deck, snapshot.site_elevation_m
+def light_up(
+    snapshot: Snapshot, clouds: Clouds, heap_cover: float, sky: Sky, camera_m: Vector, below: Ground
+) -> Lighting:
+    deck, ground_m = clouds.deck, snapshot.site_elevation_m
+    deck = replace(deck, cover=deck.cover + (1.0 - deck.cover) * heap_cover)
     deck_m = deck.base_m + deck.depth_m - ground_m
     key, both = key_light(snapshot), sources(snapshot)
     sine = key.toward[2]
@@ -86,12 +90,14 @@ def light_up(snapshot: Snapshot, sky: Sky, camera_m: Vector, below: Ground) -> L
 
     # A sheet turns the part of the beam that it stops into diffuse light, and passes most of that.
     shade, below_sheets = [0.0, 1.0, 0.0, 1.0], key.irradiance
-    for slot, sheet in enumerate(snapshot.clouds.sheets):
+    for slot, sheet in enumerate(clouds.sheets):
         kept = sheet.mean_transmittance(BEAM_LOSS / max(sine, 0.1))
         stopped = below_sheets * sky.beam_at(sheet.height_m - ground_m, sine) * (1.0 - kept)
         spread = stopped * max(sine, 0.0) * 0.5 * (1.0 + kept)
         sky_on_ground, sky_on_deck = sky_on_ground + spread, sky_on_deck + spread
         shade[2 * slot : 2 * slot + 2], below_sheets = (sheet.height_m, kept), below_sheets * kept
+    if clouds.decks:
+        shade[1] = 1.0  # The middle sheet's shade varies, and is swept with the low deck's.
     beam_on_ground = below_sheets * sky.beam_at(0.0, sine)
     on_deck = below_sheets * sky.beam_at(deck_m, sine) * max(sine, 0.0) + sky_on_deck
 
@@ -110,7 +116,7 @@ def light_up(snapshot: Snapshot, sky: Sky, camera_m: Vector, below: Ground) -> L
     z_m = camera_m[2]
     above = min(max((z_m - deck.base_m) / max(deck.depth_m, 1.0), 0.0), 1.0)
     daylight = float(daylight_left(below.storm_darkness))
-    depth = float(snapshot.clouds.sun_column(camera_m, key.toward))
+    depth = float(clouds.sun_column(camera_m, key.toward))
     beam = key.irradiance * sky.beam_at(z_m - ground_m, sine)
     ambient = under_deck * daylight * (1.0 - above) + sky_on_deck * above
 
@@ -124,7 +130,7 @@ def light_up(snapshot: Snapshot, sky: Sky, camera_m: Vector, below: Ground) -> L
     metered_wm2 = float(
         _LUMINANCE @ (high_beam * (0.45 + 0.4 * max(sine, 0.0)) * open_sky + 2.0 * ambient)
     )
-    in_cloud = min(5.0 * float(snapshot.clouds.density_at(camera_m)), 1.0)
+    in_cloud = min(5.0 * float(clouds.density_at(camera_m)), 1.0)
     metered_wm2 *= 1.0 - 0.82 * in_cloud * depth / (depth + 12.0)
     exposure = min(_NOON_EXPOSURE * (_NOON_WM2 / metered_wm2) ** _ADAPTATION, _MOST_EXPOSURE)
     exposure *= (daylight + (1.0 - daylight) * above) ** 0.3

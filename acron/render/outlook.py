@@ -26,9 +26,8 @@ class Outlook:
         self.camera_m = viewpoint.view().position_m
         """At the last frame. The weather's thread reads it."""
         scale = viewpoint.metres_per_unit
-        self.painter = Painter(host, p3d.NodePath("no"), quality, scale, transparency)  # STOPGAP
-        self.painter.roofs = roofs  # STOPGAP
-        self.public_inputs = self.painter._public  # STOPGAP
+        self.painter = Painter(host, roofs, quality, scale, transparency)
+        self.public_inputs = self.painter.public
         self._states: tuple[p3d.RenderState, p3d.RenderState] | None = None
 
     def outrank_root(self) -> None:

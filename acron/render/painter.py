@@ -4,19 +4,16 @@ import cmath
 import math
 
 import numpy as np
-from panda3d import core as p3d
 
 from acron.core.conditions import Vector
-from acron.core.errors import InputError
 from acron.render.feed import Feed, Moment
 from acron.render.flashes import Flashes
 from acron.render.history import History
 from acron.render.host import Host
 from acron.render.inputs import Inputs
-from acron.render.lamps import Lamps
 from acron.render.overlays import DEBUG_VIEWS
 from acron.render.pipeline import Pipeline
-from acron.render.programs import check_programs, publish_includes, scene_programs
+from acron.render.programs import check_programs, publish_includes
 from acron.render.quality import Quality
 from acron.render.rainfall import Rainfall
 from acron.render.roofs import Roofs
@@ -26,7 +23,6 @@ from acron.world import Snapshot
 _ADAPTATION_S = 0.7
 _MOST_MISEXPOSURE = 2.0  # The fastest clock outruns the eye.
 _RAIN_FILLS_AIR_S = 15.0
-_LAST_CHECKED_FRAME = 4096
 _WIDEST_BOW = math.radians(55.0)
 
 
@@ -49,21 +45,17 @@ class Painter:
     def __init__(
         self,
         host: Host,
-        scene: p3d.NodePath,
+        roofs: Roofs,
         quality: Quality,
         metres_per_unit: float,
         transparency: bool,
     ) -> None:
-        if scene.find("acron sun"):
-            raise InputError("this scene has weather already; it can be seen by only one camera")
         publish_includes()
-        self._host, self._scene = host, scene
+        self._host, self._roofs = host, roofs
         self._inputs = Inputs(metres_per_unit)
-        self._public = {k: v for k, v in self._inputs.by_name.items() if k.startswith("acron_")}
+        self.public = {k: v for k, v in self._inputs.by_name.items() if k.startswith("acron_")}
         self.pipeline = Pipeline(host, quality, self._inputs.by_name, transparency)
-        self.lamps = Lamps(scene, physical=host.maps_tones)
         self.history = History(quality)
-        self.roofs = Roofs(scene, metres_per_unit)
         self.exposure = 1.0
         self.flashes = True
         self.debug_view: str | None = None
@@ -89,27 +81,21 @@ class Painter:
         inputs.set_view(view, pipeline.size)
         inputs.set_light(moment, self.exposure)
         inputs.set_air(moment, view, self._ease_rain(snapshot, dt_s))
-        counts = inputs.set_clouds(moment.clouds, feed.volumes, view)
-        pipeline.specialise(*counts)
-        self.lamps.update(moment.lighting, self.exposure)
+        contents = inputs.set_clouds(moment.clouds, feed.volumes, view)._replace(
+            wide_rain=getattr(snapshot, "widespread_rain", False),
+            murks=bool(getattr(snapshot, "murks", ())),
+        )
+        pipeline.specialise(contents, exactly=not self.history.frame)
         self._show_overlays(moment, view, dt_s, still)
         pipeline.flip(self.history.frame)
         self.history.advance(inputs.uniforms, view, snapshot.clouds, self.exposure, still)
 
     def check(self) -> None:
-        """After a frame: raise if one of our shaders failed, or one that uses our includes."""
+        """After a frame: raise if one of our shaders failed."""
         check_programs(self.pipeline.programs())
-        # Walking a large scene takes time, so it is done ever more rarely.
-        if self.history.frame.bit_count() == 1 and self.history.frame <= _LAST_CHECKED_FRAME:
-            check_programs(scene_programs(self._scene))
 
     def destroy(self) -> None:
         self.pipeline.destroy()
-        self.lamps.remove()
-        # Shaders that use our includes cannot draw without them: they keep the last weather.
-        if not any(scene_programs(self._scene)):
-            for name in self._public:
-                self._scene.clear_shader_input(name)
         self._inputs.release()
 
     def _show_overlays(self, moment: Moment, view: View, dt_s: float, still: bool) -> None:
@@ -124,7 +110,7 @@ class Painter:
             shown.add("stars")
         if self._rainfall.advance(uniforms, moment, view, dt_s, self.exposure):
             shown |= {"rain", "splashes"}
-            self.roofs.set_nearest(uniforms, view.position_m)
+            self._roofs.set_nearest(uniforms, view.position_m)
         if _may_show_bow(view, snapshot, moment.lighting.key.toward):
             shown.add("rainbow")
         if self.debug_view:
@@ -133,14 +119,9 @@ class Painter:
         overlays.show_only(shown, prime=not still and self.history.frame > 1)
 
     def _follow_host(self) -> None:
-        self._host.follow()
         if self._host.size != self.pipeline.size:
             self.pipeline.resize(self._host.size)
             self.history.clear()
-        # simplepbr wipes the scene's shader inputs whenever it recompiles.
-        attrib = self._scene.get_attrib(p3d.ShaderAttrib)
-        if not (isinstance(attrib, p3d.ShaderAttrib) and attrib.has_shader_input("acron_exposure")):
-            self._scene.set_shader_inputs(**self._public)
 
     def _ease_rain(self, snapshot: Snapshot, dt_s: float) -> float:
         """Drops show the moment that rain is switched on, but they take a while to fill the air."""

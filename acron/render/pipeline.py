@@ -6,15 +6,18 @@ from typing import Any
 
 from panda3d import core as p3d
 
+from acron.render.cloud_inputs import Contents
 from acron.render.host import Host
 from acron.render.overlays import Overlays
 from acron.render.passes import Screen, Size, Target
 from acron.render.programs import defines_for, load_program
 from acron.render.quality import Quality
 
-_COUNTS_NEEDED = {
-    "march": ("HEROES", "SHEETS", "SHAFTS"),
-    **dict.fromkeys(("air", "overlay/debug"), ("HEROES", "SHAFTS")),
+# A pass is told only what it needs, so that few are compiled again when the sky changes.
+_CONTENTS_NEEDED = {
+    "march": ("HEROES", "SHEETS", "SHAFTS", "DECKS", "HEAPS", "WINDOWS"),
+    "air": ("HEROES", "SHAFTS", "WIDE_RAIN", "MURKS", "WINDOWS"),
+    "overlay/debug": ("HEROES", "DECKS", "HEAPS", "WINDOWS"),
     **dict.fromkeys(
         ("composite", "overlay/heavens", "overlay/rainbow", "overlay/bolt", "overlay/flash"),
         ("SHAFTS",),
@@ -35,12 +38,10 @@ class Pipeline:
             "DISPLAY_ENCODES": host.output.get_fb_properties().srgb_color,
         }
         self._programs: dict[str, p3d.Shader] = {}
-        self._counts = -1, -1
+        self._contents: Contents | None = None
+        self._compiled: set[Contents] = set()
         self.size: Size = (0, 0)
         self.targets: list[Target] = []
-        # Panda3D pads its buffers to powers of two by default, whatever their textures ask for.
-        self._host_padding = p3d.Texture.get_textures_power_2()
-        p3d.Texture.set_textures_power_2(p3d.ATS_none)
         try:
             self._build(quality, inputs, transparency)
         except BaseException:
@@ -132,17 +133,24 @@ class Pipeline:
         for target in self.targets:
             target.resize(size)
 
-    def specialise(self, heroes: int, sheets: int) -> None:
-        """Use the programs for this many heroes and sheets."""
-        if (heroes, sheets) == self._counts:
+    def specialise(self, contents: Contents, exactly: bool) -> None:
+        """Use programs that can draw this.
+
+        Compiling stalls a frame, so unless asked `exactly`, one with room to spare will do.
+        """
+        if not exactly:
+            roomy = (known for known in self._compiled if known.holds(contents))
+            contents = min(roomy, key=sum, default=contents)
+        if contents == self._contents:
             return
-        self._counts = heroes, sheets
-        self._programs = {}
+        self._contents, self._programs = contents, {}
+        self._compiled.add(contents)
+        every = {name.upper(): value for name, value in contents._asdict().items()}
+        every["SHAFTS"] = contents.heroes > 0 or contents.wide_rain or contents.murks
+        every["WINDOWS"] = contents.decks or contents.heaps
         shaded = [(screen.triangle, "screen", screen.name) for screen in self._screens]
         for node, vertex, fragment in shaded + self.overlays.shaded:
-            # A pass is told only what it needs, so that few are compiled again when a storm forms.
-            counts = {"HEROES": heroes, "SHEETS": sheets, "SHAFTS": heroes > 0}
-            defines = {name: counts[name] for name in _COUNTS_NEEDED.get(fragment, ())}
+            defines = {name: every[name] for name in _CONTENTS_NEEDED.get(fragment, ())}
             program = load_program(f"{vertex}.vert", f"{fragment}.frag", self._defines | defines)
             node.set_shader(program)
             self._programs[f"the shader {fragment}.frag"] = program
@@ -155,4 +163,3 @@ class Pipeline:
         for target in self.targets:
             target.destroy()
         self.targets.clear()
-        p3d.Texture.set_textures_power_2(self._host_padding)

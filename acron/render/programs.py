@@ -10,7 +10,7 @@ from acron import physics
 from acron.atmosphere import density, layer, sheets
 from acron.core.errors import GraphicsError
 from acron.core.paths import SHADERS
-from acron.render import lighting
+from acron.render import layer_maps, lighting
 from acron.render.quality import Quality
 
 _FOLDER = Filename.from_os_specific(str(SHADERS))
@@ -32,7 +32,7 @@ def defines_for(quality: Quality) -> dict[str, object]:
     """The preset, and the constants that Python and GLSL share."""
     constants = {
         name: value
-        for module in (physics, lighting, density, layer, sheets)
+        for module in (physics, lighting, density, layer, layer_maps, sheets)
         for name, value in vars(module).items()
         if name.isupper() and not name.startswith("_") and isinstance(value, float | int | tuple)
     }

@@ -11,6 +11,7 @@ _FORMATS: dict[tuple[str, int], tuple[Any, int]] = {
     ("uint8", 4): (Texture.T_unsigned_byte, Texture.F_rgba8),
     ("uint16", 1): (Texture.T_unsigned_short, Texture.F_r16),
     ("uint16", 2): (Texture.T_unsigned_short, Texture.F_rg16),
+    ("uint16", 4): (Texture.T_unsigned_short, Texture.F_rgba16),
     ("float32", 4): (Texture.T_float, Texture.F_rgba32),
 }
 

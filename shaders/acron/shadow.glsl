@@ -2,8 +2,15 @@
 // Cloud shadow, read from the swept light volumes.
 #pragma include "light.glsl"
 
-uniform vec3 acron_layer_origin_m;    // The camera in the deck's own wrapped frame.
-uniform vec3 acron_layer_scale;       // Metres to light-volume coordinates.
+#ifndef WINDOWS
+#define WINDOWS 1  // A host's shader must be ready for any sky.
+#endif
+
+uniform vec2 acron_layer_origin_m;    // The camera in the deck's own wrapped frame.
+uniform vec3 acron_near_light;        // The camera in a light volume (xy), and 1 / its side.
+uniform vec3 acron_far_light;
+uniform vec4 acron_light_heights;     // For each: the camera above its floor, and 1 / its depth.
+uniform vec3 acron_light_stacking;    // The near one's reach, half a slice, and each one's share.
 uniform vec2 acron_layer_slope;       // Where the swept light goes for each metre of height.
 uniform vec3 acron_light_packing;     // Optical depth is x (2^(y texel) - 1); z of it is lost.
 uniform sampler3D acron_layer_light;
@@ -21,11 +28,22 @@ float acron_unpack_depth(float texel) {
 
 // The deck's optical depth toward the key light.
 float acron_layer_depth(vec3 offset_m) {
-    vec3 at_m = offset_m + acron_layer_origin_m;
-    at_m.xy -= acron_layer_slope * min(at_m.z, 0.0);
-    vec3 uvw = at_m * acron_layer_scale;
+    float up_m = offset_m.z + acron_light_heights.x;
+    vec2 at_m = offset_m.xy - acron_layer_slope * min(up_m, 0.0);
+    vec3 uvw = vec3(at_m * acron_near_light.z + acron_near_light.xy, up_m * acron_light_heights.y);
+    float height = uvw.z;
+#if WINDOWS
+    up_m = offset_m.z + acron_light_heights.z;
+    at_m = offset_m.xy - acron_layer_slope * min(up_m, 0.0);
+    vec2 far_uv = clamp(at_m * acron_far_light.z + acron_far_light.xy, 0.01, 0.99);
+    bool far = max(abs(uvw.x - 0.5), abs(uvw.y - 0.5)) > acron_light_stacking.x;
+    uvw = far ? vec3(far_uv, up_m * acron_light_heights.w) : uvw;
+    height = uvw.z;
+    uvw.z = (clamp(height, acron_light_stacking.y, 1.0 - acron_light_stacking.y) + float(far))
+        * acron_light_stacking.z;
+#endif
     float depth = acron_unpack_depth(textureLod(acron_layer_light, uvw, 0.0).r);
-    return uvw.z < 1.0 ? depth : 0.0;
+    return height < 1.0 ? depth : 0.0;
 }
 
 // Where a ray enters and leaves the unit cube.

@@ -15,17 +15,30 @@ struct Shafts {
     vec3 moments;   // Optical depth times 1, km and km squared.
 };
 
+// Adds a stretch of even murk, with its optical depth, its radiance and its share in the beam.
+void gather(inout Shafts shafts, float depth, float from_m, float length_m, vec3 light, float lit) {
+    float weight = shafts.through * (1.0 - exp(-depth)), t_m = from_m + 0.5 * length_m;
+    // What is hidden already would only skew the slab that stands for it all.
+    depth *= min(shafts.through * 200.0, 1.0);
+    shafts.through -= weight;
+    shafts.light += weight * light;
+    shafts.sunlit += weight * lit;
+    shafts.seen_m += weight * t_m;
+    shafts.moments += depth * vec3(1.0, 0.001 * t_m, 1e-6 * (t_m * t_m + length_m * length_m / 12.0));
+}
+
 // `chord_m` is the ray's stretch within a shaft's circle, and `span_m` the part under the cloud.
 // Steps divide the chord, so that rays one above another meet the same curtains.
 void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m, vec2 middle_m) {
     float glow = 0.1 + 0.25 * phase_lobe(dot(direction, acron_to_light), 0.65);
     vec3 beam = acron_key_light_at(along_ray(direction, span_m.x)) * glow / (4.0 * ACRON_PI);
+    const int STEPS = SHAFT_STEPS * (1 + 2 * WIDE_RAIN);
     float from_m = span_m.x;
-    for (int i = 1; i <= SHAFT_STEPS; i++) {
+    for (int i = 1; i <= STEPS; i++) {
         // Steps lengthen along the ray, since near rain hides far rain.
-        float share = float(i) / SHAFT_STEPS;
-        float to_m =
-            max(min(mix(chord_m.x, chord_m.y, share * (0.4 + 0.6 * share)), span_m.y), from_m);
+        float share = float(i) / STEPS;
+        share *= WIDE_RAIN == 1 ? 0.05 + 0.95 * share * share : 0.4 + 0.6 * share;
+        float to_m = max(min(mix(chord_m.x, chord_m.y, share), span_m.y), from_m);
         float t_m = 0.5 * (from_m + to_m), step_m = to_m - from_m;
         from_m = to_m;
         vec3 at_m = along_ray(direction, t_m);
@@ -34,7 +47,7 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
         vec3 map = textureLod(u_rain_map, acron_ground_uv(lands_m), 0.0).rgb;
 
         // Rain comes in curtains, which average 1. Virga hangs lowest where they are thickest.
-        vec3 uvw = vec3((lands_m - middle_m) / 7000.0, (z_m + u_rain_drift.z) / 60000.0);
+        vec3 uvw = vec3((lands_m - middle_m) / (LAYER_TILE_M / 9.0), (z_m + u_rain_drift.z) / 60000.0);
         float curtain = textureLod(u_noise, uvw, 0.0).r;
         float aloft =
             smoothstep(0.75 - 0.6 * curtain, 1.0, height_m / (acron_deck.x - acron_ground_m));
@@ -45,14 +58,9 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
         curtain = mix(1.0, 7.0 * thick * thick, patchy);
         float depth = step_m * curtain * RAIN_PER_M * pow(rain_mm_h, RAIN_EXPONENT);
 
-        float weight = shafts.through * (1.0 - exp(-depth));
         float lit = acron_beam(cached_light_depth(at_m));
-        shafts.through -= weight;
-        shafts.light += weight
-            * (acron_deck_light * map.z * ((0.4 + 0.5 * sqrt(thick)) / ACRON_PI) + beam * lit);
-        shafts.sunlit += weight * lit;
-        shafts.seen_m += weight * t_m;
-        shafts.moments += depth * vec3(1.0, 0.001 * t_m, 1e-6 * t_m * t_m);
+        vec3 light = acron_deck_light * map.z * ((0.4 + 0.5 * sqrt(thick)) / ACRON_PI) + beam * lit;
+        gather(shafts, depth, to_m - step_m, step_m, light, lit);
         if (from_m >= span_m.y) break;
     }
 }
@@ -61,6 +69,11 @@ Shafts cross_shafts(vec3 direction) {
     Shafts shafts = Shafts(1.0, vec3(0.0), 0.0, 0.0, vec3(0.0));
     vec2 low_m = span_below(direction, acron_deck.x + 400.0);
     low_m.y = min(low_m.y, span_below(direction, min(acron_ground_m, acron_camera_m.z) - 300.0).x);
+#if WIDE_RAIN
+    // It may rain anywhere on the map, storms' shafts included.
+    vec2 chord_m = vec2(0.0, 0.5 / acron_ground_frame.z);
+    cross_shaft(shafts, direction, chord_m, min(low_m, chord_m.y), -acron_layer_origin_m);
+#else
     float level = max(dot(direction.xy, direction.xy), 1e-8);
     for (int shaft = 0; shaft < HEROES; shaft++) {
         vec3 circle_m = u_shafts[shaft].xyz;
@@ -72,5 +85,6 @@ Shafts cross_shafts(vec3 direction) {
         cross_shaft(shafts, direction, chord_m, min(span_m, 200000.0), circle_m.xy);
         low_m.x = span_m.x < span_m.y ? span_m.y : low_m.x;  // Where circles overlap, count once.
     }
+#endif
     return shafts;
 }

@@ -93,7 +93,7 @@ float slab_glow(Envelope envelope, Depths depths, float sine, float view_sine) {
     // Hollows in the base lie nearer the light than the lumps that hang between them.
     // Thin stratus has none to speak of.
     float hollow =
-        mix(0.92, 0.3 + clamp(envelope.profile, 0.0, 1.0), smoothstep(450.0, 900.0, acron_deck.y));
+        mix(0.92, 0.3 + clamp(envelope.profile, 0.0, 1.0), smoothstep(450.0, 900.0, envelope.deck.y));
     float foot = SLAB_PASSED * passed * hollow * saturation(whole, 2.0);
     float top =
         returned * mix(relief(depths) - 0.4, SLAB_WITHIN, smoothstep(0.85, 1.0, envelope.profile));
@@ -102,8 +102,7 @@ float slab_glow(Envelope envelope, Depths depths, float sine, float view_sine) {
 
 // Radiance for each unit of the beam's irradiance. `envelope` is that of the point.
 float scattered_beam(Envelope envelope, vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
-    float over_deck_m = acron_camera_m.z + offset_m.z - acron_deck.x - acron_deck.y;
-    float slab = acron_deck.w * (1.0 - smoothstep(0.0, 1000.0, over_deck_m));
+    float slab = envelope.deck.z * (1.0 - smoothstep(0.0, 1000.0, envelope.deck.x - envelope.deck.y));
     // Seen from above, an anvil is nearly a slab too.
     slab = max(slab,
         0.55 * smoothstep(0.7, 1.0, envelope.fibrous) * (1.0 - smoothstep(-0.1, 0.1, direction.z)));

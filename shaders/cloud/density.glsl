@@ -1,11 +1,10 @@
 #pragma once
 // Cloud density: the twin of acron/atmosphere/probe.py, whose constants arrive as defines.
 #pragma include "heroes.glsl"
+#pragma include "layer.glsl"
 
-uniform vec4 u_domes_m;  // Spread, the gain and bias of height, and the base's edge.
 uniform vec2 u_boil;     // How far the noise has risen, in tiles: the layer's, the heroes'.
 uniform vec4 u_hero_form[4];  // The floor's height in the box, the edge's width, strength, anvil.
-uniform sampler2D u_layer_map;
 uniform sampler3D u_hero_shapes;
 
 // The envelope that holds a point deepest.
@@ -17,21 +16,21 @@ struct Envelope {
     float ripe;      // 0 at the base, 1 where droplets have grown.
     float full;      // The density reached inside the billows.
     vec3 noise_uvw;
+    vec3 deck;       // The low deck here: the height above its base, its depth, how stratiform.
 };
 
 Envelope layer_envelope(vec3 offset_m) {
-    vec3 at_m = offset_m + acron_layer_origin_m;
-    vec2 map = textureLod(u_layer_map, at_m.xy / LAYER_TILE_M, 0.0).rg;
-    float footprint_m = (2.0 * map.x - 1.0) * LAYER_RANGE_M - u_domes_m.x;
-    float radius_m = LAYER_ASPECT * max(map.y * u_domes_m.y + u_domes_m.z, 0.0);
-    float dome_m = length(vec2(max(footprint_m + radius_m, 0.0), LAYER_ASPECT * at_m.z)) - radius_m;
-    float profile = min(min(-dome_m / LAYER_EDGE_M, at_m.z / u_domes_m.w), 1.0);
+    Column column = column_at(offset_m.xy);
+    vec3 at_m = offset_m + vec3(acron_layer_origin_m, acron_camera_m.z - column.base_m);
+    vec2 from_axis_m = vec2(max(column.footprint_m + column.radius_m, 0.0), LAYER_ASPECT * at_m.z);
+    float dome_m = length(from_axis_m) - column.radius_m;
+    float profile = min(min(-dome_m / LAYER_EDGE_M, at_m.z / column.base_edge_m), 1.0);
     vec3 uvw = vec3(at_m.xy, at_m.z + dot(at_m.xy, LAYER_NOISE_TILT)) / LAYER_NOISE_TILE_M;
     uvw.z -= u_boil.x;
     float ripe = clamp(at_m.z / RIPE_HEIGHT_M, 0.0, 1.0);
-    float full = mix(mix(BASE_DENSITY, 1.0, ripe), SHEET_DENSITY, acron_deck.w);
-    return Envelope(
-        max(dome_m, -at_m.z), profile, LAYER_EDGE_M, 0.6 * acron_deck.w, ripe, full, uvw);
+    float full = mix(mix(BASE_DENSITY, 1.0, ripe), SHEET_DENSITY, column.stratiform);
+    return Envelope(max(dome_m, -at_m.z), profile, LAYER_EDGE_M, 0.6 * column.stratiform, ripe,
+        full, uvw, vec3(at_m.z, column.depth_m, column.stratiform));
 }
 
 void add_hero(inout Envelope envelope, int hero, vec3 offset_m) {

@@ -16,11 +16,11 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
     // Cloud that noise has cut deep into its envelope lies in a crease, and sees less sky.
     float open = (1.0 - 0.55 * clamp(envelope.profile, 0.0, 1.0))
         * exp(min(envelope.clear_m + 500.0, 0.0) / 500.0);
-    float height_m = acron_camera_m.z + offset_m.z - acron_deck.x;
+    float height_m = envelope.deck.x, depth_m = envelope.deck.y, stratiform = envelope.deck.z;
     float daylight = acron_ground_at(offset_m.xy).daylight;
-    float skyward = mix(0.3 * daylight, 1.0, smoothstep(0.0, 0.7 * acron_deck.y, height_m));
-    float buried = acron_deck.z * acron_deck.w * max(acron_deck.y - height_m, 0.0);
-    vec3 sky = u_cloud_sky_light * mix(skyward, 1.0, acron_deck.w) / (ACRON_PI + 0.008 * buried);
+    float skyward = mix(0.3 * daylight, 1.0, smoothstep(0.0, 0.7 * depth_m, height_m));
+    float buried = (DECKS == 1 ? stratiform : acron_deck.z) * stratiform * max(depth_m - height_m, 0.0);
+    vec3 sky = u_cloud_sky_light * mix(skyward, 1.0, stratiform) / (ACRON_PI + 0.008 * buried);
     vec3 ground = (u_ground_light + u_neighbour_light)
         * mix(daylight, 1.0, smoothstep(0.0, 3000.0, height_m));
 
@@ -32,7 +32,7 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
 // and thinner wisps stream past: this is their shading, on two shells round the camera.
 float wisp_shading(vec3 direction, float front_m) {
     const float TILE_M = LAYER_NOISE_TILE_M / 16.0;
-    vec3 camera = acron_layer_origin_m / TILE_M;
+    vec3 camera = vec3(acron_layer_origin_m, acron_camera_m.z - acron_deck.x) / TILE_M;
     float near = textureLod(u_noise, camera + direction * (30.0 / TILE_M), 0.0).g;
     float far = textureLod(u_noise, camera + direction * (75.0 / TILE_M), 0.0).g;
     return 1.0 + (0.3 * near + 0.2 * far - 0.25) * exp(-front_m / 50.0);

@@ -6,6 +6,7 @@
 
 uniform vec4 u_sheet[2];        // The camera in its map (xy), its height and its cover.
 uniform vec4 u_sheet_genus[2];  // Optical depths of veil, strands and cells; repeats of the cells.
+uniform vec4 u_sheet_veiled[2]; // The same depths once it has thickened to a veil; how far it has.
 uniform sampler2D u_sheet_map;
 
 float sheet_cell(vec2 uv, float bias, float blur) {
@@ -22,6 +23,14 @@ vec4 sheet_along(int sheet, vec3 direction, out float t_m) {
     vec3 at_m = along_ray(direction, t_m);
     float slope = direction.z + 2.0 * acron_curvature * t_m, slant = 1.0 / max(abs(slope), 0.12);
     float pixel_m = t_m * slant * length(u_ray_up) / u_size.y;  // Finer detail would only sparkle.
+
+    float veil = u_sheet_veiled[sheet].w;
+#if DECKS
+    vec4 both = region_sheets(at_m.xy);
+    place.w = both[2 * sheet];
+    veil = both[2 * sheet + 1];
+#endif
+    genus.xyz = mix(genus.xyz, u_sheet_veiled[sheet].xyz, veil);
 
     vec2 uv = at_m.xy / SHEET_TILE_M + place.xy;
     float patchy =

@@ -4,6 +4,8 @@
 #pragma include "density.glsl"
 #pragma include "../camera.glsl"
 
+uniform vec2 u_layer_span_m;  // The heights that the low deck lies between.
+
 const float OPAQUE_DEPTH = 4.6;
 const float SWELL_PER_M = 0.004;
 
@@ -17,8 +19,8 @@ struct Trace {
 
 // The stretch of a ray that can hold cloud.
 vec2 cloud_span(vec3 direction) {
-    vec2 span_m = span_below(direction, acron_deck.x + acron_deck.y);
-    vec2 under_m = span_below(direction, acron_deck.x);
+    vec2 span_m = span_below(direction, u_layer_span_m.y);
+    vec2 under_m = span_below(direction, u_layer_span_m.x);
     span_m.x = under_m.x == 0.0 ? under_m.y : span_m.x;
     // A ray that dips through the deck meets it again only beyond the horizon.
     span_m.y = under_m.x > 20.0 * acron_deck.y || direction.z < -0.03 && under_m.x > 0.0

@@ -21,7 +21,7 @@ FITTED_TERM = re.compile(r"^const float (\w+) = ([\d.]+);", re.M)
 
 @lru_cache(maxsize=64)
 def _volumes(clouds, to_sun):
-    return light_volumes.refreshed(None, clouds, to_sun)
+    return light_volumes.refreshed(None, clouds, to_sun, (0.0, 0.0, 0.0))
 
 
 class Easel:
@@ -52,9 +52,9 @@ class Easel:
         view = View(camera.position_m, np.eye(3), rays, np.linalg.inv(rays).T, (1.0, 1.0))
         inputs.set_view(view, (PIXELS, PIXELS))
         inputs.uniforms.set(acron_to_light=to_sun)
-        heroes, _ = inputs.set_clouds(clouds, _volumes(clouds, tuple(to_sun)), view)
+        heroes = inputs.set_clouds(clouds, _volumes(clouds, tuple(to_sun)), view).heroes
         if heroes not in self._programs:
-            defines = (self._defines | {"HEROES": heroes}).items()
+            defines = (self._defines | {"HEROES": heroes, "DECKS": 0, "HEAPS": 0}).items()
             lines = [f"#define {name} {programs._literal(value)}" for name, value in defines]
             header = "\n".join(["#version 330", *lines, ""])
             vertex = (SHADERS / "screen.vert").read_text("utf-8")

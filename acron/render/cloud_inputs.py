@@ -1,0 +1,125 @@
+"""The uniforms that place cloud about the camera."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from acron.atmosphere import Clouds, Hero, Sheet, density
+from acron.atmosphere.layer import LAYER_NOISE_TILE_M, LAYER_TILE_M
+from acron.atmosphere.sheets import SHEET_TILE_M
+from acron.core.conditions import Vector
+from acron.render.layer_light import LayerLight
+from acron.render.light_volumes import MOST_HEROES, LightVolumes
+
+Values = dict[str, Any]
+
+_NOWHERE_M = 0.0, 0.0, -1e5
+_NEAR_REACH = 0.48  # of the near window's side, from its middle
+
+
+class Contents(NamedTuple):
+    """What the sky holds. The shaders are compiled for it, as defines of these names."""
+
+    heroes: int
+    sheets: int
+    decks: bool
+    heaps: bool
+    wide_rain: bool = False
+    murks: bool = False
+
+    def holds(self, other: "Contents") -> bool:
+        """Whether programs for this can draw the other. The maps are read whenever compiled in."""
+        same_maps = (self.decks, self.heaps) == (other.decks, other.heaps)
+        return same_maps and all(mine >= needed for mine, needed in zip(self, other, strict=True))
+
+
+def placed_heroes(clouds: Clouds, volumes: LightVolumes) -> list[Hero]:
+    """The atlases say what is drawn.
+
+    A hero waits for its light to be swept, keeps its old shape until the new one's is, and holds
+    its slot for a moment after it has gone.
+    """
+    placed = {hero.key: hero for hero in clouds.heroes}
+    heroes = []
+    for key, (shape, _) in volumes.heroes.items():
+        hero = placed.get(key) or Hero(shape, _NOWHERE_M, 0.0, 0.0)
+        heroes.append(hero if hero.shape is shape else replace(hero, shape=shape))
+    return heroes
+
+
+def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m: Vector) -> Values:
+    deck, depth_m = clouds.deck, clouds.domes.depth_m
+    x_m, y_m, z_m = camera_m[0] - deck.offset_m[0], camera_m[1] - deck.offset_m[1], camera_m[2]
+    east, north, up = layer.windows[0].light.to_light
+    if layer.maps:
+        blocks = [window.block for window in layer.windows]
+        from_centre_m = x_m - layer.maps.centre_m[0], y_m - layer.maps.centre_m[1]
+        spans_m = [(b.floor_m, b.floor_m + b.slices * b.slice_m) for b in blocks]
+        frames = [
+            (0.5 + from_centre_m[0] / side_m, 0.5 + from_centre_m[1] / side_m, 1.0 / side_m)
+            for side_m in (block.texels * block.texel_m for block in blocks)
+        ]
+        stacking = _NEAR_REACH, 0.5 / blocks[0].slices, 0.5
+    else:
+        from_centre_m, spans_m = (0.0, 0.0), [(deck.base_m, deck.base_m + depth_m)] * 2
+        frames = [(x_m / LAYER_TILE_M % 1.0, y_m / LAYER_TILE_M % 1.0, 1.0 / LAYER_TILE_M)] * 2
+        stacking = 1e9, 0.0, 1.0
+    (near_low_m, near_high_m), (far_low_m, far_high_m) = spans_m
+    span_m = min(near_low_m, far_low_m), max(near_high_m, far_high_m)
+    tops_m = [hero.top_m for hero in heroes] + [sheet.height_m for sheet in clouds.sheets]
+    return {
+        "acron_deck": (deck.base_m, depth_m, deck.cover, deck.stratiform),
+        "acron_layer_origin_m": (x_m % LAYER_TILE_M, y_m % LAYER_TILE_M),
+        "acron_near_light": frames[0],
+        "acron_far_light": frames[1],
+        "acron_light_heights": (
+            *(z_m - near_low_m, 1.0 / (near_high_m - near_low_m)),
+            *(z_m - far_low_m, 1.0 / (far_high_m - far_low_m)),
+        ),
+        "acron_light_stacking": stacking,
+        "acron_layer_slope": (east / max(up, 0.02), north / max(up, 0.02)),
+        "u_region_m": from_centre_m,
+        "u_layer_span_m": span_m,
+        "u_domes_m": clouds.domes[:4],
+        "u_boil": (
+            clouds.boil_m / LAYER_NOISE_TILE_M % 1.0,
+            clouds.boil_m / density.HERO_NOISE_TILE_M % 1.0,
+        ),
+        "u_cloud_top_m": max([span_m[1], *tops_m]),
+    }
+
+
+def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> Values:
+    # A shader may have more slots than there are heroes: the rest hold nothing, far underground.
+    origins = [0.0, 0.0, 1e7, 1.0] * MOST_HEROES
+    scales, forms, slots = ([1.0] * 4 * MOST_HEROES for _ in range(3))
+    first_slice = 0
+    for slot, hero in enumerate(heroes):
+        shape, scale, row = hero.shape, hero.scale, slice(4 * slot, 4 * slot + 4)
+        origins[row] = *(at - low for at, low in zip(camera_m, hero.origin_m, strict=True)), scale
+        scales[row] = *(1.0 / side_m for side_m in hero.size_m), scale * shape.distance_range_m
+        forms[row] = scale * shape.floor_m, scale * shape.edge_m, hero.strength, hero.anvil
+        slots[row] = *shape.profile.shape[::-1], first_slice
+        first_slice += len(shape.profile)
+    return {
+        "acron_heroes": len(heroes),
+        "acron_hero_slot": slots,
+        "acron_atlas_texel": [1.0 / side for side in volumes.light_atlas.shape[2::-1]],
+        "acron_hero_origin_m": origins,
+        "acron_hero_scale": scales,
+        "u_hero_form": forms,
+    }
+
+
+def sheet_values(sheets: tuple[Sheet, ...], camera_m: Vector) -> Values:
+    places: list[float] = []
+    genera: list[float] = []
+    veiled: list[float] = []
+    for sheet in (*sheets, Sheet(), Sheet())[:2]:
+        places += (np.subtract(camera_m[:2], sheet.offset_m) / SHEET_TILE_M % 1.0).tolist()
+        places += sheet.height_m, sheet.cover
+        own, veil = sheet.ends
+        genera += own
+        veiled += *veil[:3], sheet.veil
+    return {"u_sheet": places, "u_sheet_genus": genera, "u_sheet_veiled": veiled}

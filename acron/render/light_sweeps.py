@@ -1,0 +1,42 @@
+"""A volume of swept light: slow to make, so kept until it is out of date."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acron.atmosphere.atlas import light_texels
+from acron.atmosphere.light_sweep import sweep_light
+from acron.core.conditions import Vector
+
+STALE_BOIL_M = 40.0
+STALE_SHARE = 0.02
+_STALE_TURN = math.radians(0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class LightVolume:
+    texels: NDArray[np.uint16]
+    to_light: Vector
+    state: tuple[float, ...]
+    """What else it was made from, in units of the change that makes it stale."""
+
+    def serves(self, to_light: Vector, state: tuple[float, ...]) -> bool:
+        return math.dist(to_light, self.to_light) < _STALE_TURN and math.dist(state, self.state) < 1
+
+
+def swept(
+    profile: NDArray[np.uint8],
+    voxel_m: Vector,
+    to_light: Vector,
+    *,
+    wrap: bool,
+    above_m: NDArray[np.float32] | None = None,
+) -> NDArray[np.uint16]:
+    """`above_m` is the depth of cloud that light has crossed before it reaches each column."""
+    depth_m = np.empty(profile.shape, np.float32)
+    sweep_light(profile, voxel_m, to_light, depth_m, wrap=wrap)
+    if above_m is not None:
+        depth_m += above_m
+    return light_texels(depth_m)[..., None]
