@@ -6,10 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from acron.core.errors import AcronError
     from acron.render import Weather, attach
-    from acron.world import Scenario, World, load_scenario
+    from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 
 __version__ = "0.1.0"
-__all__ = ["AcronError", "Scenario", "Weather", "World", "attach", "load_scenario"]
+__all__ = [
+    "AcronError",
+    "Scenario",
+    "Weather",
+    "World",
+    "attach",
+    "load_scenario",
+    "load_world",
+    "save_scenario",
+]
 
 _HOMES = {
     "AcronError": "acron.core.errors",
@@ -18,6 +27,8 @@ _HOMES = {
     "World": "acron.world",
     "attach": "acron.render",
     "load_scenario": "acron.world",
+    "load_world": "acron.world",
+    "save_scenario": "acron.world",
 }
 
 
