@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field, InstanceOf
 
 from acron.regional import Report, parse_metar
-from acron.regional.bulletin import Dated
+from acron.regional.bulletin import STATION, Dated
 from acron.regional.fetch import LiveReports
 from acron.regional.timeline import Timeline
 from acron.site.forcing import QUARTER_S, Forcing
@@ -50,7 +50,7 @@ class Act:
     delay_s: Clock = 0.0  # the world's clock less the scenario's own
     enters: Span | None = None  # the blend to it
     leaves: tuple[Span, ...] = ()  # blends away from it, each of which ends sooner than the last
-    station: str | None = None  # whose live reports it follows
+    station: Annotated[str, Field(pattern=f"^{STATION}$")] | None = None  # if its reports are live
     received: tuple[Received, ...] = ()
 
     @classmethod
@@ -126,10 +126,12 @@ class Staged:
             if (staged := self._staged(storm))
         }
 
-    @property
-    def base_m(self) -> float | None:
-        """Of its low cloud, where the scenario fixes that."""
-        return self._decks.base_m
+    def under_its_sky(self, storm: Storm) -> Storm:
+        """With lightning only if the scenario allows it, from the scenario's cloud base."""
+        cloud = storm.cloud
+        if not self.act.scenario.sky.lightning:
+            cloud = cloud.model_copy(update={"flashes_per_min": 0.0})
+        return replace(storm, cloud=cloud, base_m=self._decks.base_m)
 
     def sky_at(self, clock_s: float) -> tuple[Decks, Report | None]:
         """Its decks, and the METAR report that holds."""
@@ -145,10 +147,7 @@ class Staged:
         cell = lives.entering(moved, act.enters) if act.enters else moved
         for span in act.leaves:
             cell = cell and lives.leaving(cell, span)
-        cloud = storm.cloud
-        if not act.scenario.sky.lightning:
-            cloud = cloud.model_copy(update={"flashes_per_min": 0.0})
-        return cell and Storm(cell, cloud, storm.seed, self.base_m)
+        return cell and self.under_its_sky(replace(storm, cell=cell))
 
 
 def _later(timeline: Timeline, knots: int) -> Timeline:

@@ -29,7 +29,7 @@ class Staging:
         self.acts: list[Staged] = [same.get(act) or Staged(act, home) for act in direction.acts]
         self.storms = {name: storm for act in self.acts for name, storm in act.storms.items()}
         for spawned in direction.spawned:
-            storm = replace(spawned.storm(home.site), base_m=self.acts[-1].base_m)
+            storm = self.acts[-1].under_its_sky(spawned.storm(home.site))
             self.storms[f"spawned {spawned.number}"] = storm
         if not self.storms and (direction.spawns or direction.acts[-1].number):
             # A site without cells takes all the land to be as wet as itself.

@@ -244,6 +244,13 @@ def test_a_spawned_storm_grows_from_nothing_rains_flashes_wets_the_ground_and_go
     assert world.snapshot.storms == world.snapshot.clouds.heroes == ()
 
 
+def test_a_spawned_storm_does_not_flash_where_the_scenario_has_lightning_off():
+    world = World(Scenario(sky={"lightning": False}))
+    world.spawn_storm((0, 0), flashes_per_min=30, **SMALL)
+    world.step(0)
+    assert world.snapshot.strikes(0, 7200) == ()
+
+
 def test_the_site_stays_wetter_than_the_open_land_once_its_storm_is_forgotten():
     world = World(Scenario(site={"start_hour_local": 22}))
     world.spawn_storm((0, 0), life_h=0.25, rain_mm_h=80, speed_mps=0, **SMALL)
