@@ -1,4 +1,4 @@
-"""Heights and land cover from a user's pictures. Arrays are [row, column], with north at the top."""
+"""Heights and land cover from a user's pictures. An array's first row is the north edge."""
 
 import io
 import warnings
@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageColor, ImageOps
+from PIL import Image, ImageColor, ImageOps, UnidentifiedImageError
 
 from acron.core.errors import InputError
 from acron.terrain.cover import UNPAINTED, Codes, LandCover
+from acron.terrain.land import HIGHEST_M
 from acron.terrain.noise import Grid
 
-LOWEST_M, HIGHEST_M = -450.0, 9000.0
 MOST_PIXELS = 40_000_000
 _FORMATS = ("PNG", "TIFF", "JPEG", "BMP", "GIF", "WEBP", "TGA", "PPM")
 _DEEP_MODES = ("I", "I;16", "I;16B", "I;16L", "F")
@@ -60,7 +60,7 @@ def read_heights(content: bytes, range_m: tuple[float, float] | None) -> Grid:
     least, most = float(values[known].min()), float(values[known].max())
     values[~known] = least
     if range_m is None:
-        if not LOWEST_M <= least <= most <= HIGHEST_M or (image.mode == "F" and 0 < most <= 1):
+        if most > HIGHEST_M or (image.mode == "F" and 0 < most <= 1):
             raise InputError(
                 f"runs from {least:g} to {most:g}, which cannot be metres; "
                 "give height_range_m, the heights of black and white"
@@ -96,7 +96,7 @@ def _opened(content: bytes) -> tuple[Image.Image, Mapping[int, object]]:
             return ImageOps.exif_transpose(image), dict(getattr(image, "tag_v2", {}))
     except InputError:
         raise
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InputError("is not a picture that acron reads; save it as PNG or TIFF") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"cannot be read as a picture: {error}") from None

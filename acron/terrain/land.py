@@ -13,10 +13,11 @@ from acron.terrain.chart import Chart
 from acron.terrain.cover import UNPAINTED, Codes, Covers, Patch, cover_at, paint
 from acron.terrain.noise import Grid
 from acron.terrain.parcels import parcels
-from acron.terrain.relief import NODES, PERIOD_M, SITE_ELEVATION_M, faceted, relief
+from acron.terrain.relief import NODES, PERIOD_M, SITE_ELEVATION_M, SPACING_M, faceted, relief
 
 TerrainKind = Literal["farmland", "flat"]
 LOWEST_SITE_M, HIGHEST_SITE_M = -450.0, 6000.0
+HIGHEST_M = 9000.0
 _PATCH_NODES = 4 * NODES
 _PRESAMPLED_M = np.linspace(-40_000.0, 40_000.0, 64)
 
@@ -101,7 +102,8 @@ class Terrain:
         """What `height_at` takes."""
         unfarmed_m = self.chart.height_m if self.chart else _LEVEL
         grid_m = relief().height_m if self.is_farmland else unfarmed_m
-        return Heights(grid_m, self.period_m / len(grid_m), float(self.lift_m))
+        spacing_m = self.chart.spacing_m if self.chart else SPACING_M
+        return Heights(grid_m, spacing_m, float(self.lift_m))
 
     @cached_property
     def covers(self) -> Covers:

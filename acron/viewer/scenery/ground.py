@@ -7,7 +7,7 @@ import numpy as np
 from panda3d.core import LVecBase2f, NodePath, PTA_LVecBase2f
 
 from acron.physics import EARTH_RADIUS_M
-from acron.terrain.relief import SITE_ELEVATION_M, SPACING_M, relief
+from acron.terrain.land import Heights
 from acron.viewer.scenery.resources import (
     GROUND_BIN,
     UNFILTERED,
@@ -20,7 +20,8 @@ from acron.viewer.scenery.resources import (
 # Cells from the middle of each ring to its edge: most where hills make the skyline, and few near
 # the horizon, where small triangles cost a software renderer dear. The last reaches 786 km.
 _RING_CELLS = (16, 24, 22, 16, 14, 12, 12, 12, 12, 12)
-_CELLS_BELOW = 16  # a ring is left out once the camera is so many of its cells above the land
+_MAP_RING_CELLS = 48  # a user's mountains may stand at any distance
+_FARTHEST_M = 780_000.0
 
 
 class BareGround:
@@ -38,27 +39,35 @@ class BareGround:
 
 
 class Ground:
-    """The farmland, as square rings whose cells double in size outward."""
+    """Land, as square rings whose cells double in size outward.
 
-    def __init__(self, parent: NodePath) -> None:
-        heights_m = relief().height_m
+    `shaders` names the fragment shaders of the first ring and of the rest.
+    """
+
+    def __init__(
+        self, parent: NodePath, heights: Heights, shaders: tuple[str, str], is_farmland: bool
+    ) -> None:
+        heights_m, self._spacing_m, _ = heights
+        rings = 1 + math.ceil(math.log2(_FARTHEST_M / (_MAP_RING_CELLS * self._spacing_m)))
+        self._cells = _RING_CELLS if is_farmland else (_MAP_RING_CELLS,) * max(rings, 1)
+        self._level_m = float(heights_m[0, 0] if is_farmland else heights_m.max())
         self._lowest_m, self._highest_m = float(heights_m.min()), float(heights_m.max())
         self._centre_m = PTA_LVecBase2f.empty_array(1)
         self._root = parent.attach_new_node("ground")
-        self._root.set_shader(load_shader("ground", "distant_ground"))
+        self._root.set_shader(load_shader("ground", shaders[1]))
         self._root.set_bin(GROUND_BIN, 0)
         self._root.set_shader_inputs(
             heights=make_texture("heights", heights_m, UNFILTERED), centre_m=self._centre_m
         )
         self._rings = [
-            self._ring(SPACING_M * 2**index, inner // 2, cells)
-            for index, (inner, cells) in enumerate(pairwise((_RING_CELLS[0], *_RING_CELLS)))
+            self._ring(self._spacing_m * 2**index, inner // 2, cells)
+            for index, (inner, cells) in enumerate(pairwise((self._cells[0], *self._cells)))
         ]
-        self._rings[0][0].set_shader(load_shader("ground", "ground"))
+        self._rings[0][0].set_shader(load_shader("ground", shaders[0]))
         self._shown = range(0)
 
     def follow(self, x_m: float, y_m: float, z_m: float) -> None:
-        centre_m = [at // (2 * SPACING_M) * 2 * SPACING_M for at in (x_m, y_m)]
+        centre_m = [at // (2 * self._spacing_m) * 2 * self._spacing_m for at in (x_m, y_m)]
         self._root.set_pos(centre_m[0], centre_m[1], 0)
         self._centre_m[0] = LVecBase2f(*centre_m)
 
@@ -66,10 +75,12 @@ class Ground:
             math.sqrt(2 * EARTH_RADIUS_M * max(height_m - self._lowest_m, 0))
             for height_m in (z_m, self._highest_m)
         )
-        cells_up = max((z_m - SITE_ELEVATION_M) / (_CELLS_BELOW * SPACING_M), 0.5)
+        # A ring is left out once the camera is higher above the land than the first one is wide.
+        rings_up = max((z_m - self._level_m) / (self._cells[0] * self._spacing_m), 0.5)
+        rings_out = max(sight_m / ((self._cells[-1] - 2) * self._spacing_m), 2 * rings_up)
         shown = range(
-            min(int(math.log2(2 * cells_up)), len(self._rings) - 1),
-            1 + math.ceil(math.log2(sight_m / ((_RING_CELLS[-1] - 2) * SPACING_M))),
+            min(int(math.log2(2 * rings_up)), len(self._rings) - 1),
+            1 + math.ceil(math.log2(rings_out)),
         )
         if shown != self._shown:
             self._shown = shown

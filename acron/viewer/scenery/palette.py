@@ -67,9 +67,9 @@ def land_inputs() -> dict[str, Any]:
     )
     trees = np.repeat([look.trees for look in looks], CODES_PER_USE)
     red, green, blue = albedos.T / _BRIGHTEST_ALBEDO
-    by_code = _texels(red, green, blue, trees).view(np.uint32).ravel()
+    by_code = texels(red, green, blue, trees).view(np.uint32).ravel()
     fields = by_code[parcels()].view(np.uint8).reshape(*parcels().shape, 4)
-    traits = _texels(*np.array([look[3:] for look in looks]).T)
+    traits = texels(*np.array([look[3:] for look in looks]).T)
 
     land = relief()
     # A square root gives gentle slopes most of the 256 levels.
@@ -82,7 +82,7 @@ def land_inputs() -> dict[str, Any]:
         "fields": make_texture("fields", fields, BLENDED),
         "plots": make_texture("plots", parcels(), UNFILTERED),
         "traits": make_texture("traits", traits[None], UNFILTERED),
-        "relief": make_texture("relief", _texels(east, north, forest, dryness), UNBLENDED),
+        "relief": make_texture("relief", texels(east, north, forest, dryness), UNBLENDED),
         "mottle": load_texture("mottle", UNBLENDED),
         "grain": load_texture("grain", UNBLENDED),
         "shears": shears,
@@ -93,7 +93,9 @@ def land_inputs() -> dict[str, Any]:
     }
 
 
-def _texels(red: Any, green: Any, blue: Any, alpha: Any) -> NDArray[np.uint8]:
+def texels(*rgba: Any) -> NDArray[np.uint8]:
+    """Four channels from 0 to 1, as the bytes that `make_texture` takes."""
+    red, green, blue, alpha = rgba
     channels = [
         (255 * value.clip(0, 1) + 0.5).astype(np.uint8) for value in (blue, green, red, alpha)
     ]

@@ -48,11 +48,13 @@ class Shadows:
         self._yard = _Map(base, "yard_shadows", yard_reach_m, self.casters, receivers)
         self._country = _Map(base, "country_shadows", _COUNTRY_REACH_M, self.casters, receivers)
 
-    def update(self, to_light: Sequence[float], x_m: float, y_m: float, z_m: float) -> None:
+    def update(
+        self, to_light: Sequence[float], x_m: float, y_m: float, z_m: float, afresh: bool
+    ) -> None:
         """Redraw the maps in sight once the light has turned or the camera has moved on."""
         # Height counts as well, since trees are planted as the camera comes down to them.
         step = [round(at / _STEP_M) * _STEP_M for at in (x_m, y_m, z_m - SITE_ELEVATION_M)]
-        if math.dist(to_light, self._to_light) > _STALE_TURN:
+        if afresh or math.dist(to_light, self._to_light) > _STALE_TURN:
             self._to_light = east, north, up = to_light
             self._run[0] = LVecBase2f(east, north) / max(up, _LOWEST_LIGHT)
         elif step == self._step:

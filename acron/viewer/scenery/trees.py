@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
+from acron.terrain.cover import UNPAINTED, Covers, painted_at
 from acron.viewer.scenery.planting import FAR_SEEN_M, NEAR_SEEN_M, Plants, far_plants, near_plants
 from acron.viewer.scenery.resources import (
     UNBLENDED,
@@ -18,14 +19,21 @@ from acron.viewer.scenery.squares import Squares
 _LARGEST_M = 30.0  # no card reaches further from its foot
 
 
-def plant_trees(parent: NodePath, casters: NodePath, farm_trees: Plants) -> list[Squares]:
+def plant_trees(
+    parent: NodePath, casters: NodePath, farm_trees: Plants, covers: Covers
+) -> list[Squares]:
     """Plant the farm's trees, and return the squares that will hold all others."""
     trees = drawn_and_cast("tree", parent, casters)
     trees.set_shader_input("trees", load_texture("trees", UNBLENDED))
     _cards(farm_trees).reparent_to(trees)
+
+    def unpainted(plants: Plants) -> NodePath:
+        codes = painted_at(covers.painted, covers.spacing_m, plants[:, 0], plants[:, 1])
+        return _cards(plants[codes == UNPAINTED])
+
     return [
-        Squares(trees, lambda *square: _cards(near_plants(*square)), 64, NEAR_SEEN_M),
-        Squares(trees, lambda *square: _cards(far_plants(*square)), 128, FAR_SEEN_M),
+        Squares(trees, lambda *square: unpainted(near_plants(*square)), 64, NEAR_SEEN_M),
+        Squares(trees, lambda *square: unpainted(far_plants(*square)), 128, FAR_SEEN_M),
     ]
 
 
