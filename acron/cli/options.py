@@ -137,6 +137,14 @@ def overrides_option(command: Callable[..., None]) -> Callable[..., None]:
     return merged
 
 
+scenery_option = click.option(
+    "--scenery",
+    "scenery_path",
+    type=Path,
+    metavar="FILE.glb",
+    help="Stand a glTF model of your own in the weather, and open on a view of it.",
+)
+
 time_option = click.option(
     "--at",
     "local_hour",
