@@ -34,6 +34,7 @@ def _notes(metar: "MetarSettings") -> Iterator[str]:
         "Unknown, and so guessed": [name for report in reports for name in report.unknown],
         "Groups not understood": [group for report in reports for group in report.ignored],
         "Reports left out": refused,
+        "Blended in round it": [dated[0].report.station for _, dated in metar.neighbours],
         "Other stations, for --set metar.station=CODE": others,
     }
     for label, listed in lists.items():

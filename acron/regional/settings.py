@@ -2,8 +2,10 @@
 
 import calendar
 import datetime
+import math
 import os
 import re
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,12 +15,22 @@ from pydantic import Field, field_validator
 
 from acron.core.errors import InputError
 from acron.regional.airports import Airport, find_airport
-from acron.regional.bulletin import STATION, Dated, has_report, in_time_order, read_bulletin
+from acron.regional.bulletin import (
+    STATION,
+    Bulletin,
+    Dated,
+    has_report,
+    in_time_order,
+    read_bulletin,
+)
 from acron.regional.fetch import TIMEOUT_S, LiveReports, default_url, fetch_metar, latest_date
 from acron.site import Settings
 from acron.site.section import Number, Section, suggestion
+from acron.terrain import from_lat_lon
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
+MOST_NEIGHBOURS = 32
+_FARTHEST_M = 1_000_000.0
 
 
 class Reports(NamedTuple):
@@ -32,6 +44,7 @@ class Reports(NamedTuple):
 class MetarSettings(Section):
     source: str = Field(min_length=1)  # reports, a file of them, or an ICAO code to fetch
     station: str | None = None  # None: that of the first report
+    blend: bool = True  # the other stations of the source give the weather round them
     month: str | None = None  # of the first report; None: the latest that it can be
     url: str = Field(default_factory=default_url, validate_default=True)
     timeout_s: Number = Field(default=TIMEOUT_S, gt=0, le=600)
@@ -69,17 +82,34 @@ class MetarSettings(Section):
         """Read or fetched once, when first asked for."""
         if self.is_live:
             return Reports((fetch_metar(self.code, self.url, self.timeout_s),))
-        if not self._is_file:
-            if not has_report(self.source):
-                raise InputError(
-                    f"{self.source[:80]!r} is not a file, an ICAO code such as KSFO, or a report "
-                    "that begins with a station and a time, such as KSFO 151756Z 28012KT 10SM"
-                )
-            return self._of_station(self.source)
         try:
-            return self._of_station(_read_text(Path(self.source)))
+            return self._of_station()
         except InputError as error:
-            raise InputError(f"{self.source}: {error}") from None
+            raise InputError(f"{self.source}: {error}" if self._is_file else str(error)) from None
+
+    @cached_property
+    def neighbours(self) -> tuple[tuple[Airport, tuple[Dated, ...]], ...]:
+        """The nearest other airports of the source, each with its reports."""
+        home = None if self.is_live or not self.blend else self.airport
+        if not home:
+            return ()
+        found = []
+        for code in self.reports.other_stations:
+            if port := find_airport(code):
+                places = (
+                    port.latitude_deg,
+                    port.longitude_deg,
+                    home.latitude_deg,
+                    home.longitude_deg,
+                )
+                found.append((math.hypot(*from_lat_lon(*places)), code, port))
+        start, neighbours = self.reports.dated[0].time.date(), []
+        for distance_m, code, port in sorted(found)[:MOST_NEIGHBOURS]:
+            if distance_m <= _FARTHEST_M:
+                first, *later = (one for one in self._bulletin.reports if one.station == code)
+                first = replace(first, near_date=first.near_date or start)
+                neighbours.append((port, in_time_order([first, *later], start)))
+        return tuple(neighbours)
 
     def follow(self) -> LiveReports | None:
         """What fetches later reports, if they are live."""
@@ -121,8 +151,17 @@ class MetarSettings(Section):
     def _is_file(self) -> bool:
         return os.path.exists(self.source)  # noqa: PTH110 (pathlib raises on a long report)
 
-    def _of_station(self, text: str) -> Reports:
-        reports, refused = read_bulletin(text)
+    @cached_property
+    def _bulletin(self) -> Bulletin:
+        if not (self._is_file or has_report(self.source)):
+            raise InputError(
+                f"{self.source[:80]!r} is not a file, an ICAO code such as KSFO, or a report "
+                "that begins with a station and a time, such as KSFO 151756Z 28012KT 10SM"
+            )
+        return read_bulletin(_read_text(Path(self.source)) if self._is_file else self.source)
+
+    def _of_station(self) -> Reports:
+        reports, refused = self._bulletin
         stations = list(dict.fromkeys(report.station for report in reports))
         station = (self.station or stations[0]).upper()
         if station not in stations:

@@ -52,6 +52,7 @@ class Course(NamedTuple):
     night_wind_share: Values = 1.0  # what is left of that wind while the sun is down
     rain_mm_h: Values = 0.0  # from a deck, the same everywhere
     closure: Values = 0.0  # how far that deck has taken the sky, 0..1
+    steering_mps: tuple[Values, Values] | None = None  # east and north; None: the wind itself
     observed: Observed | None = None  # for `Surroundings` that are `observed`
 
 

@@ -5,11 +5,13 @@ kernel has only to interpolate it.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from acron import physics
+from acron.core.conditions import Values
 from acron.core.draws import stream
 from acron.physics.air import STANDARD_AIR_C
 from acron.physics.curves import mix
@@ -24,6 +26,9 @@ HOUR_S = 3600.0
 DAY_S = 86_400.0
 QUARTER_S = DAY_S / KNOTS_A_DAY
 _DAYS_AHEAD = 90
+
+Passing = Callable[[float, float], list[Cell]]
+"""The cells, of an endless supply, that come near the site from one time to another."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,9 @@ class Surroundings:
     history_days: int = 1  # run before the start day, to fill the stores
     old_snow_mm: float = 0.0  # lying when that history begins, as water
     delay_s: float = 0.0  # the plan's start and its rain come this much later on the clock
+    passing: Passing | None = None
+    gust: Callable[[Records, Values], None] | None = None  # adds gusts to rows, given their clocks
+    drifts: bool = True  # False: the wind carries no cloud
 
 
 class Forcing:
@@ -52,6 +60,7 @@ class Forcing:
     def __init__(self, settings: Settings, surroundings: Surroundings) -> None:
         self._settings, self._surroundings = settings, surroundings
         self.place = place_record(settings, surroundings)
+        self.gust, self.drifts = surroundings.gust, surroundings.drifts
         self._from_s, self._to_s = math.inf, -math.inf
 
     def reach(self, from_s: float, to_s: float) -> None:
@@ -135,9 +144,8 @@ def days_and_knots(
         course = planned_course(
             settings, settings.clouds.cover if pinned is None else pinned, asked
         )
-    steering_east_mps, steering_north_mps = physics.wind_vector(
-        course.wind_mps, course.wind_from_deg
-    )
+    steering_mps = course.steering_mps or physics.wind_vector(course.wind_mps, course.wind_from_deg)
+    steering_east_mps, steering_north_mps = steering_mps if surroundings.drifts else (0.0, 0.0)
     observed = course.observed or Observed(
         turbulence_intensity=settings.turbulence_intensity,
         sheet_cover=float(surroundings.sheet_cover),

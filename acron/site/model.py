@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from acron.core.checks import checked_number
 from acron.core.errors import InputError
-from acron.site.cell import STAGE, cell_table, planned_cell
-from acron.site.forcing import DAY_S, HOUR_S, Forcing, Surroundings
+from acron.site.cell import STAGE, Cell, cell_table, planned_cell
+from acron.site.forcing import DAY_S, HOUR_S, Forcing, Passing, Surroundings
 from acron.site.kernel import STATE_WORDS, run
 from acron.site.memory import MEMORY, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_rain
 from acron.site.noise import KNOT_S
@@ -23,6 +23,7 @@ _MANUAL_HEAD_START_S = 600.0
 _TICKS_A_BATCH = 1440
 _TICKS_AN_UNWATCHED_BATCH = 14_400  # their reports are not kept
 _TICK_OFFSETS_S = TICK_S * np.arange(_TICKS_AN_UNWATCHED_BATCH)
+_UNBORN = Cell._make(0.0 for _ in Cell._fields)
 NEVER = np.empty(0)
 UNSEEN = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
 checked = checked_number
@@ -58,7 +59,7 @@ class Model:
         cells = self._surroundings.cells
         if cells is None:
             cells = (planned_cell(settings),) if settings.rain_is_cell else ()
-        self._cells = cell_table(cells)
+        self._take_cells(cells, self._surroundings.passing)
         # The same for every start hour, so that all of them share one weather.
         first_s = -DAY_S * self._surroundings.history_days
         self._memories = np.zeros(2, MEMORY)
@@ -135,6 +136,21 @@ class Model:
             self._configure(manual_rain_mm_h=rate_mm_h)
             self._command_rain(self._start_s + self._sim_s, rate_mm_h if rate_mm_h >= 0 else None)
 
+    def _take_cells(self, cells: tuple[Cell, ...], passing: Passing | None) -> None:
+        self._cells, self._passing = cell_table(cells), passing
+        self._passing_days: tuple[float, float] | None = None
+
+    def _cells_until(self, to_s: float) -> Records:
+        """Its own cells, and then those that pass from the last anchor up to a time."""
+        if not self._passing:
+            return self._cells
+        days = first, last = float(self._memories["clock_s"][0]) // DAY_S, to_s // DAY_S
+        if days != self._passing_days:
+            # The kernel takes short cuts where there are no cells. They must not come and go.
+            passing = cell_table([_UNBORN, *self._passing(first * DAY_S, (last + 1.0) * DAY_S)])
+            self._passing_days, self._with_passing = days, np.concatenate([self._cells, passing])
+        return self._with_passing
+
     def _configure(self, **changes: float) -> None:
         self.config = Settings(**{**dict(self.config), **changes})
 
@@ -174,10 +190,12 @@ class Model:
         self, anchors_s: NDArray[np.float64], looks_s: NDArray[np.float64], seen: NDArray[np.int64]
     ) -> tuple[Records, Records]:
         kept = anchors_s.size if self._on_ticks else 0
-        reports, stages = np.empty(kept + 1, REPORT), np.zeros(self._cells.size, STAGE)
-        forcing = *self._tables(), self._cells
-        run(*forcing, self._memories, anchors_s, looks_s, reports, seen, stages)
-        return reports, stages
+        cells = self._cells_until(self._next_tick_s)
+        reports, stages = np.empty(kept + 1, REPORT), np.zeros(cells.size, STAGE)
+        run(*self._tables(), cells, self._memories, anchors_s, looks_s, reports, seen, stages)
+        if self._forcing.gust and looks_s.size:
+            self._forcing.gust(reports[-1:] if seen is UNSEEN else seen.view(STATE)[:, 0], looks_s)
+        return reports, stages[: self._cells.size]
 
     def _tables(self) -> tuple[Records, Records, Records]:
         return self._forcing.tables

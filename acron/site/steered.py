@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from acron import physics
 from acron.core.errors import InputError
-from acron.site.cell import STAGE, Cell, cell_table
+from acron.site.cell import STAGE, Cell
 from acron.site.course import KNOTS_A_DAY
-from acron.site.forcing import DAY_S, Forcing
+from acron.site.forcing import DAY_S, Forcing, Passing
 from acron.site.kernel import STATE_WORDS, run
 from acron.site.memory import MEMORY
 from acron.site.mixing import mixed, mixed_moment
@@ -45,7 +45,7 @@ class Part(NamedTuple):
             place["cover_varies"], knots["cover"] = False, self.cover
         if self.wind is not None:
             knots["wind_mps"], knots["wind_from_deg"] = self.wind
-            steering_mps = physics.wind_vector(*self.wind)
+            steering_mps = physics.wind_vector(*self.wind) if self.forcing.drifts else (0.0, 0.0)
             knots["steering_east_mps"], knots["steering_north_mps"] = steering_mps
             knots["night_wind_share"] = 1.0
         return place, days, knots
@@ -59,6 +59,7 @@ class Steering(NamedTuple):
     parts: Callable[[float], Sequence[Part]]  # at a time; their weights add up to 1
     anchors_s: tuple[float, ...]  # where rates are renewed between ticks, rising
     settled_s: float  # from here on there is one part, and it stays the same
+    passing: Passing | None = None
 
 
 class SteeredModel(Model):
@@ -122,7 +123,7 @@ class SteeredModel(Model):
 
     def _follow(self, steering: Steering) -> None:
         self._steering, self._start_s = steering, steering.start_s
-        self._cells = cell_table(steering.cells)
+        self._take_cells(steering.cells, steering.passing)
         clock_s = self._start_s + self._sim_s
         self._anchors_s = tuple(at_s for at_s in steering.anchors_s if at_s > clock_s)
         self._next_tick_s = (self.anchor_s // TICK_S + 1.0) * TICK_S
@@ -159,7 +160,7 @@ class SteeredModel(Model):
                 seen[look - 1] = words[-1, :STATE_WORDS]
             else:
                 reports[index - look], self._memories[:1] = report[0], memory
-        return reports, stages
+        return reports, stages[: self._cells.size]
 
     def _moment(self, parts: Sequence[Part], clock_s: float) -> tuple[Records, Records, Records]:
         """The report, the memory and the cells' stages at a time. It leaves no trace."""
@@ -169,11 +170,15 @@ class SteeredModel(Model):
         reports, memories, stages = zip(*runs, strict=True)
         weights, before = [part.weight for part in parts], self._memories[:1]
         place, staged = parts[0].forcing.place, mixed(stages, weights)
-        return *mixed_moment(reports, memories, weights, before, place, self._cells, staged), staged
+        cells = self._cells_until(self._next_tick_s)
+        return *mixed_moment(reports, memories, weights, before, place, cells, staged), staged
 
     def _moment_of(self, part: Part, clock_s: float) -> tuple[Records, Records, Records]:
-        report, stages = np.empty(1, REPORT), np.zeros(self._cells.size, STAGE)
+        cells = self._cells_until(self._next_tick_s)
+        report, stages = np.empty(1, REPORT), np.zeros(cells.size, STAGE)
         memories = self._memories.view(np.int64).copy().view(MEMORY)
-        forcing = *part.tables(self.anchor_s, clock_s), self._cells
+        forcing = *part.tables(self.anchor_s, clock_s), cells
         run(*forcing, memories, np.array([clock_s]), NEVER, report, UNSEEN, stages)
+        if part.forcing.gust:
+            part.forcing.gust(report, np.array([clock_s]))
         return report, memories[:1], stages

@@ -49,6 +49,21 @@ def overlay(first: Values, second: Values) -> Values:
 
 
 @formula
+def joined(one: Below, other: Below) -> Below:
+    """What two sets of cells do together."""
+    return Below(
+        one.rain_mm_h + other.rain_mm_h,
+        one.aloft_mm_h + other.aloft_mm_h,
+        one.hail_mm_h + other.hail_mm_h,
+        overlay(one.shade, other.shade),
+        overlay(one.darkness, other.darkness),
+        overlay(one.chill, other.chill),
+        one.outflow_east_mps + other.outflow_east_mps,
+        one.outflow_north_mps + other.outflow_north_mps,
+    )
+
+
+@formula
 def rain_cooled(air_c: Values, dew_point_c: Values, soaking: Values) -> tuple[Values, Values]:
     """Air and dew point drawn together, toward the wet bulb, by evaporating rain (0..1)."""
     closed_c = soaking * (air_c - dew_point_c)
@@ -56,7 +71,7 @@ def rain_cooled(air_c: Values, dew_point_c: Values, soaking: Values) -> tuple[Va
 
 
 @formula
-def _in_shaft(
+def in_shaft(
     cell: Record, scale: float, east_m: float, north_m: float
 ) -> tuple[float, float, float]:
     """For a place that far from the centre: the progress of its rain, its chord [m] and its share.
@@ -91,7 +106,7 @@ def below_cells(cells: Records, stages: Records, report: Record, x_m: float, y_m
         radius_m = cell.radius_m * stage.scale
         radii = math.sqrt(east_m**2 + north_m**2) / radius_m
 
-        progress, _, share = _in_shaft(cell, stage.scale, east_m, north_m)
+        progress, _, share = in_shaft(cell, stage.scale, east_m, north_m)
         if 0.0 < progress < 1.0:
             share *= rain_plan_intensity(progress) * report.plan_share
             rain_mm_h += share * stage.ground_mm_h
@@ -134,7 +149,7 @@ def poured_mm(
 ) -> float:
     """What a `pour` leaves at a place: the exact integral of the shaft that passed over it."""
     centre_x_m, centre_y_m = centre_m(cell, report.clock_s)
-    progress, chord_m, share = _in_shaft(cell, scale, x_m - centre_x_m, y_m - centre_y_m)
+    progress, chord_m, share = in_shaft(cell, scale, x_m - centre_x_m, y_m - centre_y_m)
     moved_m = cell.speed_mps * report.spell_s
     fallen = fallen_share(progress - moved_m / chord_m, progress)
     return float(fallen * share * mean_mm_h * chord_m / (3600.0 * cell.speed_mps))

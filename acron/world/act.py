@@ -11,15 +11,19 @@ from pydantic import AwareDatetime, Field, InstanceOf
 from acron.regional import Report, parse_metar
 from acron.regional.bulletin import STATION, Dated
 from acron.regional.fetch import LiveReports
+from acron.regional.tile_storms import Box
 from acron.regional.timeline import Timeline
+from acron.site.cell import Cell
 from acron.site.forcing import QUARTER_S, Forcing
+from acron.site.section import Number
 from acron.world import lives
 from acron.world.easing import Clock, Span
+from acron.world.region import region_of
 from acron.world.reported import reported_decks, reported_storms
 from acron.world.scenario import Scenario
 from acron.world.sky import Decks
 from acron.world.storms import Storm, scenario_storms
-from acron.world.surroundings import surroundings_of
+from acron.world.surroundings import site_surroundings
 
 # What a world keeps of its first scenario, whichever it blends to.
 _HOME_KEYS = {
@@ -52,6 +56,7 @@ class Act:
     leaves: tuple[Span, ...] = ()  # blends away from it, each of which ends sooner than the last
     station: Annotated[str, Field(pattern=f"^{STATION}$")] | None = None  # if its reports are live
     received: tuple[Received, ...] = ()
+    drift_m: tuple[Number, Number] = (0.0, 0.0)  # of the air, when it was placed
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Act":
@@ -114,7 +119,10 @@ class Staged:
         )
 
         site = scenario.site.model_copy(update=home.site.model_dump(include=_HOME_KEYS))
-        surroundings = surroundings_of(scenario, self._timeline)
+        surroundings = site_surroundings(scenario, self._timeline)
+        self.region = region_of(scenario, site, home.terrain.land, self._timeline, act.delay_s)
+        if self.region:
+            surroundings = self.region.surroundings(surroundings)
         self.forcing = Forcing(
             site, replace(surroundings, elevation_m=elevation_m, delay_s=act.delay_s)
         )
@@ -131,22 +139,39 @@ class Staged:
         cloud = storm.cloud
         if not self.act.scenario.sky.lightning:
             cloud = cloud.model_copy(update={"flashes_per_min": 0.0})
-        return replace(storm, cloud=cloud, base_m=self._decks.base_m)
+        base_m = self._decks.base_m if storm.base_m is None else storm.base_m
+        return replace(storm, cloud=cloud, base_m=base_m)
 
     def sky_at(self, clock_s: float) -> tuple[Decks, Report | None]:
         """Its decks, and the METAR report that holds."""
         if not self._timeline:
-            return self._decks, None
+            return self.region.decks(self._decks, clock_s) if self.region else self._decks, None
         last, coming, share = self._timeline.at(clock_s)
         report = (last if share < 0.5 else coming).report
         return reported_decks(self._decks, last, coming, share), report
 
-    def _staged(self, storm: Storm) -> Storm | None:
+    def roaming(self, box_m: Box, from_s: float, to_s: float) -> list[Storm]:
+        """Its region's storms that pass over a box in a span of the world's clock."""
+        delay_s = self.act.delay_s
+        storms = self.region.storms(box_m, from_s - delay_s, to_s - delay_s) if self.region else ()
+        return [staged for storm in storms if (staged := self._staged(storm))]
+
+    def passing(self, from_s: float, to_s: float) -> list[Cell]:
+        """The cells of those that may do something at the site."""
+        delay_s = self.act.delay_s
+        cells = self.region.passing(from_s - delay_s, to_s - delay_s) if self.region else ()
+        return [lived for cell in cells if (lived := self._lived(cell))]
+
+    def _lived(self, planned: Cell) -> Cell | None:
         act = self.act
-        moved = lives.later(storm.cell, act.delay_s)
+        moved = lives.later(planned, act.delay_s)
         cell = lives.entering(moved, act.enters) if act.enters else moved
         for span in act.leaves:
             cell = cell and lives.leaving(cell, span)
+        return cell
+
+    def _staged(self, storm: Storm) -> Storm | None:
+        cell = self._lived(storm.cell)
         return cell and self.under_its_sky(replace(storm, cell=cell))
 
 

@@ -19,11 +19,13 @@ def spread_aloft_c(surface_c: Values, above_site_m: Values) -> Values:
     return np.maximum(closing_c, _SPREAD_ALOFT_C * smoothstep(0.0, 2000.0, above_site_m))
 
 
-def open_wet_bulb_c(now: Background, site_m: float, site_hpa: float, z_m: Values) -> Values:
-    """At heights above the sea, clear of cloud and of cells."""
+def open_snow_share(now: Background, site_m: float, site_hpa: Values, z_m: Values) -> Values:
+    """Of what falls at heights above the sea, by the wet bulb of the open air there."""
     z_m = clamp(z_m, LOWEST_M, TROPOPAUSE_M)  # all is frozen long before that
     air_c = physics.air_aloft_c(now.open_air_c, site_m, z_m)
     spread_c = spread_aloft_c(now.open_air_c - now.open_dew_point_c, z_m - site_m)
     pressure_hpa = physics.pressure_aloft_hpa(site_hpa, now.open_air_c, site_m, z_m)
     humidity = physics.relative_humidity(air_c, air_c - spread_c)
-    return physics.wet_bulb_c(air_c, humidity, pressure_hpa)
+    return physics.snow_share(
+        physics.wet_bulb_c(air_c, humidity, pressure_hpa) + now.wet_bulb_shift_c
+    )

@@ -14,10 +14,13 @@ from pydantic import Field
 from acron import physics
 from acron.physics.curves import smoothstep
 from acron.regional.bulletin import Dated
+from acron.regional.keys import Share
+from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.site.forcing import HOUR_S
 from acron.world.act import Act
 from acron.world.easing import Clock, Pin, Span
-from acron.world.scenario import MOST_CELLS, Scenario, Share
+from acron.world.overrides import AddedVolume
+from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.spawned import Spawned, SpawnSettings
 
 MOST_ACTS = 6  # in a blend that is interrupted again and again
@@ -32,6 +35,7 @@ class Direction:
     cover: Pin = Pin()  # noqa: RUF009
     spawned: Annotated[tuple[Spawned, ...], Field(max_length=MOST_CELLS)] = ()
     spawns: int = 0  # how many there have been
+    effect_volumes: Annotated[tuple[AddedVolume, ...], Field(max_length=MOST_VOLUMES)] = ()
 
     def __post_init__(self) -> None:
         if len(self.outgoing) != len(self.acts) - 1:
@@ -67,7 +71,9 @@ class Direction:
             spawned=tuple(storm for storm in self.spawned if storm.gone_s > clock_s),
         )
 
-    def blended(self, clock_s: float, scenario: Scenario, over_s: float) -> Self:
+    def blended(
+        self, clock_s: float, scenario: Scenario, over_s: float, drift_m: tuple[float, float]
+    ) -> Self:
         """The scenario's opening moment falls at the end of the blend."""
         span = Span(clock_s, clock_s + over_s)
         weights = self.weights(clock_s)
@@ -79,6 +85,7 @@ class Direction:
             number=self.acts[-1].number + 1,
             delay_s=span.end_s - scenario.site.start_hour_local * HOUR_S,
             enters=span,
+            drift_m=drift_m,
         )
         return replace(
             self,
@@ -116,6 +123,13 @@ class Direction:
     def with_storm(self, clock_s: float, settings: SpawnSettings) -> Self:
         spawned = Spawned(settings, self.spawns, clock_s)
         return replace(self, spawned=(*self.spawned, spawned), spawns=self.spawns + 1)
+
+    def with_effect_volume(self, added: AddedVolume) -> Self:
+        return replace(self, effect_volumes=(*self.effect_volumes, added))
+
+    def without_effect_volume(self, volume: EffectVolume) -> Self:
+        kept = tuple(added for added in self.effect_volumes if added.volume != volume)
+        return replace(self, effect_volumes=kept)
 
     def with_report(self, clock_s: float, dated: Dated) -> Self:
         return replace(self, acts=(*self.acts[:-1], self.acts[-1].with_report(dated, clock_s)))

@@ -6,9 +6,9 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from acron.physics.curves import mix
+from acron.regional.keys import Share
 from acron.site.model import TICK_S
 from acron.site.section import Number
-from acron.world.scenario import Share
 
 MOST_CLOCK_S = 1e11  # 3,000 years
 _ANCHORS = 16  # in a quick change, so that the clouds' speed follows the wind closely

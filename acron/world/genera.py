@@ -34,3 +34,4 @@ SHEETS: dict[MiddleGenus | HighGenus, UpperDeck] = {
     "cirrocumulus": UpperDeck(0.55, 8000.0),
     "cirrostratus": UpperDeck(0.9, 9000.0),
 }
+VEILS = {"altostratus": "altocumulus", "cirrostratus": "cirrus"}  # and what each thickens from

@@ -8,9 +8,12 @@ from acron.site.forcing import DAY_S
 from acron.terrain import Terrain
 from acron.world import sky
 from acron.world.lightning import Lightning
+from acron.world.locality import Lights
+from acron.world.overrides import Overrides
+from acron.world.roaming import reach_of
 from acron.world.simulation import Simulation
 from acron.world.snapshot import Snapshot
-from acron.world.storms import Storms
+from acron.world.storms import Storms, shafts_of
 
 
 class Observer:
@@ -36,7 +39,6 @@ class Observer:
         deck, sheets, metar = self._staging.sky(now)
         living = self._storms.living(model.stages)
         heroes = self._storms.heroes(living, deck.base_m)
-        shafts = [storm.shaft(stage) for storm, stage in living if stage.aloft_mm_h > 0.0]
         to_sun, to_moon, moon_lit, sidereal_deg = sky.lights(
             self._midnight_days + now.clock_s / DAY_S,
             site.latitude_deg,
@@ -44,13 +46,24 @@ class Observer:
             state.sun_elevation_deg,
             state.sun_azimuth_deg,
         )
+        lights = Lights(to_sun, to_moon, sidereal_deg)
+        locality, decks = self._staging.locality(now, state, lights, deck, sheets), None
+        if locality and locality.has_skies:
+            decks, sheets = locality.decks, locality.sheets
+        roaming, near = self._staging.roaming, None
+        if roaming:
+            near = roaming.near(reach_of(0.0, 0.0, 0.0, 0.0), model.report)
+            living, heroes = living + near.living, heroes + near.heroes
+        overrides = None
+        if volumes := self._staging.volumes(now.clock_s):
+            overrides = Overrides(volumes, self._terrain, deck.offset_m, state.sim_s)
         east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
         return Snapshot(
             site=state,
             time_scale=time_scale,
             local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
             manual_rain_mm_h=simulation.manual_rain_mm_h,
-            clouds=self._field.update(state.sim_s, deck, sheets, heroes),
+            clouds=self._field.update(state.sim_s, deck, sheets, heroes, decks),
             site_elevation_m=self._elevation_m,
             latitude_deg=site.latitude_deg,
             sidereal_deg=sidereal_deg,
@@ -58,12 +71,15 @@ class Observer:
             to_moon=to_moon,
             moon_lit=moon_lit,
             wind_mps=(float(east_mps), float(north_mps)),
-            shafts=tuple(shafts) if now.plan_share > 0.0 else (),
+            shafts=shafts_of(living) if now.plan_share > 0.0 else (),
             land=simulation.catchment.at(model.report),
             background=now,
             storms=living,
             lightning=self._lightning,
             track=simulation.track.at(model.report, model.stages),
+            locality=locality,
+            near=near,
+            overrides=overrides,
             metar=metar,
             metar_failure=metar_failure,
         )

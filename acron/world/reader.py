@@ -15,7 +15,8 @@ from acron.site.section import SettingsError, suggestion
 from acron.world.scenario import Scenario
 
 MAX_FILE_BYTES = 256 * 1024
-_BUNDLED = ("storm", "fair", "overcast", "fog", "sunset", "night", "snow", "squall")
+_BUNDLED = ("storm", "fair", "overcast", "fog", "sunset", "night", "snow", "squall", "front")
+_LISTS = ("cells", "stations", "effect_volumes")
 _KEPT_UNDER_METAR = ("seed", "seconds_per_game_minute", "roughness_m")
 
 
@@ -70,7 +71,7 @@ def _prepare_metar(
         overrides["metar.source"] = str(overrides["metar.source"])
     if "metar.source" in overrides and metar is None and isinstance(site, dict):
         values["site"] = {key: site[key] for key in _KEPT_UNDER_METAR if key in site}
-        for table in ("climate", "cells"):
+        for table in ("climate", "cells", "airmass", "stations", "wind"):
             values.pop(table, None)
         if is_bundled:  # their views and fast clocks were composed for their own weather
             values.pop("camera", None)
@@ -108,8 +109,8 @@ def _faulty_line(text: str, error: Exception) -> str:
 
 def _override(values: dict[str, Any], key: str, value: object) -> None:
     *tables, name = (part.strip() for part in key.split("."))
-    if tables[:1] == ["cells"]:
-        values, tables = _listed_cell(values, key, tables), tables[2:]
+    if tables and tables[0] in _LISTS:
+        values, tables = _listed(values, key, tables), tables[2:]
     for table in tables:
         values = values.setdefault(table, {})
         if not isinstance(values, dict):
@@ -120,16 +121,16 @@ def _override(values: dict[str, Any], key: str, value: object) -> None:
     values[name] = copy.deepcopy(value)  # a later key may write into a table
 
 
-def _listed_cell(values: dict[str, Any], key: str, tables: list[str]) -> dict[str, Any]:
-    """The table that `cells.N` names. The first free number adds a cell."""
-    cells = values.setdefault("cells", [])
-    if not isinstance(cells, list | tuple) or not all(isinstance(cell, dict) for cell in cells):
-        raise InputError(f"cannot set {key}: cells should be a list of tables")
-    with_new: list[dict[str, Any]] = [*cells, {}]
-    numbered = {str(number): cell for number, cell in enumerate(with_new)}
-    number = "".join(tables[1:2])
+def _listed(values: dict[str, Any], key: str, tables: list[str]) -> dict[str, Any]:
+    """The table that `cells.N` and the like name. The first free number adds one."""
+    name, number = tables[0], "".join(tables[1:2])
+    listed = values.setdefault(name, [])
+    if not isinstance(listed, list | tuple) or not all(isinstance(one, dict) for one in listed):
+        raise InputError(f"cannot set {key}: {name} should be a list of tables")
+    with_new: list[dict[str, Any]] = [*listed, {}]
+    numbered = {str(number): table for number, table in enumerate(with_new)}
     if number not in numbered:
-        raise InputError(f"cannot set {key}: write cells.N.KEY, with N from 0 to {len(cells)}")
-    if int(number) == len(cells):
-        values["cells"] = with_new
+        raise InputError(f"cannot set {key}: write {name}.N.KEY, with N from 0 to {len(listed)}")
+    if int(number) == len(listed):
+        values[name] = with_new
     return numbered[number]

@@ -28,22 +28,23 @@ def reported_decks(decks: Decks, last: Observation, coming: Observation, share: 
     lows = last.sky.low, coming.sky.low
     before, after = (LOW_DECKS[low.genus] for low in lows)
     ground_m = decks.site_elevation_m
+    no_middle, no_high = (replace(sheet, cover=0.0) for sheet in (decks.middle, decks.high))
     return replace(
         decks,
         base_m=ground_m + mix(lows[0].base_m, lows[1].base_m, share),
         depth_m=mix(before.depth_m, after.depth_m, share),
         stratiform=mix(before.stratiform, after.stratiform, share),
         closure=mix(last.closure, coming.closure, share),
-        middle=_sheet(last.sky.middle, coming.sky.middle, share, ground_m),
-        high=_sheet(last.sky.high, coming.sky.high, share, ground_m),
+        middle=_sheet(last.sky.middle, coming.sky.middle, share, ground_m) or no_middle,
+        high=_sheet(last.sky.high, coming.sky.high, share, ground_m) or no_high,
     )
 
 
-def _sheet(last: Cloud | None, coming: Cloud | None, share: float, ground_m: float) -> Sheet:
+def _sheet(last: Cloud | None, coming: Cloud | None, share: float, ground_m: float) -> Sheet | None:
     """One of another genus or height has another pattern, so the old one fades out first."""
     cloud = last if share < 0.5 else coming
     if cloud is None:
-        return Sheet()
+        return None
     cover = cloud.cover * abs(2.0 * share - 1.0)
     if last and coming and (last.genus, last.base_m) == (coming.genus, coming.base_m):
         cover = mix(last.cover, coming.cover, share)
@@ -51,13 +52,21 @@ def _sheet(last: Cloud | None, coming: Cloud | None, share: float, ground_m: flo
 
 
 def reported_storms(scenario: Scenario, timeline: Timeline | None) -> tuple[Storm, ...]:
-    """A standing cell for as long as each tower is reported."""
-    return tuple(_storm(scenario, *span) for span in timeline.towers()) if timeline else ()
+    """A cell for as long as each tower is reported. A distant one stands in the opening view."""
+    spans, view_deg = timeline.towers() if timeline else (), scenario.camera.bearing_deg
+    return tuple(standing_storm(scenario, *span, (0.0, 0.0), view_deg) for span in spans)
 
 
-def _storm(scenario: Scenario, tower: Tower, from_s: float, to_s: float) -> Storm:
-    """A report does not say where a distant cell is, so it stands in the opening view."""
-    east, north, _ = map(float, physics.direction(0.0, scenario.camera.bearing_deg))
+def standing_storm(
+    scenario: Scenario,
+    tower: Tower,
+    from_s: float,
+    to_s: float,
+    station_m: tuple[float, float],
+    bearing_deg: float,
+) -> Storm:
+    """A report does not say where a distant cell is, so it is given a bearing from its station."""
+    east, north, _ = map(float, physics.direction(0.0, bearing_deg))
     cloud = CloudSettings(flashes_per_min=None if tower.thunder else 0.0)
     radius_m = _CUMULONIMBUS_RADIUS_M
     if not tower.is_cumulonimbus:
@@ -66,7 +75,8 @@ def _storm(scenario: Scenario, tower: Tower, from_s: float, to_s: float) -> Stor
     to_s = min(to_s, from_s + _LONGEST_S)
     overhead = tower.distance_m == 0.0
     cell = Cell(
-        *(tower.distance_m * east, tower.distance_m * north, from_s, east, north, _CREEP_MPS),
+        *(station_m[0] + tower.distance_m * east, station_m[1] + tower.distance_m * north),
+        *(from_s, east, north, _CREEP_MPS),
         *(from_s - QUARTER_S, from_s, to_s, to_s + _DECAY_S),
         radius_m=radius_m,
         half_length_m=SHAFT_RADII * radius_m,

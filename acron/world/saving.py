@@ -15,6 +15,7 @@ from pydantic import Field
 
 from acron.atmosphere import CloudVolume
 from acron.core.errors import InputError
+from acron.regional.volumes import check_savable
 from acron.site.section import Number, Section, Whole
 from acron.site.settings import MAX_RAIN_MM_H
 from acron.site.state import Records
@@ -72,6 +73,7 @@ class _Manifest(Section):
 def write_saved(path: Path, saved: Saved) -> None:
     """Create or replace the file in one step."""
     checkpoint, members = saved.checkpoint, {}
+    check_savable(added.volume for added in checkpoint.direction.effect_volumes)
     strips, volumes = [], []
     for number, (cell, strip, nodes) in enumerate(checkpoint.strips):
         keys = _Strip.model_fields.keys() - {"cell"}

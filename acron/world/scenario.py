@@ -15,8 +15,14 @@ from pydantic import (
 
 from acron.climate import Climate, fit_place, load_climate
 from acron.core.errors import InputError
+from acron.regional.airmass import AirmassSettings
+from acron.regional.keys import MAX_REACH_M as MAX_REACH_M
+from acron.regional.keys import Bearing, Coordinate, Placed, Position, Share, split
 from acron.regional.settings import MetarSettings
+from acron.regional.stations import MOST_STATIONS, Station
 from acron.regional.timeline import Timeline
+from acron.regional.volumes import MOST_VOLUMES, EffectVolume
+from acron.regional.wind import WindSettings
 from acron.site import Settings
 from acron.site.cell import SHAFT_RADII
 from acron.site.forcing import HOUR_S
@@ -27,21 +33,13 @@ from acron.terrain.land import HIGHEST_SITE_M, LOWEST_SITE_M
 from acron.world.genera import HighGenus, LowGenus, MiddleGenus
 
 FORMAT_VERSION = 1
-MAX_REACH_M = 1e7
 MOST_CELLS = 12  # each living one holds about 20 MB of voxels
 _USUAL_SPEED_MPS = 10.0
 _USUAL_RADIUS_M = 5500.0
 _MAX_RADIUS_M = 15_000.0
 _DECK_KEYS = ("genus", "cover", "base_m", "depth_m", "middle_genus", "middle_cover")
+_TILE_KEYS = (*_DECK_KEYS, "high_cover")
 _YARD_M = (-16.0, -52.0, 3.0)  # where an observer stands, from the site
-
-Bearing = Annotated[Number, Field(ge=-360, le=360)]
-Share = Annotated[Number, Field(ge=0, le=1)]
-Coordinate = Annotated[Number, Field(ge=-MAX_REACH_M, le=MAX_REACH_M)]
-
-
-def _split(value: object) -> object:
-    return value.strip().strip("[]()").split(",") if isinstance(value, str) else value
 
 
 class TerrainSettings(Section):
@@ -69,10 +67,7 @@ class CloudSettings(Section):
 class CellSettings(CloudSettings):
     """One of the cells that a scenario lists."""
 
-    position_m: Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_split)] = (
-        -12_000.0,
-        12_000.0,
-    )  # when it is mature
+    position_m: Position = (-12_000.0, 12_000.0)  # when it is mature
     mature_h: Hours | None = Field(default=None, ge=-12, le=9000)  # None: at the start
     life_h: Number = Field(default=2.0, ge=0.25, le=12)
     speed_mps: Number = Field(default=10.0, ge=0, le=50)
@@ -113,7 +108,7 @@ class SkySettings(Section):
 
 
 class CameraSettings(Section):
-    position_m: Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(_split)] = (
+    position_m: Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(split)] = (
         60.0,
         -140.0,
         230.0,
@@ -131,6 +126,10 @@ class Scenario(Section):
     site: Settings = Settings()
     climate: InstanceOf[Climate] | None = None  # given as a name or a path too; None: the plan
     metar: MetarSettings | None = None  # given as its source alone too
+    airmass: AirmassSettings | None = None
+    stations: tuple[Station, ...] = Field(default=(), max_length=MOST_STATIONS)
+    wind: WindSettings | None = None
+    effect_volumes: tuple[EffectVolume, ...] = Field(default=(), max_length=MOST_VOLUMES)
     terrain: TerrainSettings = TerrainSettings()
     storm: StormSettings = StormSettings()
     cells: tuple[CellSettings, ...] = ()
@@ -147,6 +146,20 @@ class Scenario(Section):
         if not self.metar:
             return None
         return Timeline.of(self.metar.reports.dated, self.site, self.terrain.land.site_elevation_m)
+
+    @cached_property
+    def neighbours(self) -> tuple[tuple[tuple[float, float], Timeline], ...]:
+        """The place and the weather of each other station that is blended in."""
+        site = self.site
+        return tuple(
+            (
+                Placed(latitude_deg=port.latitude_deg, longitude_deg=port.longitude_deg).place_m(
+                    site
+                ),
+                Timeline.of(dated, site, self.terrain.land.site_elevation_m),
+            )
+            for port, dated in (self.metar.neighbours if self.metar else ())
+        )
 
     @field_validator("version")
     @classmethod
@@ -178,6 +191,21 @@ class Scenario(Section):
     @classmethod
     def _name_source(cls, metar: object) -> object:
         return {"source": os.fspath(metar)} if isinstance(metar, str | os.PathLike) else metar
+
+    @model_validator(mode="after")
+    def _check_one_source(self) -> Self:
+        mode = self.airmass.mode if self.airmass else None
+        if mode == "metar" and not self.metar:
+            raise SettingsError(("airmass.mode", "needs reports: set metar, or give --metar"))
+        other = "METAR reports" if self.metar else "a climate" if self.climate else None
+        for key, given in (("airmass", mode not in (None, "metar")), ("stations", self.stations)):
+            if other and given:
+                raise SettingsError((key, f"a scenario takes this or {other}, not both"))
+        if self.metar and self.wind and self.wind.is_given:
+            raise SettingsError(("wind", "the reports give the wind; leave out speeds and levels"))
+        if self.airmass and not self.metar:
+            object.__setattr__(self, "sky", self.sky.model_copy(update=dict.fromkeys(_TILE_KEYS)))
+        return self
 
     @model_validator(mode="after")
     def _give_way_to_metar(self) -> Self:

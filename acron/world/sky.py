@@ -103,11 +103,10 @@ class Decks:
         )
 
     def sheets(self, now: Background) -> tuple[Sheet, ...]:
-        """Those of the middle and the high deck that have any cover, in that order."""
+        """The middle and the high deck, in that order."""
         return tuple(
-            Sheet(sheet.cover, sheet.height_m, _drift_m(now, sheet.height_m), sheet.genus)
+            replace(sheet, offset_m=_drift_m(now, sheet.height_m))
             for sheet in (self.middle, self.high)
-            if sheet.cover > 0.0
         )
 
 

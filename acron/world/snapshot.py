@@ -1,7 +1,8 @@
 """The whole weather at one moment. It never changes, so any thread may read it."""
 
 import datetime
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,18 +10,28 @@ from numpy.typing import ArrayLike
 
 from acron import physics
 from acron.atmosphere import Clouds
-from acron.core.checks import finite_array
+from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Values, Vector
+from acron.physics.curves import clamp, smoothstep
 from acron.regional import Report
+from acron.regional.keys import MAX_REACH_M
+from acron.regional.tiling import Front
+from acron.regional.volumes import Murk
 from acron.site import Background, State
 from acron.site.cell import Stage
-from acron.site.storm import Below, overlay
+from acron.site.storm import Below, joined, overlay
 from acron.site.water import water_shares
 from acron.world.catchment import Land
-from acron.world.column import open_wet_bulb_c
+from acron.world.column import open_snow_share
 from acron.world.lightning import Lightning, Strike
-from acron.world.storms import Storm
+from acron.world.locality import Here, Locality, nearness, site_here
+from acron.world.overrides import Overrides, darkness, falling
+from acron.world.roaming import Near, RoamingStorm
+from acron.world.squares import Chosen, by_squares
+from acron.world.storms import Storm, shafts_of
 from acron.world.track import TrackNow
+
+_NO_RAIN_MM_H = 1e-30  # which has no hail
 
 
 class Ground(NamedTuple):
@@ -34,10 +45,11 @@ class Ground(NamedTuple):
 
 
 class Footprint(NamedTuple):
-    """The ground's weather, and the storm cells' own part in it."""
+    """The ground's weather, outside any effect volume, with the cells' part and the open air."""
 
     ground: Ground
     cells: Below
+    here: Here
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -60,6 +72,10 @@ class Snapshot:
     storms: tuple[tuple[Storm, Stage], ...]  # the living cells
     lightning: Lightning
     track: TrackNow | None  # None while the ground's weather is the same everywhere
+    locality: Locality | None = None  # None while the open land's weather is the same everywhere
+    near: Near | None = None  # the roaming storms that end `storms`, if the weather has such
+    overrides: Overrides | None = None  # the effect volumes
+    place_m: tuple[float, float] = (0.0, 0.0)  # for which the members without a place hold
     metar: Report | None = None  # the report that holds
     metar_failure: str | None = None  # why the last live fetch failed, if it did
 
@@ -86,7 +102,7 @@ class Snapshot:
     @property
     def deck_rain_mm_h(self) -> float:
         """The rain that falls everywhere: manual, or from nimbostratus."""
-        return self.background.deck_rain_mm_h
+        return self.locality.everywhere_mm_h if self.locality else self.background.deck_rain_mm_h
 
     @property
     def deck_darkness(self) -> float:
@@ -95,41 +111,128 @@ class Snapshot:
     @property
     def deck_precipitation_per_m(self) -> float:
         """The extinction, at the ground, of what falls everywhere."""
-        now = self.background
-        return float(physics.precipitation_extinction_per_m(now.deck_rain_mm_h, now.snow_share))
+        snow_share = self.background.snow_share
+        return float(physics.precipitation_extinction_per_m(self.deck_rain_mm_h, snow_share))
 
     @property
     def freezing_level_m(self) -> float:
         """Above the sea. In a frost it lies below the ground."""
         return float(physics.freezing_level_m(self.background.open_air_c, self.site_elevation_m))
 
+    @property
+    def varies(self) -> bool:
+        """Whether `ground` differs from place to place."""
+        return bool(self.track or self.overrides or (self.locality and self.locality.has_skies))
+
+    @property
+    def widespread_rain(self) -> bool:
+        """Whether anything may fall besides `deck_rain_mm_h` and what is in the `shafts`."""
+        from_volumes = self.overrides and self.overrides.volumes.sets("rain_mm_h", "snow_mm_h")
+        return bool(from_volumes or (self.locality and self.locality.has_skies))
+
+    @property
+    def murks(self) -> tuple[Murk, ...]:
+        """The effect volumes that set the visibility, smallest first."""
+        return self.overrides.murks if self.overrides else ()
+
     def snow_share_at(self, z_m: ArrayLike) -> Values:
         """What falls at heights above the sea: 0 is rain, 1 is snow, and between them is sleet."""
-        site = self.site_elevation_m, self.site.pressure_hpa
-        wet_bulb_c = open_wet_bulb_c(self.background, *site, finite_array(z_m, "z_m"))
-        return physics.snow_share(wet_bulb_c + self.background.wet_bulb_shift_c)
+        z_m, now = finite_array(z_m, "z_m"), self.background
+        share = open_snow_share(now, self.site_elevation_m, self.site.pressure_hpa, z_m)
+        if not self.overrides:
+            return share
+        return falling(self.overrides.inside(*self.place_m, z_m), now.deck_rain_mm_h, share)[1]
 
     def strikes(self, from_s: float, to_s: float) -> tuple[Strike, ...]:
-        """The lightning that begins from one `sim_s` up to another, in order."""
-        return self.lightning.strikes(from_s, to_s)
+        """The lightning that begins from one `sim_s` up to another, in order.
+
+        Of the storms of tiles, it knows those that are near `place_m` about now.
+        """
+        strikes = self.lightning.strikes(from_s, to_s)
+        if self.near:
+            strikes += self.near.herd.lightning.strikes(from_s, to_s)
+        return tuple(sorted(strikes, key=lambda strike: strike.time_s))
+
+    def tile_at(self, x_m: float, y_m: float) -> str | None:
+        """The kind of tile over a place, if there is one."""
+        tiles = self.locality and self.locality.tiling
+        return tiles.kind_at(self.background.clock_s, *_place(x_m, y_m)) if tiles else None
+
+    def fronts(self, x_m: float, y_m: float, reach_m: float) -> tuple[Front, ...]:
+        """The fronts that come within a reach of a place, along each axis."""
+        tiles = self.locality and self.locality.tiling
+        asked = *_place(x_m, y_m), checked_number("reach_m", reach_m, 0.0, MAX_REACH_M)
+        return tiles.fronts(self.background.clock_s, *asked) if tiles else ()
+
+    def around(self, x_m: float, y_m: float) -> "Snapshot":
+        """The same weather, with its haze, fog, wind, sun and storms those of a place.
+
+        `site` stays the site's, and all that is asked with a place answers as before.
+        """
+        x_m, y_m = _place(x_m, y_m)
+        if not self.locality:
+            return replace(self, place_m=(x_m, y_m)) if self.overrides else self
+        return replace(
+            self.among(x_m, y_m),
+            place_m=(x_m, y_m),
+            **self.locality.members_at(x_m, y_m)._asdict(),
+        )
+
+    def among(self, x_m: Values, y_m: Values) -> "Snapshot":
+        """With the roaming storms that are near some places, which lie not too far apart."""
+        if not (self.near and np.size(x_m)):
+            return self
+        near = self.near.moved(x_m, y_m)
+        if near is self.near:
+            return self
+        storms = self.storms[: len(self.storms) - len(self.near.living)] + near.living
+        heroes = tuple(
+            one for one in self.clouds.heroes if not isinstance(one.source, RoamingStorm)
+        )
+        return replace(
+            self,
+            near=near,
+            storms=storms,
+            shafts=shafts_of(storms) if self.background.plan_share > 0.0 else (),
+            clouds=replace(self.clouds, heroes=heroes + near.heroes),
+        )
 
     def ground(self, x_m: ArrayLike, y_m: ArrayLike) -> Ground:
         """What falls and what lies at places, as scalars or arrays that broadcast."""
-        return self.footprint(x_m, y_m).ground
-
-    def footprint(self, x_m: ArrayLike, y_m: ArrayLike) -> Footprint:
-        """`ground`, with the cells' part in it."""
         east_m, north_m = np.broadcast_arrays(finite_array(x_m, "x_m"), finite_array(y_m, "y_m"))
-        now = self.background
-        if self.track is None:
-            zero = np.zeros(east_m.shape)[()]
-            cells = Below._make(zero for _ in Below._fields)
-            lying = water_shares((now.open_film_mm, now.open_puddle_mm, now.open_snow_mm))
-            wetness, puddles, snow_cover = (share + zero for share in lying)
-        else:
-            _, rows = self.track.look(np.stack([east_m, north_m]).reshape(2, -1))
-            wetness, puddles, snow_cover, *parts = rows.reshape(len(rows), *east_m.shape)
-            cells = Below(*parts)
+
+        def answer(chosen: Chosen) -> Ground:
+            at_m = [axis if chosen is None else axis.flat[chosen] for axis in (east_m, north_m)]
+            return self.under_volumes(self.footprint(*at_m), *at_m)
+
+        return by_squares(east_m, north_m, answer) if self.near else answer(None)
+
+    def under_volumes(self, below: Footprint, x_m: Values, y_m: Values) -> Ground:
+        """The ground of a footprint, where effect volumes may reach down to it."""
+        ground = below.ground
+        if not self.overrides:
+            return ground
+        inside = self.overrides.at_ground(x_m, y_m)
+        hail_mm_h = ground.rain_mm_h * ground.hail_share
+        water_mm_h, _ = falling(inside, ground.rain_mm_h - hail_mm_h, below.here.now.snow_share)
+        rain_mm_h = water_mm_h + hail_mm_h
+        return ground._replace(
+            rain_mm_h=rain_mm_h,
+            wetness=np.fmax(ground.wetness, smoothstep(0.0, 0.5, inside.rain_mm_h)),
+            storm_darkness=overlay(ground.storm_darkness, darkness(inside)),
+            aloft_mm_h=np.maximum(ground.aloft_mm_h + rain_mm_h - ground.rain_mm_h, rain_mm_h),
+            hail_share=hail_mm_h / np.maximum(rain_mm_h, _NO_RAIN_MM_H),
+        )
+
+    def footprint(self, x_m: Values, y_m: Values) -> Footprint:
+        """`ground` and its parts, at places of one shape that lie not too far apart."""
+        here, cells, (wetness, puddles, snow_cover) = self._open_land(x_m, y_m)
+        if self.near and (near := nearness(x_m, y_m)).any():
+            # Away from the site, the water is an estimate. At the site it is known.
+            _, _, guessed = self._open_land(*np.zeros(2))
+            wetness = clamp(wetness + near * (self.site.surface_wetness - guessed[0]), 0.0, 1.0)
+            puddles = clamp(puddles + near * (self.site.puddles - guessed[1]), 0.0, 1.0)
+        now = here.now
         rain_mm_h = now.deck_rain_mm_h + cells.rain_mm_h
         ground = Ground(
             rain_mm_h,
@@ -138,6 +241,37 @@ class Snapshot:
             puddles,
             snow_cover,
             now.deck_rain_mm_h + cells.aloft_mm_h,
-            cells.hail_mm_h / np.maximum(rain_mm_h, 1e-30),  # no rain has no hail
+            cells.hail_mm_h / np.maximum(rain_mm_h, _NO_RAIN_MM_H),
         )
-        return Footprint(ground, cells)
+        return Footprint(ground, cells, here)
+
+    def _open_land(self, x_m: Values, y_m: Values) -> tuple[Here, Below, Sequence[Values]]:
+        """The air, what cells do in it, and the wetness, puddles and snow cover."""
+        now, shape = self.background, np.shape(x_m)
+        open_shares = water_shares((now.open_film_mm, now.open_puddle_mm, now.open_snow_mm))
+        if self.track is None:
+            zero = np.zeros(shape)[()]
+            cells = Below._make(zero for _ in Below._fields)
+            wetness, puddles, snow_cover = (share + zero for share in open_shares)
+        else:
+            _, rows = self.track.look(np.stack([x_m, y_m]).reshape(2, -1))
+            wetness, puddles, snow_cover, *parts = rows.reshape(len(rows), *shape)
+            cells = Below(*parts)
+        if not self.locality:
+            here = site_here(now, self.site, self.clouds.deck, self.clouds.sheets)
+            return here, cells, (wetness, puddles, snow_cover)
+
+        here, there = self.locality.here(x_m, y_m)
+        if self.near:
+            roaming, trails = self.near.moved(x_m, y_m).below(x_m, y_m)
+            film, pools = self.locality.lying(there, open_shares[:2])
+            cells = joined(cells, roaming)
+            wetness = clamp(np.maximum(wetness - open_shares[0] + film, trails), 0.0, 1.0)
+            puddles = clamp(puddles - open_shares[1] + pools, 0.0, 1.0)
+        return here, cells, (wetness, puddles, snow_cover)
+
+
+def _place(x_m: float, y_m: float) -> tuple[float, float]:
+    """No farther out than `sample` goes, which a camera may."""
+    x_m, y_m = (checked_number("a place", at_m, -1e300, 1e300) for at_m in (x_m, y_m))
+    return min(max(x_m, -MAX_REACH_M), MAX_REACH_M), min(max(y_m, -MAX_REACH_M), MAX_REACH_M)

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from acron.atmosphere import Deck, Sheet
 from acron.regional import Report
-from acron.site import Background
+from acron.regional.tile_storms import Box
+from acron.regional.volumes import Volumes
+from acron.site import Background, State
 from acron.site.cell import Cell
 from acron.site.mixing import wind_of
 from acron.site.steered import Part, Steering
@@ -13,6 +15,8 @@ from acron.world import lives
 from acron.world.act import Staged
 from acron.world.direction import Direction
 from acron.world.easing import MOST_CLOCK_S
+from acron.world.locality import Lights, Locality, Pins, as_veiled
+from acron.world.roaming import Roaming
 from acron.world.scenario import CellSettings, Scenario
 from acron.world.sky import mixed_decks
 from acron.world.storms import Storm, listed_storm
@@ -24,7 +28,8 @@ class Staging:
     def __init__(
         self, direction: Direction, home: Scenario, known: "Staging | None" = None
     ) -> None:
-        self.direction = direction
+        self.direction, self._home = direction, home
+        self._volumes: dict[int, Volumes | None] = {}
         same = {staged.act: staged for staged in known.acts} if known else {}
         self.acts: list[Staged] = [same.get(act) or Staged(act, home) for act in direction.acts]
         self.storms = {name: storm for act in self.acts for name, storm in act.storms.items()}
@@ -34,6 +39,9 @@ class Staging:
         if not self.storms and (direction.spawns or direction.acts[-1].number):
             # A site without cells takes all the land to be as wet as itself.
             self.storms["spent"] = _spent_storm(home)
+        self.roaming = None
+        if any(act.region and act.region.has_skies for act in self.acts):
+            self.roaming = Roaming(self._roaming, home.terrain.land, direction.start_s)
 
     @property
     def cells(self) -> dict[str, Cell]:
@@ -45,7 +53,14 @@ class Staging:
         anchors_s = sorted({at_s for span in spans for at_s in span.anchors_s})
         settled_s = max((span.end_s for span in spans), default=-math.inf)
         cells = tuple(self.cells.values())
-        return Steering(self.direction.start_s, cells, self._parts, tuple(anchors_s), settled_s)
+        return Steering(
+            self.direction.start_s,
+            cells,
+            self._parts,
+            tuple(anchors_s),
+            settled_s,
+            self._passing if self.roaming else None,
+        )
 
     def weighted_acts(self, clock_s: float) -> list[tuple[float, Staged]]:
         """Those that have a share in the weather at a time."""
@@ -59,6 +74,39 @@ class Staging:
         ]
         deck, sheets = mixed_decks([(weight, decks) for weight, decks, _ in skies], now)
         return deck, sheets, max(skies, key=lambda sky: sky[0])[2]
+
+    def locality(
+        self, now: Background, site: State, lights: Lights, deck: Deck, sheets: tuple[Sheet, ...]
+    ) -> Locality | None:
+        """How other places differ from the site, which has these decks, if they do."""
+        acts = self.weighted_acts(now.clock_s)
+        regions = tuple((weight, act.region) for weight, act in acts if act.region)
+        if not regions:
+            return None
+        cover_share, (cover, _) = self.direction.cover.at(now.clock_s)
+        pins = Pins(cover_share, cover, self.direction.wind.at(now.clock_s)[0])
+        return Locality(
+            regions, self._home, now, site, lights, deck, tuple(map(as_veiled, sheets)), pins
+        )
+
+    def volumes(self, clock_s: float) -> Volumes | None:
+        """The effect volumes of the act that has the most say, and those that were added."""
+        act = max(self.weighted_acts(clock_s), key=lambda pair: pair[0])[1].act
+        if act.number not in self._volumes:
+            site = act.scenario.site
+            placed = [(one, one.place_m(site), act.drift_m) for one in act.scenario.effect_volumes]
+            placed += [
+                (added.volume, added.volume.place_m(self._home.site), added.drift_m)
+                for added in self.direction.effect_volumes
+            ]
+            self._volumes[act.number] = Volumes.of(placed) if placed else None
+        return self._volumes[act.number]
+
+    def _roaming(self, box_m: Box, from_s: float, to_s: float) -> tuple[Storm, ...]:
+        return tuple(storm for act in self.acts for storm in act.roaming(box_m, from_s, to_s))
+
+    def _passing(self, from_s: float, to_s: float) -> list[Cell]:
+        return [cell for act in self.acts for cell in act.passing(from_s, to_s)]
 
     def _parts(self, clock_s: float) -> list[Part]:
         parts = [Part(weight, act.forcing) for weight, act in self.weighted_acts(clock_s)]

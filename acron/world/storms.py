@@ -1,5 +1,6 @@
 """A scenario's storm cells, and the clouds that show them."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -30,11 +31,16 @@ class Storm:
     cloud: CloudSettings
     seed: int
     base_m: float | None = None  # of its cloud above the sea, where that does not move
+    shape_seed: int | None = None  # None: `seed`
 
     @property
     def looks(self) -> tuple[CloudSettings, float, int]:
         """All that decides its voxels."""
-        return self.cloud, self.cell.radius_m, self.seed
+        return (
+            self.cloud,
+            self.cell.radius_m,
+            self.seed if self.shape_seed is None else self.shape_seed,
+        )
 
     def shaft(self, stage: Stage) -> tuple[float, float, float]:
         """The circle (x, y, radius) that holds all that falls from it."""
@@ -109,19 +115,24 @@ class Storms:
     def heroes(self, living: Living, base_m: float) -> tuple[Hero, ...]:
         """Their clouds, standing on the deck's base."""
         self._shapes = {
-            storm: self._shapes.get(storm) or _shape(*storm.looks) for storm, _ in living
+            storm: self._shapes.get(storm) or shape_of(*storm.looks) for storm, _ in living
         }
-        heroes = []
-        for storm, stage in living:
-            shape, anchor_m = self._shapes[storm]
-            east_m, north_m, up_m = (stage.scale * part for part in anchor_m)
-            origin_m = stage.x_m - east_m, stage.y_m - north_m, base_m - up_m
-            heroes.append(Hero(shape, origin_m, stage.strength, stage.anvil, stage.scale))
-        return tuple(heroes)
+        return tuple(hero_of(self._shapes[storm], stage, base_m) for storm, stage in living)
 
 
-@lru_cache(maxsize=3)
-def _shape(cloud: CloudSettings, radius_m: float, seed: int) -> Shape:
+def hero_of(shape: Shape, stage: Stage, base_m: float, source: Hashable = None) -> Hero:
+    voxels, anchor_m = shape
+    east_m, north_m, up_m = (stage.scale * part for part in anchor_m)
+    origin_m = stage.x_m - east_m, stage.y_m - north_m, base_m - up_m
+    return Hero(voxels, origin_m, stage.strength, stage.anvil, stage.scale, source)
+
+
+def shafts_of(living: Living) -> tuple[tuple[float, float, float], ...]:
+    return tuple(storm.shaft(stage) for storm, stage in living if stage.aloft_mm_h > 0.0)
+
+
+@lru_cache(maxsize=6)  # the storms of tiles share four, and ask for them again and again
+def shape_of(cloud: CloudSettings, radius_m: float, seed: int) -> Shape:
     east, north, _ = direction(0.0, cloud.anvil_toward_deg)
     shear_mps = (float(cloud.shear_mps * east), float(cloud.shear_mps * north))
     volume = CloudVolume.make_cumulonimbus(

@@ -23,23 +23,23 @@ class Daylight(NamedTuple):
 
 def daylight(snapshot: Snapshot, below: Footprint, z_m: Values, sunlight: Values) -> Daylight:
     """The cloud overhead, and the sunshine on a level plate in the beam that `sunlight` gives."""
-    deck = snapshot.clouds.deck
+    deck = below.here.decks
     under_deck = 1.0 - clamp((z_m - deck.base_m) / deck.depth_m, 0.0, 1.0)
     cover = overlay(deck.cover * under_deck, below.cells.shade * (1.0 - sunlight))
-    for sheet in snapshot.clouds.sheets:
-        cover = overlay(cover, sheet.cover * (1.0 - sunlight) * (z_m < sheet.height_m))
+    for sheet, share in zip(snapshot.clouds.sheets, deck[4::2], strict=False):
+        cover = overlay(cover, share * (1.0 - sunlight) * (z_m < sheet.height_m))
     darkness = below.ground.storm_darkness * under_deck
     # Cloud turns some beam into diffuse light: a full overcast leaves the site model's quarter.
     diffuse = (1.0 - _CLEAR_BEAM_SHARE + 0.1 * cover) * storm_dimming(darkness)
     beam = _CLEAR_BEAM_SHARE * sunlight
-    return Daylight(cover, snapshot.site.clear_ghi_wm2 * (beam + diffuse), beam / (beam + diffuse))
+    return Daylight(cover, below.here.clear_ghi_wm2 * (beam + diffuse), beam / (beam + diffuse))
 
 
 def surface(
     snapshot: Snapshot, terrain: Terrain, below: Footprint, x_m: Values, y_m: Values, z_m: Values
 ) -> Surface:
     """The ground at places, under points at a height."""
-    now, site, ground = snapshot.background, snapshot.site, below.ground
+    now, here, ground = below.here.now, below.here, below.ground
     height_m = terrain.height_m(x_m, y_m)
     east_m = terrain.height_m(x_m + _SLOPE_OVER_M, y_m) - height_m
     north_m = terrain.height_m(x_m, y_m + _SLOPE_OVER_M) - height_m
@@ -52,7 +52,7 @@ def surface(
     )
     cover = overlay(now.open_cover, below.cells.shade)
     passed = physics.cloud_transmission(cover) * storm_dimming(ground.storm_darkness)
-    ghi_wm2 = site.clear_ghi_wm2 * passed
+    ghi_wm2 = here.clear_ghi_wm2 * passed
     land, everywhere = snapshot.land, np.zeros_like(height_m)[()]
     return Surface(
         above_ground_m=np.maximum(z_m - height_m, 0.0),
@@ -61,7 +61,7 @@ def surface(
         air_c=air_c,
         relative_humidity=physics.relative_humidity(air_c, low_dew_c),
         pressure_hpa=physics.pressure_aloft_hpa(
-            site.pressure_hpa, now.open_air_c, snapshot.site_elevation_m, height_m
+            here.pressure_hpa, now.open_air_c, snapshot.site_elevation_m, height_m
         ),
         wind_mps=wind_mps,
         net_radiation_wm2=physics.net_radiation_wm2(ghi_wm2, air_c, low_dew_c, cover),

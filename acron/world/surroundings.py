@@ -7,6 +7,7 @@ from acron.climate.course import ClimateSource, old_snow_mm
 from acron.regional.timeline import Timeline
 from acron.site import Surroundings
 from acron.site.memory import DECK_CLOSES_S
+from acron.world.region import region_of
 from acron.world.reported import reported_storms
 from acron.world.scenario import Scenario
 from acron.world.sky import Decks
@@ -15,11 +16,15 @@ from acron.world.storms import scenario_storms
 _CLIMATE_HISTORY_DAYS = 5  # for soil water and puddles
 
 
-def surroundings_of(scenario: Scenario, timeline: Timeline | None = None) -> Surroundings:
-    """With these, a `Model` of the scenario's site has the `State` of its `World`.
+def surroundings_of(scenario: Scenario) -> Surroundings:
+    """With these, a `Model` of the scenario's site has the `State` of its `World`."""
+    planned = site_surroundings(scenario)
+    region = region_of(scenario, scenario.site, scenario.terrain.land, scenario.timeline)
+    return region.surroundings(planned) if region else planned
 
-    `timeline` takes the place of the scenario's own, once later reports have come.
-    """
+
+def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> Surroundings:
+    """Those without its region. `timeline` takes the place of its own, once later reports come."""
     timeline = timeline or scenario.timeline
     storms = scenario_storms(scenario) + reported_storms(scenario, timeline)
     elevation_m = float(scenario.terrain.land.site_elevation_m)

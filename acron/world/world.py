@@ -15,6 +15,7 @@ from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
 from acron.effects import Assumptions, Report, report
+from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.site.forcing import DAY_S, HOUR_S
 from acron.site.memory import DECK_CLOSES_S
 from acron.site.model import MAX_STEP_S
@@ -22,6 +23,7 @@ from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date
 from acron.world import sampling
 from acron.world.direction import Direction
 from acron.world.observer import Observer
+from acron.world.overrides import AddedVolume
 from acron.world.reader import load_scenario
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.simulation import Checkpoint, Command, Simulation
@@ -57,6 +59,7 @@ class World:
         self._counting = threading.Lock()  # keeps two callers apart, and is never held for long
         self._commands: deque[Command] = deque()
         self._spawns = self._simulation.staging.direction.spawns
+        self._added = [added.volume for added in self._simulation.staging.direction.effect_volumes]
         self._time_scale = self._simulation.model.time_scale
         self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
         self._snapshot = self._observer.snapshot(self._time_scale, None)
@@ -115,8 +118,8 @@ class World:
             scenario = load_scenario(scenario)
         if not isinstance(scenario, Scenario):
             raise InputError(f"blend_to takes a Scenario, a name or a path, not {scenario!r}")
-        rain_mm_h = scenario.site.manual_rain_mm_h
-        self._give(Direction.blended, scenario, over_s)
+        coming, rain_mm_h = scenario, scenario.site.manual_rain_mm_h
+        self._give(lambda now, at_s: now.blended(at_s, coming, over_s, self._drift_m))
         self.set_manual_rain(rain_mm_h if rain_mm_h >= 0.0 else None)
 
     def set_time(self, local_hour: float, date: datetime.date | str | None = None) -> None:
@@ -182,6 +185,26 @@ class World:
         """Take it out again, if it is there."""
         with self._counting:
             self.field.remove_volume(volume)
+
+    def add_effect_volume(self, volume: EffectVolume) -> None:
+        """Set some of the weather inside a shape. If it drifts, it starts from its place now."""
+        if not isinstance(volume, EffectVolume):
+            raise InputError(f"add_effect_volume takes an EffectVolume, not {volume!r}")
+        with self._counting:
+            if len(self._added) >= MOST_VOLUMES:
+                raise InputError(f"at most {MOST_VOLUMES} effect volumes may be added")
+            self._added.append(volume)
+            self._give(lambda now, _: now.with_effect_volume(AddedVolume(volume, self._drift_m)))
+
+    def remove_effect_volume(self, volume: EffectVolume) -> None:
+        """Take out those that were added and equal it, if there are any."""
+        with self._counting:
+            self._added = [other for other in self._added if other != volume]
+            self._give(lambda now, _: now.without_effect_volume(volume))
+
+    @property
+    def _drift_m(self) -> tuple[float, float]:
+        return self._snapshot.clouds.deck.offset_m
 
     def _give(
         self,

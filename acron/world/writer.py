@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from acron.climate import Climate, bundled_climates, load_climate
 from acron.core.errors import InputError
 from acron.core.files import write_together
+from acron.regional.volumes import check_savable
 from acron.site.section import Section
 from acron.world.scenario import Scenario
 
@@ -27,7 +28,8 @@ def _reports_text(scenario: Scenario) -> bytes | None:
     """With their dates, or they would be taken for those of the month in which they are read."""
     if not scenario.metar:
         return None
-    dated = scenario.metar.reports.dated
+    others = (dated for _, reports in scenario.metar.neighbours for dated in reports)
+    dated = (*scenario.metar.reports.dated, *others)
     return "".join(f"{time:%Y-%m-%d}\n{report.metar}\n" for time, report in dated).encode()
 
 
@@ -57,6 +59,7 @@ OUTSIDE_FILES = {
 
 def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Every key that names no file, as JSON takes it, and the files by their keys."""
+    check_savable(scenario.effect_volumes)
     files = {key: outside.content(scenario) for key, outside in OUTSIDE_FILES.items()}
     keys = scenario.model_dump(mode="json", exclude=_excluded())
     return keys, {key: content for key, content in files.items() if content is not None}
@@ -104,6 +107,7 @@ def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
 
 def _given_keys(scenario: Scenario) -> dict[str, Any]:
     """Those that were set, or that METAR reports or a climate filled in."""
+    check_savable(scenario.effect_volumes)
     tables = {name for name, value in scenario if isinstance(value, Section)}
     given = scenario.model_construct(
         scenario.model_fields_set | tables | {"version", "name"}, **dict(scenario)

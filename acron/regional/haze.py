@@ -1,0 +1,31 @@
+"""How visibility grows with height where haze is held in the lowest layer of air."""
+
+import numpy as np
+
+from acron import physics
+from acron.core.conditions import Values
+from acron.core.kernels import formula
+from acron.physics.curves import clamp, mix, smoothstep
+
+_FOOT_M = 0.3048
+_CLEAR_TOP_M = 9000 * _FOOT_M
+_TRANSITION_M = 1500 * _FOOT_M
+_GAIN_BELOW, _GAIN_THROUGH = 0.2 / _FOOT_M, 5.0 / _FOOT_M  # metres of visibility for each of height
+_THINS_M = 1500.0
+
+
+@formula
+def haze_top_m(base_m: Values, cover: Values) -> Values:
+    """Above the site: the low deck's base, or 9,000 ft under a clear sky."""
+    return mix(_CLEAR_TOP_M, base_m, smoothstep(0.0, 0.1, cover))
+
+
+@formula
+def layered_haze_per_m(haze_per_m: Values, site_m: float, above_m: Values, top_m: Values) -> Values:
+    """The haze at a height above the site, from that at the site's level."""
+    within_m = clamp(above_m, 0.0, top_m + _TRANSITION_M)
+    gain_m = _GAIN_BELOW * within_m
+    gain_m = gain_m + (_GAIN_THROUGH - _GAIN_BELOW) * np.maximum(within_m - top_m, 0.0)
+    low_m = physics.visibility_m(physics.air_extinction_per_m(site_m) + haze_per_m)
+    left = physics.KOSCHMIEDER / (low_m + gain_m) - physics.air_extinction_per_m(site_m + within_m)
+    return np.maximum(left, 0.0) * np.exp(-np.maximum(above_m - within_m, 0.0) / _THINS_M)

@@ -1,0 +1,51 @@
+"""The weather of one place in a region, as the row of numbers that tiles and stations blend."""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acron.core.conditions import Values
+
+Floats = NDArray[np.float64]
+Row: TypeAlias = (
+    Any  # float64, one for each field of `Local`. Its places are not typed as integers.
+)
+
+
+class Local(NamedTuple):
+    """At the site's elevation, and clear of storm cells. Arrays, for many places."""
+
+    # The first `DRAWN` are those that each tile draws for itself.
+    air_c: Values = 0.0
+    dew_point_c: Values = 0.0
+    haze_per_m: Values = 0.0
+    wind_east_mps: Values = 0.0  # at 10 m; of a tile, less the scenario's own wind
+    wind_north_mps: Values = 0.0
+    base_m: Values = 0.0  # of the low deck, above the site
+    convection: Values = 0.0  # its strength: 1 is a day of large cumulus
+    pressure_hpa: Values = 0.0  # at sea level
+    cover: Values = 0.0  # of the low deck, with its heaps
+    layer_cover: Values = 0.0  # the same without them
+    depth_m: Values = 0.0
+    stratiform: Values = 0.0
+    middle_cover: Values = 0.0
+    middle_veil: Values = 0.0
+    high_cover: Values = 0.0
+    high_veil: Values = 0.0
+    rain_mm_h: Values = 0.0  # from the low deck, as water
+    closure: Values = 0.0  # as in the site's `Course`
+    turbulence: Values = 0.0
+    patchiness: Values = 0.0
+    fog_per_m: Values = 0.0
+    fog_depth_m: Values = 0.0
+    wet_bulb_shift_c: Values = 0.0
+    film_mm: Values = 0.0  # an estimate of the water that this rain has left
+    puddle_mm: Values = 0.0
+
+
+CHANNELS = len(Local._fields)
+AT = Local._make(range(CHANNELS))
+"""Where each quantity lies in a row."""
+DRAWN = AT.cover
+USUAL_DRYING_MM_H = 0.25

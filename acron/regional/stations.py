@@ -1,0 +1,125 @@
+"""Stations, and the weather between them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from acron import physics
+from acron.core.kernels import formula
+from acron.physics.curves import smoothstep
+from acron.regional.keys import Placed
+from acron.regional.local import AT, CHANNELS, Floats, Local, Row
+from acron.regional.tiles import TILE_M
+from acron.site import Settings
+from acron.site.section import Number
+from acron.terrain import Terrain
+
+MOST_STATIONS = 64
+REACH_M, METAR_REACH_M = 120_000.0, 250_000.0
+_NEAREST_M = 100.0
+_OWN_M = 2000.0  # inside this, a station's weight rises faster, so that it has its own weather
+_BEYOND_REACH = 1e-4  # of a weight: enough to hold where no station is in reach
+_LEAST_HAZE_PER_M = 1e-7
+_AIR = (AT.air_c, AT.dew_point_c, AT.pressure_hpa, AT.haze_per_m)
+_SMOOTH = (*_AIR, AT.wind_east_mps, AT.wind_north_mps)
+_SHARP = tuple(channel for channel in range(CHANNELS) if channel not in _SMOOTH)
+
+
+class Station(Placed):
+    """A place whose air is known. It stands on the land."""
+
+    air_c: Number = Field(ge=-90, le=60)
+    dew_point_c: Number = Field(ge=-100, le=40)
+    sea_level_pressure_hpa: Number = Field(ge=850, le=1100)
+    visibility_m: Number = Field(ge=20, le=300_000)
+
+
+class StationTable(NamedTuple):
+    places_m: Floats  # [station, x and y]
+    rows: Floats  # [station, CHANNELS], with the logarithm of the haze
+    reach_m: float
+    have_skies: bool  # or else they give the air alone
+
+
+def station_row(local: Local, above_site_m: float) -> Floats:
+    """The weather of a station that stands so far above the site, brought to the site's level."""
+    warmer_c = physics.air_aloft_c(0.0, above_site_m, 0.0)
+    return np.array(
+        local._replace(
+            air_c=local.air_c + warmer_c,
+            dew_point_c=min(local.dew_point_c, local.air_c) + warmer_c,
+            haze_per_m=math.log(max(local.haze_per_m, _LEAST_HAZE_PER_M)),
+            base_m=local.base_m + above_site_m,
+            fog_depth_m=max(local.fog_depth_m + above_site_m, local.fog_depth_m),
+        )
+    )
+
+
+def listed_stations(stations: tuple[Station, ...], site: Settings, land: Terrain) -> StationTable:
+    """The table of a scenario's `[[stations]]`."""
+    places_m = np.array([station.place_m(site) for station in stations]).reshape(-1, 2)
+    rows = np.zeros((len(stations), CHANNELS))
+    air_per_m = physics.air_extinction_per_m(land.site_elevation_m)
+    for row, station, place_m in zip(rows, stations, places_m, strict=True):
+        local = Local(
+            air_c=station.air_c,
+            dew_point_c=station.dew_point_c,
+            pressure_hpa=station.sea_level_pressure_hpa,
+            haze_per_m=physics.KOSCHMIEDER / station.visibility_m - air_per_m,
+        )
+        row[:] = station_row(local, float(land.height_m(*place_m)) - land.site_elevation_m)
+    return StationTable(places_m, rows, REACH_M, False)
+
+
+@formula
+def _weight(stations: StationTable, index: int, x_m: float, y_m: float, least: float) -> float:
+    squared_m2 = (x_m - stations.places_m[index, 0]) ** 2 + (y_m - stations.places_m[index, 1]) ** 2
+    distance_m = math.sqrt(max(squared_m2, _NEAREST_M**2))
+    fade = 1.0 - smoothstep(0.5 * stations.reach_m, stations.reach_m, distance_m)
+    return float((fade + least) * (distance_m**2 + _OWN_M**2) / distance_m**3)
+
+
+@formula
+def blend_stations(
+    stations: StationTable, x_m: float, y_m: float, over_tile: bool, row: Row
+) -> None:
+    """Write the `Local` of a place, or blend its air into that of the tile which is in the row.
+
+    Weights go as 1 / distance. Cloud, rain and fog come only from the stations that are less than
+    about twice as far as the nearest: otherwise it would drizzle everywhere.
+    """
+    count, rows = stations.rows.shape[0], stations.rows
+    least = 0.0 if over_tile else _BEYOND_REACH
+    total = 2.0 / TILE_M if over_tile else 0.0  # a tile counts as a station half its width away
+    if over_tile:
+        row[AT.haze_per_m] = math.log(max(row[AT.haze_per_m], _LEAST_HAZE_PER_M))
+        for channel in _AIR:
+            row[channel] *= total
+    else:
+        for channel in range(CHANNELS):
+            row[channel] = 0.0
+    greatest = 0.0
+    for index in range(count):
+        weight = _weight(stations, index, x_m, y_m, least)
+        total, greatest = total + weight, max(greatest, weight)
+        for channel in _SMOOTH:
+            row[channel] += weight * rows[index, channel]
+    for channel in _AIR:
+        row[channel] /= total
+    row[AT.haze_per_m] = math.exp(row[AT.haze_per_m])
+    if not stations.have_skies:
+        return
+    row[AT.wind_east_mps] /= total
+    row[AT.wind_north_mps] /= total
+
+    total = 0.0
+    for index in range(count):
+        weight = smoothstep(0.5, 1.0, _weight(stations, index, x_m, y_m, least) / greatest)
+        if weight > 0.0:
+            total += weight
+            for channel in _SHARP:
+                row[channel] += weight * rows[index, channel]
+    for channel in _SHARP:
+        row[channel] /= total

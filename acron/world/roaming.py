@@ -1,0 +1,161 @@
+"""The storms that no list holds: those of tiles and of other stations, near any place."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.atmosphere import Hero
+from acron.core.conditions import Values
+from acron.core.kernels import formula, kernel
+from acron.physics.curves import smoothstep
+from acron.regional.local import USUAL_DRYING_MM_H, Floats
+from acron.regional.tile_storms import Box
+from acron.regional.tiles import TILE_M
+from acron.site.cell import STAGE, Stage, cell_table, centre_m, fill_stage, maturity, scale_at
+from acron.site.forcing import HOUR_S, QUARTER_S
+from acron.site.state import Record, Records
+from acron.site.storm import Below, below_cells, in_shaft, within_gust_front
+from acron.terrain import Terrain
+from acron.world.lightning import Lightning
+from acron.world.storms import Living, Storm, hero_of, shape_of
+
+SIGHT_M = 100_000.0
+"""Storms are known at least this far from a place, along each axis."""
+_STEP_M = 0.5 * TILE_M
+_WET_FOR_S = 0.3 / USUAL_DRYING_MM_H * HOUR_S  # behind a shaft
+_LONGEST_TRAIL_M = 80_000.0
+_PARTS = len(Below._fields)
+
+Finder = Callable[[Box, float, float], tuple[Storm, ...]]
+Reach = tuple[int, int, int, int]  # a `Box`, in steps
+
+
+class RoamingStorm(NamedTuple):
+    """The `source` of such a storm's hero."""
+
+    seed: int
+
+
+def reach_of(west_m: float, south_m: float, east_m: float, north_m: float) -> Reach:
+    """A box that holds these places with a margin, and stays the same while they move a little."""
+    low = (math.floor((at_m - SIGHT_M) / _STEP_M) for at_m in (west_m, south_m))
+    high = (math.ceil((at_m + SIGHT_M) / _STEP_M) for at_m in (east_m, north_m))
+    return (*low, *high)  # type: ignore[return-value]
+
+
+@dataclass(frozen=True, eq=False)
+class Herd:
+    """The storms of a box through a quarter of an hour, with those whose tracks are still wet."""
+
+    storms: tuple[Storm, ...]
+    cells: Records
+    lightning: Lightning
+
+
+class Roaming:
+    """It keeps the herds that were last asked for."""
+
+    def __init__(self, finder: Finder, land: Terrain, start_s: float) -> None:
+        self._finder, self._land, self._start_s = finder, land, start_s
+        self._herd = lru_cache(maxsize=16)(self._gather)
+
+    def near(self, reach: Reach, report: Records) -> "Near":
+        """At the moment of the site's report."""
+        herd = self._herd(reach, math.floor(report["clock_s"][0] / QUARTER_S))
+        stages = np.zeros(len(herd.cells), STAGE)
+        _fill_stages(herd.cells, stages, report)
+        return Near(self, reach, herd, stages, report)
+
+    def _gather(self, reach: Reach, knot: int) -> Herd:
+        west_m, south_m, east_m, north_m = (_STEP_M * step for step in reach)
+        from_s, to_s = knot * QUARTER_S - _WET_FOR_S, (knot + 1) * QUARTER_S
+        storms = self._finder((west_m, south_m, east_m, north_m), from_s, to_s)
+        lightning = Lightning(storms, self._land, self._start_s)
+        return Herd(storms, cell_table(storm.cell for storm in storms), lightning)
+
+
+@dataclass(frozen=True, eq=False)
+class Near:
+    """A herd at one moment."""
+
+    roaming: Roaming
+    reach: Reach
+    herd: Herd
+    stages: Records
+    report: Records
+
+    @cached_property
+    def living(self) -> Living:
+        pairs = zip(self.herd.storms, map(Stage._make, self.stages.tolist()), strict=True)
+        return tuple((storm, stage) for storm, stage in pairs if stage.scale > 0.0)
+
+    @cached_property
+    def heroes(self) -> tuple[Hero, ...]:
+        return tuple(
+            hero_of(shape_of(*storm.looks), stage, storm.base_m or 0.0, RoamingStorm(storm.seed))
+            for storm, stage in self.living
+        )
+
+    def moved(self, x_m: Values, y_m: Values) -> "Near":
+        """The storms near other places, at the same moment."""
+        if not np.size(x_m):
+            return self
+        reach = reach_of(np.min(x_m), np.min(y_m), np.max(x_m), np.max(y_m))
+        return self if reach == self.reach else self._others(reach)
+
+    @cached_property
+    def _others(self) -> Callable[[Reach], "Near"]:
+        return lru_cache(maxsize=4)(partial(self.roaming.near, report=self.report))
+
+    def below(self, x_m: Values, y_m: Values) -> tuple[Below, Values]:
+        """What they do at places, and how wet they have left each, 0..1."""
+        places_m = np.array([x_m, y_m], np.float64).reshape(2, -1)
+        rows = _fill_below(self.herd.cells, self.stages, self.report, *places_m)
+        *parts, wetness = rows.reshape(len(rows), *np.shape(x_m))
+        return Below(*parts), wetness
+
+
+@kernel
+def _fill_stages(cells: Records, stages: Records, reports: Records) -> None:
+    for index in range(cells.size):
+        report = reports[0]
+        fill_stage(stages[index], cells[index], report.clock_s, report.spell_evaporating_mm_h)
+
+
+@formula
+def _trail(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
+    """How wet a cell has left a place. The ground dries at one rate here, whatever the weather."""
+    centre_x_m, centre_y_m = centre_m(cell, clock_s)
+    east_m, north_m = x_m - centre_x_m, y_m - centre_y_m
+    if abs(east_m * cell.heading_north - north_m * cell.heading_east) > cell.radius_m:
+        return 0.0
+    behind_m = max(-east_m * cell.heading_east - north_m * cell.heading_north, 0.0)
+    ago_s = behind_m / cell.speed_mps
+    left = 1.0 - max(ago_s / _WET_FOR_S, behind_m / _LONGEST_TRAIL_M)
+    if left <= 0.0:
+        return 0.0
+    progress, _, share = in_shaft(cell, scale_at(cell, clock_s - ago_s), east_m, north_m)
+    fallen = smoothstep(0.0, 0.1, progress) * share * maturity(cell, clock_s - ago_s)
+    return float(left * smoothstep(0.02, 0.15, fallen))
+
+
+@kernel
+def _fill_below(
+    cells: Records, stages: Records, reports: Records, x_m: Floats, y_m: Floats
+) -> Floats:
+    out, report = np.zeros((_PARTS + 1, len(x_m))), reports[0]
+    for at in range(len(x_m)):
+        near, wetness = False, 0.0
+        for index in range(cells.size):
+            near |= within_gust_front(cells[index], stages[index], x_m[at], y_m[at])
+            wetness = max(wetness, _trail(cells[index], report.clock_s, x_m[at], y_m[at]))
+        out[_PARTS, at] = wetness * report.plan_share
+        if near:
+            below = below_cells(cells, stages, report, x_m[at], y_m[at])
+            for part in range(_PARTS):
+                out[part, at] = below[part]
+    return out

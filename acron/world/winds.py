@@ -1,0 +1,109 @@
+"""A scenario's `[wind]` at work: at the site, on the clouds, and at any point."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from acron import physics
+from acron.core.conditions import Values
+from acron.core.draws import stream
+from acron.regional import wind
+from acron.regional.local import Floats
+from acron.regional.timeline import Timeline
+from acron.regional.wind import REPORTED_AT_M, Gusts, WindSettings, WindTable
+from acron.site import Settings
+from acron.site.forcing import QUARTER_S
+from acron.site.state import Records
+from acron.terrain import Terrain
+
+_CLOUDS_ABOVE_M = 1000.0  # the site: where the wind is that carries them
+_GUST_SIGMAS = 2.5  # as the site model has it
+_SLOWEST_GUST_MPS = 2.0
+
+
+def as_complex(speed_mps: Values, bearing_deg: Values) -> Values:
+    """A wind as east + 1j × north."""
+    east_mps, north_mps = physics.wind_vector(speed_mps, bearing_deg)
+    return east_mps + 1j * north_mps
+
+
+def from_deg(wind_mps: Values) -> Values:
+    """The bearing that such a wind comes from."""
+    return np.degrees(np.arctan2(-np.real(wind_mps), -np.imag(wind_mps))) % 360.0
+
+
+@dataclass(frozen=True, eq=False)
+class Winds:
+    """Winds are complex numbers here. A low one is at 10 m over the site."""
+
+    settings: WindSettings
+    table: WindTable
+    gusts: Gusts
+    slowed: float  # the share of the free wind that is left at 10 m over the site
+    given_mps: complex  # the table's free wind there
+    reported: tuple[Floats, Floats] | None  # times, and the strength of the gusts then
+
+    @classmethod
+    def of(cls, settings: WindSettings, site: Settings, land: Terrain, seed: int) -> Self:
+        site_m = float(land.site_elevation_m)
+        table = wind.wind_table(settings, site, site_m, land.presample(0.0, 0.0).median_m)
+        slowed, _ = wind.boundary_layer(table, site_m, REPORTED_AT_M)
+        given_mps = wind.given_wind(table, 0.0, 0.0, site_m + REPORTED_AT_M)
+        carrying = given_mps if settings.is_given else as_complex(site.wind_mps, site.wind_from_deg)
+        slowness = complex(carrying / max(abs(carrying), _SLOWEST_GUST_MPS) ** 2)
+        gusts = Gusts(
+            *(stream(seed, "wind gusts"), settings.gust_hz, settings.gust_strength or 0.0),
+            *(float(np.radians(settings.gust_turn_deg)), slowness.real, slowness.imag),
+        )
+        return cls(settings, table, gusts, float(slowed), given_mps, None)
+
+    def with_reports(self, timeline: Timeline | None) -> Self:
+        """With the gusts that were reported, unless the scenario gives its own."""
+        if not timeline or self.settings.gust_strength is not None:
+            return self
+        strengths = [_GUST_SIGMAS * seen.turbulence_intensity for seen in timeline.observations]
+        times_s = QUARTER_S * np.add.outer(timeline.knots, (-1, 0)).ravel()
+        return replace(self, reported=(times_s[1:], np.repeat(strengths, 2)[:-1]))
+
+    def low_mps(self, source_mps: Values) -> Values:
+        """The site's mean wind, where its source of weather would give this one."""
+        return self.slowed * self.given_mps if self.settings.is_given else source_mps
+
+    def drift_mps(self, low_mps: Values) -> Values:
+        """The wind that carries the low cloud."""
+        z_m = self.table.site_m + _CLOUDS_ABOVE_M
+        free = np.vectorize(lambda rest: wind.free_wind(self.table, 0.0, 0.0, z_m, rest), [complex])
+        distinct, places = np.unique(self._rest_mps(low_mps), return_inverse=True)
+        return free(distinct)[places].reshape(np.shape(low_mps))
+
+    def at(
+        self, clock_s: float, points_m: Floats, ground_m: Values, low_mps: Values, outflow: Values
+    ) -> Values:
+        """At (n, 3) points whose places have these low winds and outflows."""
+        rest_mps, others = self._rest_mps(low_mps), np.empty((len(points_m), 5))
+        for column, values in enumerate(
+            (ground_m, rest_mps.real, rest_mps.imag, outflow.real, outflow.imag)
+        ):
+            others[:, column] = values
+        gusts = self.gusts._replace(strength=float(self._strength(clock_s)))
+        return wind.winds_at(self.table, gusts, clock_s, points_m, others).view(complex)
+
+    def gust_site(self, states: Records, clocks_s: Floats) -> None:
+        """Put the gusts into `STATE` or `REPORT` rows that hold the steady wind."""
+        force, turn_rad = wind.gusts_at_site(self.gusts._replace(strength=1.0), clocks_s)
+        strength = self._strength(clocks_s)
+        states["gust_mps"] = states["wind_mps"] * (1.0 + strength)
+        for name in {"wind_mps", "wind_crop_mps", "gustiness"} & set(states.dtype.names or ()):
+            states[name] *= 1.0 + strength * force
+        states["wind_from_deg"] = (states["wind_from_deg"] + np.degrees(turn_rad)) % 360.0
+
+    def turbulence_intensity(self, clock_s: float) -> float:
+        """What stands for the site's own in the turbulence near the ground."""
+        return float(self._strength(clock_s)) / _GUST_SIGMAS
+
+    def _strength(self, clock_s: Values) -> Values:
+        return np.interp(clock_s, *self.reported) if self.reported else self.gusts.strength
+
+    def _rest_mps(self, low_mps: Values) -> Values:
+        return low_mps / self.slowed - self.given_mps
