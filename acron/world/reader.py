@@ -2,8 +2,6 @@
 
 import copy
 import os
-import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 from acron.climate import bundled_climates
 from acron.core.errors import InputError
 from acron.core.paths import CONFIG
+from acron.core.tables import read_table
 from acron.site.section import SettingsError, suggestion
 from acron.world.scenario import Scenario
 
@@ -79,32 +78,11 @@ def _prepare_metar(
 
 
 def _read_table(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except (OSError, ValueError) as error:
-        why = getattr(error, "strerror", error)
-        advice = f"; for a bundled one, {suggestion(path.stem, _BUNDLED)}"
-        raise InputError(f"cannot read the scenario {path}: {why}{advice}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path}: a scenario is at most {MAX_FILE_BYTES // 1024} KiB")
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    try:
-        table = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}{_faulty_line(text, error)}") from None
+    advice = f"; for a bundled one, {suggestion(path.stem, _BUNDLED)}"
+    table = read_table(path, "scenario", MAX_FILE_BYTES, advice)
     if not table:
         raise InputError(f"{path}: is empty; the smallest scenario is `version = 1`")
     return table
-
-
-def _faulty_line(text: str, error: Exception) -> str:
-    """The line that tomllib names, escaped so that an invisible or look-alike character shows."""
-    place = re.search(r"at line (\d+)", str(error))
-    return ": " + ascii(text.split("\n")[int(place[1]) - 1].rstrip("\r")[:100]) if place else ""
 
 
 def _override(values: dict[str, Any], key: str, value: object) -> None:

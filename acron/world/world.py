@@ -82,6 +82,15 @@ class World:
         return self._followed.scenario
 
     @property
+    def target_age_s(self) -> float:
+        """How long the target's plan has run. It is negative until the blend to it is over."""
+        with self._stepping:
+            direction, sim_s = self._simulation.staging.direction, self._snapshot.site.sim_s
+        act = direction.acts[-1]
+        opening_s = act.delay_s + act.scenario.site.start_hour_local * HOUR_S
+        return direction.start_s + sim_s - opening_s
+
+    @property
     def volumes(self) -> tuple[CloudVolume, ...]:
         """Those that have been added, in order."""
         sources = (hero.source for hero in self.field.clouds.heroes)
