@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from panda3d.core import ConfigPage, load_prc_file_data
 from PIL import Image
 
+from acron.core.checks import checked_number
 from acron.core.errors import InputError
 from acron.core.files import write_atomically, writing
 from acron.render import Weather
 from acron.render.weather import AnyWorld
-from acron.site.model import checked
 from acron.viewer.pictures import encode_png
 from acron.viewer.shot import opening_pose
 from acron.viewer.stage import Stage
@@ -44,7 +44,7 @@ class Difference:
 
 def go_headless(size: Size = (640, 360)) -> ConfigPage:
     """Have the next `ShowBase()` draw with no window and no sound; on Linux, with no display."""
-    width, height = (int(checked("a side in pixels", side, *SIDE_RANGE_PX)) for side in size)
+    width, height = (int(checked_number("a side in pixels", side, *SIDE_RANGE_PX)) for side in size)
     settings = f"window-type offscreen\nwin-size {width} {height}\naudio-library-name null\n"
     display = "load-display p3headlessgl" if sys.platform == "linux" else ""
     return load_prc_file_data("acron headless", settings + display)
@@ -111,7 +111,7 @@ def assert_matches(
     """
     __tracebackhide__ = True  # pytest then points at the caller
     for name, limit in (("most_mean", most_mean), ("most_tile", most_tile)):
-        checked(name, limit, 0.0, 1.0)
+        checked_number(name, limit, 0.0, 1.0)
     new, path = _pixels(picture), Path(reference)
     evidence = (path.parent / "failures" if failures is None else Path(failures)) / path.name
     if evidence.resolve() == path.resolve():

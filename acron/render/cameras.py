@@ -36,6 +36,7 @@ class Cameras:
     ) -> None:
         self._engine, self._scene, self._windows = engine, scene, windows
         self._make_outlook = make_outlook
+        engine.open_windows()  # A new buffer is not listed until then.
         self.wanted: dict[p3d.Camera, bool] = {}
         """The cameras that the host has named, for or against."""
         self.outlooks: tuple[Outlook, ...] = ()

@@ -34,7 +34,9 @@ class OwnDaylight:
         if not ours.shadow_caster:
             width, height = theirs.shadow_buffer_size
             ours.set_shadow_caster(True, width, height, theirs.get_shadow_buffer_sort())
-            ours.camera_mask, ours.initial_state = theirs.camera_mask, theirs.initial_state
+            ours.camera_mask = theirs.camera_mask
+            # Pushed back a little, or a wall that the moving sun grazes would shadow itself.
+            ours.initial_state = theirs.initial_state.add_attrib(p3d.DepthOffsetAttrib.make(-2))
         # The middle of its film, at the depth of the scene's origin.
         lens = theirs.get_lens()
         depth = own.get_relative_point(self._scene, p3d.Point3()).dot(p3d.Vec3.forward())

@@ -2,25 +2,24 @@
 
 import math
 import statistics
-from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from panda3d import core as p3d
 
+from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
 from acron.render.view import host_axes
-from acron.site.model import checked
 from acron.world import World
 from acron.world.scenario import MAX_REACH_M
-from acron.world.snapshot import finite_array
 
 _NAME = "acron origin"
 _MOST_NODES = 200  # that vote on the scene's height
 
 
-def _point(point: Sequence[float] | p3d.LVecBase3f) -> np.ndarray:
-    array = finite_array(tuple(point), "a point")
+def _point(point: ArrayLike) -> NDArray[np.float64]:
+    array = finite_array(point, "a point")
     if array.shape != (3,):
         raise InputError(f"a point should be three numbers, not {point!r}")
     return array
@@ -39,7 +38,7 @@ class Placement:
         if not 0.0 < metres_per_unit < math.inf:
             raise InputError(f"metres_per_unit should be a positive number, not {metres_per_unit}")
         if ground_level is not None:
-            checked("ground_level", ground_level, -MAX_REACH_M, MAX_REACH_M)
+            checked_number("ground_level", ground_level, -MAX_REACH_M, MAX_REACH_M)
         if scene.find(_NAME):
             raise InputError("this scene has weather already; add_camera gives it another view")
         self._scene, self.metres_per_unit = scene, metres_per_unit
@@ -49,7 +48,7 @@ class Placement:
         self._guessed = False
         """Whether the scene was found to stand at 0, under the scenario's ground."""
         self.origin = p3d.NodePath(_NAME)
-        self._turn(checked("bearing_deg", bearing_deg or 0.0, -360.0, 360.0))
+        self._turn(checked_number("bearing_deg", bearing_deg or 0.0, -360.0, 360.0))
         self.origin.reparent_to(scene)
 
     def fit(self, world: World, camera: p3d.NodePath) -> None:
@@ -78,19 +77,19 @@ class Placement:
         right, forward, _ = np.array(ahead) @ self._axes
         self._turn(bearing_deg - math.degrees(math.atan2(right, forward)) if self._guessed else 0.0)
 
-    def to_world(self, point: Sequence[float] | p3d.LVecBase3f) -> Vector:
+    def to_world(self, point: ArrayLike) -> Vector:
         local = (_point(point) - self.origin.get_pos()) @ self._turning().T
         x_m, y_m, z_m = (local @ self._axes * self.metres_per_unit).tolist()
         return x_m, y_m, z_m
 
-    def to_scene(self, point_m: Sequence[float]) -> p3d.Point3:
+    def to_scene(self, point_m: ArrayLike) -> p3d.Point3:
         local = _point(point_m) / self.metres_per_unit @ self._axes.T
         return p3d.Point3(*(local @ self._turning() + self.origin.get_pos()))
 
     def remove(self) -> None:
         self.origin.detach_node()
 
-    def _turning(self) -> np.ndarray:
+    def _turning(self) -> NDArray[np.float64]:
         return np.array(self.origin.get_mat(), np.float64)[:3, :3]
 
     def _turn(self, bearing_deg: float) -> None:

@@ -3,16 +3,17 @@
 import copy
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from os import PathLike
 from typing import Any
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from panda3d import core as p3d
 
+from acron.core.checks import checked_number
 from acron.core.conditions import Conditions, Vector
 from acron.core.errors import AcronError, InputError
 from acron.render.cameras import Cameras, check_camera
@@ -30,7 +31,7 @@ from acron.render.runner import Runner
 from acron.render.textures import as_array
 from acron.render.view import Viewpoint
 from acron.render.warming import feed_for
-from acron.site.model import MAX_STEP_S, checked
+from acron.site.model import MAX_STEP_S
 from acron.world import Scenario, World, load_scenario
 
 AnyWorld = World | Scenario | str | PathLike[str]
@@ -79,7 +80,7 @@ class Weather:
         window, scene = window or base.win, scene or base.render
         if window is None:
             raise InputError("the weather needs a ShowBase with a window")
-        if main_camera := camera or base.cam:
+        if main_camera := camera or (base.cam if window == base.win else None):
             check_camera(main_camera)
         check_driver(window.gsg)
         self._preset = load_quality(
@@ -150,15 +151,15 @@ class Weather:
             raise InputError(f"debug view {name!r} is not one of {', '.join(DEBUG_VIEWS)}")
         self._debug_view = name
 
-    def to_world(self, point: Sequence[float] | p3d.LVecBase3f) -> Vector:
+    def to_world(self, point: ArrayLike) -> Vector:
         """A point of the scene, as metres east, north and above the sea."""
         return self._placement.to_world(point)
 
-    def to_scene(self, point_m: Sequence[float]) -> p3d.Point3:
+    def to_scene(self, point_m: ArrayLike) -> p3d.Point3:
         """The inverse of `to_world`."""
         return self._placement.to_scene(point_m)
 
-    def sample(self, point: Sequence[float] | p3d.LVecBase3f) -> Conditions:
+    def sample(self, point: ArrayLike) -> Conditions:
         """The conditions at a point of the scene."""
         return self._world.sample(self.to_world(point))
 
@@ -197,7 +198,7 @@ class Weather:
     def draw(self, dt_s: float = 1 / 30) -> None:
         """Draw one frame on top of the history, `dt_s` real seconds after the last."""
         self._require_unthreaded()
-        checked("dt_s", dt_s, 0.0, MAX_STEP_S)
+        checked_number("dt_s", dt_s, 0.0, MAX_STEP_S)
         self._follow_host()
         for outlook in self._cameras.outlooks:
             outlook.feed.update_moment(outlook.viewpoint.view().position_m)
@@ -213,7 +214,7 @@ class Weather:
         Raindrops and gusts, which play in real time, are shown as they are after `real_s`.
         """
         self._require_unthreaded()
-        checked("real_s", real_s, 0.0, MAX_STEP_S)
+        checked_number("real_s", real_s, 0.0, MAX_STEP_S)
         self._follow_host()
         self._start_afresh()
         frames = self._painter.history.still_frames

@@ -41,6 +41,7 @@ class Worker:
         while self._task.is_alive():
             time.sleep(0.001)
         self._manager.remove_task_chain(self._chain.name)
+        self._task.set_function(None)  # Python's collector cannot see this cycle.
 
     def _run(self, _: PythonTask) -> int:
         # Never block for long: the task manager joins this thread when it stops.

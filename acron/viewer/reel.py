@@ -94,10 +94,10 @@ class Reel:
             )
             command = [self._ffmpeg, *arguments.split(), str(draft)]
             # imageio-ffmpeg's own writer ignores ffmpeg's exit status.
-            with suppress(BrokenPipeError):
-                with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log) as ffmpeg:
-                    assert ffmpeg.stdin
-                    ffmpeg.stdin.writelines(picture.tobytes() for picture in pictures)
+            ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
+            with suppress(BrokenPipeError), ffmpeg:
+                assert ffmpeg.stdin
+                ffmpeg.stdin.writelines(picture.tobytes() for picture in pictures)
             if ffmpeg.wait():
                 log.seek(0)
                 why = log.read().decode(errors="replace").strip()

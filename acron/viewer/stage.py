@@ -90,7 +90,7 @@ class Stage:
 
     def converge(self, real_s: float = 0.0) -> None:
         """Unthreaded: draw from an empty history until the picture has settled."""
-        self.update_scenery()
+        self._scenery.update(self.weather.world.snapshot, self._position_m, afresh=True)
         self.weather.converge(real_s)
 
     def close(self) -> None:

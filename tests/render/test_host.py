@@ -329,11 +329,9 @@ def test_a_game_with_stock_settings_can_end_without_detaching(ending):
     game = f"""if True:
         import sys, acron
         from direct.showbase.ShowBase import ShowBase
-        from panda3d.core import load_prc_file_data
-        load_prc_file_data("", "win-size 160 90\\naudio-library-name null")
-        if sys.platform == "linux":
-            load_prc_file_data("", "load-display p3headlessgl")
-        base = ShowBase(windowType="offscreen")
+        from acron.screenshots import go_headless
+        go_headless((160, 90))
+        base = ShowBase()
         weather = acron.attach(base, "fair", "low")
         def end(task):
             if task.frame < 5:

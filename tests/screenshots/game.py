@@ -10,12 +10,11 @@ from panda3d import core as p3d
 from PIL import Image
 
 import acron
+from acron.screenshots import capture, go_headless
 
 host, path = sys.argv[1:]
-p3d.load_prc_file_data("", "win-size 640 360\naudio-library-name null")
-if sys.platform == "linux":
-    p3d.load_prc_file_data("", "load-display p3headlessgl")
-base = ShowBase(windowType="offscreen")
+go_headless((640, 360))
+base = ShowBase()
 if host == "simplepbr":
     import simplepbr
 
@@ -57,6 +56,5 @@ base.disable_mouse()
 base.camera.set_pos_hpr((0, 0, 206), (40, 14, 0))
 base.camLens.set_fov(88, 57)
 base.camLens.set_near_far(1, 3000)
-weather.converge()
-Image.fromarray(weather.picture()).save(path)
+Image.fromarray(capture(weather)).save(path)
 weather.detach()

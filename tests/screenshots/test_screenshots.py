@@ -16,18 +16,15 @@ from PIL import Image
 import acron
 from acron.render.inputs import Inputs
 from acron.render.uniforms import Uniforms
+from acron.screenshots import assert_matches, render_view
 from acron.viewer.stage import Stage
 from acron.world import Snapshot
 
-flip = pytest.importorskip("flip_evaluator")
+pytest.importorskip("flip_evaluator")
 
 HERE = Path(__file__).parent
 VIEWS = tomllib.loads((HERE / "views.toml").read_text("utf-8"))
 FRAME_S = 1 / 30
-# FLIP runs from 0 to 1. The mean catches a change of the whole, the worst tile a local one.
-MOST_MEAN_ERROR = 0.03
-MOST_TILE_ERROR = 0.15
-TILE = 20
 
 
 def draw_scene(base, view):
@@ -36,17 +33,15 @@ def draw_scene(base, view):
     world.step(view.get("after_s", 0))
     if view.get("strike"):
         world.step(next(s.time_s for s in world.snapshot.strikes(0, 900) if s.to_ground) + 0.02)
+    if "flight" not in view:
+        camera = view.get("camera", [])
+        return Image.fromarray(render_view(base, world, "medium", camera[:5], *camera[5:]))
     with Stage(base, world, "medium") as stage:
-        if "flight" in view:
-            for frame in range(30):
-                pose = view["camera"] + frame * FRAME_S * np.array(view["flight"])
-                stage.place_camera(pose[:3], *pose[3:])
-                world.step(FRAME_S * world.time_scale)
-                stage.draw(FRAME_S)
-        else:
-            if "camera" in view:
-                stage.place_camera(view["camera"][:3], *view["camera"][3:])
-            stage.converge()
+        for frame in range(30):
+            pose = view["camera"] + frame * FRAME_S * np.array(view["flight"])
+            stage.place_camera(pose[:3], *pose[3:])
+            world.step(FRAME_S * world.time_scale)
+            stage.draw(FRAME_S)
         return Image.fromarray(stage.weather.picture())
 
 
@@ -65,27 +60,14 @@ def draw(base, tmp_path):
     return draw_view
 
 
-def compare(name, picture, failures):
-    reference = Image.open(HERE / "references" / f"{name}.png")
-    pair = (np.asarray(image, np.float32) / 255 for image in (reference, picture))
-    error = flip.evaluate(*pair, "LDR", applyMagma=False)[0].squeeze()
-    worst = error.reshape(-1, TILE, error.shape[1] // TILE, TILE).mean(axis=(1, 3)).max()
-    if error.mean() > MOST_MEAN_ERROR or worst > MOST_TILE_ERROR:
-        failures.mkdir(exist_ok=True)
-        difference = np.repeat(np.uint8(255 * error**0.5)[..., None], 3, axis=-1)
-        Image.fromarray(np.hstack([reference, picture, difference])).save(failures / f"{name}.png")
-        pytest.fail(
-            f"{name} differs from its reference (mean {error.mean():.3f}, worst tile {worst:.3f}). "
-            f"It should show: {VIEWS[name]['shows']} See {failures / name}.png"
-        )
+def compare(name, picture, failures, renew=False):
+    reference = HERE / "references" / f"{name}.png"
+    assert_matches(picture, reference, shows=VIEWS[name]["shows"], failures=failures, renew=renew)
 
 
 @pytest.mark.parametrize("name", VIEWS)
 def test_view_matches_its_reference(draw, name, pytestconfig):
-    picture = draw(name)
-    if pytestconfig.getoption("--renew"):
-        picture.save(HERE / "references" / f"{name}.png", optimize=True)
-    compare(name, picture, HERE / "failures")
+    compare(name, draw(name), HERE / "failures", pytestconfig.getoption("--renew"))
 
 
 def pin_uniform(monkeypatch, name, value):
@@ -127,6 +109,6 @@ CUTS = {
 def test_comparison_fails_when_a_part_is_disconnected(draw, part, monkeypatch, tmp_path):
     name, disconnect = CUTS[part]
     disconnect(monkeypatch)
-    with pytest.raises(pytest.fail.Exception, match="differs from its reference"):
+    with pytest.raises(AssertionError, match="differs from the picture"):
         compare(name, draw(name), tmp_path)
     assert Image.open(tmp_path / f"{name}.png").size == (960, 180)

@@ -1,0 +1,167 @@
+"""Where a scene is taken to stand, and what becomes of its own daylight."""
+
+import ctypes
+import gc
+import platform
+import weakref
+from pathlib import Path
+
+import numpy as np
+import pytest
+from panda3d import core as p3d
+from PIL import Image
+
+import acron
+from acron.core.errors import InputError
+from acron.render import feed, warm_up
+
+
+def lay_ground(scene, height):
+    maker = p3d.CardMaker("ground")
+    maker.set_frame(-100, 100, -100, 100)
+    ground = scene.attach_new_node(maker.generate())
+    ground.set_pos_hpr((0, 0, height), (0, -90, 0))
+    return ground
+
+
+@pytest.mark.parametrize(
+    ("ground_z", "camera_z", "lift_m"),
+    [(0, 2, 200), (None, 2, 200), (200, 202, 0), (200, 0, 0), (None, 230, 0)],
+)
+def test_a_scene_is_lifted_only_if_it_was_not_built_at_the_site_s_height(
+    little, ground_z, camera_z, lift_m
+):
+    weather = little.attach("fair")
+    if ground_z is not None:
+        lay_ground(little.scene, ground_z)
+    little.camera.set_z(camera_z)
+    weather.draw()
+    assert weather.to_world((3, 4, 5)) == pytest.approx((3, 4, 5 + lift_m))
+
+
+def test_with_no_scenario_named_the_storm_stands_ahead_and_then_stays_put(little):
+    weather = little.attach("default")
+    lay_ground(little.scene, 0)
+    little.camera.set_hpr(130, 15, 0)
+    weather.draw()
+    x_m, y_m, _ = weather.world.snapshot.shafts[0]
+    shaft = weather.to_scene((x_m, y_m, 3000))
+    assert little.camera.node().is_in_view(little.camera.get_relative_point(little.scene, shaft))
+    assert weather.buffers()["cloud_opacity"].mean() > 0.6
+    little.camera.set_h(0)
+    weather.draw()
+    assert weather.to_scene((x_m, y_m, 3000)) == shaft
+
+
+def test_a_given_placement_moves_points_the_sun_and_roofs_alike(little):
+    weather = little.attach("fair", metres_per_unit=0.5, ground_level=-40, bearing_deg=90)
+    assert weather.to_world((0, 10, -40)) == pytest.approx((5, 0, 200), abs=1e-4)
+    assert tuple(weather.to_scene((0, 5, 201))) == pytest.approx((-10, 0, -38), abs=1e-4)
+    assert weather.sample((0, 0, -36)).altitude_m == pytest.approx(202)
+    east, north, up = weather.world.snapshot.to_sun
+    shines = weather.sun.get_quat(little.scene).get_forward()
+    assert tuple(-shines) == pytest.approx((-north, east, up), abs=1e-3)
+
+    roof = little.scene.attach_new_node("roof")
+    lay_ground(roof, 0).set_scale(0.3, 1, 0.1)
+    roof.set_pos(0, 100, -20)
+    weather.add_roof(roof)
+    written = {}
+    weather._roofs.set_nearest(type("Uniforms", (), {"set": written.update}), (0, 0, 0))
+    assert written["u_roof_place"][:4] == pytest.approx((50, 0, 210, 15), abs=1e-3)
+    assert written["u_roof_shape"][:3] == pytest.approx((0, -1, 5), abs=1e-3)
+
+
+def test_mistakes_are_refused_and_leave_the_scene_alone(little):
+    for option in ("ground_level", "bearing_deg"):
+        with pytest.raises(InputError, match=option):
+            little.attach(**{option: float("inf")})
+    with pytest.raises(InputError, match="display region"):
+        little.attach(camera=little.new_camera())
+    assert little.scene.get_state().is_empty()
+    assert not little.scene.find("acron*")
+    with pytest.raises(InputError, match="three numbers"):
+        little.attach().to_world((1, 2))
+
+
+def test_the_scene_s_own_daylight_and_paint_give_way_and_come_back(little, tmp_path):
+    scene = little.scene
+    sun, sky, lamp = (
+        scene.attach_new_node(kind("own"))
+        for kind in (p3d.DirectionalLight, p3d.AmbientLight, p3d.PointLight)
+    )
+    sun.node().set_shadow_caster(True, 32, 32)
+    for light in (sun, sky, lamp):
+        scene.set_light(light)
+    scene.set_fog(p3d.Fog("own"))
+    Image.new("RGB", (4, 4), "grey").save(tmp_path / "paint.png")
+    paint = p3d.TexturePool.load_texture(p3d.Filename.from_os_specific(str(tmp_path / "paint.png")))
+    lay_ground(scene, 0).set_texture(paint)
+    before = scene.get_state(), paint.format
+
+    weather = little.attach()
+    assert [scene.has_light(light) for light in (sun, sky, lamp)] == [False, False, True]
+    assert weather.sun.node().shadow_caster
+    assert not scene.has_fog()
+    assert paint.format == p3d.Texture.F_srgb
+    weather.detach()
+    assert (scene.get_state(), paint.format) == before
+
+    little.attach(keep_lights=True)
+    assert scene.has_light(sun)
+    assert scene.has_fog()
+
+
+def test_attach_takes_over_the_work_of_warm_up(little, monkeypatch):
+    world = acron.World(acron.load_scenario("fair", dict(little.CLEAR)))
+    warm_up(world)
+    monkeypatch.delattr(feed.Feed, "__init__")
+    assert little.attach(world).cameras == [little.camera]
+
+
+def heap_mb():
+    """What C holds, the driver included. The resident size wanders by far more than a leak."""
+
+    class Heap(ctypes.Structure):
+        _fields_ = [("counts", ctypes.c_size_t * 10)]
+
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = Heap
+    _, _, _, _, mapped, _, _, allocated, _, _ = mallinfo().counts
+    return (mapped + allocated) / 1e6
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="memory is counted by glibc")
+def test_fifty_rounds_leave_no_thread_task_or_memory(base, little):
+    world = acron.World(acron.load_scenario("fair", dict(little.CLEAR)))
+    manager = p3d.AsyncTaskManager.get_global_ptr()
+
+    def one_round():
+        weather = acron.attach(base, world, "low", window=little.window, scene=little.scene)
+        base.task_mgr.step()
+        weather.detach()
+        return weakref.ref(weather)
+
+    def census():
+        base.task_mgr.step()
+        gc.collect()
+        counts = (
+            len(list(Path("/proc/self/task").iterdir())),
+            manager.get_num_tasks(),
+            manager.get_num_task_chains(),
+            base.graphics_engine.get_num_windows(),
+            base.win.gsg.prepared_objects.get_num_prepared(),
+            len(base.finalExitCallbacks),
+        )
+        return counts, np.array([len(gc.get_objects()), heap_mb()])
+
+    for _ in range(5):
+        one_round()
+    counts, sizes = census()
+    rounds = [one_round() for _ in range(50)]
+    counts_after, sizes_after = census()
+    assert counts_after == counts
+    assert not any(weather() for weather in rounds)
+    objects, megabytes = sizes_after - sizes
+    assert objects < 200
+    assert megabytes < 5
