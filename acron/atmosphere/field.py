@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from acron.atmosphere.arguments import unit_vector
 from acron.atmosphere.density import BOIL_MPS, EXTINCTION_PER_M
 from acron.atmosphere.heaps import NO_HEAPS, heaps_near
-from acron.atmosphere.hero import Hero, hero_rows
+from acron.atmosphere.hero import Hero, distinct_shapes, hero_rows
 from acron.atmosphere.layer import Deck, Domes, LayerMap, fill_envelope, layer_map
 from acron.atmosphere.noise import cloud_noise
 from acron.atmosphere.probe import Medium, columns_m, densities
@@ -83,7 +83,7 @@ class Clouds:
             (east_m, north_m),
             self.boil_m,
             hero_rows(self.heroes),
-            _hero_voxels(tuple(hero.shape for hero in self.heroes)),
+            _hero_voxels(distinct_shapes(self.heroes)),
             NO_HEAPS,
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -62,14 +63,20 @@ class Hero:
         return _texels[self.shape]
 
 
+def distinct_shapes(heroes: Sequence[Hero]) -> tuple[VolumeShape, ...]:
+    """In an order that does not depend on the heroes'. The storms of a front share a few."""
+    return tuple(sorted({hero.shape for hero in heroes}, key=id))
+
+
 def hero_rows(heroes: Sequence[Hero]) -> NDArray[np.void]:
     """The heroes in a form that kernels take, with lengths scaled."""
+    shapes = distinct_shapes(heroes)
+    starts = accumulate((shape.profile.size for shape in shapes), initial=0)
+    first_voxels = dict(zip(shapes, starts, strict=False))
     rows = np.zeros(len(heroes), HERO_ROW)
-    first_voxel = 0
     for index, hero in enumerate(heroes):
         shape, scale = hero.shape, hero.scale
-        box = hero.origin_m, hero.size_m, shape.profile.shape[::-1], first_voxel
+        box = hero.origin_m, hero.size_m, shape.profile.shape[::-1], first_voxels[shape]
         lengths_m = scale * shape.floor_m, scale * shape.edge_m, scale * shape.distance_range_m
         rows[index] = *box, *lengths_m, scale, hero.strength, hero.anvil
-        first_voxel += shape.profile.size
     return rows

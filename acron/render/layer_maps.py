@@ -37,7 +37,7 @@ HeapMap = _HeapMap | None
 class Maps:
     centre_m: tuple[float, float]
     texels: NDArray[np.uint16]
-    """Near and far heaps in a channel pair each; above them the low deck, and beside it the sheets."""
+    """Near and far heaps, in two channels each. Above them the low deck, and then the sheets."""
     heap_cover: float
     """The share of the near window that heaps stand on."""
 

@@ -1,0 +1,67 @@
+"""How far a preset's clouds are from `reference`, in the middle of a benchmark flight."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from numpy.typing import NDArray
+
+from acron.viewer.routes import FOV_DEG, pose_along
+from acron.viewer.stage import Stage
+from acron.world import Scenario, World
+
+_FLIGHT_FRAMES = 200
+_STOPS = (50, 100, 150)
+_RUN_UP_FRAMES = 40  # Older frames have faded from any history.
+_FRAME_S = 1 / 30
+_CLOUDY = 0.1  # of opacity
+
+
+class Reference(NamedTuple):
+    picture: NDArray[np.uint8]
+    cloudy: NDArray[np.bool_]
+
+
+def references(base: ShowBase, view: str, scenario: Scenario) -> Iterator[Reference]:
+    with Stage(base, World(scenario), "reference") as stage:
+        for stop in _STOPS:
+            _go_to(stage, view, stop)
+            stage.converge()
+            picture = stage.weather.picture()
+            yield Reference(picture, stage.weather.buffers()["cloud_opacity"] > _CLOUDY)
+
+
+def in_flight(
+    base: ShowBase, view: str, scenario: Scenario, quality: str
+) -> Iterator[NDArray[np.uint8]]:
+    """The frames that a flight shows at the same places and times as the `references`."""
+    with Stage(base, World(scenario), quality) as stage:
+        for stop in _STOPS:
+            stage.weather.set_scenario(stage.weather.world)
+            for frame in range(stop - _RUN_UP_FRAMES, stop + 1):
+                _go_to(stage, view, frame)
+                stage.draw(_FRAME_S)
+            yield stage.weather.picture()
+
+
+def flip_error(wanted: list[Reference], pictures: list[NDArray[np.uint8]]) -> float:
+    """The mean of NVIDIA's LDR-FLIP over the pixels that show cloud."""
+    import flip_evaluator
+
+    errors = [
+        flip_evaluator.evaluate(
+            *(np.float32(pixels / 255) for pixels in (reference.picture, picture)),
+            "LDR",
+            applyMagma=False,
+        )[0][reference.cloudy]
+        for reference, picture in zip(wanted, pictures, strict=True)
+    ]
+    return float(np.concatenate(errors).mean())
+
+
+def _go_to(stage: Stage, view: str, frame: int) -> None:
+    world = stage.weather.world
+    world.step(frame * _FRAME_S - world.snapshot.site.sim_s)
+    *position_m, bearing_deg, pitch_deg = pose_along(view, world, frame / _FLIGHT_FRAMES)
+    stage.place_camera(position_m, bearing_deg, pitch_deg, FOV_DEG)
