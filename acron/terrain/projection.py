@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from acron.core.conditions import Values, Vector
+from acron.core.kernels import formula
+
 SPHERE_RADIUS_M = 6_371_000.0
 
 
@@ -37,3 +40,13 @@ def from_lat_lon(
     distance_m = SPHERE_RADIUS_M * np.arctan2(np.hypot(east, north), up)
     bearing = np.arctan2(east, north)
     return distance_m * np.sin(bearing), distance_m * np.cos(bearing)
+
+
+@formula
+def seen_from(toward: Vector, x_m: Values, y_m: Values) -> Vector:
+    """A direction at the site, as a place on the round earth has it."""
+    distance_m = np.maximum(np.sqrt(x_m * x_m + y_m * y_m), 1e-9)
+    east, north, arc = x_m / distance_m, y_m / distance_m, distance_m / SPHERE_RADIUS_M
+    out, cos, sin = toward[0] * east + toward[1] * north, np.cos(arc), np.sin(arc)
+    change = out * (cos - 1.0) - toward[2] * sin
+    return toward[0] + change * east, toward[1] + change * north, toward[2] * cos + out * sin

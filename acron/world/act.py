@@ -11,6 +11,8 @@ from pydantic import AwareDatetime, Field, InstanceOf
 from acron.regional import Report, parse_metar
 from acron.regional.bulletin import STATION, Dated
 from acron.regional.fetch import LiveReports
+from acron.regional.lift import wavelength_m
+from acron.regional.placement_patterns import Wind
 from acron.regional.tile_storms import Box
 from acron.regional.timeline import Timeline
 from acron.site.cell import Cell
@@ -18,12 +20,14 @@ from acron.site.forcing import QUARTER_S, Forcing
 from acron.site.section import Number
 from acron.world import lives
 from acron.world.easing import Clock, Span
-from acron.world.region import region_of
+from acron.world.placement import scenario_clouds
+from acron.world.region import DRIFT_A_WIND, region_of
 from acron.world.reported import reported_decks, reported_storms
 from acron.world.scenario import Scenario
 from acron.world.sky import Decks
 from acron.world.storms import Storm, scenario_storms
 from acron.world.surroundings import site_surroundings
+from acron.world.winds import as_complex, from_deg
 
 # What a world keeps of its first scenario, whichever it blends to.
 _HOME_KEYS = {
@@ -126,6 +130,13 @@ class Staged:
         self.forcing = Forcing(
             site, replace(surroundings, elevation_m=elevation_m, delay_s=act.delay_s)
         )
+
+        low_mps = as_complex(site.wind_mps, site.wind_from_deg)
+        winds = self.region.winds if self.region else None
+        aloft_mps = winds.drift_mps(winds.low_mps(low_mps)) if winds else DRIFT_A_WIND * low_mps
+        length_m = scenario.lift.wavelength_m or wavelength_m(abs(aloft_mps))
+        self.wind = Wind(float(from_deg(aloft_mps)), length_m)
+        self.clouds = scenario_clouds(scenario, home, self.wind, act.drift_m)
 
         storms = scenario_storms(scenario) + reported_storms(scenario, timeline)
         self.storms = {

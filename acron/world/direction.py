@@ -15,11 +15,13 @@ from acron import physics
 from acron.physics.curves import smoothstep
 from acron.regional.bulletin import Dated
 from acron.regional.keys import Share
+from acron.regional.placement_settings import MOST_PLACEMENTS, Placement
 from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.site.forcing import HOUR_S
 from acron.world.act import Act
 from acron.world.easing import Clock, Pin, Span
 from acron.world.overrides import AddedVolume
+from acron.world.placement import AddedClouds
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.spawned import Spawned, SpawnSettings
 
@@ -36,6 +38,7 @@ class Direction:
     spawned: Annotated[tuple[Spawned, ...], Field(max_length=MOST_CELLS)] = ()
     spawns: int = 0  # how many there have been
     effect_volumes: Annotated[tuple[AddedVolume, ...], Field(max_length=MOST_VOLUMES)] = ()
+    clouds: Annotated[tuple[AddedClouds, ...], Field(max_length=MOST_PLACEMENTS)] = ()
 
     def __post_init__(self) -> None:
         if len(self.outgoing) != len(self.acts) - 1:
@@ -108,6 +111,7 @@ class Direction:
             wind=self.wind.later(by_s),
             cover=self.cover.later(by_s),
             spawned=tuple(storm.later(by_s) for storm in self.spawned),
+            clouds=tuple(replace(one, forms=one.forms.later(by_s)) for one in self.clouds),
         )
 
     def with_wind(self, clock_s: float, wind: tuple[float, float] | None, over_s: float) -> Self:
@@ -130,6 +134,12 @@ class Direction:
     def without_effect_volume(self, volume: EffectVolume) -> Self:
         kept = tuple(added for added in self.effect_volumes if added.volume != volume)
         return replace(self, effect_volumes=kept)
+
+    def with_clouds(self, added: AddedClouds) -> Self:
+        return replace(self, clouds=(*self.clouds, added))
+
+    def without_clouds(self, placement: Placement) -> Self:
+        return replace(self, clouds=tuple(one for one in self.clouds if one.placement != placement))
 
     def with_report(self, clock_s: float, dated: Dated) -> Self:
         return replace(self, acts=(*self.acts[:-1], self.acts[-1].with_report(dated, clock_s)))

@@ -20,6 +20,9 @@ class Draughts(NamedTuple):
     up_mps: Values
     turbulence: Values  # 0 or more
 
+    def plus(self, other: "Draughts") -> "Draughts":
+        return Draughts(self.up_mps + other.up_mps, self.turbulence + other.turbulence)
+
 
 def draughts(
     storms: Living, x_m: Values, y_m: Values, above_ground_m: Values, above_base_m: Values

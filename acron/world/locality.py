@@ -25,7 +25,7 @@ from acron.regional.tiling import Tiling
 from acron.site import Background, State
 from acron.site.storm import overlay, rain_darkness
 from acron.site.water import PUDDLE_CAPACITY_MM
-from acron.terrain.projection import SPHERE_RADIUS_M, to_lat_lon
+from acron.terrain.projection import seen_from, to_lat_lon
 from acron.world.genera import VEILS
 from acron.world.region import LOWEST_BASE_M, Region
 from acron.world.scenario import Scenario
@@ -88,16 +88,6 @@ def nearness(x_m: Values, y_m: Values) -> Values:
     return 1.0 - smoothstep(0.0, _NEAR_M**2, x_m * x_m + y_m * y_m)
 
 
-@formula
-def seen_from(toward: Vector, x_m: Values, y_m: Values) -> Vector:
-    """A direction at the site, as a place on the round earth has it."""
-    distance_m = np.maximum(np.sqrt(x_m * x_m + y_m * y_m), 1e-9)
-    east, north, arc = x_m / distance_m, y_m / distance_m, distance_m / SPHERE_RADIUS_M
-    out, cos, sin = toward[0] * east + toward[1] * north, np.cos(arc), np.sin(arc)
-    change = out * (cos - 1.0) - toward[2] * sin
-    return toward[0] + change * east, toward[1] + change * north, toward[2] * cos + out * sin
-
-
 def _as_floats(vector: Vector) -> Vector:
     return float(vector[0]), float(vector[1]), float(vector[2])
 
@@ -119,7 +109,7 @@ class Locality:
     deck: Deck  # over the site, as are the sheets
     sheets: tuple[Sheet, ...]
     pins: Pins
-    heaps_apart: bool = False  # the tiles' heaps are drawn singly, and so are no part of the cover
+    heaps_apart: float = 0.0  # the share of the tiles' heaps that is drawn singly, and not as cover
 
     @cached_property
     def site_m(self) -> float:
@@ -304,7 +294,7 @@ class Locality:
 
     def _decks(self, there: Local) -> Decks:
         home, deck, (middle, high), share = self._home, self.deck, self.sheets, self._open
-        cover = self._cover(there.layer_cover if self.heaps_apart else there.cover, there.closure)
+        cover = self._cover(mix(there.cover, there.layer_cover, self.heaps_apart), there.closure)
         cover = deck.cover + share * (cover - self._cover(home.cover, home.closure))
         base_m = deck.base_m + share * (there.base_m - home.base_m)
         return Decks(

@@ -3,10 +3,12 @@
 import datetime
 
 from acron import physics
-from acron.atmosphere import WeatherField
+from acron.atmosphere import Clouds, WeatherField
 from acron.site.forcing import DAY_S
 from acron.terrain import Terrain
 from acron.world import sky
+from acron.world.convection import Convection
+from acron.world.hills import Hills
 from acron.world.lightning import Lightning
 from acron.world.locality import Lights
 from acron.world.overrides import Overrides
@@ -37,8 +39,11 @@ class Observer:
         model = simulation.model
         state, now = model.current, model.background
         deck, sheets, metar = self._staging.sky(now)
+        asked, placed = self._staging.convection(now.clock_s), self._staging.clouds(now.clock_s)
+        deck, offset_m = asked.deck(deck), deck.offset_m
         living = self._storms.living(model.stages)
         heroes = self._storms.heroes(living, deck.base_m)
+        heroes += tuple(hero for share, one in placed for hero in one.heroes(share, offset_m))
         to_sun, to_moon, moon_lit, sidereal_deg = sky.lights(
             self._midnight_days + now.clock_s / DAY_S,
             site.latitude_deg,
@@ -47,9 +52,18 @@ class Observer:
             state.sun_azimuth_deg,
         )
         lights = Lights(to_sun, to_moon, sidereal_deg)
-        locality, decks = self._staging.locality(now, state, lights, deck, sheets), None
+        locality = self._staging.locality(now, state, lights, deck, sheets, asked.heaps_apart)
+        decks = convection = None
         if locality and locality.has_skies:
             decks, sheets = locality.decks, locality.sheets
+        squares = tuple(square for share, one in placed for square in one.squares(share))
+        if asked.strength or asked.tile_factor or squares:
+            convection = Convection(
+                *(asked, squares, simulation.scenario),
+                Clouds(site.seed, state.sim_s, deck, sheets, decks=decks),
+                *(locality, to_sun, state.snow_cover),
+                simulation.drift.trail_m(state.sim_s, now),
+            )
         roaming, near = self._staging.roaming, None
         if roaming:
             near = roaming.near(reach_of(0.0, 0.0, 0.0, 0.0), model.report)
@@ -63,7 +77,9 @@ class Observer:
             time_scale=time_scale,
             local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
             manual_rain_mm_h=simulation.manual_rain_mm_h,
-            clouds=self._field.update(state.sim_s, deck, sheets, heroes, decks),
+            clouds=self._field.update(
+                state.sim_s, deck, sheets, heroes, decks, convection.heaps if convection else None
+            ),
             site_elevation_m=self._elevation_m,
             latitude_deg=site.latitude_deg,
             sidereal_deg=sidereal_deg,
@@ -80,6 +96,13 @@ class Observer:
             locality=locality,
             near=near,
             overrides=overrides,
+            convection=convection,
+            hills=Hills.of(self._staging.weighted_acts(now.clock_s), self._terrain, now),
+            showers=tuple(
+                shower
+                for share, one in placed
+                for shower in one.showers(share * now.plan_share, offset_m)
+            ),
             metar=metar,
             metar_failure=metar_failure,
         )

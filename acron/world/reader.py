@@ -12,10 +12,23 @@ from acron.core.paths import CONFIG
 from acron.core.tables import read_table
 from acron.site.section import SettingsError, suggestion
 from acron.world.scenario import Scenario
+from acron.world.terrain_settings import MAP_KEYS
 
 MAX_FILE_BYTES = 256 * 1024
-_BUNDLED = ("storm", "fair", "overcast", "fog", "sunset", "night", "snow", "squall", "front")
-_LISTS = ("cells", "stations", "effect_volumes")
+_BUNDLED = (
+    "storm",
+    "fair",
+    "overcast",
+    "fog",
+    "sunset",
+    "night",
+    "snow",
+    "squall",
+    "front",
+    "soaring",
+    "barrier",
+)
+_LISTS = ("cells", "stations", "effect_volumes", "clouds")
 _KEPT_UNDER_METAR = ("seed", "seconds_per_game_minute", "roughness_m")
 
 
@@ -39,6 +52,10 @@ def load_scenario(
     climate = values.get("climate")
     if isinstance(climate, str) and climate.lower() not in bundled_climates():
         values["climate"] = path.parent / climate
+    terrain = values.get("terrain")
+    for key in MAP_KEYS:
+        if isinstance(terrain, dict) and isinstance(terrain.get(key), str):
+            terrain[key] = path.parent / terrain[key]
     overrides = {
         "metar.source" if key == "metar" else key: value for key, value in (overrides or {}).items()
     }
@@ -70,7 +87,7 @@ def _prepare_metar(
         overrides["metar.source"] = str(overrides["metar.source"])
     if "metar.source" in overrides and metar is None and isinstance(site, dict):
         values["site"] = {key: site[key] for key in _KEPT_UNDER_METAR if key in site}
-        for table in ("climate", "cells", "airmass", "stations", "wind"):
+        for table in ("climate", "cells", "airmass", "stations", "wind", "convection", "clouds"):
             values.pop(table, None)
         if is_bundled:  # their views and fast clocks were composed for their own weather
             values.pop("camera", None)

@@ -30,7 +30,7 @@ from acron.world.winds import Winds, as_complex, from_deg
 _REACH_M = GUST_FRONT_RADII * max(size.radius_m for size in SIZES)
 SITE_BOX_M = (-_REACH_M, -_REACH_M, _REACH_M, _REACH_M)
 """A cell that stays outside it does nothing at the site."""
-_DRIFT_A_WIND = complex(*wind_aloft(1.0, 0.0, 0.0))  # the low deck's, for the steering wind's
+DRIFT_A_WIND = complex(*wind_aloft(1.0, 0.0, 0.0))  # the low deck's, for the steering wind's
 _ANVIL_VEER_DEG = 25.0
 LOWEST_BASE_M, _MIDDLE_ABOVE_M = 30.0, 4000.0
 
@@ -158,7 +158,7 @@ class Region:
         if not airmass or airmass.mode == "metar":
             return None
         low_mps = as_complex(site.wind_mps, site.wind_from_deg)
-        drift_mps = _DRIFT_A_WIND * low_mps
+        drift_mps = DRIFT_A_WIND * low_mps
         if winds:
             low_mps = winds.low_mps(low_mps)
             drift_mps = complex(winds.drift_mps(low_mps))
@@ -185,7 +185,7 @@ class Region:
         low_mps = as_complex(course.wind_mps, course.wind_from_deg)
         if winds:
             low_mps = winds.low_mps(low_mps)
-            steering_mps = winds.drift_mps(low_mps) / _DRIFT_A_WIND
+            steering_mps = winds.drift_mps(low_mps) / DRIFT_A_WIND
             observed = observed._replace(turbulence_intensity=0.0)  # its own gusts come later
         else:
             steering_mps = low_mps

@@ -19,6 +19,7 @@ from acron.world.column import HIGHEST_M, LOWEST_M, open_snow_share, spread_alof
 from acron.world.draughts import Draughts, draughts
 from acron.world.locality import Here
 from acron.world.overrides import overridden
+from acron.world.placement import shower_rain_mm_h
 from acron.world.sky import wind_aloft
 from acron.world.snapshot import Footprint, Snapshot
 from acron.world.squares import Chosen, by_squares
@@ -74,8 +75,14 @@ def _conditions(
     falling_mm_h = mix(ground.rain_mm_h, ground.aloft_mm_h, fall_left)
     falling_mm_h *= 1.0 - smoothstep(0.0, _RAIN_FORMS_OVER_M, z_m - base_m)
     hail_mm_h = falling_mm_h * ground.hail_share
+    falling_mm_h += shower_rain_mm_h(snapshot.showers, x_m, y_m, z_m)
     frozen = open_snow_share(now, site_m, here.pressure_hpa, z_m) if falling_mm_h.any() else 0.0
     stirred = draughts(snapshot.storms, x_m, y_m, above_ground_m, z_m - base_m)
+    level_mps = _level_wind_mps(snapshot, settings, below, points, z_m, above_ground_m)
+    if snapshot.convection:
+        stirred = stirred.plus(snapshot.convection.draughts(x_m, y_m, above_ground_m, z_m - base_m))
+    if snapshot.hills:
+        stirred = stirred.plus(snapshot.hills.draughts(x_m, y_m, z_m, above_ground_m, level_mps))
     extinction_per_m = (
         physics.air_extinction_per_m(z_m)
         + _haze_per_m(snapshot, here, above_site_m)
@@ -94,7 +101,7 @@ def _conditions(
         rain_mm_h=(falling_mm_h - hail_mm_h) * (1.0 - frozen),
         snow_mm_h=(falling_mm_h - hail_mm_h) * frozen,
         hail_mm_h=hail_mm_h,
-        wind_mps=_wind_mps(snapshot, settings, below, stirred, points, z_m, above_ground_m),
+        wind_mps=np.stack([level_mps.real, level_mps.imag, stirred.up_mps], axis=-1),
         turbulence=_turbulence(snapshot, here, stirred, above_ground_m, density),
         cloud_density=density,
         sunlight=sunlight,
@@ -121,15 +128,15 @@ def _haze_per_m(snapshot: Snapshot, here: Here, above_site_m: Values) -> Values:
     return mix(haze_per_m, layered_per_m, snapshot.locality.layered_share)
 
 
-def _wind_mps(
+def _level_wind_mps(
     snapshot: Snapshot,
     settings: Settings,
     below: Footprint,
-    stirred: Draughts,
     points_m: Floats,
     z_m: Values,
     above_ground_m: Values,
-) -> Floats:
+) -> Values:
+    """East plus `1j` times north."""
     now = below.here.now
     profile = now.gustiness * physics.log_wind_ratio(
         np.minimum(above_ground_m, _SURFACE_LAYER_M), settings.roughness_m
@@ -143,7 +150,7 @@ def _wind_mps(
     if snapshot.locality:
         ground_m = points_m[..., 2] - above_ground_m
         wind_mps = snapshot.locality.blown(wind_mps, now, points_m, ground_m, outflow_mps)
-    return np.stack([wind_mps.real, wind_mps.imag, stirred.up_mps], axis=-1)
+    return wind_mps
 
 
 def _turbulence(

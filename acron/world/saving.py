@@ -68,6 +68,7 @@ class _Manifest(Section):
     catchment: dict[str, Store]
     strips: list[_Strip]
     volumes: list[SavedVolume]
+    drift: list[tuple[Store, Store, Store]] = Field(default=[], max_length=1000)
 
 
 def write_saved(path: Path, saved: Saved) -> None:
@@ -129,6 +130,7 @@ def read_saved(path: Path) -> Saved:
         *(manifest.sim_s, manifest.direction, manifest.manual_rain_mm_h),
         *(manifest.site, manifest.catchment),
         [_strip(strip, members[f"strips/{at}"]) for at, strip in enumerate(manifest.strips)],
+        manifest.drift,
     )
     volumes = tuple(
         unpacked_volume(volume, members[f"volumes/{number}"])

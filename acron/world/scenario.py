@@ -16,8 +16,10 @@ from pydantic import (
 from acron.climate import Climate, fit_place, load_climate
 from acron.core.errors import InputError
 from acron.regional.airmass import AirmassSettings
+from acron.regional.convection_settings import ConvectionSettings, LiftSettings
 from acron.regional.keys import MAX_REACH_M as MAX_REACH_M
 from acron.regional.keys import Bearing, Coordinate, Placed, Position, Share, split
+from acron.regional.placement_settings import MOST_PLACEMENTS, Placement
 from acron.regional.settings import MetarSettings
 from acron.regional.stations import MOST_STATIONS, Station
 from acron.regional.timeline import Timeline
@@ -28,9 +30,8 @@ from acron.site.cell import SHAFT_RADII
 from acron.site.forcing import HOUR_S
 from acron.site.section import Hours, Number, Section, SettingsError, Whole
 from acron.site.settings import MAX_RAIN_MM_H
-from acron.terrain import Terrain, TerrainKind
-from acron.terrain.land import HIGHEST_SITE_M, LOWEST_SITE_M
 from acron.world.genera import HighGenus, LowGenus, MiddleGenus
+from acron.world.terrain_settings import TerrainSettings as TerrainSettings
 
 FORMAT_VERSION = 1
 MOST_CELLS = 12  # each living one holds about 20 MB of voxels
@@ -39,16 +40,8 @@ _USUAL_RADIUS_M = 5500.0
 _MAX_RADIUS_M = 15_000.0
 _DECK_KEYS = ("genus", "cover", "base_m", "depth_m", "middle_genus", "middle_cover")
 _TILE_KEYS = (*_DECK_KEYS, "high_cover")
+_OVER_MAP_M = 300.0
 _YARD_M = (-16.0, -52.0, 3.0)  # where an observer stands, from the site
-
-
-class TerrainSettings(Section):
-    kind: TerrainKind = "farmland"
-    elevation_m: Number | None = Field(default=None, ge=LOWEST_SITE_M, le=HIGHEST_SITE_M)
-
-    @property
-    def land(self) -> Terrain:
-        return Terrain(self.kind, self.elevation_m)
 
 
 class CloudSettings(Section):
@@ -130,6 +123,9 @@ class Scenario(Section):
     stations: tuple[Station, ...] = Field(default=(), max_length=MOST_STATIONS)
     wind: WindSettings | None = None
     effect_volumes: tuple[EffectVolume, ...] = Field(default=(), max_length=MOST_VOLUMES)
+    convection: ConvectionSettings | None = None
+    lift: LiftSettings = LiftSettings()
+    clouds: tuple[Placement, ...] = Field(default=(), max_length=MOST_PLACEMENTS)
     terrain: TerrainSettings = TerrainSettings()
     storm: StormSettings = StormSettings()
     cells: tuple[CellSettings, ...] = ()
@@ -193,6 +189,19 @@ class Scenario(Section):
         return {"source": os.fspath(metar)} if isinstance(metar, str | os.PathLike) else metar
 
     @model_validator(mode="after")
+    def _look_over_the_map(self) -> Self:
+        """The usual view is of the farm, and might lie inside a user's hill."""
+        land = self.terrain.land
+        if land.chart and "position_m" not in self.camera.model_fields_set and not self.metar:
+            x_m, y_m, _ = self.camera.position_m
+            view = {"position_m": (x_m, y_m, float(land.height_m(x_m, y_m)) + _OVER_MAP_M)}
+            camera = CameraSettings.model_validate(
+                self.camera.model_dump(exclude_unset=True) | view
+            )
+            object.__setattr__(self, "camera", camera)
+        return self
+
+    @model_validator(mode="after")
     def _check_one_source(self) -> Self:
         mode = self.airmass.mode if self.airmass else None
         if mode == "metar" and not self.metar:
@@ -221,8 +230,9 @@ class Scenario(Section):
         except InputError as error:
             raise SettingsError(("metar", str(error))) from None
         terrain, airport = self.terrain, self.metar.airport
-        if airport and terrain.elevation_m is None:
-            terrain = TerrainSettings(kind=terrain.kind, elevation_m=airport.elevation_m)
+        if airport and terrain.elevation_m is None and terrain.height_map is None:
+            given = terrain.model_dump(exclude_unset=True)
+            terrain = TerrainSettings.model_validate(given | {"elevation_m": airport.elevation_m})
         x_m, y_m, z_m = _YARD_M
         view = {"position_m": (x_m, y_m, z_m + terrain.land.site_elevation_m), "bearing_deg": 20.0}
         camera = CameraSettings.model_validate(view | self.camera.model_dump(exclude_unset=True))

@@ -7,6 +7,7 @@ from acron.site.state import Records
 from acron.site.steered import SteeredModel
 from acron.world.catchment import Catchment
 from acron.world.direction import Direction
+from acron.world.drift import DriftLog, Row
 from acron.world.scenario import Scenario
 from acron.world.staging import Staging
 from acron.world.surroundings import surroundings_of
@@ -25,6 +26,7 @@ class Checkpoint(NamedTuple):
     site: dict[str, list[float]]
     catchment: dict[str, float]
     strips: list[tuple[str, Records, Floats]]
+    drift: list[Row]
 
 
 class Simulation:
@@ -36,6 +38,7 @@ class Simulation:
         self.staging = Staging(direction, scenario)
         self.track = Track.of({} if checkpoint else self.staging.cells)
         self.catchment = Catchment()
+        self.drift = DriftLog()
         self.model = SteeredModel(scenario.site, surroundings_of(scenario), self._follow_ticks)
         self.catchment.add_prior_rain(scenario.site)
         if checkpoint:
@@ -44,6 +47,7 @@ class Simulation:
                 *(checkpoint.sim_s, checkpoint.manual_rain_mm_h, checkpoint.site),
             )
             self.catchment.restore(checkpoint.catchment)
+            self.drift = DriftLog(checkpoint.drift)
             self.track = Track.of(self.staging.cells, self.model.anchor_s, checkpoint.strips)
 
     @property
@@ -74,8 +78,10 @@ class Simulation:
             self.model.stores(),
             self.catchment.stores(),
             self.track.pieces(),
+            self.drift.rows(),
         )
 
     def _follow_ticks(self, reports: Records) -> None:
         self.track = self.track.after(reports)
         self.catchment.follow(reports)
+        self.drift.follow(reports)

@@ -24,7 +24,7 @@ _VEER_RAD = (math.radians(20.0), math.radians(40.0))
 
 
 @formula
-def wind_aloft(east: float, north: float, height_m: Values) -> tuple[Values, Values]:
+def wind_aloft(east: Values, north: Values, height_m: Values) -> tuple[Values, Values]:
     """The free wind at a height above the sea from the steering wind; or so for their integrals.
 
     It is the same through all the heights of the low deck, which drifts as one.

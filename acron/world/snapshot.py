@@ -19,18 +19,22 @@ from acron.regional.tiling import Front
 from acron.regional.volumes import Murk
 from acron.site import Background, State
 from acron.site.cell import Stage
-from acron.site.storm import Below, joined, overlay
+from acron.site.storm import Below, joined, overlay, rain_darkness
 from acron.site.water import water_shares
 from acron.world.catchment import Land
 from acron.world.column import open_snow_share
+from acron.world.convection import Convection, Thermal
+from acron.world.hills import Hills
 from acron.world.lightning import Lightning, Strike
 from acron.world.locality import Here, Locality, nearness, site_here
 from acron.world.overrides import Overrides, darkness, falling
+from acron.world.placement import Shower, shower_rain_mm_h
 from acron.world.roaming import Near, RoamingStorm
 from acron.world.squares import Chosen, by_squares
 from acron.world.storms import Storm, shafts_of
 from acron.world.track import TrackNow
 
+_MOST_THERMAL_REACH_M = 200_000.0
 _NO_RAIN_MM_H = 1e-30  # which has no hail
 
 
@@ -45,7 +49,7 @@ class Ground(NamedTuple):
 
 
 class Footprint(NamedTuple):
-    """The ground's weather, outside any effect volume, with the cells' part and the open air."""
+    """The ground's weather clear of showers and effect volumes, the cells' part, and the air."""
 
     ground: Ground
     cells: Below
@@ -75,6 +79,9 @@ class Snapshot:
     locality: Locality | None = None  # None while the open land's weather is the same everywhere
     near: Near | None = None  # the roaming storms that end `storms`, if the weather has such
     overrides: Overrides | None = None  # the effect volumes
+    convection: Convection | None = None  # the thermals, if there can be any
+    hills: Hills | None = None  # ridge lift and waves
+    showers: tuple[Shower, ...] = ()  # from placed layers
     place_m: tuple[float, float] = (0.0, 0.0)  # for which the members without a place hold
     metar: Report | None = None  # the report that holds
     metar_failure: str | None = None  # why the last live fetch failed, if it did
@@ -122,13 +129,13 @@ class Snapshot:
     @property
     def varies(self) -> bool:
         """Whether `ground` differs from place to place."""
-        return bool(self.track or self.overrides or (self.locality and self.locality.has_skies))
+        return bool(self.track or self.overrides or self.widespread_rain)
 
     @property
     def widespread_rain(self) -> bool:
         """Whether anything may fall besides `deck_rain_mm_h` and what is in the `shafts`."""
         from_volumes = self.overrides and self.overrides.volumes.sets("rain_mm_h", "snow_mm_h")
-        return bool(from_volumes or (self.locality and self.locality.has_skies))
+        return bool(from_volumes or self.showers or (self.locality and self.locality.has_skies))
 
     @property
     def murks(self) -> tuple[Murk, ...]:
@@ -163,6 +170,11 @@ class Snapshot:
         tiles = self.locality and self.locality.tiling
         asked = *_place(x_m, y_m), checked_number("reach_m", reach_m, 0.0, MAX_REACH_M)
         return tiles.fronts(self.background.clock_s, *asked) if tiles else ()
+
+    def thermals(self, x_m: float, y_m: float, reach_m: float) -> tuple[Thermal, ...]:
+        """Those that lift within a reach of a place, along each axis. The nearest comes first."""
+        asked = *_place(x_m, y_m), checked_number("reach_m", reach_m, 0.0, _MOST_THERMAL_REACH_M)
+        return self.convection.thermals(*asked) if self.convection else ()
 
     def around(self, x_m: float, y_m: float) -> "Snapshot":
         """The same weather, with its haze, fog, wind, sun and storms those of a place.
@@ -208,8 +220,10 @@ class Snapshot:
         return by_squares(east_m, north_m, answer) if self.near else answer(None)
 
     def under_volumes(self, below: Footprint, x_m: Values, y_m: Values) -> Ground:
-        """The ground of a footprint, where effect volumes may reach down to it."""
+        """The ground of a footprint, where layers may rain on it and effect volumes reach it."""
         ground = below.ground
+        if self.showers:
+            ground = _showered(ground, shower_rain_mm_h(self.showers, x_m, y_m))
         if not self.overrides:
             return ground
         inside = self.overrides.at_ground(x_m, y_m)
@@ -269,6 +283,17 @@ class Snapshot:
             wetness = clamp(np.maximum(wetness - open_shares[0] + film, trails), 0.0, 1.0)
             puddles = clamp(puddles - open_shares[1] + pools, 0.0, 1.0)
         return here, cells, (wetness, puddles, snow_cover)
+
+
+def _showered(ground: Ground, more_mm_h: Values) -> Ground:
+    rain_mm_h = ground.rain_mm_h + more_mm_h
+    return ground._replace(
+        rain_mm_h=rain_mm_h,
+        wetness=np.maximum(ground.wetness, smoothstep(0.0, 0.5, more_mm_h)),
+        storm_darkness=overlay(ground.storm_darkness, rain_darkness(more_mm_h)),
+        aloft_mm_h=ground.aloft_mm_h + more_mm_h,
+        hail_share=ground.hail_share * ground.rain_mm_h / np.maximum(rain_mm_h, _NO_RAIN_MM_H),
+    )
 
 
 def _place(x_m: float, y_m: float) -> tuple[float, float]:

@@ -13,9 +13,11 @@ from acron.site.mixing import wind_of
 from acron.site.steered import Part, Steering
 from acron.world import lives
 from acron.world.act import Staged
+from acron.world.convection import Asked
 from acron.world.direction import Direction
 from acron.world.easing import MOST_CLOCK_S
 from acron.world.locality import Lights, Locality, Pins, as_veiled
+from acron.world.placement import AddedClouds, Standing
 from acron.world.roaming import Roaming
 from acron.world.scenario import CellSettings, Scenario
 from acron.world.sky import mixed_decks
@@ -39,6 +41,10 @@ class Staging:
         if not self.storms and (direction.spawns or direction.acts[-1].number):
             # A site without cells takes all the land to be as wet as itself.
             self.storms["spent"] = _spent_storm(home)
+        built = known._placed if known else {}
+        self._placed: dict[AddedClouds, Standing] = {
+            added: built.get(added) or added.standing(home) for added in direction.clouds
+        }
         self.roaming = None
         if any(act.region and act.region.has_skies for act in self.acts):
             self.roaming = Roaming(self._roaming, home.terrain.land, direction.start_s)
@@ -76,7 +82,13 @@ class Staging:
         return deck, sheets, max(skies, key=lambda sky: sky[0])[2]
 
     def locality(
-        self, now: Background, site: State, lights: Lights, deck: Deck, sheets: tuple[Sheet, ...]
+        self,
+        now: Background,
+        site: State,
+        lights: Lights,
+        deck: Deck,
+        sheets: tuple[Sheet, ...],
+        heaps_apart: float,
     ) -> Locality | None:
         """How other places differ from the site, which has these decks, if they do."""
         acts = self.weighted_acts(now.clock_s)
@@ -86,8 +98,29 @@ class Staging:
         cover_share, (cover, _) = self.direction.cover.at(now.clock_s)
         pins = Pins(cover_share, cover, self.direction.wind.at(now.clock_s)[0])
         return Locality(
-            regions, self._home, now, site, lights, deck, tuple(map(as_veiled, sheets)), pins
+            regions,
+            self._home,
+            now,
+            site,
+            lights,
+            deck,
+            tuple(map(as_veiled, sheets)),
+            pins,
+            heaps_apart,
         )
+
+    def convection(self, clock_s: float) -> Asked:
+        """What the acts' `[convection]` tables come to."""
+        scenarios = [(weight, one.act.scenario) for weight, one in self.weighted_acts(clock_s)]
+        return Asked.of(scenarios, 1.0 - self.direction.cover.at(clock_s)[0])
+
+    def clouds(self, clock_s: float) -> list[tuple[float, Standing]]:
+        """The placed clouds, each after how far it has formed."""
+        placed = [
+            (weight, one) for weight, act in self.weighted_acts(clock_s) for one in act.clouds
+        ]
+        added = ((added.forms.progress(clock_s), one) for added, one in self._placed.items())
+        return placed + [(share, one) for share, one in added if share > 0.0]
 
     def volumes(self, clock_s: float) -> Volumes | None:
         """The effect volumes of the act that has the most say, and those that were added."""

@@ -25,7 +25,9 @@ def daylight(snapshot: Snapshot, below: Footprint, z_m: Values, sunlight: Values
     """The cloud overhead, and the sunshine on a level plate in the beam that `sunlight` gives."""
     deck = below.here.decks
     under_deck = 1.0 - clamp((z_m - deck.base_m) / deck.depth_m, 0.0, 1.0)
-    cover = overlay(deck.cover * under_deck, below.cells.shade * (1.0 - sunlight))
+    # Thermals' clouds are no part of the deck that is drawn, but the site still counts them.
+    low_cover = below.here.now.deck_cover if snapshot.convection else deck.cover
+    cover = overlay(low_cover * under_deck, below.cells.shade * (1.0 - sunlight))
     for sheet, share in zip(snapshot.clouds.sheets, deck[4::2], strict=False):
         cover = overlay(cover, share * (1.0 - sunlight) * (z_m < sheet.height_m))
     darkness = below.ground.storm_darkness * under_deck

@@ -15,6 +15,8 @@ from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
 from acron.effects import Assumptions, Report, report
+from acron.regional.placement_patterns import Wind
+from acron.regional.placement_settings import MOST_PLACEMENTS, Placement, placement_of
 from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.site.forcing import DAY_S, HOUR_S
 from acron.site.memory import DECK_CLOSES_S
@@ -22,13 +24,17 @@ from acron.site.model import MAX_STEP_S
 from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date
 from acron.world import sampling
 from acron.world.direction import Direction
+from acron.world.easing import Span
 from acron.world.observer import Observer
 from acron.world.overrides import AddedVolume
+from acron.world.placement import AddedClouds, Standing
 from acron.world.reader import load_scenario
+from acron.world.region import DRIFT_A_WIND
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.simulation import Checkpoint, Command, Simulation
 from acron.world.snapshot import Snapshot
 from acron.world.spawned import SpawnSettings
+from acron.world.winds import from_deg
 
 MAX_TIME_SCALE = 60_000.0
 MAX_CHANGE_S = 7 * DAY_S
@@ -60,6 +66,7 @@ class World:
         self._commands: deque[Command] = deque()
         self._spawns = self._simulation.staging.direction.spawns
         self._added = [added.volume for added in self._simulation.staging.direction.effect_volumes]
+        self._placed = [added.placement for added in self._simulation.staging.direction.clouds]
         self._time_scale = self._simulation.model.time_scale
         self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
         self._snapshot = self._observer.snapshot(self._time_scale, None)
@@ -210,6 +217,36 @@ class World:
         with self._counting:
             self._added = [other for other in self._added if other != volume]
             self._give(lambda now, _: now.without_effect_volume(volume))
+
+    def place_clouds(self, kind: str = "single", *, over_s: float = 0.0, **keys: Any) -> Placement:
+        """Build clouds from the keys of a scenario's `[[clouds]]`. They form in `over_s`.
+
+        It returns what `remove_clouds` takes.
+        """
+        placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
+        now = self._snapshot.background
+        aloft_mps = DRIFT_A_WIND * complex(now.steering_east_mps, now.steering_north_mps)
+        length_m = self._simulation.staging.acts[-1].wind.wavelength_m
+        wind = Wind(float(from_deg(aloft_mps)), length_m)
+        home = self.scenario
+        Standing.of(placement, home.site, home, wind, (0.0, 0.0))  # now, so that a failure is ours
+
+        def add(direction: Direction, clock_s: float) -> Direction:
+            forms = Span(clock_s, clock_s + over_s)
+            return direction.with_clouds(AddedClouds(placement, self._drift_m, *wind, forms))
+
+        with self._counting:
+            if len(self._placed) >= MOST_PLACEMENTS:
+                raise InputError(f"at most {MOST_PLACEMENTS} placements may be added; remove one")
+            self._placed.append(placement)
+            self._give(add)
+        return placement
+
+    def remove_clouds(self, placement: Placement) -> None:
+        """Take out those that `place_clouds` placed with these keys, if there are any."""
+        with self._counting:
+            self._placed = [other for other in self._placed if other != placement]
+            self._give(lambda now, _: now.without_clouds(placement))
 
     @property
     def _drift_m(self) -> tuple[float, float]:

@@ -54,6 +54,8 @@ OUTSIDE_FILES = {
         lambda content: f"\n{content.decode()}",  # so that it is never taken for a path or a code
         lambda scenario: bool(scenario.metar and scenario.metar.is_live),
     ),
+    "terrain.height_map": Outside(".heights", attrgetter("terrain.height_map"), bytes),
+    "terrain.cover_map": Outside(".cover", attrgetter("terrain.cover_map"), bytes),
 }
 
 
@@ -113,7 +115,9 @@ def _given_keys(scenario: Scenario) -> dict[str, Any]:
         scenario.model_fields_set | tables | {"version", "name"}, **dict(scenario)
     )
     keys = given.model_dump(mode="json", exclude=_excluded(), exclude_unset=True, exclude_none=True)
-    return {name: value for name, value in keys.items() if value not in ({}, [])}
+    # An empty table still counts where leaving it out means having none.
+    switches = {name for name, field in Scenario.model_fields.items() if field.default is None}
+    return {key: value for key, value in keys.items() if value not in ({}, []) or key in switches}
 
 
 def _excluded() -> dict[str, Any]:

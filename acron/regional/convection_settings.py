@@ -1,0 +1,25 @@
+"""A scenario's `[convection]` and `[lift]` tables."""
+
+from pydantic import Field
+
+from acron.site.section import Number, Section
+
+USUAL_STRENGTH, MOST_STRENGTH = 0.7, 2.0
+
+
+class ConvectionSettings(Section):
+    """Cumulus that stand on thermals. With no such table, a scenario has none of its own."""
+
+    # None: that of the tiles, or else the usual one. With tiles, a value multiplies theirs.
+    strength: Number | None = Field(default=None, ge=0, le=MOST_STRENGTH)
+    roughness: Number = Field(default=0.5, ge=0, le=1)  # from a calm day to a rough one
+    blue_share: Number = Field(default=0.0, ge=0, le=1)  # of thermals, that have no cloud
+    thermals: bool = True  # False keeps the clouds, and takes their lift away
+
+
+class LiftSettings(Section):
+    """What hills do to the wind."""
+
+    ridge: bool = False
+    wave: bool = False
+    wavelength_m: Number | None = Field(default=None, ge=3000, le=20_000)  # None: by the wind

@@ -1,0 +1,114 @@
+"""A placement's clouds as one voxel volume, so that it takes one of the renderer's few heroes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.atmosphere import CloudVolume, Hero
+from acron.core.conditions import Vector
+from acron.core.draws import uniforms
+from acron.physics.curves import mix
+from acron.regional import placement_patterns as patterns
+from acron.regional.convection import Floats
+from acron.regional.placement_patterns import Place, Puffs
+from acron.regional.placement_settings import (
+    Barrier,
+    Cloudbox,
+    Layer,
+    Shaped,
+    Single,
+    Streak,
+    WaveClouds,
+)
+from acron.terrain import Terrain
+
+_NOISE_SCALE = 0.4  # a storm's billows are larger than those of small clouds
+_WIDEST_EDGE_M = 330.0
+_ERODED_SHARE = 0.4  # of the edge, which the noise takes off a cloud's size
+_TURRETS = 7  # for a cloud as deep as its radius
+_MOST_TURRETS = 1500  # past that, clouds are one another's turrets
+_FINEST_VOXEL_M = 30.0
+_MOST_VOXELS, _MOST_A_SIDE = 600_000, 320
+
+
+class Finish(NamedTuple):
+    edge_share: float  # of the clouds' depth or radius: how deep the noise cuts
+    threshold: float  # how much neighbours merge
+    cloud_type: float
+
+
+_HEAPED, _LAYERED, _SMOOTH = Finish(0.6, 0.06, 0.0), Finish(0.9, 0.1, 0.0), Finish(0.3, 0.3, 0.72)
+
+
+def placed_hero(
+    placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
+) -> Hero:
+    """The clouds of a placement, where they are placed."""
+    at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
+    finish = _HEAPED if placement.form.heaped else _LAYERED
+    match placement:
+        case Single():
+            puffs = patterns.single(placement)
+        case Streak():
+            puffs = patterns.streak(placement, seed)
+        case Layer():
+            puffs = patterns.layer(placement, seed)
+        case Cloudbox():
+            puffs = patterns.cloudbox(placement, seed)
+        case Barrier():
+            puffs = patterns.barrier(placement, seed, terrain, at_m, wind)
+        case WaveClouds():
+            puffs, finish = patterns.lenses(placement, terrain, middle_m, wind), _SMOOTH
+    thinnest_m = float(np.percentile(np.minimum(puffs.radius_m, puffs.depth_m), 70))
+    edge_m = min(finish.edge_share * thinnest_m, _WIDEST_EDGE_M)
+    balls = _lumps(puffs) if isinstance(placement, Cloudbox | WaveClouds) else _heaps(puffs, seed)
+    balls[:, 3:] += _ERODED_SHARE * edge_m
+    lowest_m = 0.0 if finish is _SMOOTH else float(puffs.z_m.min())
+    return _voxelised(balls, lowest_m, edge_m, finish, at_m)
+
+
+def _lumps(puffs: Puffs) -> Floats:
+    """Rows of a centre and three radii: an ellipsoid for each cloud, which its base cuts."""
+    x_m, y_m, z_m, radius_m, depth_m = puffs
+    return np.stack([x_m, y_m, z_m + 0.3 * depth_m, radius_m, radius_m, 0.7 * depth_m], axis=1)
+
+
+def _heaps(puffs: Puffs, seed: int) -> Floats:
+    """Likewise, but a broad body for each, and turrets up its sides to its top."""
+    x_m, y_m, z_m, radius_m, depth_m = puffs
+    turrets = min(_TURRETS * math.ceil(np.max(depth_m / radius_m)), _MOST_TURRETS // len(x_m))
+    if turrets < 2:
+        return _lumps(puffs)
+    turn, size, reach = uniforms(seed, "turrets", 3, turrets, len(x_m))
+    rank = np.linspace(1.0, 0.0, turrets)[:, None] ** 1.4  # 1 at the top
+    wide_m = radius_m * mix(0.22, 0.5, size)
+    high_m = np.minimum(wide_m, 0.55 * depth_m)
+    out_m = radius_m * mix(0.8, 0.25, rank) * mix(0.6, 1.25, reach)
+    bearing = 2.4 * np.arange(turrets)[:, None] + 1.5 * turn + math.tau * turn[0]
+    east_m, north_m = out_m * np.cos(bearing), out_m * np.sin(bearing)
+    up_m = mix(0.4 * high_m, depth_m - high_m, rank)
+    tops = np.stack([x_m + east_m, y_m + north_m, z_m + up_m, wide_m, wide_m, high_m], axis=-1)
+    bodies = _lumps(puffs._replace(radius_m=0.68 * radius_m, depth_m=0.7 * depth_m))
+    return np.vstack([bodies, tops.reshape(-1, 6)])
+
+
+def _voxelised(balls: Floats, floor_m: float, edge_m: float, finish: Finish, at_m: Vector) -> Hero:
+    reach = (1.0 - math.sqrt(finish.threshold)) ** -0.5  # radii: as far as merged balls can swell
+    low_m = (balls[:, :3] - reach * balls[:, 3:]).min(axis=0)
+    high_m = (balls[:, :3] + reach * balls[:, 3:]).max(axis=0)
+    low_m[2] = floor_m - 0.1 * (high_m[2] - floor_m)
+    size_m = high_m - low_m
+    # Flat placements get flat voxels.
+    layers = int(np.clip(size_m[2] / _FINEST_VOXEL_M, 16, 48))
+    side_m = max(math.sqrt(size_m[0] * size_m[1] * layers / _MOST_VOXELS), _FINEST_VOXEL_M)
+    across, along = np.clip(size_m[:2] / side_m, 16, _MOST_A_SIDE).astype(int).tolist()
+
+    volume = CloudVolume(size_m / _NOISE_SCALE, across, along, layers)
+    volume.floor, volume.edge = (floor_m - low_m[2]) / _NOISE_SCALE, edge_m / _NOISE_SCALE
+    volume.threshold = finish.threshold
+    for ball in (balls - (*low_m, 0.0, 0.0, 0.0)) / _NOISE_SCALE:
+        volume.add_ellipsoid(ball[:3], ball[3:], cloud_type=finish.cloud_type)
+    volume.voxelize()
+    x_m, y_m, z_m = (low_m + at_m).tolist()
+    return Hero(volume.freeze(), (x_m, y_m, z_m), scale=_NOISE_SCALE)

@@ -1,0 +1,46 @@
+"""Where the air has lately been, so that a thermal knows the ground that it came from."""
+
+import numpy as np
+
+from acron.regional.convection import TRAIL_KNOTS, TRAIL_STEP_S, Floats
+from acron.site import Background
+from acron.site.state import Records
+from acron.world.sky import wind_aloft
+
+Row = tuple[float, float, float]  # `sim_s`, and the steering wind's run east and north
+
+_KNOTS_AGO_S = TRAIL_STEP_S * np.arange(TRAIL_KNOTS)
+_KEPT_S = TRAIL_STEP_S * TRAIL_KNOTS
+_FINEST_S = 4.0  # a slider that is dragged turns the wind in every frame
+_SAME_MPS = 1e-4
+
+
+class DriftLog:
+    """The corners of the run over a thermal's life. A steady wind leaves only its two ends."""
+
+    def __init__(self, rows: list[Row] | None = None) -> None:
+        self._rows = np.array(rows or [], np.float64).reshape(-1, 3)
+
+    def rows(self) -> list[Row]:
+        return [(sim_s, east_m, north_m) for sim_s, east_m, north_m in self._rows.tolist()]
+
+    def follow(self, reports: Records) -> None:
+        new = np.stack([reports["sim_s"], reports["run_east_m"], reports["run_north_m"]], axis=1)
+        rows = np.vstack([self._rows, new])
+        if (at_start := rows[:, 0] == 0.0).any():  # the site counts its run afresh from there
+            rows[rows[:, 0] < 0.0, 1:] -= rows[at_start.argmax(), 1:]
+            rows[at_start, 1:] = 0.0
+        rows = rows[max(int(np.searchsorted(rows[:, 0], rows[-1, 0] - _KEPT_S)) - 1, 0) :]
+        rows = rows[np.diff(rows[:, 0] // _FINEST_S, prepend=-np.inf) > 0.0]
+        steps = np.diff(rows, axis=0)
+        is_corner = np.ones(len(rows), bool)
+        turns_mps = np.diff(steps[:, 1:] / steps[:, :1], axis=0)
+        is_corner[1:-1] = np.abs(turns_mps).max(axis=1) > _SAME_MPS
+        self._rows = rows[is_corner]
+
+    def trail_m(self, sim_s: float, now: Background) -> Floats:
+        """`Day.trail_m`."""
+        rows = np.vstack([self._rows, (sim_s, now.run_east_m, now.run_north_m)])
+        times_s = np.append(sim_s, sim_s // TRAIL_STEP_S * TRAIL_STEP_S - _KNOTS_AGO_S)
+        east_m, north_m = (np.interp(times_s, rows[:, 0], run_m) for run_m in rows.T[1:])
+        return np.stack(wind_aloft(east_m, north_m, 0.0), axis=1)

@@ -1,0 +1,176 @@
+"""Placed clouds, found by sampling the air."""
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from acron.core.errors import InputError
+from acron.regional import placement_patterns as patterns
+from acron.regional.placement_settings import Barrier, Single, Streak
+from acron.terrain import Chart, Terrain
+from acron.world import Scenario, World, load_scenario, load_world, save_scenario
+
+CLEAR = {"sky": {"cover": 0, "high_cover": 0}, "site": {"wind_mps": 5, "wind_from_deg": 250}}
+ACROSS_M = np.arange(-12_000, 12_000, 100.0)
+
+
+def flat(*clouds):
+    return World(Scenario(**CLEAR, terrain={"kind": "flat"}, clouds=clouds))
+
+
+def cloudy(world, z_m):
+    """A map of where there is cloud at a height, [north, east]."""
+    x_m, y_m = np.meshgrid(ACROSS_M, ACROSS_M)
+    points_m = np.column_stack([x_m.ravel(), y_m.ravel(), np.full(x_m.size, z_m)])
+    return world.field.density_at(points_m).reshape(x_m.shape) > 0.05
+
+
+def middle_m(mask):
+    return tuple(ACROSS_M[at].mean() for at in np.nonzero(mask)[::-1])
+
+
+@pytest.mark.parametrize("kind", ["single", "cloudbox", "layer"])
+def test_a_cloud_stands_on_its_base_and_drifts_with_the_wind(kind):
+    keys = {"kind": kind, "position_m": (-2000, 1000), "base_m": 1500, "depth_m": 900}
+    world, fixed = flat(keys), flat(keys | {"drifts": False})
+    assert not cloudy(world, 1460).any() and not cloudy(world, 2750).any()
+    assert cloudy(world, 2150).any()
+    before_m = middle_m(cloudy(world, 1700))
+    assert before_m == pytest.approx((-2000, 1000), abs=350)
+    for one, moved_m in ((world, 9 * 300), (fixed, 0)):
+        one.step(300)
+        assert np.subtract(middle_m(cloudy(one, 1700)), before_m) == pytest.approx(
+            (moved_m, 0), abs=80
+        )
+
+
+def test_a_streak_is_a_turned_tapering_grid_with_small_clouds_at_its_edges():
+    keys = {"counts": (5, 3), "spacing_m": (3000, 2500), "scatter_m": (0, 0, 0), "bearing_deg": 90}
+    assert (
+        ndimage.label(ndimage.binary_dilation(cloudy(flat({"kind": "streak", **keys}), 1350)))[1]
+        == 15
+    )
+    x_m, y_m, _, radius_m, _ = patterns.streak(Streak(**keys, taper=2, edges=(0.2, 0)), 1)
+    assert np.ptp(x_m) == pytest.approx(12_000)
+    assert [np.ptp(y_m[abs(x_m - end_m) < 1]) for end_m in (-6000, 6000)] == pytest.approx(
+        [5e3, 1e4]
+    )
+    assert radius_m[abs(x_m) > 5000].max() < radius_m[abs(x_m) < 5000].min()
+
+
+def test_a_layer_rains_under_its_core_and_nowhere_else():
+    keys = {"genus": "nimbostratus", "radii_m": (9000, 4000), "bearing_deg": 90, "rain_mm_h": 6}
+    world = flat({"kind": "layer", **keys})
+    world.step(100)
+    ground = world.snapshot.ground(ACROSS_M, ACROSS_M[:, None])
+    assert ground.rain_mm_h.max() == 6 and ground.wetness.max() == 1
+    assert middle_m(ground.rain_mm_h > 0) == pytest.approx((900, 0), abs=60)
+    assert cloudy(world, 1000)[ground.rain_mm_h > 0].mean() > 0.99
+    under, over, beside = map(world.sample, [(3000, 0, 100), (3000, 0, 2500), (0, 5000, 100)])
+    assert (under.rain_mm_h, over.rain_mm_h, beside.rain_mm_h) == (6, 0, 0)
+    assert under.visibility_m < beside.visibility_m / 3
+    assert world.snapshot.widespread_rain
+    world.set_manual_rain(0)
+    world.step(60)
+    assert world.sample((3000, 0, 100)).rain_mm_h == 0
+
+
+@pytest.mark.parametrize("from_deg", [90, 270])
+def test_barrier_clouds_crowd_the_windward_slope(from_deg):
+    land = Terrain(
+        chart=Chart.of(np.array([[0, 0, 1000, 0, 0]] * 2, np.float32), None, (16e3, 16e3))
+    )
+    bank, wind = Barrier(size_m=14_000, reach_m=3000), patterns.Wind(from_deg, 7000)
+    x_m = patterns.barrier(bank, 1, land, (0, 0, 500), wind).x_m * (1 if from_deg == 90 else -1)
+    assert len(x_m) == 500 and 2000 <= x_m.min() and x_m.max() <= 5000
+    # The chance falls by tenths: 4 of its 5.5 lie in the nearer half.
+    assert (x_m < 3500).mean() == pytest.approx(4 / 5.5, abs=0.06)
+
+
+def test_the_barrier_scenario_has_cloud_on_one_side_of_the_ridge_and_lenses_on_the_waves():
+    world = World(load_scenario("barrier"))
+    world.step(600)
+    row, ground_m = cloudy(world, 360)[100], world.terrain.height_m(ACROSS_M, -2000)
+    assert row.sum() > 10 and ACROSS_M[row].min() > ACROSS_M[ground_m.argmax()]
+
+    lenses = world.snapshot.clouds.heroes[1]
+    x_m = np.arange(-24_000, -9000, 50.0)
+    line_m = np.column_stack([x_m, 0 * x_m - 1000, 0 * x_m + lenses.origin_m[2] + 250])
+    here = world.sample(line_m)
+    assert (here.cloud_density > 0).any()
+    # Air rises into a lens and sinks out of it, and the wind is from the east.
+    assert (np.gradient(here.wind_mps[:, 2])[here.cloud_density > 0] > 0).all()
+
+
+def test_heights_follow_the_presampled_land_and_not_a_gorge():
+    heights_m = np.full((81, 81), 2000, np.float32)
+    heights_m[:, 38:43] = 800
+    land = Terrain(chart=Chart.of(heights_m, None, (80e3, 80e3)))
+    assert patterns.base_of(Single(above_ground_m=600), land, (0, 0)) == 2600
+    assert patterns.base_of(Single(genus="stratus", above_ground_m=600), land, (0, 0)) == 2000
+
+    ramp = Terrain(chart=Chart.of(np.array([[0, 4000]] * 2, np.float32), None, (400e3, 400e3)))
+    low_m, high_m = (
+        patterns.base_of(Single(above_ground_m=up), ramp, (0, 0)) - up for up in (300, 3000)
+    )
+    assert (low_m, high_m) == pytest.approx((2000, 1760 + 240 * 305 / 2760), abs=8)
+
+
+def test_a_convective_field_has_living_cumulus_within_its_square():
+    world = World(Scenario(site={"start_hour_local": 16}, sky={"cover": 0}))
+    world.place_clouds("convective", position_m=(20_000, 0), size_m=16_000)
+    world.step(900)
+    x_m, y_m, *_ = world.snapshot.clouds.heaps(0, 0, 50_000).T
+    assert len(x_m) > 60 and max(abs(x_m - 20_000).max(), abs(y_m).max()) < 9500
+    assert world.snapshot.thermals(20_000, 0, 8000)[0].lift_mps > 0
+
+
+def test_clouds_placed_from_python_form_are_saved_and_go_again(tmp_path):
+    world = flat()
+    world.step(500)
+    placed = world.place_clouds(genus="congestus", position_m=(0, 3000), over_s=100)
+    areas = []
+    for step_s in (0, 70, 30):
+        world.step(step_s)
+        areas.append(cloudy(world, 1800).sum())
+    assert 0 == areas[0] < areas[1] < areas[2]
+    assert middle_m(cloudy(world, 1800)) == pytest.approx((900, 3000), abs=250)
+    world.save(tmp_path / "world")
+    loaded = load_world(tmp_path / "world")
+    assert np.array_equal(cloudy(loaded, 1800), cloudy(world, 1800))
+    loaded.remove_clouds(placed)
+    loaded.step(0)
+    assert not cloudy(loaded, 1800).any()
+
+
+def test_placements_made_in_python_survive_a_scenario_file(tmp_path):
+    scenario = Scenario(clouds=[Barrier(base_m=300), Streak()], convection={})
+    save_scenario(scenario, tmp_path / "default.toml")
+    assert load_scenario(tmp_path / "default.toml") == scenario
+
+
+def test_a_blend_leaves_out_what_its_land_has_no_hills_for():
+    world = flat()
+    world.blend_to("barrier", 0)
+    world.step(0)
+    assert world.snapshot.clouds.heroes == ()
+    with pytest.raises(InputError, match=r"clouds\.0: no land"):
+        World(load_scenario("barrier", {"terrain.kind": "flat"}))
+
+
+@pytest.mark.parametrize(
+    ("keys", "why"),
+    [
+        ({"kind": "streek"}, "did you mean streak"),
+        ({"kind": "layer", "rain": 3}, "did you mean rain_mm_h"),
+        ({"position_m": (0, float("nan"))}, "position_m"),
+        ({"base_m": 900, "above_ground_m": 900}, "not both"),
+        ({"kind": "streak", "counts": (100, 100)}, "at most 4000"),
+        ({"kind": "streak", "counts": (100, 1)}, "60 km"),
+        ({"kind": "barrier"}, "no land"),
+        ({"kind": "wave"}, "no hill"),
+    ],
+)
+def test_a_mistake_is_refused_at_the_call(keys, why):
+    with pytest.raises(InputError, match=why):
+        flat().place_clouds(**keys)
