@@ -26,7 +26,6 @@ _TICK_OFFSETS_S = TICK_S * np.arange(_TICKS_AN_UNWATCHED_BATCH)
 _UNBORN = Cell._make(0.0 for _ in Cell._fields)
 NEVER = np.empty(0)
 UNSEEN = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
-checked = checked_number
 
 
 class Model:

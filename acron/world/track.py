@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from acron.core.conditions import Values
 from acron.core.kernels import formula, kernel
 from acron.site.cell import SHAFT_WIDTH_RADII, STAGE, Cell, cell_table, centre_m
+from acron.site.forcing import HOUR_S
 from acron.site.model import TICK_S
 from acron.site.state import SPELL_FIELDS, Record, Records
 from acron.site.storm import Below, below_cells, pour, poured_mm, within_gust_front
@@ -260,13 +261,18 @@ class Track:
         return TrackNow(self, report, stages) if uneven else None
 
     def _stepped(self, reports: Records) -> "Track":
+        """Strips that have dried go on the hour, so that how ticks are batched changes no bit."""
         if not (self.strips.size and reports.size):
             return self
-        nodes, last = self.nodes.copy(), reports[-1]
-        _step_nodes(self.cells, self.strips, nodes, reports)
-        open_water = [last[f"open_{store}"] for store in Water._fields]
-        if last["clock_s"] > self.rain_ends_s and (nodes == open_water).all():
-            return replace(self, laid=(), strips=_NO_STRIPS, nodes=_NO_NODES)
+        nodes, clocks_s = self.nodes.copy(), reports["clock_s"]
+        checks = np.flatnonzero((clocks_s % HOUR_S == 0.0) & (clocks_s > self.rain_ends_s))
+        done = 0
+        for check in checks.tolist():
+            _step_nodes(self.cells, self.strips, nodes, reports[done : check + 1])
+            done = check + 1
+            if (nodes == [reports[check][f"open_{store}"] for store in Water._fields]).all():
+                return replace(self, laid=(), strips=_NO_STRIPS, nodes=_NO_NODES)
+        _step_nodes(self.cells, self.strips, nodes, reports[done:])
         return replace(self, nodes=nodes)
 
     def _widened(self, report: Records) -> "Track":

@@ -317,6 +317,18 @@ def test_the_weather_does_not_depend_on_how_time_is_divided():
     assert ends[0] == ends[1] == ends[2]
 
 
+def test_a_track_that_dries_and_is_rained_on_again_does_not_depend_on_the_steps():
+    site = {"rain": True, "rain_start_h": 19, "rain_end_h": 23, "rain_total_mm": 7}
+    ends = []
+    for steps in (1, 12):
+        world = World(Scenario(site=site))
+        world.spawn_storm((0, 0), life_h=0.25, **SMALL)
+        for _ in range(steps):
+            world.step(36_000 / steps)
+        ends.append((world.snapshot.track, np.array(world.snapshot.ground(*GRID)).tobytes()))
+    assert ends[0] == ends[1]
+
+
 def test_commands_do_not_wait_for_a_step_that_is_under_way(monkeypatch):
     world = World(Scenario())
     inside, done = threading.Event(), threading.Event()
