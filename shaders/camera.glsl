@@ -44,3 +44,18 @@ vec2 span_below(vec3 direction, float level_m) {
     vec2 span_m = clamp(vec2(min(roots.x, roots.y), max(roots.x, roots.y)), 0.0, SKY_M);
     return square > 0.0 && span_m.y > 0.0 ? span_m : vec2(SKY_M);
 }
+
+// To the level plain that stands in where the host has drawn nothing; SKY_M above the horizon.
+float plain_distance_m(vec3 direction) {
+    float above_m = max(acron_camera_m.z - acron_ground_m, 1.0);
+    float square = direction.z * direction.z - 4.0 * acron_drop_m(direction.xy) * above_m;
+    bool meets = square > 0.0 && direction.z < 0.0;
+    return meets ? 2.0 * above_m / (sqrt(square) - direction.z) : SKY_M;
+}
+
+// Along a ray of the lens, to the host's scene or else to the plain.
+float surface_distance_m(float depth, vec3 ray) {
+    float length_squared = dot(ray, ray), inverse = inversesqrt(length_squared);
+    return depth < 1.0 ? scene_distance_m(depth, length_squared * inverse)
+                       : plain_distance_m(ray * inverse);
+}

@@ -2,7 +2,6 @@
 #pragma include "air/lookup.glsl"
 #pragma include "cloud/cover.glsl"
 
-uniform vec3 u_ground_light;  // Stands in for ground beyond the host's far plane.
 uniform sampler2D u_scene;
 uniform sampler2D u_scene_depth;
 uniform sampler2D u_glass;
@@ -20,23 +19,17 @@ vec3 seen(vec4 colour, vec3 direction, float t_m) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
     vec3 ray = lens_ray(v_uv), direction = normalize(ray);
-    float depth = texelFetch(u_scene_depth, pixel, 0).r;
-    float t_m = scene_distance_m(depth, length(ray));
-    vec3 colour = clamp(texelFetch(u_scene, pixel, 0).rgb, 0.0, 1e4);
-    if (depth == 1.0) {
-        t_m = span_below(direction, min(acron_ground_m, acron_camera_m.z - 1.0)).x;
-        colour = t_m < SKY_M ? u_ground_light : vec3(0.0);
-    }
+    float depth = textureLod(u_scene_depth, v_uv, 0.0).r, t_m = surface_distance_m(depth, ray);
+    vec3 colour = t_m < SKY_M ? clamp(textureLod(u_scene, v_uv, 0.0).rgb, 0.0, 1e4) : vec3(0.0);
     vec4 layer = vec4(colour, 1.0), glass = vec4(0.0);
     float glass_m = 0.0;
 #if TRANSPARENCY
-    glass = clamp(texelFetch(u_glass, pixel, 0), 0.0, 1e4);
+    glass = clamp(textureLod(u_glass, v_uv, 0.0), 0.0, 1e4);
     // Alpha starts high. Blending over it scales it down, while adding light barely changes it.
     glass.a = clamp((CLEAR_GLASS - glass.a) / (CLEAR_GLASS - 1.0), 0.0, 1.0);
     // What writes no depth, such as particles, is taken to be close.
-    float glass_depth = texelFetch(u_glass_depth, pixel, 0).r;
+    float glass_depth = textureLod(u_glass_depth, v_uv, 0.0).r;
     glass_m = scene_distance_m(glass_depth < depth - 2e-7 ? glass_depth : 0.0, length(ray));
 #endif
 

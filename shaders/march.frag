@@ -1,10 +1,11 @@
-// One ray for each block of STRIDE x STRIDE pixels: cloud as it looks through the air.
+// One ray for each block of STRIDE x STRIDE of the history's texels: cloud as it looks through the air.
 #pragma include "air/lookup.glsl"
 #pragma include "cloud/sheets.glsl"
 #pragma include "cloud/lighting.glsl"
 #pragma include "cloud/trace.glsl"
 
 uniform vec4 u_sample;  // Where in its block this frame's ray lies (xy); two running jitters.
+uniform vec4 u_cloud_size;
 uniform sampler2D u_scene_depth;
 uniform sampler2D u_jitter;
 
@@ -13,7 +14,7 @@ layout(location = 1) out vec4 o_distance;  // Front and mean in km, premultiplie
 
 // The farthest of the scene round about, so that cloud is known behind every edge.
 float farthest_depth(vec2 uv) {
-    vec2 reach = STRIDE / u_size;
+    vec2 reach = STRIDE / u_cloud_size.xy;
     return max(max(textureLod(u_scene_depth, uv - reach, 0.0).r,
                    textureLod(u_scene_depth, uv + reach, 0.0).r),
         max(textureLod(u_scene_depth, uv + vec2(reach.x, -reach.y), 0.0).r,
@@ -22,9 +23,9 @@ float farthest_depth(vec2 uv) {
 
 void main() {
     vec2 block = floor(gl_FragCoord.xy);
-    vec2 uv = (block * STRIDE + u_sample.xy) / u_size;
+    vec2 uv = (block * STRIDE + u_sample.xy) / u_cloud_size.xy;
     vec3 ray = lens_ray(uv), direction = normalize(ray);
-    vec2 jitter = fract(texelFetch(u_jitter, ivec2(uv * u_size) & 63, 0).rg + u_sample.zw);
+    vec2 jitter = fract(texelFetch(u_jitter, ivec2(uv * u_cloud_size.xy) & 63, 0).rg + u_sample.zw);
 
     float end_m = scene_distance_m(farthest_depth(uv), length(ray));
     // Cloud behind near objects is traced all the same, so that they leave no trail as they move.

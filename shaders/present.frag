@@ -3,7 +3,6 @@
 
 uniform float u_night;  // How far the eye has gone over to its rods.
 uniform sampler2D u_radiance;
-uniform sampler2D u_jitter;
 
 in vec2 v_uv;
 out vec4 o_colour;
@@ -14,22 +13,25 @@ vec3 compressed(vec2 uv) {
     return radiance / (1.0 + radiance);
 }
 
+float lightness(vec2 uv) {
+    float green = textureLod(u_radiance, uv, 0.0).g;
+    return green * inversesqrt(green * (1.0 + green) + 1e-9);
+}
+
 // Blurs along an edge and never across it, after Lottes's FXAA.
 vec3 smoothed() {
-    vec3 centre = compressed(v_uv);
 #if SMOOTH_EDGES
-    vec2 half_pixel = 0.5 / u_size;
-    vec4 corners = sqrt(vec4(
-        compressed(v_uv - half_pixel).g, compressed(v_uv + vec2(half_pixel.x, -half_pixel.y)).g,
-        compressed(v_uv + vec2(-half_pixel.x, half_pixel.y)).g, compressed(v_uv + half_pixel).g));
-    vec2 along =
-        vec2(dot(corners, vec4(1.0, 1.0, -1.0, -1.0)), dot(corners, vec4(-1.0, 1.0, -1.0, 1.0)));
-    float contrast = length(along);
-    vec2 reach = along / (contrast + 1e-6) * 1.3 * half_pixel;
-    vec3 blurred = 0.5 * (compressed(v_uv + reach) + compressed(v_uv - reach));
-    centre = mix(centre, blurred, smoothstep(0.03, 0.1, contrast));
-#endif
+    vec2 half_pixel = 0.5 / u_size, turned = vec2(half_pixel.x, -half_pixel.y);
+    float rising = lightness(v_uv + half_pixel) - lightness(v_uv - half_pixel);
+    float falling = lightness(v_uv + turned) - lightness(v_uv - turned);
+    vec2 along = vec2(falling - rising, falling + rising);
+    float contrast = length(along) + 1e-6;
+    vec2 reach = along / contrast * 1.3 * half_pixel * smoothstep(0.03, 0.1, contrast);
+    vec3 centre = 0.5 * (compressed(v_uv + reach) + compressed(v_uv - reach));
     return centre / max(1.0 - centre, 1e-3);
+#else
+    return textureLod(u_radiance, v_uv, 0.0).rgb;
+#endif
 }
 
 // A film-like curve on each channel, so that bright colours run to yellow and then to white.
@@ -41,12 +43,15 @@ vec3 tone_mapped(vec3 radiance) {
     vec3 curved = radiance * (0.72 + 1.7 * radiance);
     vec3 shown = 1.02 * curved / (curved + 0.56);
     if (DISPLAY_ENCODES == 1) return shown;
-    return max(1.055 * pow(shown, vec3(1.0 / 2.4)) - 0.055, min(12.92 * shown, 0.04));
+    // sRGB from roots, which cost less than a power.
+    vec3 root = sqrt(shown), fourth = sqrt(root);
+    vec3 encoded = 0.6620 * root + 0.6841 * fourth - 0.3236 * sqrt(fourth) - 0.0225 * shown;
+    return min(max(encoded, 0.04), 12.92 * shown);
 }
 
 void main() {
 #if TONE_MAP
-    float grain = (texelFetch(u_jitter, ivec2(gl_FragCoord.xy) & 63, 0).r - 0.5)
+    float grain = (fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029))) - 0.5)
         / (DISPLAY_ENCODES == 1 ? 2550.0 : 255.0);
     o_colour = vec4(tone_mapped(smoothed()) + grain, 1.0);
 #else

@@ -1,15 +1,15 @@
-// Blends this frame's rays into the full-size history, which follows the camera and the wind.
+// Blends this frame's rays into the history, which follows the camera and the wind.
 #pragma include "camera.glsl"
 
 uniform vec4 u_sample;
 uniform vec4 u_blend;  // Weights of a fresh ray and of its neighbours; slack; exposure ratio.
+uniform vec4 u_cloud_size;      // In texels: the history that is written, and the one read.
 uniform vec3 u_moved_m;         // The camera, through the air, since the last frame.
 uniform vec3 u_last_clip_x;
 uniform vec3 u_last_clip_y;
 uniform vec3 u_last_clip_w;
 uniform sampler2D u_marched;
-uniform sampler2D u_low;
-uniform sampler2D u_high;
+uniform sampler2D u_range;
 uniform sampler2D u_cloud_distance;
 uniform sampler2D u_history;
 
@@ -18,11 +18,11 @@ out vec4 o_cloud;
 
 // Catmull-Rom from five linear fetches; one alone would blur more with every frame.
 vec4 history_at(vec2 uv) {
-    vec2 centre = floor(uv * u_size - 0.5) + 0.5, f = uv * u_size - centre;
+    vec2 size = u_cloud_size.zw, centre = floor(uv * size - 0.5) + 0.5, f = uv * size - centre;
     vec2 before = f * (f * (1.0 - 0.5 * f) - 0.5), after = f * f * (0.5 * f - 0.5);
     vec2 inner = 1.0 - before - after;
-    vec2 middle = (centre + f * (0.5 + f * (2.0 - 1.5 * f)) / inner) / u_size;
-    vec2 low = (centre - 1.0) / u_size, high = (centre + 2.0) / u_size;
+    vec2 middle = (centre + f * (0.5 + f * (2.0 - 1.5 * f)) / inner) / size;
+    vec2 low = (centre - 1.0) / size, high = (centre + 2.0) / size;
     vec4 weights = vec4(before, after) * inner.yxyx;
     vec4 sum = textureLod(u_history, middle, 0.0) * inner.x * inner.y
         + textureLod(u_history, vec2(low.x, middle.y), 0.0) * weights.x
@@ -37,26 +37,31 @@ void main() {
     vec2 block_uv = (block + 0.5) / textureSize(u_marched, 0);
     vec4 fresh = textureLod(u_marched, block_uv, 0.0);
 
-    vec3 distance = textureLod(u_cloud_distance, block_uv, 0.0).xyz;
+    vec4 distance = textureLod(u_cloud_distance, block_uv, 0.0);
     float t_m = 1000.0 * (distance.y + 1e-3) / (distance.z + 1e-5);
     vec3 was_m = normalize(lens_ray(v_uv)) * t_m + u_moved_m;
     vec3 clip = was_m * mat3(u_last_clip_x, u_last_clip_y, u_last_clip_w);
     vec2 last_uv = 0.5 + 0.5 * clip.xy / max(clip.z, 1e-6);
     vec4 history = history_at(last_uv) * vec4(u_blend.www, 1.0);
-    vec4 low = textureLod(u_low, block_uv, 0.0), high = textureLod(u_high, block_uv, 0.0);
+
     // Detail finer than a block falls outside what its few neighbours saw, so the range is widened.
-    vec4 slack = u_blend.z + 0.5 * (high - low);
-    history = clamp(history, max(low - slack, 0.0), high + slack);
+    vec4 range = textureLod(u_range, block_uv, 0.0);
+    vec2 slack = u_blend.z + 0.5 * (range.zw - range.xy);
+    vec2 was = vec2(history.a, history.g - history.a * distance.w);
+    vec2 now = vec2(fresh.a, fresh.g - fresh.a * distance.w);
+    vec2 beyond = abs(was - clamp(was, range.xy - slack, range.zw + slack)) / (abs(was - now) + 1e-4);
+    float stale = min(max(beyond.x, beyond.y), 1.0);
 
     // Cloud that rushes past has no one distance, so its history is trusted less.
     float rush = min(4.0 * length(u_moved_m) / t_m, 0.6);
-    fresh = mix(fresh, 0.5 * (low + high),
-        rush * low.a);  // With little history, space must smooth the rays.
+    // With little history, space must smooth the rays.
+    float even = 0.5 * (range.y + range.w) + fresh.a * distance.w;
+    fresh.rgb *= mix(1.0, clamp(even / (fresh.g + 1e-6), 0.5, 2.0), rush * range.x);
     vec2 apart = abs(block - round(block));
     // In motion a pixel can keep missing its turn, so its neighbours' rays count for more.
-    float moving = 0.025 * min(length((last_uv - v_uv) * u_size), 1.0) * step(1e-3, u_blend.y);
+    float moving = 0.025 * min(length((last_uv - v_uv) * u_cloud_size.xy), 1.0) * step(1e-3, u_blend.y);
     float weight = max(apart.x + apart.y < 0.01 ? u_blend.x : u_blend.y + moving, rush);
     bool seen = all(lessThan(abs(last_uv - 0.5), vec2(0.5))) && weight < 1.0;
-    o_cloud = seen ? mix(history, fresh, weight) : fresh;
+    o_cloud = seen ? max(mix(fresh, history, (1.0 - weight) * (1.0 - stale)), 0.0) : fresh;
     o_cloud.a = min(o_cloud.a, 1.0);
 }

@@ -2,21 +2,33 @@
 uniform sampler2D u_marched;
 uniform sampler2D u_marched_distance;
 
-layout(location = 0) out vec4 o_low;
-layout(location = 1) out vec4 o_high;
-layout(location = 2) out vec4 o_distance;
+// The least opacity and the least green beyond what the opacity explains; then the most of each.
+layout(location = 0) out vec4 o_range;
+// Front and mean in km, premultiplied; their weight; the mean green of opaque cloud.
+layout(location = 1) out vec4 o_distance;
 
 void main() {
-    ivec2 last = textureSize(u_marched, 0) - 1;
-    o_low = vec4(1e4);
-    o_high = o_distance = vec4(0.0);
-    for (int y = -1; y <= 1; y++) {
-        for (int x = -1; x <= 1; x++) {
-            ivec2 block = clamp(ivec2(gl_FragCoord.xy) + ivec2(x, y), ivec2(0), last);
-            vec4 cloud = texelFetch(u_marched, block, 0);
-            o_low = min(o_low, cloud);
-            o_high = max(o_high, cloud);
-            o_distance += texelFetch(u_marched_distance, block, 0) * (2 - abs(x)) * (2 - abs(y));
-        }
+    vec2 texel = 1.0 / textureSize(u_marched, 0), uv = gl_FragCoord.xy * texel;
+    vec2 seen[9], sum = vec2(0.0, 1e-3);
+    for (int index = 0; index < 9; index++) {
+        ivec2 block = ivec2(gl_FragCoord.xy) + ivec2(index % 3, index / 3) - 1;
+        seen[index] = texelFetch(u_marched, clamp(block, ivec2(0), textureSize(u_marched, 0) - 1), 0).ga;
+        sum += seen[index];
     }
+    float green = sum.x / sum.y;
+    vec2 low = vec2(1e4), high = vec2(-1e4);
+    for (int index = 0; index < 9; index++) {
+        vec2 traits = vec2(seen[index].y, seen[index].x - seen[index].y * green);
+        low = min(low, traits);
+        high = max(high, traits);
+    }
+    o_range = vec4(low, high);
+
+    // Four linear fetches make a tent over the nine.
+    vec3 distance = vec3(0.0);
+    for (int corner = 0; corner < 4; corner++) {
+        vec2 between = uv + (vec2(corner % 2, corner / 2) - 0.5) * texel;
+        distance += 4.0 * textureLod(u_marched_distance, between, 0.0).xyz;
+    }
+    o_distance = vec4(distance, green);
 }

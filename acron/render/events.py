@@ -18,10 +18,6 @@ _SUNRISE_SINE = math.sin(math.radians(-0.833))  # the upper limb, with refractio
 _RAIN_LOOK_S, _SUN_LOOK_S = 30.0, 600.0
 
 
-def _is_day(snapshot: Snapshot) -> bool:
-    return snapshot.to_sun[2] > _SUNRISE_SINE
-
-
 class Events:
     """One thread at a time watches the world, and the main thread sends what it saw."""
 
@@ -29,8 +25,8 @@ class Events:
         self._messenger = messenger
         self._unsent: deque[tuple[str, list[object]]] = deque()
         self._raining = False
-        self._day = _is_day(world.snapshot)
-        self._seen = world, world.snapshot.site.sim_s
+        self._day: bool | None = None
+        self._seen = world, world.snapshot
         self._look_s = _RAIN_LOOK_S
 
     def step(self, world: World, sim_s: float, camera_m: Vector) -> None:
@@ -42,13 +38,14 @@ class Events:
 
     def watch(self, world: World, camera_m: Vector) -> None:
         """Note what has happened since the last look."""
-        snapshot = world.snapshot
-        now_s = snapshot.site.sim_s
-        if self._seen[0] is world and self._seen[1] < now_s:
-            for strike in snapshot.strikes(self._seen[1], now_s):
+        snapshot = world.snapshot.around(*camera_m[:2])
+        (last_world, last), self._seen = self._seen, (world, snapshot)
+        if self._day is None:  # only now is the camera's place known
+            self._watch_sun(last.around(*camera_m[:2]))
+        if last_world is world and last.site.sim_s < snapshot.site.sim_s:
+            for strike in snapshot.strikes(last.site.sim_s, snapshot.site.sim_s):
                 distance_m = math.dist(strike.foot_m or strike.origin_m, camera_m)
                 self._unsent.append((LIGHTNING, [strike, distance_m]))
-        self._seen = world, now_s
         self._watch_rain(snapshot, camera_m)
         self._watch_sun(snapshot)
 
@@ -72,7 +69,7 @@ class Events:
         self._raining = raining
 
     def _watch_sun(self, snapshot: Snapshot) -> None:
-        day = _is_day(snapshot)
-        if day != self._day:
+        day = snapshot.to_sun[2] > _SUNRISE_SINE
+        if self._day not in (None, day):
             self._unsent.append((SUNRISE if day else SUNSET, []))
         self._day = day

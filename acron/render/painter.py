@@ -79,6 +79,7 @@ class Painter:
 
         inputs.uniforms.set(acron_time_s=self._time_s, acron_wind_run_m=self._wind_run_m)
         inputs.set_view(view, pipeline.size)
+        inputs.uniforms.set(u_cloud_size=pipeline.cloud_size * 2)
         inputs.set_light(moment, self.exposure)
         inputs.set_air(moment, view, self._ease_rain(snapshot, dt_s))
         contents = inputs.set_clouds(moment.clouds, feed.volumes, view)._replace(

@@ -11,6 +11,7 @@ from acron.render.textures import as_array, make_texture
 
 Size = tuple[int, int]
 
+_CONE_SIDES = 24
 _AUX_PLANES = (
     p3d.GraphicsOutput.RTP_aux_hrgba_0,
     p3d.GraphicsOutput.RTP_aux_hrgba_1,
@@ -50,10 +51,21 @@ def screen_triangle() -> p3d.NodePath:
     return triangles("screen", corners, np.arange(3))
 
 
+def cone_below() -> p3d.NodePath:
+    """A fan of level unit vectors about a zero one."""
+    turns = np.linspace(0.0, 2.0 * np.pi, _CONE_SIDES, endpoint=False)
+    corners = np.zeros((1 + _CONE_SIDES, 8))
+    corners[1:, 0], corners[1:, 1] = np.cos(turns), np.sin(turns)
+    rim = np.arange(_CONE_SIDES)
+    return triangles("cone", corners, np.stack([0 * rim, 1 + rim, 1 + np.roll(rim, 1)], axis=1))
+
+
 class Screen:
     """A scene of its own, whose children are drawn in order over a full-screen triangle."""
 
-    def __init__(self, name: str, inputs: p3d.RenderAttrib) -> None:
+    def __init__(
+        self, name: str, inputs: p3d.RenderAttrib, cover: p3d.NodePath | None = None
+    ) -> None:
         self.name = name
         self.root = p3d.NodePath(name)
         self.root.set_attrib(inputs)
@@ -62,7 +74,7 @@ class Screen:
         self.root.set_two_sided(True)
         self.root.set_bin("unsorted", 0)
         self.camera = self.root.attach_new_node(p3d.Camera(name))
-        self.triangle = screen_triangle()
+        self.triangle = cover or screen_triangle()
         self.triangle.reparent_to(self.root)
 
 
@@ -101,7 +113,8 @@ class Target:
         planes: list[Any] = [p3d.GraphicsOutput.RTP_color, *_AUX_PLANES[: outputs - 1]]
         if depth:
             planes.append(p3d.GraphicsOutput.RTP_depth)
-            self.textures[-1].minfilter = self.textures[-1].magfilter = p3d.SamplerState.FT_nearest
+            for texture in self.textures:  # read pixel for pixel, and cheapest so
+                texture.minfilter = texture.magfilter = p3d.SamplerState.FT_nearest
         for texture, plane in zip(self.textures, planes, strict=True):
             buffer.add_render_texture(texture, p3d.GraphicsOutput.RTM_bind_or_copy, plane)
 

@@ -1,5 +1,6 @@
 """The passes of a frame, in order, and what each reads."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -9,20 +10,23 @@ from panda3d import core as p3d
 from acron.render.cloud_inputs import Contents
 from acron.render.host import Host
 from acron.render.overlays import Overlays
-from acron.render.passes import Screen, Size, Target
+from acron.render.passes import Screen, Size, Target, cone_below
 from acron.render.programs import defines_for, load_program
 from acron.render.quality import Quality
 
+_SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS"
 # A pass is told only what it needs, so that few are compiled again when the sky changes.
 _CONTENTS_NEEDED = {
-    "march": ("HEROES", "SHEETS", "SHAFTS", "DECKS", "HEAPS", "WINDOWS"),
-    "air": ("HEROES", "SHAFTS", "WIDE_RAIN", "MURKS", "WINDOWS"),
-    "overlay/debug": ("HEROES", "DECKS", "HEAPS", "WINDOWS"),
+    "march": ("HEROES", "SHEETS", "SHAFTS", "DECKS", "HEAPS", *_SHADOWS),
+    "air": ("HEROES", "SHAFTS", "WIDE_RAIN", "MURKS", *_SHADOWS),
+    "overlay/debug": ("HEROES", "DECKS", "HEAPS", *_SHADOWS),
+    "plain": _SHADOWS,
     **dict.fromkeys(
         ("composite", "overlay/heavens", "overlay/rainbow", "overlay/bolt", "overlay/flash"),
         ("SHAFTS",),
     ),
 }
+_CLOUD_TARGETS = "march", "survey", "resolve"
 
 
 class Pipeline:
@@ -30,6 +34,7 @@ class Pipeline:
         self, host: Host, quality: Quality, inputs: Mapping[str, object], transparency: bool
     ) -> None:
         self._host = host
+        self._in_software = host.output.gsg.driver_renderer.startswith("llvmpipe")
         self._defines = defines_for(quality)
         self._defines |= {
             "TRANSPARENCY": transparency,
@@ -41,6 +46,8 @@ class Pipeline:
         self._contents: Contents | None = None
         self._compiled: set[Contents] = set()
         self.size: Size = (0, 0)
+        self.cloud_size: Size = (0, 0)
+        self._cloud_scale = quality.cloud_scale
         self.targets: list[Target] = []
         try:
             self._build(quality, inputs, transparency)
@@ -60,7 +67,7 @@ class Pipeline:
         glass = self._target("transparent", depth=True) if transparency else scene
         air = self._target("air", outputs=4, stride=quality.air_stride)
         march = self._target("march", outputs=2, stride=quality.stride)
-        survey = self._target("survey", outputs=3, stride=quality.stride)
+        survey = self._target("survey", outputs=2, stride=quality.stride)
         self._histories = self._target("resolve"), self._target("resolve")
         self.composite = self._target("composite")
         self.measure = self._target("measure", bits=32)
@@ -72,7 +79,7 @@ class Pipeline:
             (glass, "glass glass_depth"),
             (air, "air_sunlit air_shaded shaft_extent shaft_light"),
             (march, "marched marched_distance"),
-            (survey, "low high cloud_distance"),
+            (survey, "range cloud_distance"),
             (self.composite, "radiance"),
         ):
             everything |= {f"u_{n}": t for n, t in zip(names.split(), target.textures, strict=True)}
@@ -100,6 +107,9 @@ class Pipeline:
             self._host.split_into(scene, glass, copy.camera)
         else:
             self._host.draw_into(scene)
+        self._screens.append(plain := Screen("plain", shared, cone_below()))
+        plain.root.set_attrib(p3d.DepthTestAttrib.make(p3d.RenderAttrib.M_less_equal))
+        scene.show(plain.camera, sort=1)
         self._screens.append(present := Screen("present", shared))
         self._host.take_over(present.camera)
         self.flip(0)
@@ -130,8 +140,10 @@ class Pipeline:
 
     def resize(self, size: Size) -> None:
         self.size = size
+        width, height = (math.ceil(side * self._cloud_scale) for side in size)
+        self.cloud_size = width, height
         for target in self.targets:
-            target.resize(size)
+            target.resize(self.cloud_size if target.name in _CLOUD_TARGETS else size)
 
     def specialise(self, contents: Contents, exactly: bool) -> None:
         """Use programs that can draw this.
@@ -147,11 +159,17 @@ class Pipeline:
         self._compiled.add(contents)
         every = {name.upper(): value for name, value in contents._asdict().items()}
         every["SHAFTS"] = contents.heroes > 0 or contents.wide_rain or contents.murks
-        every["WINDOWS"] = contents.decks or contents.heaps
-        shaded = [(screen.triangle, "screen", screen.name) for screen in self._screens]
+        every["ACRON_HEROES"] = contents.heroes
+        every["ACRON_WINDOWS"] = contents.decks or contents.heaps
+        shaded = [
+            (screen.triangle, "plain" if screen.name == "plain" else "screen", screen.name)
+            for screen in self._screens
+        ]
         for node, vertex, fragment in shaded + self.overlays.shaded:
             defines = {name: every[name] for name in _CONTENTS_NEEDED.get(fragment, ())}
-            program = load_program(f"{vertex}.vert", f"{fragment}.frag", self._defines | defines)
+            program = load_program(
+                f"{vertex}.vert", f"{fragment}.frag", self._defines | defines, self._in_software
+            )
             node.set_shader(program)
             self._programs[f"the shader {fragment}.frag"] = program
 

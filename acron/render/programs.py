@@ -10,10 +10,12 @@ from acron import physics
 from acron.atmosphere import density, layer, sheets
 from acron.core.errors import GraphicsError
 from acron.core.paths import SHADERS
-from acron.render import layer_maps, lighting
+from acron.render import layer_maps, lighting, software
 from acron.render.quality import Quality
 
 _FOLDER = Filename.from_os_specific(str(SHADERS))
+_LOOPING = ("march.frag", "air.frag", "overlay/debug.frag")
+_FEW_VERTICES = ("screen.vert", "plain.vert")
 
 
 def publish_includes() -> None:
@@ -42,7 +44,9 @@ def defines_for(quality: Quality) -> dict[str, object]:
     return constants | rain | preset
 
 
-def load_program(vertex: str, fragment: str, defines: Mapping[str, object]) -> Shader:
+def load_program(
+    vertex: str, fragment: str, defines: Mapping[str, object], in_software: bool
+) -> Shader:
     header = "".join(f"#define {name} {_literal(value)}\n" for name, value in defines.items())
     sources = [
         f'#version 330\n{header}#pragma include "{_FOLDER}/{name}"\n' for name in (vertex, fragment)
@@ -50,7 +54,14 @@ def load_program(vertex: str, fragment: str, defines: Mapping[str, object]) -> S
     program = Shader.make(Shader.SL_GLSL, *sources)
     if program is None:
         raise GraphicsError(f"the shader {fragment} could not be read from {SHADERS}")
-    return program
+    if not in_software:
+        return program
+    sources = [program.get_text(stage) for stage in (Shader.ST_vertex, Shader.ST_fragment)]
+    if fragment in _LOOPING:
+        sources[1] = software.read_once(sources[1])
+    elif vertex in _FEW_VERTICES:
+        sources = list(software.carried(*sources))
+    return Shader.make(Shader.SL_GLSL, *sources)
 
 
 def scene_programs(scene: NodePath) -> Iterator[tuple[str, Shader]]:

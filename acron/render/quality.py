@@ -14,6 +14,7 @@ class Quality:
     """The fields are explained in the file."""
 
     name: str
+    cloud_scale: float
     stride: int
     most_steps: int
     near_step_m: float

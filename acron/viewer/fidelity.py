@@ -15,6 +15,7 @@ _FLIGHT_FRAMES = 200
 _STOPS = (50, 100, 150)
 _RUN_UP_FRAMES = 40  # Older frames have faded from any history.
 _FRAME_S = 1 / 30
+_ADAPTED_S = 10.0  # of real time a frame, so that the eye has adapted as in a still
 _CLOUDY = 0.1  # of opacity
 
 
@@ -25,6 +26,7 @@ class Reference(NamedTuple):
 
 def references(base: ShowBase, view: str, scenario: Scenario) -> Iterator[Reference]:
     with Stage(base, World(scenario), "reference") as stage:
+        stage.weather.flashes = False
         for stop in _STOPS:
             _go_to(stage, view, stop)
             stage.converge()
@@ -37,11 +39,12 @@ def in_flight(
 ) -> Iterator[NDArray[np.uint8]]:
     """The frames that a flight shows at the same places and times as the `references`."""
     with Stage(base, World(scenario), quality) as stage:
+        stage.weather.flashes = False
         for stop in _STOPS:
             stage.weather.set_scenario(stage.weather.world)
             for frame in range(stop - _RUN_UP_FRAMES, stop + 1):
                 _go_to(stage, view, frame)
-                stage.draw(_FRAME_S)
+                stage.draw(_ADAPTED_S)
             yield stage.weather.picture()
 
 

@@ -5,7 +5,6 @@
 const float ACRON_PI = 3.14159265;
 
 uniform float acron_exposure;
-uniform float acron_ground_m;         // The site's elevation.
 uniform vec3 acron_to_light;          // The key light: the sun, or the moon at night.
 uniform vec3 acron_key_light;         // Its irradiance above the atmosphere.
 uniform vec3 acron_sky_light;         // The clear sky's irradiance on level ground.

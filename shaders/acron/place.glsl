@@ -2,6 +2,7 @@
 // Where things are. An "offset" is metres east, north and up from the camera, on the flat world.
 
 uniform vec3 acron_camera_m;
+uniform float acron_ground_m;     // The site's elevation.
 uniform vec3 acron_wind_mps;      // At 10 m.
 uniform vec2 acron_wind_run_m;    // How far it has blown in real time; wraps at 1024.
 uniform float acron_time_s;       // Real time, for animation; wraps every hour.

@@ -2,8 +2,10 @@
 // Cloud shadow, read from the swept light volumes.
 #pragma include "light.glsl"
 
-#ifndef WINDOWS
-#define WINDOWS 1  // A host's shader must be ready for any sky.
+// The passes are compiled for the sky as it is. A host's shader must be ready for any.
+#ifndef ACRON_HEROES
+#define ACRON_HEROES acron_heroes
+#define ACRON_WINDOWS 1
 #endif
 
 uniform vec2 acron_layer_origin_m;    // The camera in the deck's own wrapped frame.
@@ -32,7 +34,7 @@ float acron_layer_depth(vec3 offset_m) {
     vec2 at_m = offset_m.xy - acron_layer_slope * min(up_m, 0.0);
     vec3 uvw = vec3(at_m * acron_near_light.z + acron_near_light.xy, up_m * acron_light_heights.y);
     float height = uvw.z;
-#if WINDOWS
+#if ACRON_WINDOWS
     up_m = offset_m.z + acron_light_heights.z;
     at_m = offset_m.xy - acron_layer_slope * min(up_m, 0.0);
     vec2 far_uv = clamp(at_m * acron_far_light.z + acron_far_light.xy, 0.01, 0.99);
@@ -74,7 +76,7 @@ float acron_hero_depth(int hero, vec3 offset_m) {
 // The optical depth of the deck and all heroes, as a surface is shaded by it.
 float acron_shadow_depth(vec3 offset_m) {
     float depth = acron_layer_depth(offset_m);
-    for (int hero = 0; hero < acron_heroes; hero++) {
+    for (int hero = 0; hero < ACRON_HEROES; hero++) {
         float swept = acron_hero_depth(hero, offset_m);
         // The sweep blurs a deep shadow outward; this trims it.
         depth += swept * swept / (swept + 25.0);

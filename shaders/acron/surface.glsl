@@ -37,8 +37,8 @@ vec3 acron_mirrored_sky(AcronWeather weather, vec3 direction) {
     return mix(weather.ambient * (1.1 / ACRON_PI), clear, open);
 }
 
-// gloss: 0 for soil and leaves, 0.5 for roads and roofs, which shine when wet, 1 for open water.
-vec3 acron_shade(AcronWeather weather, vec3 offset_m, vec3 normal, vec3 albedo, float gloss) {
+// The diffuse part of acron_shade, and how wet the surface is.
+vec4 acron_matte(AcronWeather weather, vec3 normal, vec3 albedo, float gloss) {
     // Snow lies on level land, not on water. Where it is thin, what is dark shows through first.
     float lying = weather.snow * smoothstep(0.3, 0.75, normal.z) * step(gloss, 0.95);
     float snow = smoothstep(0.0, 1.0, lying * (0.72 + 2.2 * albedo.g));
@@ -50,15 +50,20 @@ vec3 acron_shade(AcronWeather weather, vec3 offset_m, vec3 normal, vec3 albedo, 
     vec3 bounced = mix(vec3(0.13, 0.14, 0.09), vec3(0.7), weather.snow)
         * (weather.ambient + weather.direct * max(weather.to_light.z, 0.0));
     vec3 irradiance = weather.direct * facing + mix(bounced, weather.ambient, 0.5 + 0.5 * normal.z);
+    return vec4(albedo * irradiance / ACRON_PI, wetness);
+}
 
+// gloss: 0 for soil and leaves, 0.5 for roads and roofs, which shine when wet, 1 for open water.
+vec3 acron_shade(AcronWeather weather, vec3 offset_m, vec3 normal, vec3 albedo, float gloss) {
+    vec4 matte = acron_matte(weather, normal, albedo, gloss);
     vec3 view = normalize(offset_m);
-    float film = max(wetness * min(0.08 + 1.5 * gloss, 0.85), 2.0 * gloss - 1.0);
+    float film = max(matte.a * min(0.08 + 1.5 * gloss, 0.85), 2.0 * gloss - 1.0);
     float grazing = 1.0 - clamp(-dot(view, normal), 0.0, 1.0);
     float fresnel = film * (0.02 + 0.98 * grazing * grazing * grazing * grazing * grazing);
     vec3 mirrored = reflect(view, normal);
     float miss = 1.0 - dot(mirrored, weather.to_light);
     float glint = 0.003 / (ACRON_PI * (miss + 0.006) * (miss + 0.006));
     vec3 shine =
-        acron_mirrored_sky(weather, mirrored) + weather.direct * glint * step(1e-3, facing);
-    return mix(albedo * irradiance / ACRON_PI, shine, fresnel);
+        acron_mirrored_sky(weather, mirrored) + weather.direct * glint * step(1e-3, dot(normal, weather.to_light));
+    return mix(matte.rgb, shine, fresnel);
 }

@@ -9,7 +9,7 @@ out vec4 o_colour;
 
 void main() {
     vec3 ray = lens_ray(v_uv), direction = normalize(ray);
-    float scene_m = scene_distance_m(textureLod(u_scene_depth, v_uv, 0.0).r, length(ray));
+    float scene_m = surface_distance_m(textureLod(u_scene_depth, v_uv, 0.0).r, ray);
     vec4 cloud = cloud_before(v_uv, scene_m);
     vec3 distance = textureLod(u_cloud_distance, v_uv, 0.0).xyz;
     float cloud_m = 1000.0 * distance.y / max(distance.z, 1e-5) + 1.0;

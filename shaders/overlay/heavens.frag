@@ -25,7 +25,7 @@ void main() {
         : v_lit.w == 1.0         ? moon
                                  : exp(-square);
 
-    float clear = 1.0 - texelFetch(u_cloud, pixel, 0).a;
+    float clear = 1.0 - textureLod(u_cloud, gl_FragCoord.xy / u_size, 0.0).a;
     bool sky = texelFetch(u_scene_depth, pixel, 0).r == 1.0
         && normalize(lens_ray(gl_FragCoord.xy / u_size)).z > acron_sky_frame.z;
     // The bound keeps the sun within a half float.

@@ -24,7 +24,7 @@ void main() {
         + 0.16 * band(angle_deg, SECOND_DEG, 1.0);
 
     vec4 extent = textureLod(u_shaft_extent, v_uv, 0.0);
-    float t_m = scene_distance_m(textureLod(u_scene_depth, v_uv, 0.0).r, length(ray));
+    float t_m = surface_distance_m(textureLod(u_scene_depth, v_uv, 0.0).r, ray);
     vec2 span_m = shaft_span_m(extent);
     float crossed = smoothstep(span_m.x, mix(span_m.x, span_m.y, 0.5) + 1.0, t_m);
     float seen = extent.w * crossed * (1.0 - cloud_before(v_uv, span_m.x).a);

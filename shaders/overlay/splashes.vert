@@ -13,7 +13,8 @@ out vec4 v_colour;
 
 vec3 surface_at(vec2 uv) {
     uv = (floor(uv * u_size) + 0.5) / u_size;
-    return lens_ray(uv) * scene_distance_m(textureLod(u_scene_depth, uv, 0.0).r, 1.0);
+    vec3 ray = lens_ray(uv);
+    return normalize(ray) * surface_distance_m(textureLod(u_scene_depth, uv, 0.0).r, ray);
 }
 
 void main() {

@@ -1,0 +1,43 @@
+"""Rewrites a pass for Mesa's llvmpipe, where reading a uniform costs as much as ten sums.
+
+It reads one afresh wherever the source does, so also in each turn of a loop, but a flat input
+from the vertex stage is free. The picture stays the same.
+"""
+
+import re
+
+_UNIFORM = re.compile(r"^uniform (float|vec\d) (\w+)(\[\d+\])?;", re.M)
+
+
+def read_once(fragment: str) -> str:
+    """Every uniform is read before `main`, and so outside its loops."""
+
+    def held(found: re.Match[str]) -> str:
+        kind, name, length = found.groups("")
+        parts = [f"{name}[{index}]" for index in range(int(length[1:-1]))] if length else [name]
+        # The compiler would move a plain copy back to where it is used.
+        values = ", ".join(f"{part} * gl_FragCoord.w" for part in parts)
+        copy = f"{kind} held_{name}{length} = {kind}{length}({values});"
+        return f"{found[0]} {copy}\n#define {name} held_{name}\n"
+
+    return _UNIFORM.sub(held, fragment)
+
+
+def carried(vertex: str, fragment: str) -> tuple[str, str]:
+    """Uniforms other than arrays come through the vertex stage, which has room for 128 floats."""
+    plain = [(kind, name) for kind, name, length in _UNIFORM.findall(fragment) if not length]
+    own = {name for _, name, _ in _UNIFORM.findall(vertex)}
+    declared = "".join(
+        ("" if name in own else f"uniform {kind} {name};") + f"flat out {kind} held_{name};\n"
+        for kind, name in plain
+    )
+    # The linker would see through a plain copy, and undo it.
+    copies = "".join(f"held_{name} = {name} * min(gl_VertexID + 1, 1);\n" for _, name in plain)
+    vertex = vertex.replace("void main() {", f"{declared}void main() {{\n{copies}")
+    fragment = _UNIFORM.sub(
+        lambda found: (
+            found[0] if found[3] else found.expand(r"flat in \1 held_\2;\n#define \2 held_\2\n")
+        ),
+        fragment,
+    )
+    return vertex, fragment
