@@ -26,6 +26,16 @@ def fast_kernel(function: Function) -> Function:
     return cast(Function, compile_(function))
 
 
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` with its formulas inlined, that counts no references. Nothing in it may allocate.
+
+    For loops over points whose formulas take tuples of arrays: the counting would be most of it.
+    """
+    reorder = {"contract", "reassoc", "arcp", "nsz"}  # as in a `fast_kernel`, but NaN stays NaN
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": reorder}
+    return cast(Function, numba.njit(**options, forceinline=True, _nrt=False)(function))
+
+
 def formula(function: Function) -> Function:
     """Leave a function plain Python, for scalars and arrays, and let kernels call it too."""
     return cast(Function, register_jitable(function))

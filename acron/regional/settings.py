@@ -31,6 +31,7 @@ from acron.terrain import from_lat_lon
 MAX_FILE_BYTES = 8 * 1024 * 1024
 MOST_NEIGHBOURS = 32
 _FARTHEST_M = 1_000_000.0
+_STALE = datetime.timedelta(hours=3)  # a station with no report so near in time is of other weather
 
 
 class Reports(NamedTuple):
@@ -103,12 +104,16 @@ class MetarSettings(Section):
                     home.longitude_deg,
                 )
                 found.append((math.hypot(*from_lat_lon(*places)), code, port))
-        start, neighbours = self.reports.dated[0].time.date(), []
-        for distance_m, code, port in sorted(found)[:MOST_NEIGHBOURS]:
-            if distance_m <= _FARTHEST_M:
-                first, *later = (one for one in self._bulletin.reports if one.station == code)
-                first = replace(first, near_date=first.near_date or start)
-                neighbours.append((port, in_time_order([first, *later], start)))
+        start, end = self.reports.dated[0].time, self.reports.dated[-1].time
+        neighbours = []
+        for _, code, port in sorted(near for near in found if near[0] <= _FARTHEST_M):
+            first, *later = (one for one in self._bulletin.reports if one.station == code)
+            first = replace(first, near_date=first.near_date or start.date())
+            dated = in_time_order([first, *later], start.date())
+            if any(start - _STALE <= time <= end + _STALE for time, _ in dated):
+                neighbours.append((port, dated))
+            if len(neighbours) == MOST_NEIGHBOURS:
+                break
         return tuple(neighbours)
 
     def follow(self) -> LiveReports | None:

@@ -20,7 +20,6 @@ MOST_STATIONS = 64
 REACH_M, METAR_REACH_M = 120_000.0, 250_000.0
 _NEAREST_M = 100.0
 _OWN_M = 2000.0  # inside this, a station's weight rises faster, so that it has its own weather
-_BEYOND_REACH = 1e-4  # of a weight: enough to hold where no station is in reach
 _LEAST_HAZE_PER_M = 1e-7
 _AIR = (AT.air_c, AT.dew_point_c, AT.pressure_hpa, AT.haze_per_m)
 _SMOOTH = (*_AIR, AT.wind_east_mps, AT.wind_north_mps)
@@ -74,11 +73,17 @@ def listed_stations(stations: tuple[Station, ...], site: Settings, land: Terrain
 
 
 @formula
-def _weight(stations: StationTable, index: int, x_m: float, y_m: float, least: float) -> float:
-    squared_m2 = (x_m - stations.places_m[index, 0]) ** 2 + (y_m - stations.places_m[index, 1]) ** 2
-    distance_m = math.sqrt(max(squared_m2, _NEAREST_M**2))
-    fade = 1.0 - smoothstep(0.5 * stations.reach_m, stations.reach_m, distance_m)
-    return float((fade + least) * (distance_m**2 + _OWN_M**2) / distance_m**3)
+def _distance_m2(stations: StationTable, index: int, x_m: float, y_m: float) -> float:
+    east_m, north_m = x_m - stations.places_m[index, 0], y_m - stations.places_m[index, 1]
+    return float(max(east_m * east_m + north_m * north_m, _NEAREST_M**2))
+
+
+@formula
+def _weight(stations: StationTable, index: int, x_m: float, y_m: float, reach_m: float) -> float:
+    distance_m2 = _distance_m2(stations, index, x_m, y_m)
+    distance_m = math.sqrt(distance_m2)
+    fade = 1.0 - smoothstep(0.5 * reach_m, reach_m, distance_m)
+    return float(fade * (distance_m2 + _OWN_M**2) / (distance_m2 * distance_m))
 
 
 @formula
@@ -91,7 +96,12 @@ def blend_stations(
     about twice as far as the nearest: otherwise it would drizzle everywhere.
     """
     count, rows = stations.rows.shape[0], stations.rows
-    least = 0.0 if over_tile else _BEYOND_REACH
+    reach_m = stations.reach_m
+    if not over_tile:  # the nearest holds however far off it is
+        nearest_m2 = _distance_m2(stations, 0, x_m, y_m)
+        for index in range(1, count):
+            nearest_m2 = min(nearest_m2, _distance_m2(stations, index, x_m, y_m))
+        reach_m = max(reach_m, 2.0 * math.sqrt(nearest_m2))
     total = 2.0 / TILE_M if over_tile else 0.0  # a tile counts as a station half its width away
     if over_tile:
         row[AT.haze_per_m] = math.log(max(row[AT.haze_per_m], _LEAST_HAZE_PER_M))
@@ -102,7 +112,7 @@ def blend_stations(
             row[channel] = 0.0
     greatest = 0.0
     for index in range(count):
-        weight = _weight(stations, index, x_m, y_m, least)
+        weight = _weight(stations, index, x_m, y_m, reach_m)
         total, greatest = total + weight, max(greatest, weight)
         for channel in _SMOOTH:
             row[channel] += weight * rows[index, channel]
@@ -116,7 +126,7 @@ def blend_stations(
 
     total = 0.0
     for index in range(count):
-        weight = smoothstep(0.5, 1.0, _weight(stations, index, x_m, y_m, least) / greatest)
+        weight = smoothstep(0.5, 1.0, _weight(stations, index, x_m, y_m, reach_m) / greatest)
         if weight > 0.0:
             total += weight
             for channel in _SHARP:

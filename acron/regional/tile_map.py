@@ -25,6 +25,7 @@ PATCH_NODES = 64
 _PATCHES_A_TILE = 3.0
 _BLEND = 0.22  # of a tile, to either side of its edge
 _ALONG, _ACROSS = SHAPE[0] - 1, SHAPE[1] - 1  # as masks
+_OF_SKIES = AT.patchiness + 1  # the channels that a sky sets
 _HEAP_COVER = 0.45  # at a convective strength of 1
 _MOST_CLOSURE = 0.9  # short of 1, so that what else closes the deck can be told from it
 
@@ -136,9 +137,9 @@ def _blend_tiles(tiles: TileMap, along: float, across: float, row: Row) -> None:
         bands = (BANDS - 1) * clamp(along - (i + di), 0.0, 1.0)
         band, sky = min(int(bands), BANDS - 2), tiles.sky[a, b]
         later = weight * (bands - band)
-        for channel in range(CHANNELS):
-            row[channel] += (weight - later) * skies[sky, band, channel]
-            row[channel] += later * skies[sky, band + 1, channel]
+        first, second = skies[sky, band], skies[sky, band + 1]
+        for channel in range(_OF_SKIES):
+            row[channel] += (weight - later) * first[channel] + later * second[channel]
         for channel in range(DRAWN):
             row[channel] += weight * drawn[a, b, channel]
     row[AT.pressure_hpa] = pressure_hpa
@@ -162,16 +163,17 @@ def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row:
     layer, rain_mm_h = row[AT.layer_cover], row[AT.rain_mm_h]
     if row[AT.patchiness] > 0.0:
         gap = row[AT.patchiness] * (
-            1.0 - smoothstep(0.25, 0.6, _patch(tiles.patches, along, across))
+            1.0 - smoothstep(0.1, 0.7, _patch(tiles.patches, along, across))
         )
         layer *= 1.0 - 0.8 * gap
         rain_mm_h *= 1.0 - smoothstep(0.0, 0.4, gap)
-    rain_mm_h *= smoothstep(0.6, 0.95, layer)  # it needs a cloud
+    closed = smoothstep(0.6, 1.0, layer)
+    rain_mm_h *= closed  # it needs a cloud
     warmth, heaps = time_of_day(tiles, clock_s, x_m)
     cover = overlay(layer, heaps * min(_HEAP_COVER * row[AT.convection], 0.6))
     wet = smoothstep(0.0, 1.0, rain_mm_h)
     row[AT.layer_cover], row[AT.rain_mm_h] = layer, rain_mm_h
-    row[AT.closure] = _MOST_CLOSURE * wet
+    row[AT.closure] = _MOST_CLOSURE * wet * closed
     row[AT.cover] = cover
 
     # A tile's temperature is its afternoon's. Cloud and damp air keep the night from cooling.

@@ -13,7 +13,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, mod
 from acron import physics
 from acron.core.conditions import Values
 from acron.core.errors import InputError
-from acron.core.kernels import formula, kernel
+from acron.core.kernels import formula, lean_kernel
 from acron.physics.curves import mix
 from acron.regional.keys import Bearing, Placed
 from acron.regional.local import Floats
@@ -68,7 +68,7 @@ def _checked(value: Any, known: ValidationInfo) -> "float | Curve | Function | N
     elif not isinstance(value, Curve):
         if isinstance(value, bool) or not isinstance(value, str | int | float | np.number):
             raise ValueError("should be a number, a table of along, at and values, or a function")
-        value = float(value)
+        value = float(str(value))  # as text, a whole number of any size has a float
     low, high = getattr(_LIMITS, known.field_name or "")
     if not all(low <= one <= high for one in getattr(value, "values", [value])):
         raise ValueError(f"should be from {low:g} to {high:g}")
@@ -283,7 +283,7 @@ def fill_from_volumes(
                     values[parameter] = _on_curve(table.curves[index, parameter], knots, at)
 
 
-@kernel
+@lean_kernel
 def _fill_inside(
     table: VolumeTable,
     drift_m: tuple[float, float],

@@ -5,11 +5,12 @@ from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
 from acron import physics
 from acron.core.draws import uniform
-from acron.core.kernels import formula, kernel
+from acron.core.kernels import formula, kernel, lean_kernel
 from acron.physics.curves import clamp, mix, smoothstep
 from acron.regional.keys import Bearing, Placed
 from acron.regional.local import Floats
@@ -38,6 +39,7 @@ _USUAL = np.array(
     ]
 ) * (1000 * _FOOT_M, 1.0, _KNOT_MPS, math.pi / 180.0)
 
+Complexes = NDArray[np.complex128]
 Speed = Annotated[Number, Field(ge=0, le=150)]
 Level = tuple[Annotated[Number, Field(ge=-500, le=100_000)], Speed, Bearing]
 
@@ -137,6 +139,12 @@ def wind_table(settings: WindSettings, site: Settings, site_m: float, median_m: 
 
 
 @formula
+def _clockwise(angle_rad: float) -> complex:
+    """What turns a wind by an angle."""
+    return complex(math.cos(angle_rad), -math.sin(angle_rad))
+
+
+@formula
 def _between(levels: Floats, height_m: float) -> tuple[int, int, float]:
     """The rows below and above a height, and how far it is toward the second."""
     above = 0
@@ -172,7 +180,7 @@ def free_wind(table: WindTable, x_m: float, y_m: float, z_m: float, rest_mps: co
     gain = mix(_USUAL[below, 1], _USUAL[above, 1], share)
     gain += mix(_USUAL[below, 2], _USUAL[above, 2], share) / max(abs(wind_mps), 1.0)
     veer_rad = table.veer * mix(_USUAL[below, 3], _USUAL[above, 3], share)
-    return complex(wind_mps * gain * complex(math.cos(veer_rad), -math.sin(veer_rad)))
+    return complex(wind_mps * gain * _clockwise(veer_rad))
 
 
 @formula
@@ -225,26 +233,28 @@ def wind_at(
     slowed, depth_m = boundary_layer(table, ground_m, above_ground_m)
     wind_mps = slowed * free_mps + outflow_mps
     share = gust_share(math.sqrt(free_mps.real**2 + free_mps.imag**2), depth_m, above_ground_m)
-    if share == 0.0:
+    if share == 0.0 or gusts.strength == gusts.turn_rad == 0.0:
         return wind_mps
     force, turn_rad = gust(gusts, clock_s, x_m, y_m)
-    turn = complex(math.cos(share * turn_rad), -math.sin(share * turn_rad))
-    return wind_mps * (1.0 + share * force) * turn
+    return wind_mps * (1.0 + share * force) * _clockwise(share * turn_rad)
 
 
-@kernel
-def winds_at(
-    table: WindTable, gusts: Gusts, clock_s: float, points_m: Floats, others: Floats
-) -> Floats:
-    """`wind_at` as (n, 2). `others` is (n, 5): the ground, and the two winds' east and north."""
-    winds_mps = np.empty((len(points_m), 2))
+@lean_kernel
+def fill_winds(
+    table: WindTable,
+    gusts: Gusts,
+    clock_s: float,
+    points_m: Floats,
+    ground_m: Floats,
+    rest_mps: Complexes,
+    outflow_mps: Complexes,
+    winds_mps: Complexes,
+) -> None:
+    """Write `wind_at` for (n, 3) points."""
     for at in range(len(points_m)):
         point_m = points_m[at, 0], points_m[at, 1], points_m[at, 2]
-        rest_mps = complex(others[at, 1], others[at, 2])
-        outflow_mps = complex(others[at, 3], others[at, 4])
-        wind_mps = wind_at(table, gusts, clock_s, point_m, others[at, 0], rest_mps, outflow_mps)
-        winds_mps[at, 0], winds_mps[at, 1] = wind_mps.real, wind_mps.imag
-    return winds_mps
+        others = ground_m[at], rest_mps[at], outflow_mps[at]
+        winds_mps[at] = wind_at(table, gusts, clock_s, point_m, *others)
 
 
 @kernel

@@ -81,13 +81,14 @@ class Winds:
         self, clock_s: float, points_m: Floats, ground_m: Values, low_mps: Values, outflow: Values
     ) -> Values:
         """At (n, 3) points whose places have these low winds and outflows."""
-        rest_mps, others = self._rest_mps(low_mps), np.empty((len(points_m), 5))
-        for column, values in enumerate(
-            (ground_m, rest_mps.real, rest_mps.imag, outflow.real, outflow.imag)
-        ):
-            others[:, column] = values
+        winds_mps = np.empty(len(points_m), complex)
+        rest_mps, outflow_mps = (
+            np.full_like(winds_mps, part) for part in (self._rest_mps(low_mps), outflow)
+        )
+        others = np.full(len(points_m), ground_m, np.float64), rest_mps, outflow_mps
         gusts = self.gusts._replace(strength=float(self._strength(clock_s)))
-        return wind.winds_at(self.table, gusts, clock_s, points_m, others).view(complex)
+        wind.fill_winds(self.table, gusts, clock_s, points_m, *others, winds_mps)
+        return winds_mps
 
     def gust_site(self, states: Records, clocks_s: Floats) -> None:
         """Put the gusts into `STATE` or `REPORT` rows that hold the steady wind."""
