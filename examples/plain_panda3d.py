@@ -1,17 +1,27 @@
-"""A storm over Panda3D's own sample scene, with no shaders. R makes it rain, and W detaches."""
+"""A storm over Panda3D's sample pandas, with no shaders. R makes it rain, and W detaches."""
 
 from direct.gui.OnscreenText import OnscreenText
 from direct.showbase.ShowBase import ShowBase
+from panda3d.core import CardMaker, SamplerState
 
 import acron
 
+MIPMAPS = SamplerState.FT_linear_mipmap_linear
+
 base = ShowBase()
-scene = base.loader.load_model("models/environment")
-scene.reparent_to(base.render)
-scene.set_scale(0.25)
-scene.set_pos(-8, 42, 0)
+card = CardMaker("ground")
+card.set_frame(-2000, 2000, -2000, 2000)
+card.set_uv_range((0, 0), (400, 400))
+card.set_has_normals(True)
+ground = base.render.attach_new_node(card.generate())
+ground.set_p(-90)
+ground.set_texture(base.loader.load_texture("maps/envir-ground.jpg", minfilter=MIPMAPS))
+for x, y, heading in ((-4, 9, 30), (5, 12, -40), (1, 22, 80)):
+    panda = base.loader.load_model("models/panda-model")
+    panda.reparent_to(base.render)
+    panda.set_pos_hpr_scale((x, y, 0), (heading, 0, 0), (0.003, 0.003, 0.003))
 base.disable_mouse()
-base.camera.set_pos_hpr((-30, 0, 22), (140, 10, 0))
+base.camera.set_pos_hpr((0, 0, 1.7), (0, 12, 0))
 base.camLens.set_fov(80)
 
 weather = acron.attach(base)

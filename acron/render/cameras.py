@@ -21,7 +21,7 @@ def check_camera(camera: "p3d.NodePath[p3d.Camera]") -> None:
 def _draws(region: p3d.DisplayRegion, camera: "p3d.NodePath[p3d.Camera]") -> bool:
     if not (camera and region.active and camera.node().active):
         return False
-    return camera.node().get_lens().is_perspective()
+    return region.stereo_channel == p3d.Lens.SC_mono and camera.node().get_lens().is_perspective()
 
 
 class Cameras:
@@ -76,6 +76,7 @@ class Cameras:
         outlook = self._make_outlook(Host(region))
         if self.outlooks:
             outlook.outrank_root()
+        outlook.host.follow()
         self._keep((*self.outlooks, outlook))
 
     def _drop(self, outlook: Outlook) -> None:

@@ -1,5 +1,7 @@
 """Marks a plain scene's colour textures as sRGB, or the weather's linear light would pale them."""
 
+from typing import Any
+
 from panda3d import core as p3d
 
 from acron.render.host import net_shader
@@ -19,10 +21,16 @@ _COLOUR_MODES = (
 )
 
 
+def _reformat(texture: p3d.Texture, new_format: Any) -> None:
+    texture.get_ram_image()  # Read back now, or Panda3D would show a thumbnail while it does so.
+    texture.format = new_format
+    texture.release_all()  # The driver's copy would keep the old one.
+
+
 class Paints:
     def __init__(self, scene: p3d.NodePath) -> None:
         self._scene = scene
-        self._marked: list[tuple[p3d.Texture, p3d.Texture._Format]] = []
+        self._marked: list[tuple[p3d.Texture, Any]] = []
 
     def mark(self) -> None:
         """What a host's own shader reads is left alone: it may not be colour."""
@@ -35,10 +43,10 @@ class Paints:
 
     def restore(self) -> None:
         for texture, own_format in self._marked:
-            texture.format = own_format
+            _reformat(texture, own_format)
 
     def _mark(self, texture: p3d.Texture) -> None:
         from_file = texture.has_fullpath() and texture.component_width == 1
         if from_file and texture.format in _SRGB_FORMATS:
             self._marked.append((texture, texture.format))
-            texture.format = _SRGB_FORMATS[texture.format]
+            _reformat(texture, _SRGB_FORMATS[texture.format])

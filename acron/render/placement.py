@@ -78,13 +78,13 @@ class Placement:
         self._turn(bearing_deg - math.degrees(math.atan2(right, forward)) if self._guessed else 0.0)
 
     def to_world(self, point: ArrayLike) -> Vector:
-        local = (_point(point) - self.origin.get_pos()) @ self._turning().T
+        local = (_point(point) - np.array(self.origin.get_pos())) @ self._turning().T
         x_m, y_m, z_m = (local @ self._axes * self.metres_per_unit).tolist()
         return x_m, y_m, z_m
 
     def to_scene(self, point_m: ArrayLike) -> p3d.Point3:
         local = _point(point_m) / self.metres_per_unit @ self._axes.T
-        return p3d.Point3(*(local @ self._turning() + self.origin.get_pos()))
+        return self.origin.get_pos() + p3d.Vec3(*(local @ self._turning()))
 
     def remove(self) -> None:
         self.origin.detach_node()

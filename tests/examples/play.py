@@ -1,6 +1,6 @@
 """Plays an example with no window: `play.py EXAMPLE.py FOLDER [FRAMES] [WIDTH]`.
 
-It leaves there the last frame, its buffers, and the frame after `detach`.
+It leaves there the frames before `attach`, with the weather, and after `detach`, and the buffers.
 """
 
 import functools
@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
-from PIL import Image
+from panda3d.core import Filename
 
+import acron
 from acron.screenshots import go_headless
 
 example, folder = Path(sys.argv[1]), Path(sys.argv[2])
@@ -24,16 +25,26 @@ if "ursina" in example.name:
     ursina.Ursina = functools.partial(ursina.Ursina, window_type="offscreen", size=size)
 ShowBase.run = lambda base: None
 
+
+def save(base, name, steps):
+    for _ in range(steps):
+        base.task_mgr.step()
+    base.win.save_screenshot(Filename.from_os_specific(str(folder / f"{name}.png")))
+
+
+def attach(base, *arguments):
+    save(base, "before", 4)
+    return acron.Weather(base, *arguments)
+
+
+acron.attach = attach
 game = runpy.run_path(str(example), run_name="__main__")
 base, weather = game.get("base") or game["app"], game["weather"]
-for _ in range(frames):
-    base.task_mgr.step()
+base.task_mgr.step()
 # A cloud that is added to a running world appears once another thread has lit it.
 while weather.buffers()["cloud_opacity"].max() < 0.9:
     base.task_mgr.step()
-base.task_mgr.step()
-Image.fromarray(weather.picture()).save(folder / "attached.png")
+save(base, "attached", frames)
 np.savez(folder / "buffers.npz", **weather.buffers())
 weather.detach()
-base.task_mgr.step()
-Image.fromarray(weather.picture()).save(folder / "detached.png")
+save(base, "detached", 4)

@@ -66,9 +66,8 @@ def test_a_reel_plays_back_its_frames_at_their_rate(tmp_path, kind):
         for frame in ImageSequence.Iterator(Image.open(path)):
             colours.append(frame.convert("RGB").getpixel((0, 0)))
             length_s += frame.info["duration"] / 1000
-    assert (
-        np.abs(np.subtract(colours, COLOURS)).max() <= 8
-    )  # lossy, but a wrong colour matrix errs by 20
+    # They are lossy, but a wrong colour matrix would err by far more.
+    assert np.abs(np.subtract(colours, COLOURS)).max() <= 8
     assert length_s == pytest.approx(0.1)
 
 

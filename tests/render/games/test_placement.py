@@ -165,3 +165,13 @@ def test_fifty_rounds_leave_no_thread_task_or_memory(base, little):
     objects, megabytes = sizes_after - sizes
     assert objects < 200
     assert megabytes < 5
+
+
+def test_a_host_s_own_height_map_keeps_the_scene_s_heights(little, tmp_path):
+    Image.fromarray(np.tile(np.arange(256, dtype=np.uint8), (256, 1))).save(tmp_path / "land.png")
+    land = {"height_map": tmp_path / "land.png", "width_m": 4000, "height_range_m": (0, 600)}
+    weather = little.attach(acron.load_scenario("fair", {"terrain": land}))
+    lay_ground(little.scene, 0)
+    little.camera.set_pos(-1900, 0, 20)
+    weather.draw()
+    assert weather.sample((1000, 0, 500)).surface.above_ground_m == pytest.approx(50, abs=2)
