@@ -24,12 +24,26 @@ _PICTURE_SIZE = (1280, 720)
     metavar="FILE.jsonl",
     help="Write the weather and the camera to this file twice a second.",
 )
+@options.scenery_option
+@click.option(
+    "--keys",
+    "keys_path",
+    type=Path,
+    envvar="ACRON_KEYS",
+    show_envvar=True,
+    metavar="FILE.toml",
+    help='Bind keys anew, with lines such as rain = "r".',
+)
+@click.option("--mute", "muted", is_flag=True, help="Start without sound.")
 def fly(
     source: str,
     overrides: tuple[tuple[str, str], ...],
     quality: str | None,
     size: Size | None,
     log_path: Path | None,
+    scenery_path: Path | None,
+    keys_path: Path | None,
+    muted: bool,
 ) -> None:
     """Fly through the weather in a window. F1 shows the keys.
 
@@ -37,14 +51,19 @@ def fly(
     """
     from acron.viewer.app import run_viewer
     from acron.viewer.display import NoDisplayError, open_headless
+    from acron.viewer.keys import load_keys
+    from acron.viewer.model import load_model
     from acron.viewer.pictures import save_screenshot
     from acron.viewer.shot import take_shot
 
     scenario = open_scenario(source, overrides)
+    keys, model = load_keys(keys_path), load_model(scenery_path)
     announce_compiling()
     try:
-        run_viewer(scenario, quality, size, log_path)
+        run_viewer(scenario, quality, size, log_path, keys, model, muted)
     except NoDisplayError:
         click.echo("No display was found, so acron is saving a picture instead.", err=True)
-    shot = take_shot(open_headless(size or _PICTURE_SIZE), scenario, quality)
+    base = open_headless(size or _PICTURE_SIZE)
+    pose = model.stand(base.render, scenario) if model else None
+    shot = take_shot(base, scenario, quality, pose=pose)
     click.echo(f"Saved {save_screenshot(shot.picture)}")

@@ -24,6 +24,7 @@ from acron.viewer.view import Pose, Size
 @options.overrides_option
 @options.time_option
 @options.view_options
+@options.scenery_option
 @options.size_option(default="1280x720")
 @options.quality_option(default="high")
 @click.option(
@@ -40,6 +41,7 @@ def shot(
     local_hour: float | None,
     pose: Pose | None,
     fov_deg: float | None,
+    scenery_path: Path | None,
     size: Size,
     quality: str,
     buffers_path: Path | None,
@@ -49,12 +51,16 @@ def shot(
     SCENARIO is storm (the default), fair, overcast, fog, sunset, night or a TOML file.
     """
     from acron.viewer.display import open_headless
+    from acron.viewer.model import load_model
     from acron.viewer.pictures import encode_npz, encode_png
     from acron.viewer.shot import take_shot
 
     scenario = open_scenario(source, overrides)
+    model = load_model(scenery_path)
     announce_compiling()
-    taken = take_shot(open_headless(size), scenario, quality, local_hour, pose, fov_deg)
+    base = open_headless(size)
+    model_view = model.stand(base.render, scenario) if model else None
+    taken = take_shot(base, scenario, quality, local_hour, pose or model_view, fov_deg)
     if taken.raised_to_m is not None:
         click.echo(
             f"The camera was under the ground, and was raised to Z = {taken.raised_to_m:.1f}.",

@@ -1,70 +1,70 @@
-"""Turns held keys and the dragged mouse into flight."""
+"""Turns the keyboard and the mouse into actions, by their bindings."""
 
+from collections.abc import Callable
 from typing import cast
 
 from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ButtonThrower, GraphicsWindow, ModifierButtons
 
-from acron.viewer.flight import Flight
+from acron.viewer.keys import Keys
 
 _DRAG_DEG_PER_WINDOW_HEIGHT = 110.0
 _ARROW_DEG_PER_S = 60.0
-_DRAG_BUTTONS = ("mouse1", "mouse3")
-# Raw keys go by position, so they lie under the left hand on any keyboard layout.
-_HELD_KEYS = (
-    *(f"raw-{letter}" for letter in "wasdqe"),
-    *(f"arrow_{way}" for way in ("left", "right", "up", "down")),
-    "lshift",
-    "rshift",
-    *_DRAG_BUTTONS,
-)
 
 
 class Controls(DirectObject):
     """The view follows the mouse only while a button is down, so the pointer is never captured."""
 
-    def __init__(self, base: ShowBase) -> None:
+    def __init__(self, base: ShowBase, keys: Keys) -> None:
         assert isinstance(base.win, GraphicsWindow)
-        self._window = base.win
+        self._window, self.keys = base.win, keys
         self._held: set[str] = set()
         self._dragged_from: tuple[float, float] | None = None
+        self.on_press: Callable[[str, str], None] = lambda action, key: None
         # Otherwise every key would go by another name while Shift boosts.
         for path in base.dataRoot.find_all_matches("**/+ButtonThrower"):
             cast(ButtonThrower, path.node()).set_modifier_buttons(ModifierButtons())
         self.accept("window-event", self._follow_focus)
-        for key in _HELD_KEYS:
-            self.accept(key, self._held.add, [key])
-            self.accept(f"{key}-up", self._held.discard, [key])
+        for action, bound in keys.items():
+            for key in bound:
+                self.accept(key, self._press, [action, key])
+                self.accept(f"{key}-up", self._held.discard, [key])
 
-    @property
-    def shift(self) -> bool:
-        return "lshift" in self._held or "rshift" in self._held
+    def holds(self, action: str) -> bool:
+        return not self._held.isdisjoint(self.keys[action])
 
-    def steer(self, flight: Flight, dt_s: float) -> None:
+    def axis(self, positive: str, negative: str) -> int:
+        return self.holds(positive) - self.holds(negative)
+
+    def look_deg(self, dt_s: float) -> tuple[float, float]:
+        """How far the view is to turn in this frame, to the right and up."""
         right_deg, up_deg = self._drag_deg()
-        flight.turn(
-            right_deg + self._axis("arrow_right", "arrow_left") * _ARROW_DEG_PER_S * dt_s,
-            up_deg + self._axis("arrow_up", "arrow_down") * _ARROW_DEG_PER_S * dt_s,
+        return (
+            right_deg + self.axis("look_right", "look_left") * _ARROW_DEG_PER_S * dt_s,
+            up_deg + self.axis("look_up", "look_down") * _ARROW_DEG_PER_S * dt_s,
         )
-        flight.advance(
-            dt_s,
-            forward=self._axis("raw-w", "raw-s"),
-            right=self._axis("raw-d", "raw-a"),
-            up=self._axis("raw-e", "raw-q"),
-            boost=self.shift,
-        )
+
+    def engraved(self, us_key: str) -> str:
+        """What this keyboard has where a US one has that key."""
+        button = self._window.get_keyboard_map().get_mapped_button(us_key)
+        return button.name if button else us_key
+
+    def let_go(self) -> None:
+        """Count the keyboard's keys as up, until they are pressed again."""
+        self._held.intersection_update(self.keys["drag"])
+
+    def _press(self, action: str, key: str) -> None:
+        self._held.add(key)
+        self.on_press(action, key)
 
     def _follow_focus(self, window: GraphicsWindow) -> None:
         # A window that has lost the keyboard never hears of its keys going up.
         if not window.get_properties().foreground:
-            self._held.intersection_update(_DRAG_BUTTONS)
-
-    def _axis(self, positive: str, negative: str) -> int:
-        return (positive in self._held) - (negative in self._held)
+            self.let_go()
 
     def _drag_deg(self) -> tuple[float, float]:
-        if self._held.isdisjoint(_DRAG_BUTTONS):
+        if not self.holds("drag"):
             self._dragged_from = None
             return 0.0, 0.0
         pointer = self._window.get_pointer(0)

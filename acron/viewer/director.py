@@ -20,7 +20,7 @@ class Director:
         self._world = world
         self.manual_rain_mm_h = world.snapshot.manual_rain_mm_h
         self.paused = world.time_scale == 0
-        self.clock_speed = world.time_scale or 1.0
+        self.clock_speed = world.time_scale or 60.0 / world.scenario.site.seconds_per_game_minute
 
     def toggle_rain(self, camera_m: Sequence[float]) -> None:
         """Stop the rain if it is falling at the camera or was switched on; otherwise start it."""
@@ -29,26 +29,26 @@ class Director:
             raining = here.rain_mm_h + here.snow_mm_h >= NOTICEABLE_RAIN_MM_H
         else:
             raining = self.manual_rain_mm_h > 0
-        self._set_rain(0.0 if raining else MANUAL_RAIN_MM_H)
+        self.set_rain(0.0 if raining else MANUAL_RAIN_MM_H)
 
     def follow_plan(self) -> None:
-        self._set_rain(None)
+        self.set_rain(None)
 
     def speed_up(self) -> None:
         faster = (speed for speed in CLOCK_SPEEDS if speed > self.clock_speed)
-        self._set_clock(min(faster, default=self.clock_speed), paused=False)
+        self.set_clock(min(faster, default=self.clock_speed), paused=False)
 
     def slow_down(self) -> None:
         slower = (speed for speed in CLOCK_SPEEDS if speed < self.clock_speed)
-        self._set_clock(max(slower, default=self.clock_speed), paused=False)
+        self.set_clock(max(slower, default=self.clock_speed), paused=False)
 
     def toggle_pause(self) -> None:
-        self._set_clock(self.clock_speed, paused=not self.paused)
+        self.set_clock(self.clock_speed, paused=not self.paused)
 
-    def _set_rain(self, rain_mm_h: float | None) -> None:
+    def set_rain(self, rain_mm_h: float | None) -> None:
         self.manual_rain_mm_h = rain_mm_h
         self._world.set_manual_rain(rain_mm_h)
 
-    def _set_clock(self, speed: float, paused: bool) -> None:
+    def set_clock(self, speed: float, paused: bool) -> None:
         self.clock_speed, self.paused = speed, paused
         self._world.set_time_scale(0.0 if paused else speed)

@@ -1,4 +1,4 @@
-"""The cards that the I key shows: every effect at the camera."""
+"""The card that the I key shows: the effects at the camera, a page at a time."""
 
 from collections.abc import Sequence
 
@@ -14,22 +14,25 @@ _NEXT_UNITS: dict[Units | None, Units | None] = {
     "aviation": None,
 }
 _CHIEF_WEATHER = ("Altitude", "Air", "Pressure", "Wind", "Wind from", "Visibility")
+_SHARE_OF_HEIGHT = 0.7
 
 
 class EffectsPanel:
-    """Fills a card on the left, one on the right and, in a low window, one between them."""
-
-    def __init__(self, base: ShowBase) -> None:
-        self._cards = [Panel(base, (across, 0), least_width_em=16) for across in (0, 1, 0.5)]
+    def __init__(self, base: ShowBase, page_key: str) -> None:
+        self._card = Panel(base, (0, 0), least_width_em=16)
+        self._page_key, self._page = page_key, 0
         self.units: Units | None = None  # None while hidden
 
     def cycle(self) -> None:
         """From hidden to metric, to aviation units, and back to hidden."""
         self.units = _NEXT_UNITS[self.units]
 
+    def turn_page(self) -> None:
+        self._page += self.units is not None
+        self.units = self.units or "metric"
+
     def hide(self) -> None:
-        for card in self._cards:
-            card.hide()
+        self._card.hide()
 
     def show(self, world: World, camera_m: Sequence[float]) -> None:
         assert self.units
@@ -40,19 +43,19 @@ class EffectsPanel:
             [(heading.upper(), ""), *((f"   {label}", value) for label, value in rows)]
             for heading, rows in readings.items()
         ]
-        blocks[-1].append((FOOTNOTE, ""))
-        columns = _flow(blocks, self._cards[0].rows_that_fit(), len(self._cards))
-        clock = f"{world.snapshot.local_time:%H:%M}"
-        titles = f"{clock}   at the camera", f"{self.units.title()} units", ""
-        for card, title, rows in zip(self._cards, titles, columns, strict=True):
-            if rows:
-                card.show(title, rows)
+        pages = _paged(blocks, int(_SHARE_OF_HEIGHT * self._card.rows_that_fit()))
+        self._page %= len(pages)
+        footer = FOOTNOTE, f"{self._page_key}: page {self._page + 1} of {len(pages)}"
+        title = f"{world.snapshot.local_time:%H:%M}   {self.units} units"
+        self._card.show(title, [*pages[self._page], footer])
 
 
-def _flow(blocks: list[Rows], most_rows: int, count: int) -> list[Rows]:
-    """Each block goes into the first column that has room for it, or else into the shortest."""
-    columns: list[Rows] = [[] for _ in range(count)]
+def _paged(blocks: list[Rows], most_rows: int) -> list[Rows]:
+    """Each block goes whole onto the first page that has room for it."""
+    pages: list[Rows] = []
     for block in blocks:
-        roomy = (column for column in columns if len(column) + len(block) <= most_rows)
-        next(roomy, min(columns, key=len)).extend(block)
-    return columns
+        if page := next((page for page in pages if len(page) + len(block) <= most_rows), None):
+            page.extend(block)
+        else:
+            pages.append(block)
+    return pages

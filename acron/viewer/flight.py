@@ -18,12 +18,12 @@ class Flight:
     def __init__(
         self, terrain: Terrain, position_m: Sequence[float], bearing_deg: float, pitch_deg: float
     ) -> None:
-        self._terrain = terrain
+        self.terrain = terrain
         self._gear = SPEEDS_MPS.index(60)
         self._velocity_mps = [0.0, 0.0, 0.0]
         self.bearing_deg = bearing_deg
         self.pitch_deg = pitch_deg
-        self._move_to(*position_m)
+        self.move_to(*position_m)
 
     @property
     def speed_mps(self) -> float:
@@ -57,12 +57,12 @@ class Flight:
             excess_mps = self._velocity_mps[axis] - wanted_mps
             position_m[axis] += wanted_mps * dt_s + excess_mps * _EASING_S * (1 - kept)
             self._velocity_mps[axis] = wanted_mps + excess_mps * kept
-        self._move_to(*position_m)
+        self.move_to(*position_m)
 
-    def _move_to(self, x_m: float, y_m: float, z_m: float) -> None:
+    def move_to(self, x_m: float, y_m: float, z_m: float) -> None:
         x_m = min(max(x_m, -RANGE_M), RANGE_M)
         y_m = min(max(y_m, -RANGE_M), RANGE_M)
-        ground_m = float(self._terrain.height_m(x_m, y_m))
+        ground_m = float(self.terrain.height_m(x_m, y_m))
         z_m = min(max(z_m, ground_m + EYE_HEIGHT_M), CEILING_M)
         self.position_m = (x_m, y_m, z_m)
         self.above_ground_m = z_m - ground_m

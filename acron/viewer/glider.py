@@ -57,7 +57,7 @@ class Glider:
         self._gusts = [0.0, 0.0]  # in lift and in bank, each of unit variance
         self._turbulence = 0.0
         self._key, self._draws = stream(world.scenario.site.seed, "glider"), 0
-        self._move_to(*position_m)
+        self.move_to(*position_m)
 
     @property
     def bank_deg(self) -> float:
@@ -103,7 +103,7 @@ class Glider:
         self.heading_deg = (self.heading_deg + math.degrees(turn)) % 360
         level_mps = true_mps * math.cos(path)
         x_m, y_m, z_m = self.position_m
-        self._move_to(
+        self.move_to(
             x_m + (east_mps + level_mps * math.sin(course)) * dt_s,
             y_m + (north_mps + level_mps * math.cos(course)) * dt_s,
             z_m + (climb_mps - dive_mps) * dt_s,
@@ -118,7 +118,7 @@ class Glider:
             kick = math.sqrt(1.0 - kept * kept) * normal(self._key, self._draws)
             self._gusts[index] = _within(kept * gust + kick, 2.0)  # so no bank passes 90 degrees
 
-    def _move_to(self, x_m: float, y_m: float, z_m: float) -> None:
+    def move_to(self, x_m: float, y_m: float, z_m: float) -> None:
         x_m, y_m = _within(x_m, RANGE_M), _within(y_m, RANGE_M)
         ground_m = float(self.world.terrain.height_m(x_m, y_m))
         self.landed = z_m <= ground_m + COCKPIT_HEIGHT_M

@@ -1,79 +1,113 @@
-"""The panels over the picture: the readout, the keys, and a short notice."""
+"""Everything over the picture, and which of it is shown."""
 
 import time
-from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
 
 from direct.showbase.ShowBase import ShowBase
 
 from acron.viewer.effects_panel import EffectsPanel
-from acron.viewer.panel import Panel, Rows
+from acron.viewer.key_help import KeyHelp
+from acron.viewer.map_card import MapCard
+from acron.viewer.panel import Panel
+from acron.viewer.readout import readout
+from acron.viewer.session import Session
+from acron.viewer.variometer import Variometer
+from acron.world import bundled_scenarios
 
-_NOTICE_S = 3.0
+if TYPE_CHECKING:
+    from acron.viewer.design.designer import Designer
+
+_INTERVAL_S = 0.25  # between renewals of text
 
 
 class Hud:
-    def __init__(self, base: ShowBase, scenario_names: Sequence[str]) -> None:
+    """The keys, the designer, the effects and the readout share a corner, in that precedence."""
+
+    def __init__(self, base: ShowBase, session: Session, key_help: KeyHelp) -> None:
+        self._base, self._session, self.key_help = base, session, key_help
+        self.map = MapCard(base)
+        self._variometer = Variometer(base)
         self._readout = Panel(base, anchor=(0, 0), least_width_em=15)
-        self._keys = Panel(base, anchor=(1, 0))
-        self._notice = Panel(base, anchor=(0.5, 1))
-        self.effects = EffectsPanel(base)
-        self._key_rows = _key_rows(scenario_names)
-        self._notice_text = ""
-        self._notice_until_s = 0.0
+        self._keys = Panel(base, anchor=(0, 0)), Panel(base, anchor=(1, 0))
+        self._key_rows = key_help.columns(bundled_scenarios())
+        self._effects = EffectsPanel(base, key_help.name("more_effects"))
+        self._notice = session.notice
+        self.designer: Designer | None = None  # made when first asked for
+        self.on_top: Literal["keys", "designer"] | None = None
         self._readout_shown = True
-        self._keys_shown = False
+        self._due_s = 0.0
 
     @property
-    def shows_effects(self) -> bool:
-        return self.effects.units is not None and not self._keys_shown
+    def typing(self) -> bool:
+        return self.designer is not None and self.designer.typing
 
-    def cycle_effects(self) -> None:
-        self._keys_shown = False
-        self.effects.cycle()
+    def toggle(self, card: Literal["keys", "designer"]) -> None:
+        self.on_top = None if self.on_top == card else card
 
     def toggle_readout(self) -> None:
         self._readout_shown = not self._readout_shown
 
-    def toggle_keys(self) -> None:
-        self._keys_shown = not self._keys_shown
+    def cycle_effects(self) -> None:
+        self.on_top = None
+        self._effects.cycle()
 
-    def say(self, text: str, seconds: float = _NOTICE_S) -> None:
-        """Put up a notice for a while, in place of the last one."""
-        self._notice_text, self._notice_until_s = text, time.monotonic() + seconds
+    def turn_effects_page(self) -> None:
+        self.on_top = None
+        self._effects.turn_page()
+
+    def renew(self) -> None:
+        """Make the next `show` bring all text up to date."""
+        self._due_s = 0.0
 
     def hide(self) -> None:
         """Clear the picture until the next `show`."""
-        for panel in (self._readout, self._keys, self._notice, self.effects):
-            panel.hide()
+        for part in (*self._texts(), self.map, self._variometer, self._notice):
+            part.hide()
+        if self.designer:
+            self.designer.hide()
+        self.renew()
 
-    def show(self, title: str, readout: Rows) -> None:
-        """While `shows_effects`, the readout leaves its place to them."""
-        self.hide()
-        if self._readout_shown and not self.shows_effects:
-            self._readout.show(title, readout)
-        if self._keys_shown:
-            self._keys.show("Keys", self._key_rows)
-        if time.monotonic() < self._notice_until_s:
-            self._notice.show(rows=[("", self._notice_text)])
+    def show(self, frames_per_s: float) -> None:
+        """Call it in each frame."""
+        world, pilot = self._session.world, self._session.pilot
+        if self.map.reach_m and self.on_top != "keys":
+            self.map.show(world, pilot.flight)
+        else:
+            self.map.hide()
+        if pilot.glider and self.on_top != "keys":
+            self._variometer.show(pilot.glider)
+        else:
+            self._variometer.hide()
+        if self.on_top == "designer":
+            self._designer().show()
+        elif self.designer:
+            self.designer.hide()
+        if time.monotonic() >= self._due_s:
+            self._due_s = time.monotonic() + _INTERVAL_S
+            self._show_text(frames_per_s)
 
+    def _texts(self) -> tuple[Panel | EffectsPanel, ...]:
+        return self._readout, *self._keys, self._effects
 
-def _key_rows(scenario_names: Sequence[str]) -> Rows:
-    return [
-        ("Drag, arrows", "look around"),
-        ("W A S D", "fly"),
-        ("Q  E", "down, up"),
-        ("Shift", "boost"),
-        ("Wheel", "flying speed"),
-        ("J", "rain on or off"),
-        ("Shift+J", "rain as planned"),
-        ("[  ]", "clock slower, faster"),
-        ("P", "pause the clock"),
-        *((str(number), name) for number, name in enumerate(scenario_names, 1)),
-        ("I", "effects: metric, aviation, off"),
-        ("L", "lightning flashes off or on"),
-        ("F2", "debug views"),
-        ("F12", "save a screenshot"),
-        ("H", "hide the readout"),
-        ("F1", "hide these keys"),
-        ("Esc", "quit"),
-    ]
+    def _designer(self) -> "Designer":
+        from acron.viewer.design.designer import Designer
+
+        self.designer = self.designer or Designer(self._base, self._session)
+        return self.designer
+
+    def _show_text(self, frames_per_s: float) -> None:
+        session, flight = self._session, self._session.pilot.flight
+        for part in self._texts():
+            part.hide()
+        self._notice.show()
+        if self.on_top == "keys":
+            titles = "Keys", "Scenarios, and more"
+            for panel, title, rows in zip(self._keys, titles, self._key_rows, strict=True):
+                panel.show(title, rows)
+        elif self._effects.units and not self.on_top:
+            self._effects.show(session.world, flight.position_m)
+        elif self._readout_shown and not self.on_top:
+            lagging = session.stage.weather.lagging
+            self._readout.show(
+                *readout(session.world, session.director, flight, lagging, frames_per_s)
+            )

@@ -1,34 +1,52 @@
 """Builds a world on a thread, so that the window stays alive while kernels compile."""
 
 import sys
-import threading
-from concurrent.futures import Future
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 
+from direct.showbase.ShowBase import ShowBase
 from numba.extending import is_jitted
 
 from acron.render import warm_up
-from acron.world import Scenario, World
+from acron.viewer.background import in_background
+from acron.viewer.panel import Panel
+from acron.world import World
 
 
-def load_world(scenario: Scenario) -> Future[World]:
-    """Start to build the scenario's world, and all that the renderer needs to draw it."""
-    loaded: Future[World] = Future()
+def start_loading(make: Callable[[], World]) -> Future[World]:
+    """Start to make a world, and all that the renderer needs to draw it."""
 
-    def load() -> None:
-        try:
-            world = World(scenario)
-            world.sample(scenario.camera.position_m)  # the HUD's kernels
-            warm_up(world)
-            loaded.set_result(world)
-        except Exception as error:
-            loaded.set_exception(error)
+    def load() -> World:
+        world = make()
+        world.sample(world.scenario.camera.position_m)  # the HUD's kernels
+        warm_up(world)
+        return world
 
-    # A daemon rather than a pool's thread: leaving must not wait for the compiler.
-    threading.Thread(target=load, name="acron-loading", daemon=True).start()
-    return loaded
+    return in_background("loading", load)
 
 
-def compile_progress() -> tuple[int, int]:
+def wait_for(base: ShowBase, loading: Future[World]) -> World:
+    """Show how far the loading has come, and keep answering the window."""
+    base.set_background_color(0.13, 0.19, 0.27)
+    panel = Panel(base, anchor=(0.5, 0.5), least_width_em=24)
+    while not loading.done():
+        compiled, kernels = _compile_progress()
+        if compiled:
+            rows = [
+                ("", f"Compiling for this machine: kernel {compiled} of {kernels}"),
+                ("", "This happens once. Later starts take seconds."),
+            ]
+            panel.show("acron", rows, compiled / kernels)
+        else:
+            panel.show("acron", [("", "Making the weather")])
+        base.task_mgr.step()
+        panel.check()
+        wait([loading], timeout=0.1)
+    panel.destroy()
+    return loading.result()
+
+
+def _compile_progress() -> tuple[int, int]:
     """How many kernels this process has had to compile so far, and how many acron has."""
     kernels = {
         value

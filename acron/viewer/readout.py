@@ -25,11 +25,11 @@ def readout(
     return f"{now:%H:%M}   {now.day} {now:%b}", [
         ("Clock", _clock(director, lagging)),
         ("Air", f"{round(here.air_c)} °C"),
-        ("Wind", f"{math.hypot(east_mps, north_mps):.0f} m/s from {_compass(wind_from_deg)}"),
+        ("Wind", f"{math.hypot(east_mps, north_mps):.0f} m/s from {compass(wind_from_deg)}"),
         ("Cloud", f"{snapshot.site.cloud_cover:.0%} at the site"),
         ("Snow" if here.snow_mm_h > here.rain_mm_h else "Rain", rain),
-        ("Visibility", _distance(here.visibility_m) if here.visibility_m < 2e5 else "over 200 km"),
-        ("Height", f"{_distance(flight.above_ground_m)}, facing {_compass(flight.bearing_deg)}"),
+        ("Visibility", distance(here.visibility_m) if here.visibility_m < 2e5 else "over 200 km"),
+        ("Height", f"{distance(flight.above_ground_m)}, facing {compass(flight.bearing_deg)}"),
         *_metar(snapshot),
         ("Frames", f"{frames_per_s:.0f} a second"),
     ]
@@ -50,11 +50,11 @@ def _clock(director: Director, lagging: bool) -> str:
     return f"{speed}, lagging" if lagging else speed
 
 
-def _compass(bearing_deg: float) -> str:
+def compass(bearing_deg: float) -> str:
     return _COMPASS[round(bearing_deg / 45) % len(_COMPASS)]
 
 
-def _distance(metres: float) -> str:
+def distance(metres: float) -> str:
     if metres < 999.5:
         return f"{metres:.0f} m"
     return f"{metres / 1000:.{1 if metres < 20_000 else 0}f} km"

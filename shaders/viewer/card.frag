@@ -1,5 +1,6 @@
 #version 330
 // A rectangle with round corners.
+#pragma include "rounded.glsl"
 
 uniform vec4 tint;
 uniform vec2 size_px;
@@ -10,7 +11,5 @@ in vec2 v_uv;
 out vec4 o_colour;
 
 void main() {
-    vec2 past_corner_px = max((abs(v_uv - 0.5) - 0.5) * size_px + radius_px, 0.0);
-    float coverage = clamp(radius_px - length(past_corner_px) + 0.5, 0.0, 1.0);
-    o_colour = vec4(tint.rgb, tint.a * coverage);
+    o_colour = vec4(tint.rgb, tint.a * rounded_cover(v_uv, size_px, radius_px));
 }

@@ -1,5 +1,6 @@
 """A real window on a virtual screen, flown with real key presses and watched through --log."""
 
+import copy
 import ctypes
 import dataclasses
 import json
@@ -9,6 +10,7 @@ import shutil
 import signal
 import subprocess
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +18,9 @@ from PIL import Image
 
 from acron.forecast import forecast
 from acron.site import State
-from acron.world import load_scenario
+from acron.viewer.design.designer import Designer
+from acron.viewer.director import Director
+from acron.world import World, load_scenario
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
@@ -186,6 +190,86 @@ def test_a_flight(open_window, tmp_path):
         window.until()
 
     window.xdotool("key", "F1", "Escape")
+    window.assert_ends_cleanly(0)
+
+
+@pytest.fixture
+def controls(base):
+    """The panel's widgets by their labels, laid out as in any window up to 400 pixels high."""
+    world = World(load_scenario("fair"))
+    session = SimpleNamespace(world=world, director=Director(world), notice=SimpleNamespace(say=0))
+    designer, found = Designer(base, session), {}
+    for _ in ("Sky", "Time and place"):
+        designer.show()
+        for row in filter(None, designer.form.rows):
+            for widget in row:  # a button has its own text, and a label names what follows it
+                text = getattr(widget, "text", None)
+                name, named = (text(), row[1]) if callable(text) else (text, widget)
+                found.setdefault(name, copy.copy(named))
+        found["Time and place"].press()
+    designer.hide()
+    return found
+
+
+def test_the_panel_designs_weather_that_opens_again(start_acron, display, tmp_path, controls):
+    (tmp_path / "keys.toml").write_text('pause = "space"')
+    (tmp_path / "my-weather.toml").write_text("precious")
+    small = "--size", "300x260", "--quality", "low", "--log", "log.jsonl", "--keys", "keys.toml"
+    process = start_acron("fair", "--set", "terrain.kind=flat", *small, DISPLAY=display)
+    window = Window(process, display, tmp_path / "log.jsonl")
+
+    def point(name, step=None):
+        widget = controls[name]
+        x_px = widget.box.width // 2 if step is None else round(widget.x_px(step))
+        return "mousemove", "--window", window.id, widget.box.left + x_px, widget.box.top + 8
+
+    def click(name, step=None, until=lambda record: True):
+        window.xdotool(*point(name, step), "click", 1)
+        window.until()  # this frame may have begun before the click
+        return window.until(until)
+
+    first = window.until(timeout_s=FIRST_START_S)
+    window.xdotool("key", "space", "Tab")
+    window.until(lambda record: record["time_scale"] == 0)
+    window.until()
+
+    # The sky follows a drag before the button is let go, and the view does not.
+    window.xdotool(*point("Low cloud", 3), "mousedown", 1)
+    window.until(lambda record: record["cloud_cover"] == pytest.approx(0.15))
+    window.xdotool(*point("Low cloud", 16))
+    window.until(lambda record: record["cloud_cover"] == pytest.approx(0.8))
+    window.xdotool("mouseup", 1)
+    window.until()
+    window.until()
+    click("Wind", 20, lambda record: record["wind_mps"] > 9)
+    click("Fog", 8, lambda record: record["visibility_m"] == pytest.approx(400))
+    click("Storm")
+
+    # A file that is there is left alone. Typing is not taken for keys: 2 would open `fair`.
+    click("Save")
+    click("Save as")
+    window.xdotool("key", "End", "minus", "2")
+    click("Time and place")
+    designed = click("Time", 144, lambda record: 11.9 < record["local_hour"] < 12.1)
+    click("Sky")
+    shown = click("Save", until=lambda record: record["scenario"] == "my-weather-2")
+    assert (tmp_path / "my-weather.toml").read_text() == "precious"
+    assert shown["camera"] == designed["camera"] == first["camera"]
+
+    saved = load_scenario(tmp_path / "my-weather-2.toml")
+    opened = dataclasses.asdict(World(saved).snapshot.site)
+    assert opened.items() <= shown.items()
+    # The random wander of wind and warmth has a history, which a scenario does not hold.
+    for name in ("local_hour", "cloud_cover", "visibility_m", "gust_mps", "sun_elevation_deg"):
+        assert opened[name] == pytest.approx(designed[name], rel=0.01), name
+    assert len(saved.cells) == 1
+
+    # F9 goes back to what F5 saved, and G changes to the glider.
+    window.xdotool("key", "F5", "j")
+    window.until(lambda record: record["manual_rain_mm_h"] == 20)
+    window.xdotool("key", "F9", "g")
+    window.until(lambda record: record["manual_rain_mm_h"] is None and record["variometer_mps"])
+    window.xdotool("key", "Escape")
     window.assert_ends_cleanly(0)
 
 

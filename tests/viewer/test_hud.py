@@ -4,7 +4,9 @@ from panda3d.core import Texture
 
 from acron import World, load_scenario
 from acron.viewer.director import Director
+from acron.viewer.effects_panel import EffectsPanel
 from acron.viewer.flight import Flight
+from acron.viewer.instruments import SECTIONS
 from acron.viewer.panel import Panel
 from acron.viewer.readout import readout
 
@@ -75,3 +77,17 @@ def test_a_panel_is_legible_in_its_corner(base, background):
     assert 620 < columns.max() < 639
     card = picture[rows.min() + 3 : rows.max() - 3, columns.min() + 3 : columns.max() - 3]
     assert (card.max() + 0.05) / (np.median(card) + 0.05) > 7  # WCAG's strictest contrast
+
+
+def test_each_page_of_effects_leaves_most_of_a_small_window_clear(base):
+    world, panel, texts = World(load_scenario("fair")), EffectsPanel(base, "O"), ""
+    card = base.pixel2d.children[-1]
+    try:
+        for _ in range(5):
+            panel.turn_page()
+            panel.show(world, (0, 0, 230))
+            assert (luminance(base, 1.0) < 0.99).mean() < 0.25
+            texts += "".join(text.node().text for text in card.find_all_matches("**/+TextNode"))
+    finally:
+        card.remove_node()
+    assert all(heading.upper() in texts for heading in SECTIONS)

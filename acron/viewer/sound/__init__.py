@@ -1,0 +1,1 @@
+"""Wind, rain, thunder and the variometer's tone, all synthesised."""

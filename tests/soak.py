@@ -1,0 +1,224 @@
+"""Flies the real viewer at the fastest clock, under seeded random keys, clicks and resizes.
+
+    python tests/soak.py --seconds 1800
+
+It fails on an exception, a deadlock, a NaN or growth in memory. It runs on Linux, on a virtual
+screen of its own (Xvfb), in a temporary folder. Sound goes to OpenAL's null device, and METAR
+requests to a server of its own. The seed fixes the inputs, but not the frames that they fall in.
+"""
+
+import argparse
+import collections
+import contextlib
+import dataclasses
+import faulthandler
+import http.server
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from panda3d.core import ButtonRegistry, WindowProperties
+
+from acron import World, load_scenario
+from acron.cli.options import parse_size
+from acron.viewer.app import Viewer
+from acron.viewer.director import CLOCK_SPEEDS
+from acron.viewer.display import open_window
+from acron.viewer.keys import BY_POSITION, load_keys
+from acron.viewer.loading import start_loading, wait_for
+from acron.viewer.notice import Notice
+from acron.viewer.session import Session
+
+DEADLOCK_S = 300  # a scenario's kernels may have to be compiled
+JUDGED_FROM_S = 120  # in a shorter run, caches are still filling
+MOST_GROWTH_MB = 100
+MOST_MB = 3000
+MOST_THREADS = 64
+REPORT = "KSFO 151756Z 28012KT 3SM -RA BKN008 OVC020 14/12 A2992"
+TYPED = ("KSFO", REPORT, "nonsense", "wet day", "é{0}%s", "")
+
+
+class Hands:
+    """Input that enters where the window's own does."""
+
+    def __init__(self, base):
+        self._base, self._device = base, base.win.get_input_device(0)
+        # Only then may the pointer be moved.
+        base.win.request_properties(WindowProperties(foreground=True))
+
+    def key(self, name, down):
+        button = ButtonRegistry.ptr().find_button(name.removeprefix(BY_POSITION))
+        raw = "raw_" if name.startswith(BY_POSITION) else ""
+        getattr(self._device, f"{raw}button_{'down' if down else 'up'}")(button)
+
+    def tap(self, name):
+        self.key(name, True)
+        self.key(name, False)
+
+    def point(self, x_px, y_px):
+        self._device.set_pointer_in_window(-1, -1)  # Panda3D moves no pointer that is outside
+        self._base.win.move_pointer(0, round(x_px), round(y_px))
+
+    def type(self, text):
+        for letter in text:
+            self._device.keystroke(ord(letter))
+
+    def resize(self, size):
+        self._base.win.request_properties(WindowProperties(size=size))
+
+
+def moves(draw, hands, viewer, keys, size):
+    """Endless input. It yields wherever a frame should pass."""
+    actions = [action for action in keys if action != "quit"]
+    while True:
+        for action in draw.sample(actions, len(actions)):  # so that a short run has them all
+            key = draw.choice(keys[action])
+            hands.key(key, True)
+            for _ in range(draw.choice((1, 1, 1, 4))):
+                hands.point(draw.randrange(size[0]), draw.randrange(size[1]))
+                yield
+            hands.key(key, False)
+            if viewer.hud.on_top == "designer":
+                yield from panel_moves(draw, hands, viewer.hud)
+            if draw.random() < 0.04:
+                hands.resize(tuple(max(round(side * draw.uniform(0.05, 1.5)), 16) for side in size))
+
+
+def panel_moves(draw, hands, hud):
+    yield
+    for _ in range(draw.randrange(6)):
+        if not (hud.designer and hud.designer.form):
+            return
+        box = draw.choice(draw.choice([row for row in hud.designer.form.rows if row])).box
+        for pressed in (None, True, None, False):
+            hands.point(box.left + draw.randrange(box.width), box.top + box.height // 2)
+            if pressed is not None:
+                hands.key("mouse1", pressed)
+            yield
+        if hud.typing:
+            hands.type("\b" * 80 + draw.choice(TYPED))
+            hands.tap("enter")
+            yield
+
+
+def check_finite(session):
+    world, flight = session.world, session.pilot.flight
+    here = world.sample(flight.position_m)
+    values = {
+        "camera": (*flight.position_m, flight.bearing_deg, flight.pitch_deg),
+        "radiance": session.stage.weather.buffers()["radiance"],
+    }
+    for record in (world.snapshot.site, here, here.surface):
+        values |= {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
+    for name, value in values.items():
+        if np.asarray(value).dtype.kind == "f" and not np.isfinite(value).all():
+            where = f"{world.scenario.name} at {world.snapshot.local_time}, from {values['camera']}"
+            raise SystemExit(f"{name} is not finite in {where}")
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+
+
+def check_memory(sizes_mb, seconds):
+    """The last quarter of the run against the second."""
+    quarters = [statistics.median(part) for part in np.array_split(sizes_mb, 4) if len(part)]
+    print("Memory by quarters, MB:", *map(round, quarters))
+    if max(sizes_mb) > MOST_MB:
+        raise SystemExit(f"memory reached {max(sizes_mb):.0f} MB")
+    if seconds >= JUDGED_FROM_S and quarters[3] - quarters[1] > MOST_GROWTH_MB:
+        raise SystemExit(f"memory grew by {quarters[3] - quarters[1]:.0f} MB")
+
+
+def soak(seconds, seed, size):
+    base, keys = open_window(size), load_keys()
+    world = wait_for(base, start_loading(lambda: World(load_scenario("storm"))))
+    session = Session(base, world, "low", None, Notice(base))
+    viewer = Viewer(base, session, keys, muted=False)
+    inputs = moves(random.Random(seed), Hands(base), viewer, keys, size)
+    notices, sizes_mb, frames = collections.Counter(), [], 0
+    started_s = check_s = stepped_s = idle_s = time.monotonic()
+    snapshot = notice = None
+    while (now_s := time.monotonic()) < started_s + seconds:
+        faulthandler.dump_traceback_later(DEADLOCK_S, exit=True)
+        next(inputs)
+        base.task_mgr.step()
+        frames += 1
+        if session.notice.text != notice:
+            notices[notice := session.notice.text] += 1
+        if session.world.snapshot is not snapshot:
+            snapshot, stepped_s = session.world.snapshot, now_s
+        idle_s = idle_s if session.loading else now_s
+        if now_s - min(stepped_s, idle_s) > DEADLOCK_S:
+            faulthandler.dump_traceback()
+            raise SystemExit("the weather thread or the loader is stuck")
+        if now_s >= check_s:
+            check_s = now_s + 0.5
+            session.director.set_clock(CLOCK_SPEEDS[-1], paused=False)
+            check_finite(session)
+            sizes_mb.append(resident_mb())
+            if threading.active_count() > MOST_THREADS + os.cpu_count():
+                raise SystemExit(f"threads pile up: {threading.enumerate()}")
+    for text, count in notices.most_common():
+        print(f"{count:5}  {text}")
+    check_memory(sizes_mb, seconds)
+    print(f"Flew {frames} frames in {seconds:g} s.")
+
+
+class Reports(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(REPORT.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def surroundings():
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Reports)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    # With -terminate, the screen ends with its last client even if this process is killed.
+    screen = "Xvfb -displayfd 1 -screen 0 1920x1080x24 -nolisten tcp -terminate"
+    with (
+        subprocess.Popen(screen.split(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as xvfb,
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+    ):
+        os.environ["DISPLAY"] = f":{int(xvfb.stdout.readline())}"
+        os.environ["ACRON_METAR_URL"] = f"http://127.0.0.1:{server.server_port}/{{station}}"
+        os.environ["ALSOFT_DRIVERS"] = "null"
+        try:
+            yield
+        finally:
+            xvfb.terminate()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--seconds", type=float, default=1800)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--size", type=parse_size, default=(320, 270))
+    arguments = parser.parse_args()
+    faulthandler.enable()
+    status = 1
+    try:
+        with surroundings():
+            soak(arguments.seconds, arguments.seed, arguments.size)
+        status = 0
+    except BaseException:
+        sys.__excepthook__(*sys.exc_info())
+    sys.stdout.flush()
+    os._exit(status)  # as the viewer does, for a thread may be deep in a kernel
+
+
+if __name__ == "__main__":
+    main()
