@@ -20,6 +20,10 @@ def net_shader(node: p3d.NodePath) -> p3d.Shader | None:
     return attrib.shader if isinstance(attrib, p3d.ShaderAttrib) else None
 
 
+def _empty_camera() -> p3d.NodePath:
+    return p3d.NodePath("empty").attach_new_node(p3d.Camera("empty"))
+
+
 class Host:
     """One of the host's display regions, and the camera that drew into it."""
 
@@ -73,24 +77,25 @@ class Host:
 
     def draw_into(self, scene: Target) -> p3d.DisplayRegion:
         scene.buffer.set_clear_depth_active(True)
-        self._stand_in = scene.show(self.camera)
+        self._stand_in = scene.show(self.camera, sort=-1)
         return self._stand_in
 
     def split_into(self, scene: Target, glass: Target, glass_camera: p3d.NodePath) -> None:
         """Draw opaque objects into `scene` and blended ones into `glass`.
 
         Panda3D can only switch a bin off for all cameras. But it culls one region after another,
-        so each switches the bins just before its turn, and a last one puts them back.
+        so each switches the bins just before its turn, and an empty one then puts them back.
         """
         # Given the same camera twice, Panda3D would reuse the first region's cull for the second.
         self._twin = self.camera.attach_new_node(p3d.Camera("acron twin"))
-        regions = [
-            self.draw_into(scene),
-            glass.show(glass_camera, sort=0),
-            glass.show(self._twin, sort=1),
-            glass.show(p3d.NodePath("empty").attach_new_node(p3d.Camera("empty")), sort=2),
-        ]
-        for region, blended in zip(regions, (False, None, True, None), strict=True):
+        glass.show(glass_camera, sort=0)
+        turns = (
+            (self.draw_into(scene), False),
+            (scene.show(_empty_camera(), sort=0), None),
+            (glass.show(self._twin, sort=1), True),
+            (glass.show(_empty_camera(), sort=2), None),
+        )
+        for region, blended in turns:
             region.set_cull_callback(p3d.PythonCallbackObject(partial(self._cull, blended)))
 
     def _cull(self, blended: bool | None, data: p3d.CallbackData) -> None:
