@@ -62,7 +62,7 @@ void shade_fog_top(vec3 direction) {
     vec2 uv = (acron_layer_origin_m + direction.xy * t_m) / (2.0 * LAYER_NOISE_TILE_M);
     vec3 uvw = vec3(uv, dot(uv, 2.0 * LAYER_NOISE_TILT));
     float slope =
-        textureLod(u_noise, uvw, 0.0).g - textureLod(u_noise, uvw + 0.03 * acron_to_light, 0.0).g;
+        noise_at(uvw).g - noise_at(uvw + 0.03 * acron_to_light).g;
     float seen =
         min(acron_fog.x * 200.0, 1.0) * min(t_m / 300.0, 1.0) * smoothstep(0.03, 0.2, -direction.z);
     o_sunlit *= 1.0 + 0.3 * slope * seen;

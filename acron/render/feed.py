@@ -103,10 +103,12 @@ def _ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -
         and known.centre_m == centre_m
         and abs(snapshot.site.sim_s - known.snapshot.site.sim_s) < _GROUND_STALE_S
         and abs(snapshot.deck_darkness - known.snapshot.deck_darkness) < 0.004
+        and len(snapshot.shafts) == len(known.snapshot.shafts)
+        and snapshot.varies == known.snapshot.varies
         and snapshot.manual_rain_mm_h == known.snapshot.manual_rain_mm_h
     ):
         return known
-    texels = _GROUND_TEXELS if getattr(snapshot, "varies", snapshot.track) else 1
+    texels = _GROUND_TEXELS if snapshot.varies else 1
     across_m = ((np.arange(texels) + 0.5) / texels - 0.5) * GROUND_MAP_M
     ground = snapshot.ground(centre_m[0] + across_m, centre_m[1] + across_m[:, None])
     daylight = daylight_left(ground.storm_darkness)
@@ -158,8 +160,7 @@ class Feed:
         self.volumes = self._volumes(self.volumes)
 
     def _moment(self, known: Moment | None, camera_m: Vector) -> Moment:
-        snapshot = self.world.snapshot
-        snapshot = snapshot.around(*camera_m[:2]) if hasattr(snapshot, "around") else snapshot
+        snapshot = self.world.snapshot.around(*camera_m[:2])
         clouds = snapshot.clouds.overhead(*(_ROUND_ABOUT_M + np.array(camera_m[:2])[:, None]))
         view = _sky_view(known.view if known else None, snapshot, camera_m)
         ground = _ground_map(known.ground if known else None, snapshot, camera_m)

@@ -27,7 +27,7 @@ from acron.render.view import View
 from acron.world import Snapshot
 
 _REPEATING_AXES = {
-    "u_noise": "uvw",
+    "u_noise": "uv",
     "u_sheet_map": "uv",
     "u_layer_map": "uv",
     "acron_layer_light": "uv",
@@ -55,8 +55,8 @@ class Inputs:
         self._uploaded: dict[str, NDArray[Any]] = {}
         self._had_murks = False
         self.by_name: dict[str, Any] = self.uniforms.arrays | self._textures
-        self._upload(u_noise=cloud_noise(), u_sheet_map=sheet_noise()[0])
-        self._upload(u_jitter=blue_noise())
+        upload(self._textures["u_noise"], _paired_slices(cloud_noise()), layered=True)
+        self._upload(u_sheet_map=sheet_noise()[0], u_jitter=blue_noise())
         self.uniforms.set(
             acron_metres_per_unit=metres_per_unit,
             acron_curvature=0.5 / physics.EARTH_RADIUS_M,
@@ -152,7 +152,7 @@ class Inputs:
             ),
             u_shafts=_nearest_shafts(snapshot, x_m, y_m),
         )
-        murks = getattr(snapshot, "murks", ())
+        murks = snapshot.murks
         if murks or self._had_murks:
             self.uniforms.set(**_nearest_murks(snapshot, x_m, y_m))
         self._had_murks = bool(murks)
@@ -185,6 +185,12 @@ class Inputs:
             if self._uploaded.get(name) is not texels:
                 upload(self._textures[name], texels)
                 self._uploaded[name] = texels
+
+
+def _paired_slices(noise: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Red and green from each slice, blue and alpha from the next."""
+    above = np.roll(noise, -1, axis=0)
+    return np.stack([above[..., 0], noise[..., 1], noise[..., 0], above[..., 1]], axis=-1)
 
 
 def _nearest_shafts(snapshot: Snapshot, x_m: float, y_m: float) -> list[float]:

@@ -90,11 +90,13 @@ def light_up(
 
     # A sheet turns the part of the beam that it stops into diffuse light, and passes most of that.
     shade, below_sheets = [0.0, 1.0, 0.0, 1.0], key.irradiance
+    swept = np.zeros(3)  # Cloud gets this part from the swept beam, and must not get it twice.
     for slot, sheet in enumerate(clouds.sheets):
         kept = sheet.mean_transmittance(BEAM_LOSS / max(sine, 0.1))
         stopped = below_sheets * sky.beam_at(sheet.height_m - ground_m, sine) * (1.0 - kept)
         spread = stopped * max(sine, 0.0) * 0.5 * (1.0 + kept)
         sky_on_ground, sky_on_deck = sky_on_ground + spread, sky_on_deck + spread
+        swept = spread if clouds.decks and slot == 0 else swept
         shade[2 * slot : 2 * slot + 2], below_sheets = (sheet.height_m, kept), below_sheets * kept
     if clouds.decks:
         shade[1] = 1.0  # The middle sheet's shade varies, and is swept with the low deck's.
@@ -138,7 +140,7 @@ def light_up(
     return Lighting(
         key=key,
         sky_on_ground=sky_on_ground,
-        sky_on_deck=sky_on_deck,
+        sky_on_deck=sky_on_deck - swept,
         under_deck=under_deck,
         beam_on_ground=beam_on_ground,
         daylight=daylight,

@@ -83,8 +83,8 @@ class Painter:
         inputs.set_light(moment, self.exposure)
         inputs.set_air(moment, view, self._ease_rain(snapshot, dt_s))
         contents = inputs.set_clouds(moment.clouds, feed.volumes, view)._replace(
-            wide_rain=getattr(snapshot, "widespread_rain", False),
-            murks=bool(getattr(snapshot, "murks", ())),
+            wide_rain=snapshot.widespread_rain,
+            murks=bool(snapshot.murks),
         )
         pipeline.specialise(contents, exactly=not self.history.frame)
         self._show_overlays(moment, view, dt_s, still)

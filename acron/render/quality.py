@@ -20,6 +20,7 @@ class Quality:
     near_step_m: float
     step_angle: float
     shell_step: float
+    filter_detail: bool
     light_points: int
     light_steps: int
     air_stride: int

@@ -34,10 +34,11 @@ def make_texture(name: str, repeating_axes: str = "") -> Texture:
     return texture
 
 
-def upload(texture: Texture, texels: NDArray[Any]) -> None:
+def upload(texture: Texture, texels: NDArray[Any], layered: bool = False) -> None:
     """Texels are [y, x, channel] or [z, y, x, channel]; four channels are in BGRA order."""
     component, layout = _FORMATS[texels.dtype.name, texels.shape[-1]]
     kind: Any = Texture.TT_3d_texture if texels.ndim == 4 else Texture.TT_2d_texture
+    kind = Texture.TT_2d_texture_array if layered else kind
     depth, height, width = (1, *texels.shape[:-1])[-3:]
     # Setting a texture up afresh makes the driver allocate it again.
     size = texture.x_size, texture.y_size, texture.z_size

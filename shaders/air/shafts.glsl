@@ -48,7 +48,7 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
 
         // Rain comes in curtains, which average 1. Virga hangs lowest where they are thickest.
         vec3 uvw = vec3((lands_m - middle_m) / (LAYER_TILE_M / 9.0), (z_m + u_rain_drift.z) / 60000.0);
-        float curtain = textureLod(u_noise, uvw, 0.0).r;
+        float curtain = noise_at(uvw).r;
         float aloft =
             smoothstep(0.75 - 0.6 * curtain, 1.0, height_m / (acron_deck.x - acron_ground_m));
         float rain_mm_h = max(mix(map.x, map.y, aloft) - u_rain_drift.w, 1e-12);

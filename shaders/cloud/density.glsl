@@ -77,20 +77,18 @@ float full_per_m(Envelope envelope) {
     return EXTINCTION_PER_M * envelope.full;
 }
 
-float noise_at(vec3 uvw, float fibrous) {
-    vec2 noise = textureLod(u_noise, uvw, 0.0).rg;
-    return mix(noise.x, noise.y, fibrous);
-}
-
 // Density before its clamp to 0..1. Below 0, it tells how far off the cloud's surface is.
 float excess(Envelope envelope, float detail) {
     float fine = mix(BASE_DETAIL_DEPTH, DETAIL_DEPTH, envelope.ripe);
-    float noise = mix(noise_at(envelope.noise_uvw, envelope.fibrous), detail, fine);
+    vec2 coarse = noise_at(envelope.noise_uvw);
+    float noise = mix(mix(coarse.x, coarse.y, envelope.fibrous), detail, fine);
     return mix(DENSITY_GAIN, ICE_GAIN, envelope.fibrous * envelope.fibrous)
         * (noise + envelope.profile - 1.0);
 }
 
 float fine_excess(Envelope envelope) {
     float fibrous = max(envelope.fibrous, 1.0 - envelope.ripe);
-    return excess(envelope, noise_at(envelope.noise_uvw * DETAIL_SCALE, fibrous));
+    vec3 uvw = envelope.noise_uvw * DETAIL_SCALE;
+    vec2 fine = FILTER_DETAIL == 1 ? noise_at(uvw) : unfiltered_noise_at(uvw);
+    return excess(envelope, mix(fine.x, fine.y, fibrous));
 }

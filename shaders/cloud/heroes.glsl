@@ -1,9 +1,9 @@
 #pragma once
 // What the passes that look into cloud and rain share.
 #pragma include "../acron/shadow.glsl"
+#pragma include "noise.glsl"
 
 uniform sampler2D u_rain_map;  // mm/h on the ground, mm/h at the cloud's base, daylight.
-uniform sampler3D u_noise;
 
 // The optical depth of all cloud toward the key light, from the swept volumes.
 float cached_light_depth(vec3 offset_m) {

@@ -33,7 +33,7 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
 float wisp_shading(vec3 direction, float front_m) {
     const float TILE_M = LAYER_NOISE_TILE_M / 16.0;
     vec3 camera = vec3(acron_layer_origin_m, acron_camera_m.z - acron_deck.x) / TILE_M;
-    float near = textureLod(u_noise, camera + direction * (30.0 / TILE_M), 0.0).g;
-    float far = textureLod(u_noise, camera + direction * (75.0 / TILE_M), 0.0).g;
+    float near = noise_at(camera + direction * (30.0 / TILE_M)).g;
+    float far = noise_at(camera + direction * (75.0 / TILE_M)).g;
     return 1.0 + (0.3 * near + 0.2 * far - 0.25) * exp(-front_m / 50.0);
 }

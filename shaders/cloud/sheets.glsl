@@ -10,7 +10,7 @@ uniform vec4 u_sheet_veiled[2]; // The same depths once it has thickened to a ve
 uniform sampler2D u_sheet_map;
 
 float sheet_cell(vec2 uv, float bias, float blur) {
-    float billow = textureLod(u_noise, vec3(uv, dot(uv, SHEET_CELL_TILT)), 0.0).r;
+    float billow = noise_at(vec3(uv, dot(uv, SHEET_CELL_TILT))).r;
     float cell = max(mix(billow, 0.55, blur) + bias, 0.0);
     return cell * sqrt(cell);
 }

@@ -1,0 +1,16 @@
+#pragma once
+// The billow and fibre noise. Each layer holds two slices, so that one flat fetch serves for the
+// solid one, which costs a software renderer twice as much.
+
+uniform sampler2DArray u_noise;
+
+vec2 noise_at(vec3 uvw) {
+    float slice = uvw.z * NOISE_TEXELS - 0.5, below = floor(slice);
+    vec4 both = textureLod(u_noise, vec3(uvw.xy, int(below) & (NOISE_TEXELS - 1)), 0.0);
+    return mix(both.rg, both.ba, slice - below);
+}
+
+// For noise whose texels are too small to be seen.
+vec2 unfiltered_noise_at(vec3 uvw) {
+    return texelFetch(u_noise, ivec3(floor(uvw * NOISE_TEXELS)) & (NOISE_TEXELS - 1), 0).rg;
+}
