@@ -1,3 +1,4 @@
+#version 330
 // An Ursina entity in the weather: cloud shadow, wetness and snow, and the game's own lamps.
 #pragma include "../acron/surface.glsl"
 

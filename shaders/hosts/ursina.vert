@@ -1,3 +1,4 @@
+#version 330
 // An Ursina entity, with the inputs that Ursina's own shaders take.
 
 uniform mat4 p3d_ModelViewProjectionMatrix;
