@@ -6,6 +6,7 @@
 
 uniform vec4 u_sample;  // Where in its block this frame's ray lies (xy); two running jitters.
 uniform vec4 u_cloud_size;
+uniform float u_cloud_range_m;
 uniform sampler2D u_scene_depth;
 uniform sampler2D u_jitter;
 
@@ -32,9 +33,10 @@ void main() {
     end_m = min(end_m < 1000.0 ? SKY_M : end_m,
         span_below(direction, min(acron_ground_m, acron_camera_m.z) - 500.0).x);
     vec2 span_m = cloud_span(direction);
-    span_m.y = min(span_m.y, min(end_m, 450000.0));
+    span_m.y = min(span_m.y, min(end_m, u_cloud_range_m));
     Trace trace = trace_clouds(direction, span_m, jitter);
     float opacity = min((1.0 - exp(-trace.depth)) / (1.0 - exp(-OPAQUE_DEPTH)), 1.0);
+    opacity *= clamp(4.0 - 4.0 * trace.front_m / u_cloud_range_m, 0.0, 1.0);
 
     vec3 weights = scattering_weights(dot(direction, acron_to_light));
     vec4 cloud = vec4(0.0);

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import click
@@ -35,6 +36,13 @@ _VIEWS = ("ground", "among", "above", "storm")
     metavar="N",
     help="Frames to time in each view. Default: 200.",
 )
+@click.option(
+    "--flip/--no-flip",
+    "judged",
+    default=find_spec("flip_evaluator") is not None,
+    help="Also measure the clouds' error against the reference preset. Default: if the "
+    "screenshots extra is installed.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a view.")
 def bench(
     views: tuple[str, ...],
@@ -42,6 +50,7 @@ def bench(
     size: Size,
     overrides: tuple[tuple[str, str], ...],
     frames: int,
+    judged: bool,
     as_json: bool,
 ) -> None:
     """Time frames with the camera moving and the weather running."""
@@ -55,7 +64,7 @@ def bench(
     if not as_json:
         click.echo(f"{quality} at {size[0]}x{size[1]} on {base.win.gsg.driver_renderer}")
     for view, scenario in scenarios.items():
-        timing = time_view(base, view, scenario, quality, frames)
+        timing = time_view(base, view, scenario, quality, frames, judged)
         click.echo(json.dumps(dataclasses.asdict(timing)) if as_json else _describe(timing))
 
 
@@ -64,5 +73,7 @@ def _describe(timing: "Timing") -> str:
     in_yardsticks = f"{timing.median_yardsticks:.2f} yardsticks of {timing.yardstick_ms:.1f} ms"
     if timing.times_peer:
         in_yardsticks += f", {timing.times_peer:.1f} times as fast as the peer"
+    if timing.flip_error is not None:
+        in_yardsticks += f"; FLIP error {timing.flip_error:.3f}"
     passes = (f"  {name:<16}{time_ms:7.2f} ms" for name, time_ms in timing.pass_ms.items())
     return "\n".join(("", headline, f"  {in_yardsticks}", *passes))

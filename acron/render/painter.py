@@ -12,6 +12,7 @@ from acron.render.history import History
 from acron.render.host import Host
 from acron.render.inputs import Inputs
 from acron.render.overlays import DEBUG_VIEWS
+from acron.render.pace import Detail
 from acron.render.pipeline import Pipeline
 from acron.render.programs import check_programs, publish_includes
 from acron.render.quality import Quality
@@ -58,6 +59,8 @@ class Painter:
         self.history = History(quality)
         self.exposure = 1.0
         self.flashes = True
+        self.detail_level = 1.0
+        self._fitted = (0, 0), Detail.at(1.0)
         self.debug_view: str | None = None
         self.start_afresh()
 
@@ -72,14 +75,13 @@ class Painter:
     def prepare(self, feed: Feed, view: View, dt_s: float, still: bool = False) -> None:
         moment, inputs, pipeline = feed.moment, self._inputs, self.pipeline
         snapshot = moment.snapshot
-        self._follow_host()
+        self._fit()
         self._adapt(moment.lighting.exposure, dt_s)
         self._time_s = (self._time_s + dt_s) % 3600.0
         self._wind_run_m = (self._wind_run_m + np.multiply(snapshot.wind_mps, dt_s)) % 1024.0
 
         inputs.uniforms.set(acron_time_s=self._time_s, acron_wind_run_m=self._wind_run_m)
         inputs.set_view(view, pipeline.size)
-        inputs.uniforms.set(u_cloud_size=pipeline.cloud_size * 2)
         inputs.set_light(moment, self.exposure)
         inputs.set_air(moment, view, self._ease_rain(snapshot, dt_s))
         contents = inputs.set_clouds(moment.clouds, feed.volumes, view)._replace(
@@ -119,10 +121,18 @@ class Painter:
             uniforms.set(u_debug_view=DEBUG_VIEWS.index(self.debug_view))
         overlays.show_only(shown, prime=not still and self.history.frame > 1)
 
-    def _follow_host(self) -> None:
-        if self._host.size != self.pipeline.size:
-            self.pipeline.resize(self._host.size)
+    def _fit(self) -> None:
+        size, detail, pipeline = self._host.size, Detail.at(self.detail_level), self.pipeline
+        last_size, last_cloud_size = self._fitted[0], pipeline.cloud_size
+        if (size, detail) != self._fitted:
+            self._fitted = size, detail
+            pipeline.resize(size, detail)
+        if size != last_size:
             self.history.clear()
+        self._inputs.uniforms.set(
+            u_cloud_size=pipeline.cloud_size + (last_cloud_size if self.history.frame else size),
+            u_cloud_range_m=detail.cloud_range_m,
+        )
 
     def _ease_rain(self, snapshot: Snapshot, dt_s: float) -> float:
         """Drops show the moment that rain is switched on, but they take a while to fill the air."""

@@ -10,6 +10,7 @@ from panda3d import core as p3d
 from acron.render.cloud_inputs import Contents
 from acron.render.host import Host
 from acron.render.overlays import Overlays
+from acron.render.pace import Detail
 from acron.render.passes import Screen, Size, Target, cone_below
 from acron.render.programs import defines_for, load_program
 from acron.render.quality import Quality
@@ -27,6 +28,10 @@ _CONTENTS_NEEDED = {
     ),
 }
 _CLOUD_TARGETS = "march", "survey", "resolve"
+
+
+def _scaled(size: Size, scale: float) -> Size:
+    return math.ceil(size[0] * scale), math.ceil(size[1] * scale)
 
 
 class Pipeline:
@@ -138,12 +143,12 @@ class Pipeline:
         names = ("march", "resolve")
         return self.only([t for t in self.targets if t.buffer.active and t.name in names])
 
-    def resize(self, size: Size) -> None:
-        self.size = size
-        width, height = (math.ceil(side * self._cloud_scale) for side in size)
-        self.cloud_size = width, height
+    def resize(self, size: Size, detail: Detail) -> None:
+        """A history keeps its texels until it is next drawn, so it outlives a change of detail."""
+        self.size = _scaled(size, detail.picture_scale)
+        self.cloud_size = _scaled(self.size, detail.cloud_scale * self._cloud_scale)
         for target in self.targets:
-            target.resize(self.cloud_size if target.name in _CLOUD_TARGETS else size)
+            target.resize(self.cloud_size if target.name in _CLOUD_TARGETS else self.size)
 
     def specialise(self, contents: Contents, exactly: bool) -> None:
         """Use programs that can draw this.

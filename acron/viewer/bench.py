@@ -8,6 +8,7 @@ import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import load_prc_file_data, unload_prc_file
 
+from acron.viewer.fidelity import flight_error
 from acron.viewer.routes import FOV_DEG, pose_along
 from acron.viewer.stage import Stage
 from acron.viewer.yardstick import YARDSTICK_SIZE, yardstick_ms
@@ -35,11 +36,14 @@ class Timing:
     yardstick_ms: float
     median_yardsticks: float
     times_peer: float | None  # how many times as fast; None where the peer was not timed alike
+    flip_error: float | None  # against `reference`; None if not asked for
     pass_ms: dict[str, float]
 
 
-def time_view(base: ShowBase, view: str, scenario: Scenario, quality: str, frames: int) -> Timing:
-    """Fly one of the routes in `frames` frames, with a yardstick before and after."""
+def time_view(
+    base: ShowBase, view: str, scenario: Scenario, quality: str, frames: int, judged: bool
+) -> Timing:
+    """Fly one of the routes in `frames` frames, with a yardstick before and after. `judged` adds its error."""
     world = World(scenario)
     # Without it a frame would count as done when it is queued, not when it is drawn.
     finish_frames = load_prc_file_data("acron bench", "gl-finish true\nsync-video false")
@@ -70,6 +74,7 @@ def time_view(base: ShowBase, view: str, scenario: Scenario, quality: str, frame
         yardstick_ms=unit_ms,
         median_yardsticks=median_ms / unit_ms,
         times_peer=peer * unit_ms / median_ms if peer else None,
+        flip_error=flight_error(base, view, scenario, quality) if judged else None,
         pass_ms=pass_ms,
     )
 

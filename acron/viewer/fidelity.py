@@ -7,6 +7,7 @@ import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
 
+from acron.screenshots import compare
 from acron.viewer.routes import FOV_DEG, pose_along
 from acron.viewer.stage import Stage
 from acron.world import Scenario, World
@@ -22,6 +23,11 @@ _CLOUDY = 0.1  # of opacity
 class Reference(NamedTuple):
     picture: NDArray[np.uint8]
     cloudy: NDArray[np.bool_]
+
+
+def flight_error(base: ShowBase, view: str, scenario: Scenario, quality: str) -> float:
+    wanted = list(references(base, view, scenario))
+    return flip_error(wanted, list(in_flight(base, view, scenario, quality)))
 
 
 def references(base: ShowBase, view: str, scenario: Scenario) -> Iterator[Reference]:
@@ -50,17 +56,12 @@ def in_flight(
 
 def flip_error(wanted: list[Reference], pictures: list[NDArray[np.uint8]]) -> float:
     """The mean of NVIDIA's LDR-FLIP over the pixels that show cloud."""
-    import flip_evaluator
-
     errors = [
-        flip_evaluator.evaluate(
-            *(np.float32(pixels / 255) for pixels in (reference.picture, picture)),
-            "LDR",
-            applyMagma=False,
-        )[0][reference.cloudy]
+        compare(picture, reference.picture).errors[reference.cloudy]
         for reference, picture in zip(wanted, pictures, strict=True)
     ]
-    return float(np.concatenate(errors).mean())
+    cloudy = np.concatenate(errors)
+    return float(cloudy.mean()) if cloudy.size else 0.0
 
 
 def _go_to(stage: Stage, view: str, frame: int) -> None:

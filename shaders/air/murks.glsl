@@ -18,7 +18,7 @@ vec2 footprint_span(vec2 from, vec2 along, bool square) {
 void cross_murks(inout Shafts shafts, vec3 direction) {
     for (int murk = 0; murk < 4; murk++) {
         vec4 place = u_murk_place[murk];
-        float per_m = u_murk_filling[murk].x, deep_m = place.w - place.z;
+        float per_m = u_murk_filling[murk].x, deep_m = max(place.w - place.z, 1.0);
         vec2 along = direction.xy * mat2(u_murk_axes[murk]);
         vec2 span_m = footprint_span(place.xy, along, u_murk_filling[murk].y > 0.0);
         vec2 below_m = span_below(direction, place.w), under_m = span_below(direction, place.z);

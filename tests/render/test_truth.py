@@ -74,6 +74,8 @@ def test_contrast_falls_to_two_percent_at_the_visibility(stage, card, visibility
         ("fair", (0, 0, 5000), 90, -50),
         ("storm", (0, 0, 3500), 325, 18),
         ("squall", (-2000, -9000, 3500), 320, 15),
+        ("soaring", (0, 0, 30), 90, 22),
+        ("front", (-68_000, 0, 3300), 270, -30),
     ],
 )
 def test_opacity_agrees_with_density_along_the_rays(

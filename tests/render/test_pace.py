@@ -1,0 +1,36 @@
+import pytest
+
+from acron.render.pace import Detail, Pace
+
+
+def settle(target_fps, fixed_ms, at_full_detail_ms):
+    """The frame times of a machine whose cost goes with the pixels, and the levels chosen."""
+    pace, history = Pace(), []
+    pace.target_fps = target_fps
+    for _ in range(1500):
+        detail = Detail.at(pace.level)
+        pixels = detail.picture_scale**2 * (0.5 + 0.5 * detail.cloud_scale**2)
+        history.append((fixed_ms + at_full_detail_ms * pixels, pace.level))
+        pace.note_frame(history[-1][0] / 1000)
+    return history
+
+
+@pytest.mark.parametrize("cost_ms", [38, 45, 60, 80, 100])
+def test_it_settles_near_the_target_in_small_steps_and_stays(cost_ms):
+    frames_ms, levels = zip(*settle(30, 3, cost_ms), strict=True)
+    assert 0.85 <= frames_ms[-1] * 30 / 1000 <= 1.08
+    assert len(set(levels[-500:])) == 1
+    assert max(abs(a - b) for a, b in zip(levels, levels[1:], strict=False)) < 0.11
+
+
+@pytest.mark.parametrize(("target_fps", "cost_ms"), [(30, 10), (None, 200)])
+def test_it_keeps_the_preset_where_it_can_or_is_not_asked(target_fps, cost_ms):
+    assert {level for _, level in settle(target_fps, 3, cost_ms)} == {1.0}
+
+
+def test_one_stall_costs_no_detail():
+    pace = Pace()
+    pace.target_fps = 30
+    for frame in range(100):
+        pace.note_frame(2.0 if frame == 50 else 0.02)
+        assert pace.level == 1.0

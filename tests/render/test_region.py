@@ -1,0 +1,44 @@
+"""Weather that differs from place to place is drawn where it is simulated."""
+
+import numpy as np
+import pytest
+
+from acron.atmosphere import Clouds, Deck
+from acron.render import layer_light
+
+MURK = {
+    "sky__cover": 0,
+    "sky__high_cover": 0,
+    "effect_volumes__0__visibility_m": 400,
+    "effect_volumes__0__position_m": "0,0",
+    "effect_volumes__0__high_m": 600,
+}
+
+
+def test_a_window_is_made_again_only_once_the_camera_has_left_its_middle():
+    def heaps(x_m, y_m, reach_m):
+        return np.array([[0.0, 0.0, 600.0, 900.0, 0.3]])
+
+    clouds, up = Clouds(deck=Deck(offset_m=(5e6, 0)), heaps=heaps), (0.0, 0.0, 1.0)
+    first = layer_light.refreshed(None, clouds, up, (0.0, 0.0, 0.0))
+    assert first.texels.any()
+    assert layer_light.refreshed(first, clouds, up, (500.0, 0.0, 0.0)) is first
+    assert layer_light.refreshed(first, clouds, up, (9000.0, 0.0, 0.0)) is not first
+
+
+def test_contrast_in_an_effect_volume_obeys_its_visibility(stage, card):
+    made = stage(**MURK)
+    assert made.weather.world.sample((0, 0, 100)).visibility_m == pytest.approx(400, rel=0.02)
+
+    def middle():
+        made.place_camera((0, 0, 100), 0, 0, 4)
+        made.converge()
+        return made.weather.buffers()["radiance"][175:185, 310:330, 1].mean()
+
+    def contrast(distance_m):
+        black = card((0, distance_m, 100), distance_m / 50, (0, 0, 0, 1))
+        veiled = middle()
+        black.remove_node()
+        return 1 - veiled / middle()
+
+    assert contrast(0.8 * 400) > 0.02 > contrast(1.2 * 400)
