@@ -30,7 +30,11 @@ _COLOUR = (
     "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p "
     "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1"
 )
-_ANIMATIONS: dict[str, dict[str, Any]] = {".webp": {"quality": 70, "method": 6}, ".gif": {}}
+_ANIMATIONS: dict[str, dict[str, Any]] = {
+    # Every frame is a key frame: the others keep stale blocks of slowly changing cloud.
+    ".webp": {"quality": 75, "method": 6, "kmin": 0, "kmax": 1},
+    ".gif": {},
+}
 _FASTEST_GIF_PER_S = 50.0
 _NUMBER = re.compile(r"%(0[1-9])?d")
 
