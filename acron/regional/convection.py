@@ -60,7 +60,7 @@ _SLOPE_OVER_S = 40.0  # of drift
 _GROUP_CELLS = 7
 _GROUPING = 0.65  # how far births stray from their mean, from one group of clouds to the next
 _SOURCE_BIRTHS = (2.5, 7.0)  # a heat source ignores the air's own pattern, and sheds no weaklings
-_LEAST_SOURCE_LUCK = 0.45
+_LEAST_SOURCE_LUCK, _SOURCE_HARDINESS = 0.45, 1.4
 _STREET_SPACING_M = 4400.0
 _MOST_IN_STREETS = 16.0 / 5.0  # over the mean of a cosine's sixth power
 
@@ -119,13 +119,14 @@ def _grouping(key: np.uint64, column: int, row: int) -> float:
 
 
 @formula
-def _age(day: Day, air_x_m: float, air_y_m: float, born_s: float) -> float:
+def _age(day: Day, air_x_m: float, air_y_m: float, born_s: float, hardiness: float) -> float:
     """In lives, or anything from `LAST_AGE` up. Cool ground ages a thermal faster."""
     age, clock_s = 0.0, born_s
     while clock_s < day.clock_s and age < LAST_AGE:
         east_m, north_m = _offset_m(day.trail_m, day.clock_s, clock_s)
         x_m, y_m = air_x_m + east_m, air_y_m + north_m
-        life_s = LONGEST_LIFE_S * bilinear(day.heating.warmth, x_m, y_m, day.heating.spacing_m)
+        warmth = bilinear(day.heating.warmth, x_m, y_m, day.heating.spacing_m)
+        life_s = LONGEST_LIFE_S * min(hardiness * warmth, 1.0)
         age += min(_AGEING_STEP_S, day.clock_s - clock_s) / life_s
         clock_s += _AGEING_STEP_S
     return age
@@ -176,7 +177,7 @@ def _try(
     thermal.vigour = (1.5 * luck + 2.0 * BEST_CHANCE * warmth**2) * sun[1]
     if thermal.vigour < _LEAST_VIGOUR:
         return False
-    thermal.age = _age(day, air_x_m, air_y_m, born_s)
+    thermal.age = _age(day, air_x_m, air_y_m, born_s, mix(1.0, _SOURCE_HARDINESS, source))
     thermal.x_m, thermal.y_m = air_x_m + day.trail_m[0, 0], air_y_m + day.trail_m[0, 1]
     thermal.look, thermal.size, thermal.capping = uniform(key, 5), uniform(key, 6), uniform(key, 7)
     thermal.coning, thermal.shaping = uniform(key, 8), uniform(key, 9)

@@ -36,7 +36,7 @@ _NEIGHBOURHOOD_M = 3000.0
 _CONTRAST_POWER = 3.0
 _MOST_CONTRAST = 1.7  # or every shore would be a wall of cloud
 # Hot ground amid cooler land is a heat source, which sheds one thermal after another.
-_SOURCE_CHANCES, _SOURCE_CONTRASTS, _SOURCE_DRAW = (0.24, 0.3), (1.25, 1.55), 30.0
+_SOURCE_CHANCES, _SOURCE_CONTRASTS, _SOURCE_DRAW = (0.24, 0.3), (1.25, 1.55), 70.0
 _DOUBLING_HEIGHT_M = 300.0  # above the neighbourhood
 _HIGH_GROUND_FACTORS = (0.1, 3.0)
 _CHANCE_BY_COVER = np.array([CHANCES[cover] for cover in LandCover], np.float32)

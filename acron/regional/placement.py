@@ -23,7 +23,8 @@ from acron.regional.placement_settings import (
 )
 from acron.terrain import Terrain
 
-_NOISE_SCALE = 0.4  # a storm's billows are larger than those of small clouds
+_STORM_EDGE_M = 800.0  # a hero's noise suits this edge, so a volume is built that large and shrunk
+_LEAST_SCALE = 0.2  # or the noise would be seen to repeat
 _WIDEST_EDGE_M = 330.0
 _ERODED_SHARE = 0.4  # of the edge, which the noise takes off a cloud's size
 _TURRETS = 7  # for a cloud as deep as its radius
@@ -38,7 +39,7 @@ class Finish(NamedTuple):
     cloud_type: float
 
 
-_HEAPED, _LAYERED, _SMOOTH = Finish(0.6, 0.06, 0.0), Finish(0.9, 0.1, 0.0), Finish(0.3, 0.3, 0.72)
+_HEAPED, _LAYERED, _SMOOTH = Finish(0.65, 0.06, 0.0), Finish(0.9, 0.1, 0.0), Finish(0.3, 0.3, 0.72)
 
 
 def placed_hero(
@@ -104,11 +105,12 @@ def _voxelised(balls: Floats, floor_m: float, edge_m: float, finish: Finish, at_
     side_m = max(math.sqrt(size_m[0] * size_m[1] * layers / _MOST_VOXELS), _FINEST_VOXEL_M)
     across, along = np.clip(size_m[:2] / side_m, 16, _MOST_A_SIDE).astype(int).tolist()
 
-    volume = CloudVolume(size_m / _NOISE_SCALE, across, along, layers)
-    volume.floor, volume.edge = (floor_m - low_m[2]) / _NOISE_SCALE, edge_m / _NOISE_SCALE
+    scale = max(edge_m / _STORM_EDGE_M, _LEAST_SCALE)
+    volume = CloudVolume(size_m / scale, across, along, layers)
+    volume.floor, volume.edge = (floor_m - low_m[2]) / scale, edge_m / scale
     volume.threshold = finish.threshold
-    for ball in (balls - (*low_m, 0.0, 0.0, 0.0)) / _NOISE_SCALE:
+    for ball in (balls - (*low_m, 0.0, 0.0, 0.0)) / scale:
         volume.add_ellipsoid(ball[:3], ball[3:], cloud_type=finish.cloud_type)
     volume.voxelize()
     x_m, y_m, z_m = (low_m + at_m).tolist()
-    return Hero(volume.freeze(), (x_m, y_m, z_m), scale=_NOISE_SCALE)
+    return Hero(volume.freeze(), (x_m, y_m, z_m), scale=scale)

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from acron.core.conditions import Vector
 from acron.core.draws import uniforms
@@ -33,7 +34,8 @@ _LAYER_EDGE_KEEPS = 0.6
 _BARRIER_SAMPLES = 10
 _BARRIER_TRIES, _MOST_BARRIER_ROUNDS = 4096, 50
 _LEAST_CREST_M = 40.0
-_CLOUDY_CREST_SHARE = 0.42  # of the highest crest
+_CLOUDY_CREST_SHARE = 0.33  # of the highest crest
+_LEAST_LENS = 0.25  # of the depth
 _LENS_STEPS = 110  # across the square
 
 
@@ -110,6 +112,7 @@ def layer(sheet: Layer, seed: int) -> Puffs:
     thinning = 1.0 - 0.5 * smoothstep(0.5, 1.0, out)
     radius_m = scale * form.radius_m * math.sqrt(wanted / count)
     puffs = _puffs(x_m, y_m, 0, radius_m, form.depth_m * thinning * mix(0.55, 1.1, rise))
+    kept[0] = 0.0  # so that the smallest layer still has a cloud
     return Puffs._make(column[~in_edge | (kept < _LAYER_EDGE_KEEPS)] for column in puffs)
 
 
@@ -179,7 +182,11 @@ def lenses(clouds: WaveClouds, terrain: Terrain, middle_m: Place, wind: Wind) ->
         raise InputError("no hill raises a wave in its square; move it to the lee of a ridge")
     excess = (raised_m / raised_m.max() - _CLOUDY_CREST_SHARE) / (1.0 - _CLOUDY_CREST_SHARE)
     excess *= smoothstep(0.5, 0.42, np.maximum(abs(x_m), abs(y_m)) / clouds.size_m)
-    cloudy = excess > 0.0
-    depth_m = clouds.form.depth_m * excess[cloudy] ** 0.7
+    # A crest that barely reaches the cloud's level would show as a ragged film.
+    windows = sliding_window_view(np.pad(excess.reshape(_LENS_STEPS, -1), 4), (9, 9))
+    cloudy = (excess > 0.0) & (windows.max(axis=(2, 3)).ravel() > _LEAST_LENS)
+    if not cloudy.any():
+        raise InputError("its square holds only the edge of a wave; move it, or make it larger")
+    depth_m = clouds.form.depth_m * excess[cloudy]
     step_m = across_m[1] - across_m[0]
     return _puffs(x_m[cloudy], y_m[cloudy], 0.2 * clouds.form.depth_m, 1.6 * step_m, depth_m)

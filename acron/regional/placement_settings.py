@@ -127,7 +127,7 @@ class WaveClouds(Shaped):
 
     kind: Literal["wave"] = "wave"
     genus: Genus = "altocumulus"
-    depth_m: Number | None = Field(default=500.0, ge=100, le=5000)
+    depth_m: Number | None = Field(default=300.0, ge=100, le=5000)
     drifts: bool = False
     size_m: Number = Field(default=40_000.0, ge=5000, le=WIDEST_M)
 

@@ -25,7 +25,7 @@ _BIN_M = 1000.0
 _MOST_BINS_A_POINT = 16
 
 _WIDEST_CAP_M, _DEEPEST_CAP_M = 1500.0, 3000.0
-_CAP_GROWS, _CAP_DISSOLVES = (0.03, 0.32), (0.66, 1.12)  # ages
+_CAP_GROWS, _CAP_DISSOLVES = (0.02, 0.22), (0.7, 1.12)  # ages
 
 COLUMN = np.dtype(
     [

@@ -122,13 +122,13 @@ class Standing:
 def scenario_clouds(
     scenario: Scenario, home: Scenario, wind: Wind, drift_m: tuple[float, float]
 ) -> list[Standing]:
-    """On another scenario's land, those that need hills are left out where it has none."""
+    """Those that find no hill are left out on level land, and on another scenario's."""
     built = []
     for number, placement in enumerate(scenario.clouds):
         try:
             built.append(Standing.of(placement, scenario.site, home, wind, drift_m))
         except InputError as error:
-            if scenario is home:
+            if scenario is home and np.ptp(home.terrain.land.heights.grid_m) > 0.0:
                 raise InputError(f"{scenario.name}: clouds.{number}: {error}") from None
     return built
 

@@ -201,7 +201,7 @@ def test_any_route_and_any_batch_give_the_same_lift(tmp_path):
         winding.sample((count * 5e4, 0, 900))
     winding.save(tmp_path / "world")
     near_m = grid(4000, 400, 1000)
-    points_m = np.vstack([near_m, near_m + (4e6, -3e6, 0)])
+    points_m = np.vstack([near_m, np.add(near_m, (4e6, -3e6, 0))])
     expected_mps = np.concatenate([lift_mps(direct, half) for half in np.split(points_m, 2)])
     assert all(half.max() > 0.5 for half in np.split(expected_mps, 2))
     for world in (winding, load_world(tmp_path / "world")):

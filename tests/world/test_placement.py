@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from acron.core.errors import InputError
 from acron.regional import placement_patterns as patterns
-from acron.regional.placement_settings import Barrier, Single, Streak
+from acron.regional.placement_settings import Barrier, Layer, Single, Streak
 from acron.terrain import Chart, Terrain
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 
@@ -42,6 +42,11 @@ def test_a_cloud_stands_on_its_base_and_drifts_with_the_wind(kind):
         assert np.subtract(middle_m(cloudy(one, 1700)), before_m) == pytest.approx(
             (moved_m, 0), abs=80
         )
+
+
+def test_the_smallest_and_thinnest_layer_still_has_a_cloud():
+    sheet = Layer(radii_m=(500, 500), density=0.05, edge=0.9)
+    assert all(len(patterns.layer(sheet, seed).x_m) for seed in range(10))
 
 
 def test_a_streak_is_a_turned_tapering_grid_with_small_clouds_at_its_edges():
@@ -82,7 +87,7 @@ def test_barrier_clouds_crowd_the_windward_slope(from_deg):
     )
     bank, wind = Barrier(size_m=14_000, reach_m=3000), patterns.Wind(from_deg, 7000)
     x_m = patterns.barrier(bank, 1, land, (0, 0, 500), wind).x_m * (1 if from_deg == 90 else -1)
-    assert len(x_m) == 500 and 2000 <= x_m.min() and x_m.max() <= 5000
+    assert len(x_m) == 500 and 2000 <= x_m.min() < x_m.max() <= 5000
     # The chance falls by tenths: 4 of its 5.5 lie in the nearer half.
     assert (x_m < 3500).mean() == pytest.approx(4 / 5.5, abs=0.06)
 
@@ -154,8 +159,9 @@ def test_a_blend_leaves_out_what_its_land_has_no_hills_for():
     world.blend_to("barrier", 0)
     world.step(0)
     assert world.snapshot.clouds.heroes == ()
+    assert World(load_scenario("barrier", {"terrain.kind": "flat"})).snapshot.clouds.heroes == ()
     with pytest.raises(InputError, match=r"clouds\.0: no land"):
-        World(load_scenario("barrier", {"terrain.kind": "flat"}))
+        World(load_scenario("barrier", {"clouds.0.above_ground_m": 900}))
 
 
 @pytest.mark.parametrize(

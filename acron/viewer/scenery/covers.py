@@ -19,7 +19,7 @@ LOOKS = {  # linear albedo, and how mottled it is
     LandCover.WOOD: (0.04, 0.06, 0.025, 1.0),
     LandCover.WATER: (0.012, 0.022, 0.026, 0.0),
     LandCover.ROAD: (0.12, 0.115, 0.11, 0.15),
-    LandCover.TOWN: (0.135, 0.125, 0.095, 0.15),
+    LandCover.TOWN: (0.125, 0.115, 0.085, 0.5),
     LandCover.ROCK: (0.2, 0.185, 0.165, 0.8),
     LandCover.SAND: (0.42, 0.34, 0.22, 0.15),
     LandCover.CONIFER: (0.022, 0.04, 0.022, 1.0),

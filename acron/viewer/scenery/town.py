@@ -22,7 +22,7 @@ _STREETS_EAST_M = (0, 120, 264, 380, 540, 650, 790, 900, 1024)
 _STREETS_NORTH_M = (0, 76, 160, 232, 320, 398, 470, 560, 636, 716, 790, 872, 948, 1024)
 _STREET_M, _LOT_M = 10, 21
 _PARK_SHARE, _WORKS_SHARE = 0.07, 0.14  # of the blocks
-_ASPHALT, _LAWN, _TREE = (0.13, 0.127, 0.122), (0.095, 0.12, 0.055), (0.036, 0.056, 0.026)
+_ASPHALT, _LAWN, _TREE = (0.115, 0.112, 0.108), (0.095, 0.12, 0.055), (0.036, 0.056, 0.026)
 _PAVING = (0.22, 0.21, 0.19)
 _TILES = np.array([(0.27, 0.11, 0.07), (0.2, 0.11, 0.08), (0.1, 0.1, 0.11), (0.26, 0.25, 0.24)])
 _WALL = np.array((0.5, 0.46, 0.4))
@@ -66,7 +66,7 @@ def town_plan() -> Plan:
             halves_m = half_x_m * (0.45 + 0.4 * next(draws)), half_y_m * (0.5 + 0.3 * next(draws))
             houses.append((x_m, y_m, *halves_m, 7.0, 2.0, *[0.16 + 0.3 * next(draws)] * 3))
             continue
-        for _ in range(int(half_x_m * (0.15 + 0.5 * next(draws)))):
+        for _ in range(int(half_x_m * (0.1 + 1.6 * next(draws) ** 2))):
             east_m, north_m = (half * (2 * next(draws) - 1) for half in (half_x_m, half_y_m))
             fill(x_m + east_m, y_m + north_m, 2.5 + 3 * next(draws), 2.5 + 3 * next(draws), _TREE)
         lots = 0 if use > 1 - _PARK_SHARE else int(2 * half_x_m / _LOT_M)

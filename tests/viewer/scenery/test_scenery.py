@@ -7,7 +7,7 @@ import pytest
 
 from acron.physics import EARTH_RADIUS_M
 from acron.render import attach
-from acron.terrain import LandCover, Terrain
+from acron.terrain import Chart, LandCover, Patch, Terrain
 from acron.terrain.parcels import Use, use_at
 from acron.terrain.survey import to_survey
 from acron.viewer.scenery import Scenery
@@ -270,3 +270,22 @@ def test_flat_ground_is_level_and_plain_and_nothing_is_left_behind(studio):
         studio.scenery.destroy()
         studio.scenery = Scenery(base, Terrain())
     assert base.graphicsEngine.get_num_windows() == windows + 2  # the two shadow maps
+
+
+@pytest.mark.parametrize("is_mapped", [True, False])
+def test_a_users_land_and_patches_are_drawn_where_the_terrain_has_them(day, is_mapped):
+    hills_m = np.random.default_rng(0).uniform(300, 500, (9, 9)).astype(np.float32)
+    chart = Chart.of(hills_m, None, (9000, 9000)) if is_mapped else None
+    land = Terrain(chart=chart, patches=(Patch(LandCover.SNOW, 3200, -2100, 300),))
+    day.scenery.destroy()
+    day.scenery = Scenery(day.base, land)
+    try:
+        day.look((3000, -2000, 1500))
+    finally:
+        day.scenery.destroy()
+        day.scenery = Scenery(day.base, Terrain())
+    x_m, y_m, z_m = day.points_m.reshape(-1, 3).T
+    assert np.median(np.abs(z_m - land.height_m(x_m, y_m))) < 0.1
+    snow, blue = land.land_cover(x_m, y_m) == LandCover.SNOW, day.radiance[..., 2].ravel()
+    assert 0.05 < snow.mean() < 0.5
+    assert np.mean((blue > 0.5 * np.median(blue[snow])) == snow) > 0.98
