@@ -157,14 +157,17 @@ def test_fifty_rounds_leave_no_thread_task_or_memory(base, little):
 
     for _ in range(5):
         one_round()
-    counts, sizes = census()
-    rounds = [one_round() for _ in range(50)]
-    counts_after, sizes_after = census()
-    assert counts_after == counts
+    censuses, rounds = [census()], []
+    for _ in range(5):
+        rounds += [one_round() for _ in range(10)]
+        censuses.append(census())
+    counts, sizes = zip(*censuses, strict=True)
+    assert len(set(counts)) == 1
     assert not any(weather() for weather in rounds)
-    objects, megabytes = sizes_after - sizes
-    assert objects < 200
-    assert megabytes < 5
+    # A leak grows in every ten rounds, unlike what the driver or numba compiles once, and late.
+    objects, megabytes = np.median(np.diff(sizes, axis=0), axis=0)
+    assert objects < 20  # The weak references are ten.
+    assert megabytes < 0.5
 
 
 def test_a_host_s_own_height_map_keeps_the_scene_s_heights(little, tmp_path):
