@@ -2,12 +2,10 @@
 
 import os
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
-from numpy.typing import NDArray
 from panda3d.core import ConfigPage, load_prc_file_data
 from PIL import Image
 
@@ -16,6 +14,7 @@ from acron.core.errors import InputError
 from acron.core.files import write_atomically, writing
 from acron.render import Weather
 from acron.render.weather import AnyWorld
+from acron.viewer.comparison import Difference, Picture, as_pixels, compare, size_text
 from acron.viewer.pictures import encode_png
 from acron.viewer.shot import opening_pose
 from acron.viewer.stage import Stage
@@ -23,23 +22,8 @@ from acron.viewer.view import SIDE_RANGE_PX, Pose, Size
 
 __all__ = ["Difference", "assert_matches", "capture", "compare", "go_headless", "render_view"]
 
-Picture = NDArray[np.uint8]
-
 MOST_MEAN_ERROR = 0.03
 MOST_TILE_ERROR = 0.15
-TILE_PX = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Difference:
-    """FLIP runs from 0 to 1. The mean catches a change of the whole, the worst tile a local one."""
-
-    errors: NDArray[np.float32]
-    """For each pixel, from the top."""
-    mean: float
-    worst_tile: float
-    worst_tile_px: tuple[int, int]
-    """Its left and top."""
 
 
 def go_headless(size: Size = (640, 360)) -> ConfigPage:
@@ -71,29 +55,6 @@ def render_view(
         return stage.weather.picture()
 
 
-def compare(picture: Picture | Image.Image, reference: Picture | Image.Image) -> Difference:
-    """How two pictures of one size differ."""
-    try:
-        import flip_evaluator
-    except ImportError:
-        raise InputError('comparing needs: pip install "panda3d-acron[screenshots]"') from None
-    new, old = _pixels(picture), _pixels(reference)
-    if new.shape != old.shape:
-        raise InputError(f"a picture of {_size(new)} cannot be compared with one of {_size(old)}")
-    pair = (pixels.astype(np.float32) / 255 for pixels in (old, new))
-    errors = flip_evaluator.evaluate(*pair, "LDR", applyMagma=False)[0].reshape(new.shape[:2])
-    # The last tiles overlap their neighbours, so that a sliver cannot count as a whole one.
-    tops, lefts = (
-        [max(min(at, side - TILE_PX), 0) for at in range(0, side, TILE_PX)] for side in errors.shape
-    )
-    worst, place_px = max(
-        (float(errors[top : top + TILE_PX, left : left + TILE_PX].mean()), (left, top))
-        for top in tops
-        for left in lefts
-    )
-    return Difference(errors, float(errors.mean()), worst, place_px)
-
-
 def assert_matches(
     picture: Picture | Image.Image,
     reference: str | os.PathLike[str],
@@ -112,7 +73,7 @@ def assert_matches(
     __tracebackhide__ = True  # pytest then points at the caller
     for name, limit in (("most_mean", most_mean), ("most_tile", most_tile)):
         checked_number(name, limit, 0.0, 1.0)
-    new, path = _pixels(picture), Path(reference)
+    new, path = as_pixels(picture), Path(reference)
     evidence = (path.parent / "failures" if failures is None else Path(failures)) / path.name
     if evidence.resolve() == path.resolve():
         raise InputError(f"failures should be another folder than that of the reference {path}")
@@ -124,7 +85,7 @@ def assert_matches(
     if not path.exists():
         why = "does not exist; if the picture is right, pass renew=True once"
     elif (old := _read(path)).shape != new.shape:
-        why = f"is {_size(old)}, and the picture is {_size(new)}"
+        why = f"is {size_text(old)}, and the picture is {size_text(new)}"
     else:
         found = compare(new, old)
         if found.mean <= most_mean and found.worst_tile <= most_tile:
@@ -139,23 +100,10 @@ def assert_matches(
     raise AssertionError(f"The reference {path} {why}.{advice} See {evidence}")
 
 
-def _pixels(picture: Picture | Image.Image) -> Picture:
-    pixels = np.asarray(picture.convert("RGB") if isinstance(picture, Image.Image) else picture)
-    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not pixels.size:
-        raise InputError(
-            f"a picture should be uint8 [row, column, rgb], not {pixels.dtype} {pixels.shape}"
-        )
-    return np.ascontiguousarray(pixels)
-
-
-def _size(pixels: Picture) -> str:
-    return f"{pixels.shape[1]}x{pixels.shape[0]}"
-
-
 def _read(path: Path) -> Picture:
     try:
         with Image.open(path, formats=["PNG"]) as image:
-            return _pixels(image)
+            return as_pixels(image)
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"cannot read the reference {path}: {error}") from None
 

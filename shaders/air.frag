@@ -78,12 +78,13 @@ void find_shafts(vec3 direction) {
     Veil veil = air_veil(direction, seen_m, dot(weights, o_sunlit), dot(weights, o_shaded));
     o_shaft_light = vec4(shafts.light * veil.transmittance + veil.light * opacity, opacity);
 
-    // An even slab with the same mean and variance stands in for the shafts.
-    vec2 mean = shafts.moments.yz / max(shafts.moments.x, 1e-9);
-    float half_km = sqrt(3.0 * max(mean.y - mean.x * mean.x, 0.0));
-    vec2 slab_km = vec2(max(mean.x - half_km, 0.0), mean.x + half_km);
-    o_shaft_extent =
-        vec4(shafts.moments.x * vec3(1.0, slab_km), shafts.sunlit * veil.transmittance.g);
+    // Optical depth is taken to grow as a power of distance, with the same mean and variance:
+    // evenly in rain that is all round, and steeply at a far shaft.
+    vec2 mean = shafts.moments.yz / max(shafts.moments.x, 1e-9) + 1e-6;
+    float spread = max(mean.y / (mean.x * mean.x) - 1.0, 0.002);
+    float power = sqrt(1.0 + 1.0 / spread) - 1.0, end_km = mean.x * (1.0 + 1.0 / power);
+    o_shaft_extent = vec4(
+        shafts.moments.x * vec3(1.0, end_km, 1.0 / power), shafts.sunlit * veil.transmittance.g);
 }
 
 void main() {

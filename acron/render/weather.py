@@ -23,6 +23,7 @@ from acron.render.events import Events
 from acron.render.host import Host
 from acron.render.outlook import Outlook
 from acron.render.overlays import DEBUG_VIEWS
+from acron.render.pace import Pace
 from acron.render.painter import Painter
 from acron.render.placement import Placement
 from acron.render.quality import load_quality
@@ -72,6 +73,7 @@ class Weather:
         ground_level: float | None = None,
         bearing_deg: float | None = None,
         keep_lights: bool = False,
+        target_fps: float | None = None,
         window: p3d.GraphicsOutput | None = None,
         camera: "p3d.NodePath[p3d.Camera] | None" = None,
         scene: p3d.NodePath | None = None,
@@ -89,6 +91,8 @@ class Weather:
         self.quality = self._preset.name
         self.flashes: bool = _FLASHES.value
         """Whether lightning is shown. Set it False for people who are sensitive to flashes."""
+        self._pace = Pace()
+        self.target_fps = target_fps
         self._debug_view: str | None = None
         self._window, self._transparency = window, transparency
         self._world = as_world("storm" if scenario is None else scenario)
@@ -129,6 +133,20 @@ class Weather:
     def lagging(self) -> bool:
         """Whether the clock runs slower than asked, because the machine cannot keep up."""
         return self._runner is not None and self._runner.lagging
+
+    @property
+    def target_fps(self) -> float | None:
+        """The frame rate that resolution and cloud range give way to, if any, while threaded."""
+        return self._pace.target_fps
+
+    @target_fps.setter
+    def target_fps(self, fps: float | None) -> None:
+        self._pace.target_fps = None if fps is None else checked_number("target_fps", fps, 1, 1000)
+
+    @property
+    def detail(self) -> float:
+        """1 is the whole preset. `target_fps` may lower it as far as 0."""
+        return self._pace.level
 
     @property
     def cameras(self) -> "list[p3d.NodePath[p3d.Camera]]":
@@ -319,6 +337,7 @@ class Weather:
     def _prepare(self, dt_s: float, still: bool = False) -> None:
         for outlook in self._cameras.outlooks:
             outlook.painter.flashes, outlook.painter.debug_view = self.flashes, self._debug_view
+            outlook.painter.detail_level = self._pace.level
             outlook.prepare(dt_s, still)
         if self._cameras.outlooks:
             self._dressing.update(self._cameras.outlooks[0])
@@ -336,6 +355,7 @@ class Weather:
     def _before_drawing(self, _: object) -> int:
         assert self._runner
         dt_s = p3d.ClockObject.get_global_clock().dt
+        self._pace.note_frame(dt_s)
         self._follow_host()
         self._prepare(dt_s)
         # Woken last, so that the world steps while this thread draws, with the GIL released.

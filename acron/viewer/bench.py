@@ -43,7 +43,7 @@ class Timing:
 def time_view(
     base: ShowBase, view: str, scenario: Scenario, quality: str, frames: int, judged: bool
 ) -> Timing:
-    """Fly one of the routes in `frames` frames, with a yardstick before and after. `judged` adds its error."""
+    """Fly one of the routes in `frames` frames, between yardsticks. `judged` adds its error."""
     world = World(scenario)
     # Without it a frame would count as done when it is queued, not when it is drawn.
     finish_frames = load_prc_file_data("acron bench", "gl-finish true\nsync-video false")

@@ -7,7 +7,7 @@ import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
 
-from acron.screenshots import compare
+from acron.viewer.comparison import compare
 from acron.viewer.routes import FOV_DEG, pose_along
 from acron.viewer.stage import Stage
 from acron.world import Scenario, World

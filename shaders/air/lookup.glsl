@@ -4,12 +4,14 @@
 
 uniform sampler2D u_air_sunlit;
 uniform sampler2D u_air_shaded;
-uniform sampler2D
-    u_shaft_extent;  // Optical depth; that times its start and end in km; sunlit share.
+// Optical depth; that times its end in km, and over its power; the sunlit share.
+uniform sampler2D u_shaft_extent;
 uniform sampler2D u_shaft_light;
 
-vec2 shaft_span_m(vec4 extent) {
-    return 1000.0 * extent.yz / (extent.x + 1e-5);
+// The share of the shafts' optical depth that lies before a distance.
+float shafts_crossed(vec4 extent, float t_m) {
+    float along = min(0.001 * t_m * extent.x / (extent.y + 1e-6) + 1e-9, 1.0);
+    return pow(along, (extent.x + 1e-6) / (extent.z + 1e-6));
 }
 
 Veil veil_to(vec2 uv, vec3 direction, float t_m) {
@@ -18,9 +20,7 @@ Veil veil_to(vec2 uv, vec3 direction, float t_m) {
     Veil veil = air_veil(direction, t_m, sunlit, dot(weights, textureLod(u_air_shaded, uv, 0.0)));
 #if SHAFTS
     vec4 extent = textureLod(u_shaft_extent, uv, 0.0);
-    vec2 span_m = shaft_span_m(extent);
-    float crossed = clamp((t_m - span_m.x) / (span_m.y - span_m.x + 1.0), 0.0, 1.0);
-    float through = exp(-extent.x * crossed);
+    float through = exp(-extent.x * shafts_crossed(extent, t_m));
     vec4 shaft = textureLod(u_shaft_light, uv, 0.0);
     veil.light = mix(shaft.rgb / (shaft.a + 1e-5), veil.light, through);
     veil.transmittance *= through;

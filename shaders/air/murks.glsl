@@ -36,7 +36,7 @@ void cross_murks(inout Shafts shafts, vec3 direction) {
             * smoothstep(0.0, 0.45, 1.0 - up_share - 0.3 * wisp);
         per_m *= mix(1.0, body * body, min(from_m / deep_m, 1.0));
 
-        // What lies deeper than the eye can see would only skew the slab that stands for it.
+        // What lies deeper than the eye can see would only skew the curve that stands for it.
         length_m = min(length_m, 8.0 / (per_m + 1e-9));
         float seen_m = min(from_m + 0.3 * length_m, 200000.0);
         vec3 at_m = along_ray(direction, seen_m);

@@ -18,7 +18,7 @@ struct Shafts {
 // Adds a stretch of even murk, with its optical depth, its radiance and its share in the beam.
 void gather(inout Shafts shafts, float depth, float from_m, float length_m, vec3 light, float lit) {
     float weight = shafts.through * (1.0 - exp(-depth)), t_m = from_m + 0.5 * length_m;
-    // What is hidden already would only skew the slab that stands for it all.
+    // What is hidden already would only skew the curve that stands for it all.
     depth *= min(shafts.through * 200.0, 1.0);
     shafts.through -= weight;
     shafts.light += weight * light;
@@ -53,7 +53,7 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
             smoothstep(0.75 - 0.6 * curtain, 1.0, height_m / (acron_deck.x - acron_ground_m));
         float rain_mm_h = max(mix(map.x, map.y, aloft) - u_rain_drift.w, 1e-12);
         // Light rain is the patchiest. Close by, it is just what the model says.
-        float patchy = min(t_m / 3000.0, 1.0) / (1.0 + 0.01 * rain_mm_h);
+        float patchy = min(t_m / 3000.0, 1.0) * (1.0 - 0.4 * WIDE_RAIN) / (1.0 + 0.01 * rain_mm_h);
         float thick = curtain * curtain * curtain;
         curtain = mix(1.0, 7.0 * thick * thick, patchy);
         float depth = step_m * curtain * RAIN_PER_M * pow(rain_mm_h, RAIN_EXPONENT);

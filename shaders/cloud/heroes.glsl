@@ -3,6 +3,7 @@
 #pragma include "../acron/shadow.glsl"
 #pragma include "noise.glsl"
 
+uniform vec3 u_cloud_sky_light;  // The clear sky's irradiance at the deck.
 uniform sampler2D u_rain_map;  // mm/h on the ground, mm/h at the cloud's base, daylight.
 
 // The optical depth of all cloud toward the key light, from the swept volumes.

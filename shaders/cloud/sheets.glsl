@@ -62,7 +62,7 @@ vec4 sheet_along(int sheet, vec3 direction, out float t_m) {
     // Through a thick veil the sun is a watery smudge.
     diffuse += 0.0006 * genus.x * phase_lobe(cosine, 0.93) * exp(-0.15 * depth);
     vec3 light = acron_key_light_at(at_m + vec3(0.0, 0.0, 50.0)) * (once + diffuse)
-        + acron_sky_light * (0.6 / ACRON_PI);
+        + u_cloud_sky_light * (0.6 / ACRON_PI);
 
     // A sheet has no thickness to fly through, so it thins out close by.
     float opacity = (1.0 - exp(-depth * mix(slant, 1.0, min(genus.z, 0.7))))

@@ -25,8 +25,8 @@ void main() {
 
     vec4 extent = textureLod(u_shaft_extent, v_uv, 0.0);
     float t_m = surface_distance_m(textureLod(u_scene_depth, v_uv, 0.0).r, ray);
-    vec2 span_m = shaft_span_m(extent);
-    float crossed = smoothstep(span_m.x, mix(span_m.x, span_m.y, 0.5) + 1.0, t_m);
-    float seen = extent.w * crossed * (1.0 - cloud_before(v_uv, span_m.x).a);
+    float middle_m = 1000.0 * extent.y / (extent.x + extent.z + 1e-6);
+    float crossed = min(2.0 * shafts_crossed(extent, t_m), 1.0);
+    float seen = extent.w * crossed * (1.0 - cloud_before(v_uv, 0.7 * middle_m).a);
     o_colour = vec4(acron_key_light_at(vec3(0.0)) * phase * seen * (0.7 / (4.0 * ACRON_PI)), 0.0);
 }

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from acron.render.pace import Detail, Pace
@@ -20,7 +22,7 @@ def test_it_settles_near_the_target_in_small_steps_and_stays(cost_ms):
     frames_ms, levels = zip(*settle(30, 3, cost_ms), strict=True)
     assert 0.85 <= frames_ms[-1] * 30 / 1000 <= 1.08
     assert len(set(levels[-500:])) == 1
-    assert max(abs(a - b) for a, b in zip(levels, levels[1:], strict=False)) < 0.11
+    assert max(abs(a - b) for a, b in pairwise(levels)) < 0.11
 
 
 @pytest.mark.parametrize(("target_fps", "cost_ms"), [(30, 10), (None, 200)])
