@@ -10,12 +10,13 @@ requests to a server of its own. The seed fixes the inputs, but not the frames t
 import argparse
 import collections
 import contextlib
+import ctypes
 import dataclasses
 import faulthandler
+import gc
 import http.server
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -32,14 +33,16 @@ from acron.viewer.app import Viewer
 from acron.viewer.director import CLOCK_SPEEDS
 from acron.viewer.display import open_window
 from acron.viewer.keys import BY_POSITION, load_keys
-from acron.viewer.loading import start_loading, wait_for
 from acron.viewer.notice import Notice
 from acron.viewer.session import Session
+from acron.viewer.survey import survey
+from acron.world import bundled_scenarios
 
 DEADLOCK_S = 300  # a scenario's kernels may have to be compiled
 JUDGED_FROM_S = 120  # in a shorter run, caches are still filling
 MOST_GROWTH_MB = 100
 MOST_MB = 3000
+MOST_WORLDS = 4  # on show, being made, being mapped, and one on its way out
 MOST_THREADS = 64
 REPORT = "KSFO 151756Z 28012KT 3SM -RA BKN008 OVC020 14/12 A2992"
 TYPED = ("KSFO", REPORT, "nonsense", "wet day", "é{0}%s", "")
@@ -103,7 +106,9 @@ def panel_moves(draw, hands, hud):
                 hands.key("mouse1", pressed)
             yield
         if hud.typing:
-            hands.type("\b" * 80 + draw.choice(TYPED))
+            for key in ("end", *["backspace"] * 80):
+                hands.tap(key)
+            hands.type(draw.choice(TYPED))
             hands.tap("enter")
             yield
 
@@ -124,28 +129,44 @@ def check_finite(session):
 
 
 def resident_mb():
+    ctypes.CDLL(None).malloc_trim(0)  # glibc keeps up to 300 MB that has been freed
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
-def check_memory(sizes_mb, seconds):
-    """The last quarter of the run against the second."""
-    quarters = [statistics.median(part) for part in np.array_split(sizes_mb, 4) if len(part)]
-    print("Memory by quarters, MB:", *map(round, quarters))
-    if max(sizes_mb) > MOST_MB:
-        raise SystemExit(f"memory reached {max(sizes_mb):.0f} MB")
-    if seconds >= JUDGED_FROM_S and quarters[3] - quarters[1] > MOST_GROWTH_MB:
-        raise SystemExit(f"memory grew by {quarters[3] - quarters[1]:.0f} MB")
+def open_scenario(base, session, name):
+    session.open_scenario(name)
+    while session.loading:
+        base.task_mgr.step()
+        time.sleep(0.2)
 
 
-def soak(seconds, seed, size):
-    base, keys = open_window(size), load_keys()
-    world = wait_for(base, start_loading(lambda: World(load_scenario("storm"))))
-    session = Session(base, world, "low", None, Notice(base))
-    viewer = Viewer(base, session, keys, muted=False)
-    inputs = moves(random.Random(seed), Hands(base), viewer, keys, size)
-    notices, sizes_mb, frames = collections.Counter(), [], 0
+def visit_every_scenario(base, session):
+    """So that kernels and caches that are made once do not pass for growth."""
+    for name in bundled_scenarios():
+        open_scenario(base, session, name)
+        survey(session.world, session.pilot.flight.position_m, 5000.0)
+
+
+def resting_mb(base, session):
+    """Always in the same scenario, for they differ by more than the growth that is looked for."""
+    open_scenario(base, session, "fair")
+    session.set_quality("low")
+    for _ in range(5):
+        base.task_mgr.step()
+    check_worlds_are_freed()
+    return resident_mb()
+
+
+def check_worlds_are_freed():
+    gc.collect()
+    if (count := sum(type(thing) is World for thing in gc.get_objects())) > MOST_WORLDS:
+        raise SystemExit(f"{count} worlds are still held")
+
+
+def fly(base, session, inputs, seconds, notices):
+    """Returns the number of frames."""
     started_s = check_s = stepped_s = idle_s = time.monotonic()
-    snapshot = notice = None
+    frames, snapshot, notice = 0, None, None
     while (now_s := time.monotonic()) < started_s + seconds:
         faulthandler.dump_traceback_later(DEADLOCK_S, exit=True)
         next(inputs)
@@ -163,12 +184,33 @@ def soak(seconds, seed, size):
             check_s = now_s + 0.5
             session.director.set_clock(CLOCK_SPEEDS[-1], paused=False)
             check_finite(session)
-            sizes_mb.append(resident_mb())
+            if resident_mb() > MOST_MB:
+                raise SystemExit(f"memory passed {MOST_MB} MB")
             if threading.active_count() > MOST_THREADS + os.cpu_count():
                 raise SystemExit(f"threads pile up: {threading.enumerate()}")
+    return frames
+
+
+def soak(seconds, seed, size):
+    faulthandler.dump_traceback_later(4 * DEADLOCK_S, exit=True)
+    base, keys = open_window(size), load_keys()
+    session = Session(base, World(load_scenario("storm")), "low", None, Notice(base))
+    viewer = Viewer(base, session, keys, muted=False)
+    inputs = moves(random.Random(seed), Hands(base), viewer, keys, size)
+    notices, sizes_mb, frames = collections.Counter(), [], 0
+    if seconds < JUDGED_FROM_S:
+        frames = fly(base, session, inputs, seconds, notices)
+        check_worlds_are_freed()
+    else:
+        visit_every_scenario(base, session)
+        for _ in range(4):
+            frames += fly(base, session, inputs, seconds / 4, notices)
+            sizes_mb.append(resting_mb(base, session))
+            print(f"{sizes_mb[-1]:.0f} MB after {frames} frames", flush=True)
     for text, count in notices.most_common():
         print(f"{count:5}  {text}")
-    check_memory(sizes_mb, seconds)
+    if sizes_mb and sizes_mb[3] - sizes_mb[1] > MOST_GROWTH_MB:
+        raise SystemExit(f"memory grew by {sizes_mb[3] - sizes_mb[1]:.0f} MB in the second half")
     print(f"Flew {frames} frames in {seconds:g} s.")
 
 

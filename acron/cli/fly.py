@@ -47,7 +47,7 @@ def fly(
 ) -> None:
     """Fly through the weather in a window. F1 shows the keys.
 
-    SCENARIO is storm (the default), fair, overcast, fog, sunset, night or a TOML file.
+    SCENARIO is a bundled name, storm by default, or a TOML file.
     """
     from acron.viewer.app import run_viewer
     from acron.viewer.display import NoDisplayError, open_headless

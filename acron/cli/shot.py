@@ -48,7 +48,7 @@ def shot(
 ) -> None:
     """Save a picture of the weather. It needs no display.
 
-    SCENARIO is storm (the default), fair, overcast, fog, sunset, night or a TOML file.
+    SCENARIO is a bundled name, storm by default, or a TOML file.
     """
     from acron.viewer.display import open_headless
     from acron.viewer.model import load_model

@@ -19,13 +19,13 @@ _FINE = 2  # Pillow's lines have hard edges, so they are drawn at twice the size
 _PAPER, _INK, _DIM_INK = (14, 20, 29), (255, 255, 255), (184, 201, 222)
 _FIELD = (74, 92, 70)
 _LAND = {
-    LandCover.SOIL: (86, 94, 72),
-    LandCover.WOOD: (50, 72, 56),
-    LandCover.WATER: (20, 60, 130),
+    LandCover.SOIL: (80, 94, 71),
+    LandCover.WOOD: (60, 81, 62),
+    LandCover.WATER: (46, 78, 112),
     LandCover.ROAD: (104, 106, 100),
     LandCover.TOWN: (128, 116, 110),
 }
-_CLOUD, LIFT, _SINK = (226, 230, 236), (255, 150, 30), (110, 90, 200)
+_CLOUD, _LIFT, _SINK = (226, 230, 236), (255, 150, 30), (110, 90, 200)
 _RAIN_MM_H = (0.3, 3.0, 12.0, 40.0)
 _RAIN = ((90, 200, 235), (40, 130, 240), (30, 60, 200), (200, 50, 190))
 FRONTS = {"warm": (235, 50, 50), "cold": (40, 120, 255)}
@@ -70,7 +70,7 @@ def _fields(survey: Survey) -> NDArray[np.uint8]:
         coarse = Image.fromarray((survey.lift_mps / _FULL_LIFT_MPS).astype(np.float32))
         lift = np.asarray(coarse.resize(lit.shape, Image.Resampling.BILINEAR), float)
         wash(_SINK, 0.55 * np.clip(-lift - 0.1, 0.0, 1.0))
-        wash(LIFT, np.clip(lift - 0.06, 0.0, 1.0) ** 0.6)
+        wash(_LIFT, np.clip(lift - 0.06, 0.0, 1.0) ** 0.6)
     return picture.clip(0, 255).astype(np.uint8)
 
 
@@ -118,7 +118,7 @@ def _write_legend(pen: ImageDraw.ImageDraw, survey: Survey, side: int, em: int) 
     pen.text((side - margin, first), wind, _INK, font, "rs")
     keys: dict[str, Sequence[Rgb]] = {"cloud": [_CLOUD], "rain": _RAIN}
     if survey.lift_mps is not None:
-        keys |= {"lift": [LIFT], "sink": [_SINK]}
+        keys |= {"lift": [_LIFT], "sink": [_SINK]}
     left = margin
     for name, colours in keys.items():
         for colour in colours:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from acron import physics
 from acron.core.draws import normal, stream
@@ -22,6 +23,7 @@ _ROLL_DEG_PER_S = 30.0
 _SPEED_LAG_S = 2.0
 _STEEPEST_PATH = 0.35  # the sine of the dive or the climb that changes the speed
 _LONGEST_STEP_S = 0.25
+_AIR_KEPT_S = 0.1  # a few metres of flight, so that quick frames need not each take a sample
 _VARIOMETER_LAG_S = 0.8
 _AVERAGER_LAG_S = 20.0  # about one circle
 _GUST_MEMORY_S = 1.5
@@ -37,6 +39,21 @@ def sink_mps(airspeed_mps: float, bank_deg: float = 0.0) -> float:
 
 def stall_mps(bank_deg: float) -> float:
     return STALL_MPS / math.sqrt(math.cos(math.radians(bank_deg)))
+
+
+class _Air(NamedTuple):
+    east_mps: float = 0.0
+    north_mps: float = 0.0
+    lift_mps: float = 0.0
+    turbulence: float = 0.0
+    true_per_indicated: float = 1.0  # of speeds
+
+    @classmethod
+    def at(cls, world: World, position_m: Sequence[float]) -> Self:
+        here = world.sample(position_m)
+        density = physics.air_density(here.air_c, here.relative_humidity, here.pressure_hpa)
+        thinness = math.sqrt(_SEA_LEVEL_KG_M3 / density)
+        return cls._make(map(float, (*here.wind_mps, here.turbulence, thinness)))
 
 
 class Glider:
@@ -56,6 +73,7 @@ class Glider:
         self._held_bank_deg = 0.0
         self._gusts = [0.0, 0.0]  # in lift and in bank, each of unit variance
         self._turbulence = 0.0
+        self._air, self._air_age_s = _Air(), math.inf
         self._key, self._draws = stream(world.scenario.site.seed, "glider"), 0
         self.move_to(*position_m)
 
@@ -73,11 +91,11 @@ class Glider:
                 self._step(dt_s / steps, bank_deg, min(airspeed_mps, FASTEST_MPS))
 
     def _step(self, dt_s: float, bank_deg: float, airspeed_mps: float) -> None:
-        here = self.world.sample(self.position_m)
-        east_mps, north_mps, lift_mps = map(float, here.wind_mps)
-        density = physics.air_density(here.air_c, here.relative_humidity, here.pressure_hpa)
-        true_per_indicated = math.sqrt(_SEA_LEVEL_KG_M3 / density)
-        self._stir(dt_s, float(here.turbulence))
+        if self._air_age_s >= _AIR_KEPT_S:
+            self._air, self._air_age_s = _Air.at(self.world, self.position_m), 0.0
+        self._air_age_s += dt_s
+        east_mps, north_mps, lift_mps, turbulence, true_per_indicated = self._air
+        self._stir(dt_s, turbulence)
         self._held_bank_deg += _within(bank_deg - self._held_bank_deg, _ROLL_DEG_PER_S * dt_s)
 
         # Speed is bought with height, and sold for it.

@@ -3,6 +3,7 @@
 import string
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from acron.core.errors import InputError
 from acron.core.paths import CONFIG
@@ -47,9 +48,9 @@ def load_keys(path: Path | None = None) -> Keys:
 
 
 def _checked(bound: object) -> tuple[str, ...]:
-    names = bound if isinstance(bound, list) else [bound]
-    if not all(isinstance(name, str) for name in names):
-        raise InputError('should be a key in quotes, such as "j", or a list of them')
+    names: list[Any] = bound if isinstance(bound, list) else [bound]
+    if not all(isinstance(name, str) and name.strip() for name in names):
+        raise InputError('should be a key in quotes, such as "j"; a list of them; or [] for none')
     keys = tuple(name.strip().lower() for name in names)
     for key in keys:
         if (name := key.removeprefix(BY_POSITION)) not in _KEYBOARD and key not in _MOUSE:

@@ -26,7 +26,8 @@ def write(
     """Set text in place, and return its width. `align` is the share of it left of `x_px`."""
     node = part.node()
     node.font = font(em)
-    node.text = text
+    if node.text != text:  # or it would be set in type again
+        node.text = text
     # Panda3D leaves the width of an empty text uninitialised.
     width_px = round(node.get_width() * em) if text.strip() else 0
     part.set_scale(em)

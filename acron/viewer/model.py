@@ -15,7 +15,7 @@ from acron.world import Scenario
 
 MAX_FILE_BYTES = 512 * 2**20
 LARGEST_M = 50_000.0
-_NEAREST_M = 3.0  # to the camera
+_NEAREST_M = 4.5  # to the camera
 
 
 class Model:

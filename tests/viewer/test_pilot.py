@@ -58,3 +58,12 @@ def test_the_glider_keeps_its_height_over_a_site_that_rises(pilot):
     pilot.carry_into(flat_world(2000))
     fly(pilot, 0.1)
     assert pilot.flight.position_m[2] == pytest.approx(2600, abs=1)
+
+
+def test_a_glider_that_has_landed_stays_down_in_another_world(pilot):
+    pilot.glider.move_to(0, 0, 2)
+    fly(pilot, 3)
+    pilot.carry_into(flat_world(50))
+    fly(pilot, 1)
+    assert pilot.glider.landed
+    assert pilot.glider.position_m[2] == 51
