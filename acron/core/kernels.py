@@ -1,13 +1,17 @@
 """How numba kernels are compiled and spread over cores."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+import numpy as np
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
+
+from acron.core.kernel_cache import cache_for, cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -17,13 +21,12 @@ _pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="acron-kernel")
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk and release the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function)
 
 
 def fast_kernel(function: Function) -> Function:
     """A `kernel` whose arithmetic may be reordered to vectorise. It must meet no NaN or inf."""
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
-    return cast(Function, compile_(function))
+    return _compiled(function, fastmath=True)
 
 
 def lean_kernel(function: Function) -> Function:
@@ -32,13 +35,50 @@ def lean_kernel(function: Function) -> Function:
     For loops over points whose formulas take tuples of arrays: the counting would be most of it.
     """
     reorder = {"contract", "reassoc", "arcp", "nsz"}  # as in a `fast_kernel`, but NaN stays NaN
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": reorder}
-    return cast(Function, numba.njit(**options, forceinline=True, _nrt=False)(function))
+    return _compiled(function, fastmath=reorder, forceinline=True, _nrt=False)
+
+
+def fast_lean_kernel(function: Function) -> Function:
+    """Both a `fast_kernel` and a `lean_kernel`."""
+    return _compiled(function, fastmath=True, forceinline=True, _nrt=False)
+
+
+def ufunc_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A formula for scalars as a ufunc, compiled on first use and cached on disk."""
+    ufunc = numba.vectorize(function)
+    ufunc._dispatcher.cache = cache_for(function)
+    return cast(Callable[..., Any], ufunc)
+
+
+def _compiled(function: Function, **options: object) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    return cast(Function, cached(compiled))
 
 
 def formula(function: Function) -> Function:
     """Leave a function plain Python, for scalars and arrays, and let kernels call it too."""
     return cast(Function, register_jitable(function))
+
+
+def float_record(names: Iterable[str]) -> np.dtype[np.void]:
+    """A row of floats, which kernels read and write by name."""
+    return np.dtype([(name, "f8") for name in names])
+
+
+def records(rows: Iterable[Iterable[float]], record: np.dtype[np.void]) -> NDArray[np.void]:
+    """Rows of floats as `float_record`s. A kernel takes these far faster than named tuples."""
+    return np.fromiter(chain.from_iterable(rows), np.float64).view(record)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def byte_at(_typing: Any, address: Any) -> Any:
+    """In a kernel, a byte of an array that its caller keeps alive. So any number need no copy."""
+
+    def load(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        pointer = context.get_value_type(numba.uint8).as_pointer()
+        return builder.load(builder.inttoptr(arguments[0], pointer))
+
+    return numba.uint8(numba.int64), load
 
 
 def spread(work: Callable[..., object], count: int, *arguments: object) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
-from acron.effects.limits import checked, elementwise
+from acron.core.kernels import ufunc_kernel
+from acron.effects.limits import checked
 from acron.physics.air import (
     DRY_AIR_J_KG_K,
     GRAVITY_MPS2,
@@ -26,7 +27,7 @@ _STANDARD_K = STANDARD_AIR_C + ZERO_C_K
 _TROPOPAUSE_K = _STANDARD_K - LAPSE_C_PER_M * TROPOPAUSE_M
 _PRESSURE_EXPONENT = GRAVITY_MPS2 / (DRY_AIR_J_KG_K * LAPSE_C_PER_M)
 _MJ_H_PER_W = 3600.0 / 1e6
-_compiled_wet_bulb_c = elementwise(physics.wet_bulb_c)
+_compiled_wet_bulb_c = ufunc_kernel(physics.wet_bulb_c)
 
 saturation_vapour_pressure_hpa = checked(physics.saturation_vapour_pressure_hpa)
 virtual_temperature_k = checked(physics.virtual_temperature_k)

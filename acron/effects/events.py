@@ -8,10 +8,11 @@ import numpy as np
 from acron.core import draws
 from acron.core.conditions import Values
 from acron.core.errors import InputError
-from acron.effects.limits import checked, elementwise
+from acron.core.kernels import ufunc_kernel
+from acron.effects.limits import checked
 
 
-@elementwise
+@ufunc_kernel
 def _uniform(key: np.uint64, index: int) -> float:
     return draws.uniform(key, index)
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
-from acron.core.kernels import formula
-from acron.effects.limits import checked, elementwise
+from acron.core.kernels import formula, ufunc_kernel
+from acron.effects.limits import checked
 from acron.physics.air import (
     DRY_AIR_J_KG_K,
     ZERO_C_K,
@@ -92,7 +92,7 @@ def _wick_c(at: _Exposure, sun_height: float) -> float:
     return _balance_c(at, 0.6 * (facing * at.beam_wm2 + diffuse_wm2), nusselt / _WICK_M, True)
 
 
-@elementwise
+@ufunc_kernel
 def _wbgt_c(
     air_c: float,
     humidity: float,

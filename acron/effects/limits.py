@@ -4,10 +4,8 @@ import functools
 import inspect
 import math
 import reprlib
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
-import numba
 import numpy as np
 
 from acron.core.conditions import Values
@@ -119,11 +117,6 @@ def checked(function: Function) -> Function:
 def plain(value: Values) -> Values:
     """A numpy scalar as Python's own. Arrays are left alone."""
     return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
-
-
-def elementwise(function: Callable[..., Any]) -> Callable[..., Values]:
-    """A formula for scalars as a ufunc, compiled on first use and cached on disk."""
-    return cast(Callable[..., Values], numba.vectorize(cache=True)(function))
 
 
 def _check_shapes(shapes: dict[str, tuple[int, ...]]) -> None:
