@@ -46,7 +46,7 @@ void main() {
 
     // Detail finer than a block falls outside what its few neighbours saw, so the range is widened.
     vec4 range = textureLod(u_range, block_uv, 0.0);
-    vec2 slack = u_blend.z + 0.5 * (range.zw - range.xy);
+    vec2 slack = u_blend.z + 0.5 * (range.zw - range.xy) + vec2(0.03, 0.01 * distance.w + 1e-3);
     vec2 was = vec2(history.a, history.g - history.a * distance.w);
     vec2 now = vec2(fresh.a, fresh.g - fresh.a * distance.w);
     vec2 beyond = abs(was - clamp(was, range.xy - slack, range.zw + slack)) / (abs(was - now) + 1e-4);
@@ -59,7 +59,7 @@ void main() {
     fresh.rgb *= mix(1.0, clamp(even / (fresh.g + 1e-6), 0.5, 2.0), rush * range.x);
     vec2 apart = abs(block - round(block));
     // In motion a pixel can keep missing its turn, so its neighbours' rays count for more.
-    float moving = 0.025 * min(length((last_uv - v_uv) * u_cloud_size.xy), 1.0) * step(1e-3, u_blend.y);
+    float moving = 0.012 * min(length((last_uv - v_uv) * u_cloud_size.xy), 1.0) * step(1e-3, u_blend.y);
     float weight = max(apart.x + apart.y < 0.01 ? u_blend.x : u_blend.y + moving, rush);
     bool seen = all(lessThan(abs(last_uv - 0.5), vec2(0.5))) && weight < 1.0;
     o_cloud = seen ? max(mix(fresh, history, (1.0 - weight) * (1.0 - stale)), 0.0) : fresh;

@@ -16,8 +16,8 @@ _ORDERS = {
     3: (4, 0, 8, 2, 6, 1, 7, 3, 5),
     4: (5, 15, 7, 13, 0, 10, 2, 8, 4, 14, 6, 12, 1, 11, 3, 9),
 }
-_FRESH_WEIGHTS = {1: 0.15, 2: 0.3, 3: 0.45, 4: 0.55}
-_NEIGHBOUR_WEIGHT = 0.02
+_FRESH_WEIGHTS = {1: 0.15, 2: 0.3, 3: 0.5, 4: 0.6}
+_NEIGHBOUR_WEIGHT = 0.01
 _STILL_SLACK = 1e4
 _GOLDEN = 0.6180339887
 _PLASTIC = 0.7548776662, 0.5698402910  # Roberts's R2 sequence
@@ -34,9 +34,18 @@ class History:
         self._last: tuple[View, Clouds, float] | None = None
 
     def advance(
-        self, uniforms: Uniforms, view: View, clouds: Clouds, exposure: float, still: bool
+        self,
+        uniforms: Uniforms,
+        view: View,
+        clouds: Clouds,
+        exposure: float,
+        still: bool,
+        by_rain: bool,
     ) -> None:
-        """A `still` frame joins an even mean; any other forgets its past at a steady rate."""
+        """A `still` frame joins an even mean; any other forgets its past at a steady rate.
+
+        The history holds the rain that veils the cloud, so flight `by_rain` outdates it too.
+        """
         stride = self._quality.stride
         cycle, turn = divmod(self.frame, stride**2)
         y, x = divmod(_ORDERS[stride][turn], stride)
@@ -56,6 +65,7 @@ class History:
             # A sky that is closing, or boiling under a fast clock, outdates its history.
             change = 15.0 * abs(clouds.deck.cover - last_clouds.deck.cover)
             change += 0.02 * abs(clouds.boil_m - last_clouds.boil_m)
+            change += 0.005 * by_rain * math.dist(view.position_m, last_view.position_m)
             neighbours = min(max(_NEIGHBOUR_WEIGHT, 1.0 / (self.frame + 1) ** 2, change), 0.7)
         # A pixel's own rays, a cycle apart, must cover the range of each jitter evenly.
         jitters = (cycle * _GOLDEN % 1.0, cycle * _PLASTIC[0] % 1.0)

@@ -91,7 +91,11 @@ class Painter:
         pipeline.specialise(contents, exactly=not self.history.frame)
         self._show_overlays(moment, view, dt_s, still)
         pipeline.flip(self.history.frame)
-        self.history.advance(inputs.uniforms, view, snapshot.clouds, self.exposure, still)
+        by_rain = view.position_m[2] < moment.clouds.deck.base_m and any(
+            math.dist((x_m, y_m), view.position_m[:2]) < 2.0 * radius_m
+            for x_m, y_m, radius_m in snapshot.shafts
+        )
+        self.history.advance(inputs.uniforms, view, snapshot.clouds, self.exposure, still, by_rain)
 
     def check(self) -> None:
         """After a frame: raise if one of our shaders failed."""

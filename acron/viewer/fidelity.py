@@ -13,8 +13,8 @@ from acron.viewer.stage import Stage
 from acron.world import Scenario, World
 
 _FLIGHT_FRAMES = 200
-_STOPS = (50, 100, 150)
-_RUN_UP_FRAMES = 40  # Older frames have faded from any history.
+_STOPS = (30, 100, 190)
+_RUN_UP_FRAMES = 30
 _FRAME_S = 1 / 30
 _ADAPTED_S = 10.0  # of real time a frame, so that the eye has adapted as in a still
 _CLOUDY = 0.1  # of opacity
