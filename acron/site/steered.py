@@ -17,7 +17,7 @@ from acron.site.memory import MEMORY
 from acron.site.mixing import mixed, mixed_moment
 from acron.site.model import NEVER, TICK_S, UNSEEN, Model
 from acron.site.noise import KNOT_S
-from acron.site.state import REPORT, Records
+from acron.site.state import REPORT, STATE, Records
 from acron.site.water import Water
 
 _KEPT = [name for name in MEMORY.names or () if name != "knot"]  # that follows from the clock
@@ -147,8 +147,26 @@ class SteeredModel(Model):
         self, anchors_s: NDArray[np.float64], looks_s: NDArray[np.float64], seen: NDArray[np.int64]
     ) -> tuple[Records, Records]:
         steering = self._steering
-        if steering is None or self.anchor_s >= steering.settled_s:
+        if steering is None:
             return super()._run(anchors_s, looks_s, seen)
+        if self.anchor_s >= steering.settled_s:
+            reports, stages = super()._run(anchors_s, looks_s, seen)
+        else:
+            reports, stages = self._run_mixed(steering, anchors_s, looks_s, seen)
+        # The kernel counts from its forcing's own start, which a blend or a jump has left behind.
+        ticks = reports[:-1]
+        ticks["sim_s"] = ticks["clock_s"] - self._start_s
+        if seen is not UNSEEN:
+            seen.view(STATE)["sim_s"][:, 0] = looks_s - self._start_s
+        return reports, stages
+
+    def _run_mixed(
+        self,
+        steering: Steering,
+        anchors_s: NDArray[np.float64],
+        looks_s: NDArray[np.float64],
+        seen: NDArray[np.int64],
+    ) -> tuple[Records, Records]:
         reports, stages = np.empty(anchors_s.size + 1, REPORT), np.zeros(self._cells.size, STAGE)
         words, look = reports.view(np.int64).reshape(reports.size, -1), 0
         times = [(at_s, False) for at_s in anchors_s.tolist()]

@@ -24,10 +24,8 @@ class DriftLog:
     def rows(self) -> list[Row]:
         return [(sim_s, east_m, north_m) for sim_s, east_m, north_m in self._rows.tolist()]
 
-    def follow(self, reports: Records, start_s: float) -> None:
-        """`start_s` is the clock at a `sim_s` of 0: a blend's reports do not tell it."""
-        sim_s = reports["clock_s"] - start_s
-        new = np.stack([sim_s, reports["run_east_m"], reports["run_north_m"]], axis=1)
+    def follow(self, reports: Records) -> None:
+        new = np.stack([reports["sim_s"], reports["run_east_m"], reports["run_north_m"]], axis=1)
         rows = np.vstack([self._rows, new])
         if (at_start := rows[:, 0] == 0.0).any():  # the site counts its run afresh from there
             rows[rows[:, 0] < 0.0, 1:] -= rows[at_start.argmax(), 1:]

@@ -84,4 +84,4 @@ class Simulation:
     def _follow_ticks(self, reports: Records) -> None:
         self.track = self.track.after(reports)
         self.catchment.follow(reports)
-        self.drift.follow(reports, self.staging.direction.start_s)
+        self.drift.follow(reports)
