@@ -1,7 +1,10 @@
 """The `acron` command. Each subcommand imports numba and Panda3D only when it runs."""
 
+import difflib
+import io
 import os
 import sys
+from contextlib import suppress
 from types import TracebackType
 from typing import Any
 
@@ -16,9 +19,11 @@ from acron.cli.forecast import forecast
 from acron.cli.sample import sample
 from acron.cli.shot import shot
 from acron.core.errors import AcronError, InputError
+from acron.core.text import printable
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130  # as shells report Ctrl+C
+_ALIKE = 0.74  # `snow` is not yet a slip for `shot`, nor `fair` for `film`
 
 
 class _Commands(click.Group):
@@ -26,6 +31,9 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*self.commands, *_OWN_OPTIONS):
+            meant = difflib.get_close_matches("".join(args[:1]), self.commands, 1, _ALIKE)
+            if meant and not os.path.exists(args[0]):  # noqa: PTH110
+                ctx.fail(f"there is no command {args[0]!r}; did you mean {meant[0]}?")
             args = ["fly", *args]
         return super().parse_args(ctx, args)
 
@@ -35,8 +43,13 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
         except AcronError as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(printable(f"Error: {error}"), err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `acron forecast | head` expects
+        except (OSError, MemoryError) as error:  # such as a full disk under the standard output
+            click.echo(printable(f"Error: {str(error) or 'out of memory'}"), err=True)
+            ctx.exit(1)
 
 
 @click.group(
@@ -66,11 +79,14 @@ def _print_only_bugs(
 def main() -> None:
     """Run the command line, and end the process."""
     sys.excepthook = _print_only_bugs
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may have no code for a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         commands(prog_name="acron")
     except SystemExit as leaving:
         # An ordinary exit would wait for threads that may be seconds from the end of a compile or
         # a kernel, which cannot be interrupted. Every output is complete by now.
-        sys.stdout.flush()
-        sys.stderr.flush()
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):  # it has been reported
+                stream.flush()
         os._exit(int(leaving.code or 0))

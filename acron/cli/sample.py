@@ -10,6 +10,7 @@ import click
 from acron.cli import options
 from acron.cli.progress import announce_compiling
 from acron.cli.scenario import open_scenario
+from acron.core.text import printable
 
 if TYPE_CHECKING:
     from acron.viewer.instruments import Rows, Units
@@ -83,7 +84,7 @@ def sample(
             found["sounding"] = [instruments.plain_conditions(point) for point, _ in levels]
         click.echo(json.dumps(found, indent=2, allow_nan=False))
         return
-    lines = [f"{scenario.name}, {now}, at {x_m:.0f} m east and {y_m:.0f} m north", ""]
+    lines = [f"{printable(scenario.name)}, {now}, at {x_m:.0f} m east and {y_m:.0f} m north", ""]
     lines += _side_by_side(instruments.sections(here, effects, units))
     if sounding:
         lines += ["Sounding", *_aligned(instruments.sounding_table(levels, units)), ""]

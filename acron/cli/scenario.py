@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from acron.core.text import printable
+
 if TYPE_CHECKING:
     from acron.regional.settings import MetarSettings
     from acron.world import Scenario
@@ -18,7 +20,7 @@ def open_scenario(source: str, overrides: Iterable[tuple[str, str]]) -> "Scenari
 
     scenario = load_scenario(source, dict(overrides))
     for note in _notes(scenario.metar) if scenario.metar else ():
-        click.echo(note, err=True)
+        click.echo(printable(note), err=True)
     return scenario
 
 

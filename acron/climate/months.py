@@ -12,6 +12,7 @@ from numbers import Integral
 from pathlib import Path
 
 from acron.core.errors import InputError
+from acron.core.files import read_limited
 from acron.site.section import SettingsError, suggestion
 
 MAX_INI_BYTES = 1024 * 1024
@@ -88,20 +89,9 @@ class _Section:
 Problems = list[tuple[int, str]]  # line, or 0 for the whole file, and complaint
 
 
-def read_limited(path: Path, most_bytes: int) -> bytes:
-    """A file's content, cut one byte past a limit."""
-    try:
-        with path.open("rb") as file:
-            return file.read(most_bytes + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-
-
 def read_ini(path: str | os.PathLike[str]) -> tuple[Month, ...]:
     """January to December. One `InputError` names each mistake, with its line."""
-    content = read_limited(Path(path), MAX_INI_BYTES)
-    if len(content) > MAX_INI_BYTES:
-        raise InputError(f"{path}: a weather.ini is at most {MAX_INI_BYTES // 1024} KiB")
+    content = read_limited(Path(path), "weather.ini", MAX_INI_BYTES)
     # Keys and values are ASCII, so a comment in a Windows code page may decode to anything.
     text = content.decode(json.detect_encoding(content), "replace")
 

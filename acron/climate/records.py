@@ -14,10 +14,9 @@ from acron.climate.months import (
     DAY_MIN,
     HOTTEST_TENTHS_C,
     MAX_WIND_MPH,
-    read_limited,
 )
 from acron.core.errors import InputError
-from acron.core.files import write_atomically
+from acron.core.files import read_limited, write_atomically
 from acron.site.state import Records
 
 PATTERNS = 3
@@ -42,7 +41,7 @@ class Day(NamedTuple):
 
 DAY = np.dtype([(name, "<i2") for name in Day._fields])
 DAT_BYTES = PATTERNS * PATTERN_DAYS * DAY.itemsize
-_MOST_READ_BYTES = 1_000_000
+_MOST_READ_BYTES = 2**20
 _POSSIBLE = {
     "midday_tenths_c": (COLDEST_TENTHS_C, HOTTEST_TENTHS_C),
     "midnight_tenths_c": (COLDEST_TENTHS_C, HOTTEST_TENTHS_C),
@@ -78,11 +77,10 @@ class Climate:
 
     def __post_init__(self) -> None:
         if len(self.content) != DAT_BYTES:
-            size = len(self.content)
-            found = f"over {_MOST_READ_BYTES:,}" if size > _MOST_READ_BYTES else f"{size:,}"
             raise InputError(
                 f"{self.name}: wrong size: a climate .dat has {DAT_BYTES:,} bytes "
-                f"({PATTERNS * PATTERN_DAYS:,} days of {DAY.itemsize}), and this has {found}"
+                f"({PATTERNS * PATTERN_DAYS:,} days of {DAY.itemsize}), "
+                f"and this has {len(self.content):,}"
             )
 
     def __repr__(self) -> str:
@@ -113,7 +111,7 @@ class Climate:
 
 def read_dat(path: str | os.PathLike[str]) -> Climate:
     """A `.dat` file. One of the wrong size raises an `InputError`."""
-    return Climate(read_limited(Path(path), _MOST_READ_BYTES), os.fspath(path))
+    return Climate(read_limited(Path(path), "climate", _MOST_READ_BYTES), os.fspath(path))
 
 
 def write_dat(path: str | os.PathLike[str], climate: Climate) -> None:

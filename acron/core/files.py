@@ -1,14 +1,30 @@
-"""Writing files so that a failure or a kill never leaves half of one."""
+"""Reading files within a limit, and writing them so that no failure leaves half of one."""
 
 import errno
 import os
+import shutil
+import stat
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from acron.core.errors import InputError
+
+
+def read_limited(path: Path, kind: str, most_bytes: int, advice: str = "") -> bytes:
+    """`kind` names the file in a refusal, and `advice` follows one that says it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)
+    except (OSError, ValueError) as error:
+        why = getattr(error, "strerror", error)
+        raise InputError(f"cannot read the {kind} {path}: {why}{advice}") from None
+    if len(content) > most_bytes:
+        size = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
+        raise InputError(f"{path}: a {kind} is at most {size}")
+    return content
 
 
 @contextmanager
@@ -30,13 +46,13 @@ def write_together(pieces: Mapping[Path, Iterable[bytes]]) -> None:
     drafts: list[tuple[Path, Path, Path]] = []
     try:
         for path, content in pieces.items():
-            target = path.resolve()  # write through a link rather than replace it
-            draft = target.with_name(f".{uuid.uuid4().hex}.part")
             with writing(path):
-                if target.is_dir():  # or else this would fail only after another was replaced
-                    raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+                target = _target(path)
+                draft = target.with_name(f".{uuid.uuid4().hex}.part")
                 with draft.open("xb") as file:
                     drafts.append((path, draft, target))
+                    with suppress(OSError):  # there may be no earlier file, or no permissions
+                        shutil.copymode(target, draft)
                     file.writelines(content)
                     file.flush()
                     os.fsync(file.fileno())
@@ -46,6 +62,18 @@ def write_together(pieces: Mapping[Path, Iterable[bytes]]) -> None:
     finally:
         for _, draft, _ in drafts:
             draft.unlink(missing_ok=True)
+
+
+def _target(path: Path) -> Path:
+    """What a link leads to. Renaming would replace anything there, even a device, so it checks."""
+    if "\0" in str(path):
+        raise OSError(errno.EINVAL, "its name holds a null character")
+    with suppress(FileNotFoundError):
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise OSError(errno.EINVAL, "it is a folder" if path.is_dir() else "it is not a file")
+        if not os.access(path, os.W_OK):
+            raise OSError(errno.EACCES, "it is read-only")
+    return path.resolve()
 
 
 def write_numbered(path: Path, content: bytes) -> Path:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from acron.climate.records import COMPASS
+from acron.core.text import printable
 from acron.forecast.run import Forecast
 
 ROWS_A_PIECE = 5000
@@ -85,9 +86,11 @@ def as_table(forecast: Forecast) -> Iterator[str]:
 
 def as_csv(forecast: Forecast) -> Iterator[str]:
     """Every column, unrounded, under a line of names."""
-    yield _csv_lines([["time", *forecast.columns]])
+    yield _csv_lines([["time", *map(_as_text, forecast.columns)]])
     for rows in _rows(forecast):
-        yield _csv_lines(rows)
+        yield _csv_lines(
+            [list(map(_as_text, row)) for row in rows] if forecast.extra_names else rows
+        )
 
 
 def as_json(forecast: Forecast) -> Iterator[str]:
@@ -112,6 +115,14 @@ def _rows(forecast: Forecast) -> Iterator[list[Any]]:
         stamps = [stamp + zone for stamp in np.datetime_as_string(times[rows]).tolist()]
         cells = (forecast.cells(name, rows) for name in forecast.columns)
         yield list(zip(stamps, *cells, strict=True))
+
+
+def _as_text(cell: object) -> object:
+    """Behind an apostrophe, if a spreadsheet would take it for a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _csv_lines(rows: list[Any]) -> str:

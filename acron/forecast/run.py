@@ -22,6 +22,7 @@ MAX_ROWS = 2_000_000
 MAX_ROWS_WITH_EXTRAS = 200_000  # they are kept as Python's objects until the end
 _BATCH_S = 30 * DAY_S  # between reports of progress
 _BATCH_ROWS = 14_400
+_BLANKS = ("", math.inf, -math.inf)  # and NaN; JSON has none of these numbers
 
 # Further columns: given the world at a row's moment, their values by name.
 Extra: TypeAlias = Callable[[World], Mapping[str, float | str]]
@@ -62,7 +63,7 @@ class Forecast:
             kinds = [kind.value for kind in Precipitation]
             return [kinds[code] for code in values]
         if name in self.extra_names:
-            return [None if value == "" or value != value else value for value in values]
+            return [None if value in _BLANKS or value != value else value for value in values]
         return values
 
 
@@ -120,5 +121,6 @@ def forecast(
             raise InputError(f"a forecast already has a column named {name}")
         if len(values) != rows:
             raise InputError(f"the extra column {name} should have one value in every row")
-        columns[name] = np.array(values)
+        is_mixed = len({isinstance(value, str) for value in values}) > 1
+        columns[name] = np.array(values, object if is_mixed else None)  # numbers stay numbers
     return Forecast(scenario, step_s, columns, tuple(added))

@@ -9,7 +9,9 @@ from acron.core.errors import InputError
 from acron.regional.report import Report, decode
 
 STATION = r"[A-Z][A-Z0-9]{3}"
-_HEAD = re.compile(rf"(?<![A-Z0-9/])(?:(?:METAR|SPECI|COR)\s+)*({STATION})\s+(\d{{6}})Z?(?!\w)")
+_HEAD = re.compile(
+    rf"(?<![A-Z0-9/])(?:(?:METAR|SPECI|COR)\s+){{0,3}}({STATION})\s+(\d{{6}})Z?(?!\w)"
+)
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _YEAR, _NUMBER, _MONTH = r"((?:19|20|21)\d\d)", r"(\d\d?)", rf"({'|'.join(_MONTHS)})[A-Z]*"
 _DATE_FORMS = (

@@ -6,12 +6,14 @@ import re
 import threading
 import time
 from concurrent.futures import Future
+from urllib.parse import urlsplit
 
 from acron.core.errors import AcronError, InputError
 from acron.regional.bulletin import STATION, Dated, in_time_order, read_bulletin
 
 TIMEOUT_S = 10.0
 _PUBLIC_URL = "https://aviationweather.gov/api/data/metar?ids={station}&format=raw"
+_PUBLIC_REFRESH_S = 60.0  # that service asks for no more than a request a minute
 _MOST_BYTES = 64 * 1024
 
 
@@ -42,9 +44,10 @@ class LiveReports:
     ) -> None:
         self.failure: str | None = None  # of the last fetch
         self._request = station, url, timeout_s
-        self._refresh_s = refresh_s
+        is_public = urlsplit(_PUBLIC_URL).netloc in url.lower()
+        self._refresh_s = max(refresh_s, _PUBLIC_REFRESH_S) if is_public else refresh_s
         self._latest = latest
-        self._due_s = time.monotonic() + refresh_s
+        self._due_s = time.monotonic() + self._refresh_s
         self._fetch: _Fetch | None = None
 
     def poll(self) -> Dated | None:

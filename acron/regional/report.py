@@ -26,6 +26,7 @@ _PASSED_OVER = r"AUTO|CORR?|CC[A-Z]|RTD|NIL|M|[AQ]?/+(KT|MPS|SM)?|\d{3}V\d{3}|R\
 _OBSERVATION_ENDS = r"RMKS?|TEMPO|BECMG|NOSIG|INTER|PROB\d\d|FM\d{4,6}"
 _GROUP = r"\d \d/\d\d?SM|\S+"  # 1 1/2SM is the one group with a space in it
 _STRAY_SPACE = r"(?<=FEW|SCT|BKN|OVC) (?=\d{3}(?!\d))|(?<=[WTNC]\d{3}) (?=(?:CB|TCU)\b)"
+_MOST_GROUPS = 5000  # with any text that follows it; the library's time grows with their square
 _POSSIBLE = {
     "temp_c": ("temperature", -90.0, 60.0, "°C"),
     "dewpoint_c": ("dew point", -99.0, 40.0, "°C"),
@@ -91,6 +92,8 @@ def decode(station: str, stamp: str, body: str, near_date: datetime.date | None)
     day, hour, minute = int(stamp[:2]), int(stamp[2:4]), int(stamp[4:])
     if not (1 <= day <= 31 and hour < 24 and minute < 60):
         raise InputError(f"{title}: {stamp} is not a day, an hour and a minute")
+    if len(body.split(maxsplit=_MOST_GROUPS)) > _MOST_GROUPS:
+        raise InputError(f"{title}: a report has at most {_MOST_GROUPS:,} groups")
     if re.match(r"\s*\d{4}/\d{4}", body):
         raise InputError(f"{title} is a forecast (TAF), not a METAR report")
     groups, ignored = _sorted_groups(body)

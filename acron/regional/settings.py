@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, field_validator
 
 from acron.core.errors import InputError
+from acron.core.files import read_limited
 from acron.regional.airports import Airport, find_airport
 from acron.regional.bulletin import (
     STATION,
@@ -83,6 +84,7 @@ class MetarSettings(Section):
         """Read or fetched once, when first asked for."""
         if self.is_live:
             return Reports((fetch_metar(self.code, self.url, self.timeout_s),))
+        _ = self._text  # a refusal of the file names it already
         try:
             return self._of_station()
         except InputError as error:
@@ -157,13 +159,17 @@ class MetarSettings(Section):
         return os.path.exists(self.source)  # noqa: PTH110 (pathlib raises on a long report)
 
     @cached_property
-    def _bulletin(self) -> Bulletin:
+    def _text(self) -> str:
         if not (self._is_file or has_report(self.source)):
             raise InputError(
                 f"{self.source[:80]!r} is not a file, an ICAO code such as KSFO, or a report "
                 "that begins with a station and a time, such as KSFO 151756Z 28012KT 10SM"
             )
-        return read_bulletin(_read_text(Path(self.source)) if self._is_file else self.source)
+        return _read_text(Path(self.source)) if self._is_file else self.source
+
+    @cached_property
+    def _bulletin(self) -> Bulletin:
+        return read_bulletin(self._text)
 
     def _of_station(self) -> Reports:
         reports, refused = self._bulletin
@@ -186,13 +192,7 @@ class MetarSettings(Section):
 
 
 def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"a file of reports is at most {MAX_FILE_BYTES // 2**20} MiB")
+    content = read_limited(path, "file of reports", MAX_FILE_BYTES)
     if b"\0" in content:
-        raise InputError("not UTF-8 text; save it as UTF-8")
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8")
     return content.decode(errors="replace")  # reports are ASCII, whatever lies between them

@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from acron.core.errors import InputError
 
 _MOST_PROBLEMS = 40  # of one table: a file of another kind would give thousands
+_LONGEST_KEY = 100
 
 
 class SettingsError(InputError):
@@ -51,11 +52,18 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     """The nearest choice to a misspelt word as a question, or else all of them."""
     choices = list(choices)
     word = word.lower()
-    begun = [choice for choice in choices if choice.rpartition(".")[2].startswith(word)]
+    begun = [choice for choice in choices if word and choice.rpartition(".")[2].startswith(word)]
     near = difflib.get_close_matches(word, begun, 1, 0.0) or difflib.get_close_matches(
         word, choices, 1
     )
     return f"did you mean {near[0]}?" if near else f"choose from {', '.join(choices)}"
+
+
+def _shown(value: object) -> str:
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # Python will not write thousands of digits
+        return "a vast number"
 
 
 class Section(BaseModel):
@@ -76,18 +84,22 @@ class Section(BaseModel):
             key = ".".join(path)
             cause = found.get("ctx", {}).get("error")
             if isinstance(cause, SettingsError):
-                yield from ((".".join([*path, inner]), why) for inner, why in cause.problems)
+                header = "".join(f"{part}." for part in path if not part.isdecimal())
+                for inner, why in cause.problems:
+                    yield ".".join([*path, inner]), why.replace("with [[", f"with [[{header}")
             elif isinstance(cause, InputError):  # from a file that the key names
                 yield from ((key, why) for why in str(cause).splitlines())
             elif found["type"] == "extra_forbidden":
-                yield key, f"unknown key; {cls._advise(key)}"
+                yield key[:_LONGEST_KEY], f"unknown key; {cls._advise(key[:_LONGEST_KEY])}"
+            elif found["type"] == "missing":
+                yield key, "is missing"
             elif found["type"] == "tuple_type" and isinstance(found["input"], dict):
                 yield key, f"should be a list; begin each table of it with [[{key}]]"
             elif found["type"] == "model_type":
-                yield key, f"should be a table of keys, not {reprlib.repr(found['input'])}"
+                yield key, f"should be a table of keys, not {_shown(found['input'])}"
             else:
                 why = str(cause or found["msg"]).removeprefix("Input ")
-                yield key, f"{why} (got {reprlib.repr(found['input'])})"
+                yield key, f"{why} (got {_shown(found['input'])})"
 
     @classmethod
     def _advise(cls, key: str) -> str:

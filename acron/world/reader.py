@@ -10,6 +10,7 @@ from acron.climate import bundled_climates
 from acron.core.errors import InputError
 from acron.core.paths import CONFIG
 from acron.core.tables import read_table
+from acron.core.text import printable
 from acron.site.section import SettingsError, suggestion
 from acron.world.scenario import Scenario
 from acron.world.terrain_settings import MAP_KEYS
@@ -28,7 +29,7 @@ _BUNDLED = (
     "soaring",
     "barrier",
 )
-_LISTS = ("cells", "stations", "effect_volumes", "clouds")
+_LISTS = ("cells", "stations", "effect_volumes", "clouds", "patches", "tiles", "skies", "waypoints")
 _KEPT_UNDER_METAR = ("seed", "seconds_per_game_minute", "roughness_m")
 
 
@@ -48,7 +49,7 @@ def load_scenario(
     source = os.fspath(name_or_path)
     is_bundled = name_or_path in _BUNDLED
     path = CONFIG / "scenarios" / f"{source}.toml" if is_bundled else Path(source)
-    values = {"name": path.stem, **_read_table(path)}
+    values = {"name": printable(path.stem)[:255], **_read_table(path)}
     climate = values.get("climate")
     if isinstance(climate, str) and climate.lower() not in bundled_climates():
         values["climate"] = path.parent / climate
@@ -60,6 +61,9 @@ def load_scenario(
         "metar.source" if key == "metar" else key: value for key, value in (overrides or {}).items()
     }
     _prepare_metar(values, path.parent, overrides, is_bundled)
+    if str(overrides.get("climate")).lower() != "none":  # it displaces the file's other source
+        for table in ("airmass", "stations"):
+            values.pop(table, None)
     for key, value in overrides.items():
         _override(values, key, value)
     try:
@@ -104,9 +108,11 @@ def _read_table(path: Path) -> dict[str, Any]:
 
 def _override(values: dict[str, Any], key: str, value: object) -> None:
     *tables, name = (part.strip() for part in key.split("."))
-    if tables and tables[0] in _LISTS:
-        values, tables = _listed(values, key, tables), tables[2:]
-    for table in tables:
+    parts = iter(tables)
+    for table in parts:
+        if table in _LISTS:
+            values = _listed(values, key, table, next(parts, ""))
+            continue
         values = values.setdefault(table, {})
         if not isinstance(values, dict):
             raise InputError(f"cannot set {key}: {table} is a value, not a table")
@@ -116,9 +122,8 @@ def _override(values: dict[str, Any], key: str, value: object) -> None:
     values[name] = copy.deepcopy(value)  # a later key may write into a table
 
 
-def _listed(values: dict[str, Any], key: str, tables: list[str]) -> dict[str, Any]:
+def _listed(values: dict[str, Any], key: str, name: str, number: str) -> dict[str, Any]:
     """The table that `cells.N` and the like name. The first free number adds one."""
-    name, number = tables[0], "".join(tables[1:2])
     listed = values.setdefault(name, [])
     if not isinstance(listed, list | tuple) or not all(isinstance(one, dict) for one in listed):
         raise InputError(f"cannot set {key}: {name} should be a list of tables")

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from acron.core.errors import InputError
+from acron.core.files import read_limited
 from acron.regional.keys import Position, split
 from acron.site.section import Number, Section, SettingsError, suggestion
 from acron.terrain import Chart, LandCover, Patch, Terrain, TerrainKind
@@ -99,16 +100,7 @@ class TerrainSettings(Section):
     def _load(cls, picture: object) -> object:
         if not isinstance(picture, str | os.PathLike):
             return picture
-        try:
-            with Path(picture).open("rb") as file:
-                content = file.read(_MOST_MAP_BYTES + 1)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"cannot read {picture}: {getattr(error, 'strerror', error)}"
-            ) from None
-        if len(content) > _MOST_MAP_BYTES:
-            raise InputError(f"{picture} is over a map's {_MOST_MAP_BYTES >> 20} MiB")
-        return content
+        return read_limited(Path(picture), "map", _MOST_MAP_BYTES)
 
     @model_validator(mode="after")
     def _check_maps(self) -> Self:

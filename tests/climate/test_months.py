@@ -93,7 +93,7 @@ def test_a_mistake_is_named(read, ini_text, old, new, message):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "has no"), (bytes(range(256)) * 9, "has no"), (b";" * 2**21, "at most 1024 KiB")],
+    [(b"", "has no"), (bytes(range(256)) * 9, "has no"), (b";" * 2**21, "at most 1 MiB")],
     ids=["empty", "binary", "huge"],
 )
 def test_a_file_of_another_kind_is_refused(read, content, message):

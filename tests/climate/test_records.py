@@ -51,7 +51,7 @@ def test_leap_days_and_patterns(date, record):
     assert climate.day(datetime.date.fromisoformat(date)).midday_tenths_c == record
 
 
-@pytest.mark.parametrize(("size", "said"), [(0, "0"), (17_567, "17,567"), (2**21, "over 1,000")])
+@pytest.mark.parametrize(("size", "said"), [(0, "0"), (17_567, "17,567"), (2**20, "1,048,576")])
 def test_a_file_of_the_wrong_size_is_named(tmp_path, size, said):
     (tmp_path / "odd.dat").write_bytes(bytes(size))
     with pytest.raises(InputError, match=rf"odd\.dat: wrong size.*17,568 bytes.*this has {said}"):

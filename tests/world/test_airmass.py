@@ -238,7 +238,10 @@ def test_weather_that_is_the_same_everywhere_has_plain_answers():
 
 @pytest.mark.parametrize(
     ("overrides", "why"),
-    [({"airmass.mode": "metar"}, "needs reports"), ({"climate": "desert"}, "not both")],
+    [
+        ({"airmass.mode": "metar"}, "needs reports"),
+        ({"climate": "desert", "airmass.tile": "low"}, "not both"),
+    ],
 )
 def test_mistakes(overrides, why):
     with pytest.raises(InputError, match=why):

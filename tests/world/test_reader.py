@@ -22,6 +22,13 @@ def load(tmp_path):
     return load_content
 
 
+def test_an_override_reaches_into_a_list_at_any_depth():
+    keys = {"terrain.patches.0.cover": "wood", "airmass.tiles.0.skies.0.depth_m": "700"}
+    scenario = load_scenario("front", keys)
+    assert scenario.terrain.patches[0].cover == "wood"
+    assert scenario.airmass.tiles[0].skies[0].depth_m == (700,)
+
+
 def test_every_file_in_config_is_bundled_and_loads():
     files = {path.stem for path in (CONFIG / "scenarios").glob("*.toml")}
     assert {load_scenario(name).name for name in bundled_scenarios()} == files

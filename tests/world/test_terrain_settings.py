@@ -49,7 +49,7 @@ def test_saved_worlds_and_scenarios_carry_their_maps(island, tmp_path):
 @pytest.mark.parametrize(
     ("overrides", "why"),
     [
-        ({"terrain.height_map": "gone.png"}, r"terrain.height_map.*cannot read gone.png"),
+        ({"terrain.height_map": "gone.png"}, r"terrain.height_map.*cannot read the map gone.png"),
         ({"terrain.width_m": "none"}, "terrain.width_m"),
         ({"terrain.height_range_m": "none"}, "terrain.height_map: has 8 bits"),
         ({"terrain.height_range_m": "0,8000"}, "centre_m"),
