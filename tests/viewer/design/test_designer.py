@@ -1,0 +1,30 @@
+from types import SimpleNamespace
+
+import pytest
+
+from acron import World, load_scenario
+from acron.viewer.design.designer import Designer
+from acron.viewer.director import Director
+
+
+@pytest.mark.parametrize("keys", [{"sky.high_cover": 0}, {"climate": "polar"}], ids=str)
+def test_every_page_fits_a_small_window_and_leaves_no_nodes(base, keys):
+    world = World(load_scenario("fair", keys))
+    session = SimpleNamespace(
+        world=world,
+        director=Director(world),
+        notice=SimpleNamespace(say=pytest.fail),
+        stage=SimpleNamespace(weather=SimpleNamespace(quality="low")),
+        open_scenario=None,
+        set_quality=None,
+    )
+    before, designer = list(base.pixel2d.children), Designer(base, session)
+    designer.show()
+    for tab in designer.form.rows[0]:
+        tab.press()
+        designer.show()
+        boxes = [widget.box for row in designer.form.rows for widget in row]
+        assert max(box.left + box.width for box in boxes) < 640 / 2
+        assert max(box.top + box.height for box in boxes) < 360
+    designer.hide()
+    assert list(base.pixel2d.children) == before
