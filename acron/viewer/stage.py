@@ -108,7 +108,7 @@ class Stage:
             ground_level=world.terrain.site_elevation_m,
         )
         try:
-            self._scenery = Scenery(self._base, world.terrain)
+            self._scenery = Scenery(self._base, world.terrain, self._threaded)
             for roof in self._scenery.roofs:
                 self.weather.add_roof(roof)
         except BaseException:

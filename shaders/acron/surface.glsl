@@ -14,17 +14,33 @@ struct AcronWeather {
     float rain_mm_h;
 };
 
-AcronWeather acron_weather(vec3 offset_m) {
+// All but the shadows of clouds. It changes over hundreds of metres, so vertices can carry it.
+struct AcronBroad {
+    vec3 beam;
+    float clear;  // The share of the beam that fog lets through.
+    vec3 ambient;
+    vec3 lying;   // Wetness, puddles and snow.
+};
+
+AcronBroad acron_broad_weather(vec3 offset_m) {
     float z_m = acron_camera_m.z + offset_m.z;
     AcronGround ground = acron_ground_at(offset_m.xy);
-    float above = acron_above_deck(z_m);
-    vec3 beam = acron_key_light_at(offset_m) * acron_beam(acron_shadow_depth(offset_m));
-    float clear = acron_through_fog(z_m);
-    vec3 ambient = mix(acron_deck_light * ground.daylight, acron_sky_light, above);
-    ambient += beam * max(acron_to_light.z, 0.0) * 0.7 * (1.0 - clear);  // Fog spreads the beam.
+    vec3 ambient = mix(acron_deck_light * ground.daylight, acron_sky_light, acron_above_deck(z_m));
     ambient += acron_flash_light * acron_flash_falloff(offset_m);
-    return AcronWeather(acron_to_light, beam * clear, ambient, ground.wetness, ground.puddles,
-        ground.snow, acron_rain_mm_h);
+    return AcronBroad(acron_key_light_at(offset_m), acron_through_fog(z_m), ambient,
+        vec3(ground.wetness, ground.puddles, ground.snow));
+}
+
+// `unshaded` is the share of the beam that clouds let through.
+AcronWeather acron_shadowed(AcronBroad broad, float unshaded) {
+    vec3 beam = broad.beam * unshaded;
+    float spread = max(acron_to_light.z, 0.0) * 0.7 * (1.0 - broad.clear);  // Fog spreads the beam.
+    return AcronWeather(acron_to_light, beam * broad.clear, broad.ambient + beam * spread,
+        broad.lying.x, broad.lying.y, broad.lying.z, acron_rain_mm_h);
+}
+
+AcronWeather acron_weather(vec3 offset_m) {
+    return acron_shadowed(acron_broad_weather(offset_m), acron_beam(acron_shadow_depth(offset_m)));
 }
 
 // What a mirror on the ground sees: clear sky between the clouds, and their undersides.
@@ -53,17 +69,23 @@ vec4 acron_matte(AcronWeather weather, vec3 normal, vec3 albedo, float gloss) {
     return vec4(albedo * irradiance / ACRON_PI, wetness);
 }
 
-// gloss: 0 for soil and leaves, 0.5 for roads and roofs, which shine when wet, 1 for open water.
-vec3 acron_shade(AcronWeather weather, vec3 offset_m, vec3 normal, vec3 albedo, float gloss) {
+// acron_shade, given the sky that the surface mirrors.
+vec3 acron_shade_under(
+    vec3 sky, AcronWeather weather, vec3 view, vec3 normal, vec3 albedo, float gloss
+) {
     vec4 matte = acron_matte(weather, normal, albedo, gloss);
-    vec3 view = normalize(offset_m);
     float film = max(matte.a * min(0.08 + 1.5 * gloss, 0.85), 2.0 * gloss - 1.0);
     float grazing = 1.0 - clamp(-dot(view, normal), 0.0, 1.0);
     float fresnel = film * (0.02 + 0.98 * grazing * grazing * grazing * grazing * grazing);
-    vec3 mirrored = reflect(view, normal);
-    float miss = 1.0 - dot(mirrored, weather.to_light);
+    float miss = 1.0 - dot(reflect(view, normal), weather.to_light);
     float glint = 0.003 / (ACRON_PI * (miss + 0.006) * (miss + 0.006));
-    vec3 shine =
-        acron_mirrored_sky(weather, mirrored) + weather.direct * glint * step(1e-3, dot(normal, weather.to_light));
-    return mix(matte.rgb, shine, fresnel);
+    glint *= step(1e-3, dot(normal, weather.to_light));
+    return mix(matte.rgb, sky + weather.direct * glint, fresnel);
+}
+
+// gloss: 0 for soil and leaves, 0.5 for roads and roofs, which shine when wet, 1 for open water.
+vec3 acron_shade(AcronWeather weather, vec3 offset_m, vec3 normal, vec3 albedo, float gloss) {
+    vec3 view = normalize(offset_m);
+    vec3 sky = acron_mirrored_sky(weather, reflect(view, normal));
+    return acron_shade_under(sky, weather, view, normal, albedo, gloss);
 }

@@ -14,11 +14,14 @@ uniform vec3 seams;  // upright and level seams to the metre, and how dark they 
 uniform sampler2D mottle;
 uniform sampler2DShadow yard_shadows;
 uniform vec3 yard_shadows_m;  // the middle's x and y, and the reach
+uniform vec2 yard_shadows_run;
 
 in vec3 v_offset_m;
 in vec3 v_point_m;
 in vec3 v_normal;
 in float v_openness;
+in vec4 v_direct;
+in vec4 v_ambient;
 out vec4 o_colour;
 
 void main() {
@@ -39,10 +42,11 @@ void main() {
     albedo *= 0.75 + 0.25 * clamp(v_point_m.z, 0.0, 1.0);  // splashed near the ground
     float gloss = 1.0 - p3d_Material.roughness;
 
-    AcronWeather weather = acron_weather(v_offset_m);
+    AcronWeather weather = AcronWeather(
+        acron_to_light, v_direct.rgb, v_ambient.rgb, v_direct.a, 0.0, v_ambient.a, 0.0);
     // The offset clears the surface's own texels in the map.
     vec3 clear_m = v_point_m + 0.3 * normal + vec3(0.0, 0.0, 0.05);
-    weather.direct *= unshaded(yard_shadows, clear_m, yard_shadows_m.z);
+    weather.direct *= unshaded(yard_shadows, clear_m, yard_shadows_m.z, yard_shadows_run);
     weather.ambient *= v_openness;
     float exposed = smoothstep(0.5, 0.9, v_openness) * clamp(0.5 + normal.z, 0.0, 1.0);
     weather.wetness *= exposed;

@@ -1,6 +1,6 @@
 #version 330
 // A glTF model of buildings, standing square to the compass.
-#pragma include "acron/place.glsl"
+#pragma include "scenery/wall_weather.glsl"
 
 uniform mat4 p3d_ModelViewMatrix;
 uniform mat4 p3d_ProjectionMatrix;
@@ -20,5 +20,6 @@ void main() {
     v_point_m = p3d_Vertex.xyz + vec3(placed_m, 0.0);
     v_normal = p3d_Normal;
     v_openness = p3d_Color.r;
+    carry_weather(v_offset_m);
     gl_Position = p3d_ProjectionMatrix * acron_bend(view);
 }

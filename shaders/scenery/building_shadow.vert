@@ -3,10 +3,12 @@
 #pragma include "scenery/shadow.glsl"
 
 uniform vec3 map_m;     // the middle's x and y, and the reach
+uniform vec2 map_run;
 uniform vec2 placed_m;  // the model's origin, from the site
 
 in vec4 p3d_Vertex;
 
 void main() {
-    gl_Position = vec4(shadow_place(p3d_Vertex.xyz + vec3(placed_m - map_m.xy, 0.0), map_m.z), 1.0);
+    vec3 point_m = p3d_Vertex.xyz + vec3(placed_m - map_m.xy, 0.0);
+    gl_Position = vec4(shadow_place(point_m, map_m.z, map_run), 1.0);
 }

@@ -32,7 +32,7 @@ Land covered(int code, vec2 at_m, vec3 offset_m, vec3 bare) {
 
     vec4 look = texelFetch(cover_looks, ivec2(code == UNPAINTED ? 0 : code, 0), 0);
     vec3 albedo = brightest_cover * look.rgb * look.rgb;
-    if (code == COVER_CROP) albedo = mix(brightest_albedo * field.rgb, 0.7 * CANOPY, field.a);
+    if (code == COVER_CROP) albedo = mix(BRIGHTEST_ALBEDO * field.rgb, 0.7 * CANOPY, field.a);
     if (code == COVER_TOWN) albedo = brightest_cover * plan * plan;
     float water = float(code == COVER_WATER);
     float blended = clamp(pixel_m / cover_m - 1.0, 0.0, 1.0);

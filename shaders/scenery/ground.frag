@@ -1,11 +1,12 @@
 #version 330
 // The open country about the camera.
-#pragma include "acron/surface.glsl"
+#pragma include "scenery/ground_weather.glsl"
 #pragma include "scenery/land.glsl"
 #pragma include "scenery/shadow.glsl"
 
 uniform sampler2DShadow country_shadows;
 uniform vec3 country_shadows_m;  // the middle's x and y, and the reach
+uniform vec2 country_shadows_run;
 
 in vec3 v_offset_m;
 in vec2 v_at_m;
@@ -14,9 +15,9 @@ out vec4 o_colour;
 void main() {
     float detail = detail_at(v_offset_m);
     Land land = land_at(v_at_m, v_offset_m, detail);
-    AcronWeather weather = acron_weather(v_offset_m);
+    AcronWeather weather = ground_weather(v_offset_m);
     vec3 point_m = vec3(v_at_m - country_shadows_m.xy, 0.2);
-    float lit = unshaded(country_shadows, point_m, country_shadows_m.z);
+    float lit = unshaded(country_shadows, point_m, country_shadows_m.z, country_shadows_run);
     // The map has no mipmaps, so it gives way before it would shimmer.
     weather.direct *= mix(1.0, lit, detail * clamp(1.3 - land.pixel_m / 12.0, 0.0, 1.0));
     vec3 normal = catching(land.normal, land.gloss, weather.to_light);

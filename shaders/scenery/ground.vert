@@ -1,7 +1,8 @@
 #version 330
 // One ring of a geometry clipmap (Losasso and Hoppe 2004). Vertices stay on the land's lattice as
 // the camera moves, and a ring takes on the shape of the next before it meets it.
-#pragma include "acron/place.glsl"
+#pragma include "scenery/ground_weather.glsl"
+#pragma include "scenery/waves.glsl"
 
 uniform mat4 p3d_ModelViewMatrix;
 uniform mat4 p3d_ProjectionMatrix;
@@ -14,6 +15,7 @@ uniform vec2 ring_cells;   // from its middle to its outer edge, and to where it
 in vec4 p3d_Vertex;  // in cells from the middle of the hole
 out vec3 v_offset_m;
 out vec2 v_at_m;
+out vec3 v_mirrored_sky;  // in water too far off for its ripples to show
 
 float height_m(vec2 at_m) {
     return texelFetch(heights, ivec2(round(at_m / lattice_m)) & (textureSize(heights, 0) - 1), 0).r;
@@ -40,5 +42,9 @@ void main() {
 
     vec4 view = level_view + p3d_ModelViewMatrix[2] * (fine_m + coarseness * (coarse_m - fine_m));
     v_offset_m = acron_offset_m(view.xyz);
+    AcronWeather weather = acron_shadowed(carry_weather(v_offset_m), 1.0);
+    vec3 sight = normalize(v_offset_m);
+    vec3 water = normalize(vec3(wave_tilt(roughness(), sight), 1.0));
+    v_mirrored_sky = acron_mirrored_sky(weather, reflect(sight, water));
     gl_Position = p3d_ProjectionMatrix * acron_bend(view);
 }

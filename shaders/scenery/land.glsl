@@ -1,23 +1,19 @@
 // What the farmland looks like at a place, from the maps in acron.terrain.
+// The constants that are not declared here come from palette.py.
 #pragma include "acron/place.glsl"
 #pragma include "scenery/gust.glsl"
 #pragma include "scenery/pattern.glsl"
+#pragma include "scenery/waves.glsl"
 
-uniform sampler2D fields;  // survey map: albedo over `brightest_albedo`, and tree cover
+uniform sampler2D fields;  // survey map: albedo over `BRIGHTEST_ALBEDO`, and tree cover
 uniform sampler2D plots;   // survey map: the parcels' codes
 uniform sampler2D traits;  // by use: the contrast of rows, of wheelings and of swaths; stoniness
 uniform sampler2D relief;  // slope east and north; the forests' outline; dryness, down to water
 uniform sampler2D grain;   // tufts, stones and ripples
-uniform vec4 shears[7];
-uniform float plot_m;
 uniform float lattice_m;
-uniform float brightest_albedo;
-uniform vec2 outline_m;  // the range of the outlines in `relief`: forest, water
-uniform vec3 lake;       // how far it has spread inland [m], its silt, and its waves' height [m]
 
 const float MOTTLE_M = 1024.0;
 const float GRAIN_M = 16.0;
-const float SHORE = 0.25;  // the waterline in relief.a
 const int ROAD = 0, TRACK = 1, HEDGE = 3, TREE = 4;
 const vec3 ASPHALT = vec3(0.115, 0.11, 0.102);
 const vec3 DIRT = vec3(0.2, 0.165, 0.115);
@@ -37,9 +33,10 @@ struct Land {
 
 // As acron.terrain.survey.to_survey.
 vec2 to_survey(vec2 at_m) {
+    const vec4 shears[] = vec4[](SHEARS);
     for (int index = 0; index < shears.length(); ++index) {
         float phase = dot(shears[index].xy, at_m);
-        at_m += shears[index].zw * clamp(from_whole(phase) - 0.125, 0.0, 0.3);
+        at_m += shears[index].zw * clamp(abs(phase - round(phase)) - 0.125, 0.0, 0.3);
     }
     return at_m;
 }
@@ -76,12 +73,12 @@ float whitecaps(vec2 at_m, float gust, float resolved, float froth) {
 Land land_at(vec2 at_m, vec3 offset_m, float detail) {
     vec2 nodes = vec2(textureSize(relief, 0));
     vec4 lie = texture(relief, (at_m / lattice_m + 0.5) / nodes);
-    vec4 patches = texture(mottle, at_m / MOTTLE_M) - 0.5;
-    vec2 plot = to_survey(at_m) / plot_m;
+    vec4 patches = MOTTLED == 1 ? texture(mottle, at_m / MOTTLE_M) - 0.5 : vec4(0.0);
+    vec2 plot = to_survey(at_m) / PLOT_M;
     vec2 span = fwidth(plot) + 1e-5;  // never zero, for it divides
-    float pixel_m = 0.5 * plot_m * (span.x + span.y);
+    float pixel_m = 0.5 * PLOT_M * (span.x + span.y);
 
-    float inland_m = (lie.a - SHORE) * outline_m.y + 45.0 * patches.r - lake.x;
+    float inland_m = (lie.a - SHORE) * WATER_OUTLINE_M + 45.0 * patches.r - lake.x;
     float water = inside(-inland_m, pixel_m + 2.0);
     // Whole tiles in an hour, so that the clock's wrap is not seen.
     vec2 drift = step(inland_m, 0.0) * vec2(90.0, -72.0) * (acron_time_s / 3600.0);
@@ -100,7 +97,7 @@ Land land_at(vec2 at_m, vec3 offset_m, float detail) {
 
     // Crops: ripe where it is dry, green where it is damp, and drilled in rows.
     float dry = 1.7 * (lie.a - 0.7) + patches.r;
-    vec3 albedo = brightest_albedo * field.rgb * (1.0 + dry * vec3(0.85, 0.55, 0.5));
+    vec3 albedo = BRIGHTEST_ALBEDO * field.rgb * (1.0 + dry * vec3(0.85, 0.55, 0.5));
     float from_wheel = abs(from_whole(across / 3.0 + 0.1) - 0.04) + 0.015 * fine.r;
     float wheelings = line_cover(from_wheel, 0.022, across_span / 3.0 + 0.006);
     float marks = trait.r * furrows(11.0 * across + 0.5 * fine.b, 11.0 * across_span)
@@ -127,7 +124,7 @@ Land land_at(vec2 at_m, vec3 offset_m, float detail) {
     // Trees: crowns stand out from the edge of a hedge or a wood.
     float hedged = float(use == HEDGE || use == TREE);
     float narrowed = inside(0.9 * field.a - 0.45 - ragged + 0.2 * patches.g, across_span + 0.1);
-    float forest_m = (lie.b - 0.5) * outline_m.x + 40.0 * patches.r + 12.0 * patches.g;
+    float forest_m = (lie.b - 0.5) * FOREST_OUTLINE_M + 40.0 * patches.r + 12.0 * patches.g;
     float forest = inside(forest_m, 1.5 * pixel_m + 3.0);
     float wood = max(mix(field.a, narrowed, resolved * hedged), forest);
     vec3 canopy = CANOPY * (0.66 + 1.15 * patches.g) * (1.0 + fine.r + dry * vec3(0.7, 0.35, 0.1));
@@ -137,11 +134,8 @@ Land land_at(vec2 at_m, vec3 offset_m, float detail) {
 
     vec2 slope = 2.0 * lie.rg - 1.0;
     vec2 tilt = 1.6 * wood * patches.ba - slope * abs(slope);
-    // Waves show the eye mostly their near faces, which mirror less and higher sky: from any
-    // distance, rough water is darker. Gusts draw streaks on it.
-    float rough = lake.z / (lake.z + 0.2) * (1.0 + 1.3 * patches.r + 0.6 * patches.g);
-    vec2 to_eye = -normalize(offset_m).xy;
-    vec2 ripples = fine.ba * (0.03 + 0.7 * rough) + 0.24 * rough * to_eye;
+    float rough = roughness() * (1.0 + 1.3 * patches.r + 0.6 * patches.g);  // gusts draw streaks
+    vec2 ripples = fine.ba * (0.03 + 0.7 * rough) + wave_tilt(rough, normalize(offset_m));
     float caps_resolved = water * detail * clamp(1.5 - 0.25 * pixel_m, 0.0, 1.0);
     float foam = whitecaps(at_m, patches.r, caps_resolved, fine.r);
     return Land(
@@ -155,6 +149,6 @@ Land land_at(vec2 at_m, vec3 offset_m, float detail) {
 
 // Blades and clods stand up into a low sun, which would only graze a smooth plane.
 vec3 catching(vec3 normal, float gloss, vec3 to_light) {
-    float roughness = max(1.0 - 3.0 * gloss, 0.0);
-    return normalize(normal + 0.22 * roughness * (1.0 - to_light.z) * vec3(to_light.xy, 0.0));
+    float standing = max(1.0 - 3.0 * gloss, 0.0);
+    return normalize(normal + 0.22 * standing * (1.0 - to_light.z) * vec3(to_light.xy, 0.0));
 }

@@ -1,6 +1,6 @@
 #version 330
 // Land from a user's height map and picture of its cover.
-#pragma include "acron/surface.glsl"
+#pragma include "scenery/ground_weather.glsl"
 #pragma include "scenery/land.glsl"
 #pragma include "scenery/cover.glsl"
 
@@ -15,7 +15,7 @@ void main() {
     vec2 root = 4.0 * texture(slopes, uv).rg - 2.0;
     vec3 bare = normalize(vec3(-root * abs(root), 1.0));
     Land land = covered(cover_code(v_at_m), v_at_m, v_offset_m, bare);
-    AcronWeather weather = acron_weather(v_offset_m);
+    AcronWeather weather = ground_weather(v_offset_m);
     vec3 normal = catching(land.normal, land.gloss, weather.to_light);
     o_colour = vec4(acron_shade(weather, v_offset_m, normal, land.albedo, land.gloss), 1.0);
 }

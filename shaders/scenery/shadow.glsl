@@ -1,18 +1,17 @@
 // A shadow map holds, for each spot of the ground, the height of the highest thing that shades it.
 
-uniform vec2 shadow_run;  // how far the light is to one side for each metre up
-
 const float TALLEST_M = 40.0;
 
 // Where a point's shadow falls, from -1 to 1 over the map, and its depth. `point_m` is east and
-// north of the map's middle, and up from the ground.
-vec3 shadow_place(vec3 point_m, float reach_m) {
-    return vec3((point_m.xy - point_m.z * shadow_run) / reach_m, 0.9 - point_m.z / TALLEST_M);
+// north of the map's middle, and up from the ground. `run` is how far the light is to one side for
+// each metre up.
+vec3 shadow_place(vec3 point_m, float reach_m, vec2 run) {
+    return vec3((point_m.xy - point_m.z * run) / reach_m, 0.9 - point_m.z / TALLEST_M);
 }
 
 // The share of direct light that arrives. Shadows fade out towards the edge of the map.
-float unshaded(sampler2DShadow map, vec3 point_m, float reach_m) {
-    vec3 place = shadow_place(point_m, reach_m);
+float unshaded(sampler2DShadow map, vec3 point_m, float reach_m, vec2 run) {
+    vec3 place = shadow_place(point_m, reach_m, run);
     float lit = texture(map, 0.5 * place + 0.5);
     return max(lit, min(10.0 * max(abs(place.x), abs(place.y)) - 9.0, 1.0));
 }

@@ -28,5 +28,5 @@ void main() {
     // Leaves pass light on, so a crown is lit some way round its far side.
     normal = normalize(normal + 0.35 * weather.to_light + vec3(0.0, 0.0, 0.15));
     vec3 albedo = mix(BARK, v_leaf * leaf.b, smoothstep(0.03, 0.16, leaf.b));
-    o_colour = vec4(acron_shade(weather, v_offset_m, normal, albedo, 0.0), 1.0);
+    o_colour = vec4(acron_matte(weather, normal, albedo, 0.0).rgb, 1.0);
 }

@@ -1,6 +1,6 @@
 #version 330
 // The windsock: a sleeve modelled along x, turned downwind, drooping and fluttering.
-#pragma include "acron/place.glsl"
+#pragma include "scenery/wall_weather.glsl"
 
 uniform mat4 p3d_ModelViewMatrix;
 uniform mat4 p3d_ProjectionMatrix;
@@ -43,5 +43,6 @@ void main() {
 
     vec4 view = p3d_ModelViewMatrix * vec4(v_point_m, 1.0);
     v_offset_m = acron_offset_m(view.xyz);
+    carry_weather(v_offset_m);
     gl_Position = p3d_ProjectionMatrix * acron_bend(view);
 }

@@ -1,6 +1,7 @@
 #version 330
 // The level ground about the farm: the country, with gravel, concrete, fine shadows and lamplight.
 #pragma include "acron/puddles.glsl"
+#pragma include "scenery/ground_weather.glsl"
 #pragma include "scenery/land.glsl"
 #pragma include "scenery/lamps.glsl"
 #pragma include "scenery/shadow.glsl"
@@ -8,6 +9,7 @@
 uniform sampler2D yard;  // gravel and concrete outlines, the share of sky seen, wear
 uniform sampler2DShadow yard_shadows;
 uniform vec3 yard_shadows_m;  // the middle's x and y, and the reach
+uniform vec2 yard_shadows_run;
 
 const vec3 GRAVEL = vec3(0.2, 0.178, 0.142);
 const vec3 CONCRETE = vec3(0.25, 0.24, 0.215);
@@ -28,14 +30,15 @@ void main() {
     vec3 albedo = mix(land.albedo, GRAVEL * (0.5 + laid.a) * (1.0 + 1.2 * land.grain.g), gravel);
     albedo = mix(albedo, CONCRETE * (0.7 + 0.6 * laid.a + 0.25 * land.grain.g), concrete);
 
-    AcronWeather weather = acron_weather(v_offset_m);
+    AcronWeather weather = ground_weather(v_offset_m);
     float worn = laid.a + 0.12 * land.grain.b;
     float puddle = gravel
         * smoothstep(0.0, 0.04, worn - 0.95 + 0.2 * weather.wetness + 0.22 * weather.puddles);
     float gloss = max(mix(land.gloss, 0.12, gravel), max(0.5 * concrete, puddle));
     albedo *= 1.0 - 0.4 * puddle;
     vec3 point_m = vec3(v_at_m, 0.05);
-    weather.direct *= mix(1.0, unshaded(yard_shadows, point_m, yard_shadows_m.z), detail);
+    float lit = unshaded(yard_shadows, point_m, yard_shadows_m.z, yard_shadows_run);
+    weather.direct *= mix(1.0, lit, detail);
     weather.ambient *= laid.b;
 
     vec3 normal = catching(land.normal, gloss, weather.to_light);

@@ -18,6 +18,7 @@ from panda3d.core import (
 
 from acron.core.paths import ASSETS
 from acron.terrain.relief import SITE_ELEVATION_M, SPACING_M
+from acron.viewer.scenery.ground_shaders import yard_shader
 from acron.viewer.scenery.planting import FAR_SEEN_M, Plants, plants, steadings
 from acron.viewer.scenery.resources import (
     UNBLENDED,
@@ -29,7 +30,7 @@ from acron.viewer.scenery.resources import (
     set_box,
 )
 from acron.viewer.scenery.smoke import Smoke
-from acron.viewer.scenery.squares import Squares
+from acron.viewer.scenery.squares import squares_of_plots
 from acron.world import Snapshot
 
 YARD_REACH_M = SPACING_M  # the land is level this far each way from the site
@@ -44,13 +45,13 @@ _GLOOM = (0.25, 0.4)  # likewise, in storm darkness
 class Farm:
     """Built about the origin of `parent`, which is the site."""
 
-    def __init__(self, parent: NodePath, casters: NodePath) -> None:
+    def __init__(self, parent: NodePath, casters: NodePath, in_software: bool) -> None:
         root = parent.attach_new_node("farm")
         root.set_z(SITE_ELEVATION_M)
 
         nodes_m = np.array([-YARD_REACH_M, 0, YARD_REACH_M])
         yard = grid_mesh("yard", nodes_m[None, :], nodes_m[:, None])
-        yard.set_shader(load_shader("level", "yard"))
+        yard.set_shader(yard_shader(in_software))
         yard.set_shader_input("yard", load_texture("yard", UNBLENDED))
         yard.set_depth_offset(1)  # it lies in the plane of the ground, and must win
         yard.set_bin(YARD_BIN, 0)
@@ -66,7 +67,7 @@ class Farm:
         self._model.reparent_to(_seen_within(site, _BUILDINGS_SEEN_M))
 
         self._steadings = [_load_model(f"steading{kind}") for kind in range(3)]
-        self.neighbours = Squares(buildings, self._neighbours, 128, FAR_SEEN_M)
+        self.neighbours = squares_of_plots(buildings, self._neighbours, 128, FAR_SEEN_M)
 
         self._windsock = PTA_LVecBase3f.empty_array(1)
         swivel_m = self._model.find("**/windsock").get_pos()

@@ -8,44 +8,28 @@ from panda3d.core import LVecBase2f, NodePath, PTA_LVecBase2f
 
 from acron.physics import EARTH_RADIUS_M
 from acron.terrain.land import Heights
+from acron.viewer.scenery.ground_shaders import GroundShaders
 from acron.viewer.scenery.resources import (
     GROUND_BIN,
     UNFILTERED,
     grid_mesh,
-    load_shader,
     make_texture,
     set_box,
 )
 
 # Cells from the middle of each ring to its edge: most where hills make the skyline, and few near
-# the horizon, where small triangles cost a software renderer dear. The last reaches 786 km.
-_RING_CELLS = (16, 24, 22, 16, 14, 12, 12, 12, 12, 12)
+# the horizon, where small triangles cost a software renderer dear. The last reaches 1310 km.
+_RING_CELLS = (16, 24, 22, 16, 12, 10, 10, 10, 10, 10, 10)
 _MAP_RING_CELLS = 48  # a user's mountains may stand at any distance
 _FARTHEST_M = 780_000.0
-
-
-class BareGround:
-    """A level disc of one colour."""
-
-    def __init__(self, parent: NodePath) -> None:
-        bearings = np.radians(np.arange(0, 361, 12) % 360)[:, None]
-        radii_m = np.append(0, np.geomspace(1000, 800_000, 18))
-        self._disc = grid_mesh("disc", radii_m * np.cos(bearings), radii_m * np.sin(bearings))
-        self._disc.set_shader(load_shader("level", "bare"))
-        self._disc.reparent_to(parent)
-
-    def follow(self, x_m: float, y_m: float) -> None:
-        self._disc.set_pos(x_m, y_m, 0)
+_STEEP_RINGS = 3  # those beyond are seen so aslant that a row of cells is a few pixels high
 
 
 class Ground:
-    """Land, as square rings whose cells double in size outward.
-
-    `shaders` names the fragment shaders of the first ring and of the rest.
-    """
+    """Land, as square rings whose cells double in size outward."""
 
     def __init__(
-        self, parent: NodePath, heights: Heights, shaders: tuple[str, str], is_farmland: bool
+        self, parent: NodePath, heights: Heights, shaders: GroundShaders, is_farmland: bool
     ) -> None:
         heights_m, self._spacing_m, _ = heights
         rings = 1 + math.ceil(math.log2(_FARTHEST_M / (_MAP_RING_CELLS * self._spacing_m)))
@@ -54,7 +38,6 @@ class Ground:
         self._lowest_m, self._highest_m = float(heights_m.min()), float(heights_m.max())
         self._centre_m = PTA_LVecBase2f.empty_array(1)
         self._root = parent.attach_new_node("ground")
-        self._root.set_shader(load_shader("ground", shaders[1]))
         self._root.set_bin(GROUND_BIN, 0)
         self._root.set_shader_inputs(
             heights=make_texture("heights", heights_m, UNFILTERED), centre_m=self._centre_m
@@ -63,7 +46,7 @@ class Ground:
             self._ring(self._spacing_m * 2**index, inner // 2, cells)
             for index, (inner, cells) in enumerate(pairwise((self._cells[0], *self._cells)))
         ]
-        self._rings[0][0].set_shader(load_shader("ground", shaders[0]))
+        self._shaders = shaders
         self._shown = range(0)
 
     def follow(self, x_m: float, y_m: float, z_m: float) -> None:
@@ -87,11 +70,14 @@ class Ground:
             for index, (ring, plug) in enumerate(self._rings):
                 (ring.show if index in shown else ring.hide)()
                 (plug.show if index == shown.start else plug.hide)()
+                near, distant, horizon = self._shaders
+                aslant = index >= shown.start + _STEEP_RINGS
+                ring.set_shader(horizon if aslant else distant if index else near)
 
     def _ring(self, cell_m: float, hole: int, cells: int) -> tuple[NodePath, NodePath]:
         """A ring and the plug for its hole, cut into blocks so that most are culled."""
         ring = self._root.attach_new_node(f"ring of {cell_m:.0f} m")
-        ring.set_shader_inputs(cell_m=cell_m, ring_cells=(cells, max(hole + 2, 0.7 * cells)))
+        ring.set_shader_inputs(cell_m=cell_m, ring_cells=(cells, max(hole + 1, 0.7 * cells)))
         plug = ring.attach_new_node("plug")
         # The first row and column are spare: the shader unfolds them when the hole is off centre.
         spans = list(pairwise((-cells - 1, -hole, 0, hole, cells)))

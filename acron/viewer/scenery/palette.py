@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import PTA_LVecBase4f
 
 from acron.terrain.parcels import CODES_PER_USE, PLOT_M, Use, parcels
 from acron.terrain.relief import SPACING_M, relief, slopes
@@ -21,7 +20,16 @@ from acron.viewer.scenery.resources import (
 _BRIGHTEST_ALBEDO = 0.3
 _FOREST_OUTLINE_M = 500.0
 _WATER_OUTLINE_M = 600.0
-_SHORE = 0.25  # as in land.glsl
+_SHORE = 0.25  # the waterline in the relief's last channel
+
+LAND_CONSTANTS: dict[str, object] = {  # of land.glsl
+    "SHEARS": ", ".join(f"vec4{shear}" for shear in SHEARS),
+    "PLOT_M": PLOT_M,
+    "BRIGHTEST_ALBEDO": _BRIGHTEST_ALBEDO,
+    "FOREST_OUTLINE_M": _FOREST_OUTLINE_M,
+    "WATER_OUTLINE_M": _WATER_OUTLINE_M,
+    "SHORE": _SHORE,
+}
 
 
 class Look(NamedTuple):
@@ -76,8 +84,6 @@ def land_inputs() -> dict[str, Any]:
     east, north = (0.5 + 0.5 * np.sign(s) * np.sqrt(np.abs(s)) for s in slopes(land.height_m))
     forest = 0.5 + land.forest_m / _FOREST_OUTLINE_M
     dryness = np.minimum(_SHORE - land.water_m / _WATER_OUTLINE_M, 0.42 + 0.58 * land.dryness)
-    shears = PTA_LVecBase4f.empty_array(len(SHEARS))
-    np.asarray(shears)[:] = SHEARS
     return {
         "fields": make_texture("fields", fields, BLENDED),
         "plots": make_texture("plots", parcels(), UNFILTERED),
@@ -85,11 +91,7 @@ def land_inputs() -> dict[str, Any]:
         "relief": make_texture("relief", texels(east, north, forest, dryness), UNBLENDED),
         "mottle": load_texture("mottle", UNBLENDED),
         "grain": load_texture("grain", UNBLENDED),
-        "shears": shears,
-        "plot_m": PLOT_M,
         "lattice_m": SPACING_M,
-        "brightest_albedo": _BRIGHTEST_ALBEDO,
-        "outline_m": (_FOREST_OUTLINE_M, _WATER_OUTLINE_M),
     }
 
 

@@ -25,45 +25,50 @@ from acron.terrain.relief import SITE_ELEVATION_M
 
 _TEXELS = 1024
 _COUNTRY_REACH_M = 768.0
-_STEP_M = 96.0  # a whole number of texels, so shadows hold still when the coarse map moves
+_STEP_M = 192.0  # a whole number of texels, so shadows hold still when the coarse map moves
 _SEEN_M = 2500.0  # the shaders have faded shadows out by here
 _LOWEST_LIGHT = math.sin(math.radians(4))  # lower light would stretch shadows off the maps
 _STALE_TURN = math.radians(0.25)
+_SPARING_FRAMES = 5
 
 
 class Shadows:
     """A fine map of the yard and a coarse one about the camera, both of what is under `casters`.
 
-    Places are relative to `receivers`, whose origin is the site.
+    Places are relative to `receivers`, whose origin is the site. `sparing` redraws one map at a
+    time with a few frames between, since that can cost a software renderer a fifth of a frame.
     """
 
-    def __init__(self, base: ShowBase, receivers: NodePath, yard_reach_m: float) -> None:
+    def __init__(
+        self, base: ShowBase, receivers: NodePath, yard_reach_m: float, sparing: bool
+    ) -> None:
         self.casters = NodePath("shadow casters")
         self.casters.set_two_sided(True)
-        self._run = PTA_LVecBase2f.empty_array(1)
-        for root in (self.casters, receivers):
-            root.set_shader_input("shadow_run", self._run)
-        self._to_light: Sequence[float] = (0.0, 0.0, 0.0)
-        self._step: list[float] = []
+        self._sparing, self._frame = sparing, 0
         self._yard = _Map(base, "yard_shadows", yard_reach_m, self.casters, receivers)
         self._country = _Map(base, "country_shadows", _COUNTRY_REACH_M, self.casters, receivers)
 
     def update(
-        self, to_light: Sequence[float], x_m: float, y_m: float, z_m: float, afresh: bool
+        self, to_light: Sequence[float], camera_m: Sequence[float], replanted: bool, afresh: bool
     ) -> None:
         """Redraw the maps in sight once the light has turned or the camera has moved on."""
-        # Height counts as well, since trees are planted as the camera comes down to them.
-        step = [round(at / _STEP_M) * _STEP_M for at in (x_m, y_m, z_m - SITE_ELEVATION_M)]
-        if afresh or math.dist(to_light, self._to_light) > _STALE_TURN:
-            self._to_light = east, north, up = to_light
-            self._run[0] = LVecBase2f(east, north) / max(up, _LOWEST_LIGHT)
-        elif step == self._step:
-            return
-        self._step = step
-        if math.hypot(*step) < _SEEN_M:
-            self._yard.redraw(0.0, 0.0)
-        if step[2] < _SEEN_M:
-            self._country.redraw(step[0], step[1])
+        x_m, y_m, above_m = camera_m[0], camera_m[1], camera_m[2] - SITE_ELEVATION_M
+        middle_m = round(x_m / _STEP_M) * _STEP_M, round(y_m / _STEP_M) * _STEP_M
+        due = []
+        for shadow_map, place_m, away_m in (
+            (self._yard, (0.0, 0.0), math.hypot(x_m, y_m, above_m)),
+            (self._country, middle_m, above_m),
+        ):
+            shadow_map.outdated |= afresh or replanted
+            if away_m < _SEEN_M and not shadow_map.serves(to_light, place_m):
+                due.append((shadow_map, place_m))
+        self._frame += 1
+        if self._sparing and self._frame > 1 and not afresh:
+            due.sort(key=lambda wanted: wanted[0].drawn_frame)
+            last_frame = max(self._yard.drawn_frame, self._country.drawn_frame)
+            due = due[:1] if self._frame - last_frame >= _SPARING_FRAMES else []
+        for shadow_map, place_m in due:
+            shadow_map.redraw(to_light, place_m, self._frame)
 
     def destroy(self) -> None:
         for shadow_map in (self._yard, self._country):
@@ -103,6 +108,11 @@ class _Map:
         self._place_m[0] = LVecBase3f(0, 0, reach_m)
         receivers.set_shader_input(name, texture)
         receivers.set_shader_input(f"{name}_m", self._place_m)
+        self._run = PTA_LVecBase2f.empty_array(1)
+        receivers.set_shader_input(f"{name}_run", self._run)
+        self._to_light: Sequence[float] = (0.0, 0.0, 0.0)
+        self._middle_m = (0.0, 0.0)
+        self.outdated, self.drawn_frame = True, 0
 
         # The shaders project for themselves. The lens only culls, with a margin for long shadows.
         lens = OrthographicLens()
@@ -112,12 +122,20 @@ class _Map:
         self._camera = casters.attach_new_node(camera)
         self._camera.set_p(-90)
         state = NodePath("state")
-        state.set_shader_input("map_m", self._place_m)
+        state.set_shader_inputs(map_m=self._place_m, map_run=self._run)
         camera.set_initial_state(state.get_state())
         self.buffer.make_display_region().set_camera(self._camera)
         self.buffer.set_one_shot(True)
 
-    def redraw(self, x_m: float, y_m: float) -> None:
+    def serves(self, to_light: Sequence[float], middle_m: tuple[float, float]) -> bool:
+        turned = math.dist(to_light, self._to_light) > _STALE_TURN
+        return not (self.outdated or turned) and middle_m == self._middle_m
+
+    def redraw(self, to_light: Sequence[float], middle_m: tuple[float, float], frame: int) -> None:
+        self.outdated, self.drawn_frame = False, frame
+        self._to_light = east, north, up = to_light
+        self._middle_m = x_m, y_m = middle_m
+        self._run[0] = LVecBase2f(east, north) / max(up, _LOWEST_LIGHT)
         self._place_m[0] = LVecBase3f(x_m, y_m, self._reach_m)
         self._camera.set_pos(x_m, y_m, 0)
         self.buffer.set_active(True)

@@ -1,7 +1,7 @@
 """Towns: one repeating plan of streets and lots, and its houses near the camera."""
 
 import math
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from panda3d.core import NodePath
 from acron.core.draws import uniforms
 from acron.terrain import LandCover, Terrain
 from acron.viewer.scenery.resources import load_shader, make_mesh
+from acron.viewer.scenery.squares import Square, Squares
 
 Floats = NDArray[np.float64]
 
@@ -80,44 +81,36 @@ def town_plan() -> Plan:
     return Plan(albedo, np.array(houses))
 
 
-class Houses:
-    """Keeps a mesh for each repeat of the plan within sight, of the houses that stand on town."""
+def build_houses(parent: NodePath, terrain: Terrain) -> Squares:
+    """A mesh for each repeat of the plan within sight, of the houses that stand on town."""
+    root = parent.attach_new_node("houses")
+    root.set_shader(load_shader("house", "house"))
+    root.set_shader_input("seen_m", _SEEN_M)
+    return Squares(root, partial(_houses, terrain), _in_sight)
 
-    def __init__(self, parent: NodePath, terrain: Terrain) -> None:
-        self._terrain = terrain
-        self._root = parent.attach_new_node("houses")
-        self._root.set_shader(load_shader("house", "house"))
-        self._root.set_shader_input("seen_m", _SEEN_M)
-        self._models: dict[tuple[int, int], NodePath] = {}
-        self._square: tuple[int, int] | None = None
 
-    def follow(self, x_m: float, y_m: float, z_m: float) -> None:
-        square = math.floor(x_m / TOWN_M), math.floor(y_m / TOWN_M)
-        if square == self._square:
-            return
-        self._square, reach = square, math.ceil(_SEEN_M / TOWN_M)
-        wanted = set(product(*(range(at - reach, at + reach + 1) for at in square)))
-        for gone in self._models.keys() - wanted:
-            self._models.pop(gone).remove_node()
-        for column, row in wanted - self._models.keys():
-            self._models[column, row] = self._built(column * TOWN_M, row * TOWN_M)
-            self._models[column, row].reparent_to(self._root)
+def _in_sight(x_m: float, y_m: float, _: float) -> list[Square]:
+    column, row = math.floor(x_m / TOWN_M), math.floor(y_m / TOWN_M)
+    reach = math.ceil(_SEEN_M / TOWN_M)
+    offsets = range(-reach, reach + 1)
+    return [(column + east, row + north) for east, north in product(offsets, offsets)]
 
-    def _built(self, west_m: float, south_m: float) -> NodePath:
-        houses, terrain = town_plan().houses.copy(), self._terrain
-        houses[:, :2] += west_m, south_m
-        houses = houses[terrain.land_cover(houses[:, 0], houses[:, 1]) == LandCover.TOWN]
-        if not len(houses):
-            return NodePath("no houses")
-        foot_m = terrain.height_m(houses[:, 0], houses[:, 1])[:, None, None] - terrain.lift_m
-        x_m, y_m, half_x_m, half_y_m, eaves_m, rise_m = houses.T[:6, :, None, None]
-        east, north, at_eaves, at_ridge = _FACES.transpose(2, 0, 1)
-        up_m = (eaves_m + 3.0) * at_eaves + rise_m * at_ridge - 3.0  # walls reach into a slope
-        corners = np.stack([x_m + half_x_m * east, y_m + half_y_m * north, foot_m + up_m], axis=-1)
-        normals = np.cross(corners[:, :, 1] - corners[:, :, 0], corners[:, :, 2] - corners[:, :, 0])
-        normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
-        vertices = np.ones((*up_m.shape, 11))
-        vertices[..., :3], vertices[..., 3:6], vertices[..., 6] = corners, normals[:, :, None], up_m
-        vertices[..., 7:10] = np.where(_IS_ROOF[:, None], houses[:, None, 6:], _WALL)[:, :, None]
-        triangles = 4 * np.arange(up_m.size // 4)[:, None] + (0, 1, 2, 0, 2, 3)
-        return make_mesh("houses", vertices, triangles, ("facing", "paint"))
+
+def _houses(terrain: Terrain, column: int, row: int) -> NodePath:
+    houses = town_plan().houses.copy()
+    houses[:, :2] += column * TOWN_M, row * TOWN_M
+    houses = houses[terrain.land_cover(houses[:, 0], houses[:, 1]) == LandCover.TOWN]
+    if not len(houses):
+        return NodePath("no houses")
+    foot_m = terrain.height_m(houses[:, 0], houses[:, 1])[:, None, None] - terrain.lift_m
+    x_m, y_m, half_x_m, half_y_m, eaves_m, rise_m = houses.T[:6, :, None, None]
+    east, north, at_eaves, at_ridge = _FACES.transpose(2, 0, 1)
+    up_m = (eaves_m + 3.0) * at_eaves + rise_m * at_ridge - 3.0  # walls reach into a slope
+    corners = np.stack([x_m + half_x_m * east, y_m + half_y_m * north, foot_m + up_m], axis=-1)
+    normals = np.cross(corners[:, :, 1] - corners[:, :, 0], corners[:, :, 2] - corners[:, :, 0])
+    normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
+    vertices = np.ones((*up_m.shape, 11))
+    vertices[..., :3], vertices[..., 3:6], vertices[..., 6] = corners, normals[:, :, None], up_m
+    vertices[..., 7:10] = np.where(_IS_ROOF[:, None], houses[:, None, 6:], _WALL)[:, :, None]
+    triangles = 4 * np.arange(up_m.size // 4)[:, None] + (0, 1, 2, 0, 2, 3)
+    return make_mesh("houses", vertices, triangles, ("facing", "paint"))

@@ -14,7 +14,7 @@ from acron.viewer.scenery.resources import (
     make_mesh,
     set_box,
 )
-from acron.viewer.scenery.squares import Squares
+from acron.viewer.scenery.squares import Squares, squares_of_plots
 
 _LARGEST_M = 30.0  # no card reaches further from its foot
 
@@ -32,8 +32,8 @@ def plant_trees(
         return _cards(plants[codes == UNPAINTED])
 
     return [
-        Squares(trees, lambda *square: unpainted(near_plants(*square)), 64, NEAR_SEEN_M),
-        Squares(trees, lambda *square: unpainted(far_plants(*square)), 128, FAR_SEEN_M),
+        squares_of_plots(trees, lambda *square: unpainted(near_plants(*square)), 64, NEAR_SEEN_M),
+        squares_of_plots(trees, lambda *square: unpainted(far_plants(*square)), 128, FAR_SEEN_M),
     ]
 
 

@@ -1,6 +1,7 @@
 """The scenery as drawn through the real renderer, held against `Terrain` and plain geometry."""
 
 import dataclasses
+import time
 
 import numpy as np
 import pytest
@@ -251,6 +252,27 @@ def test_the_floor_of_the_shed_stays_dry(studio):
         return studio.near(-34, 0.5, 0.6) / studio.near(-30.5, 0.5, 0.6)
 
     assert floor_over_apron(4) > 1.3 * floor_over_apron(0)
+
+
+def test_a_worker_plants_what_the_main_thread_would(day):
+    place_m = (5200, -3100, YARD_M + 150)
+    day.look(place_m, 40, -20)
+    wanted_m, at_once = day.points_m, day.scenery
+    planted = len(day.base.render.find_all_matches("scenery/**/+GeomNode"))
+    at_once.destroy()
+    day.scenery = Scenery(day.base, Terrain(), threaded=True)
+    try:
+        day.scenery.update(day.weather.world.snapshot, (0, 0, YARD_M + 20))
+        deadline_s = time.monotonic() + 30
+        while len(day.base.render.find_all_matches("scenery/**/+GeomNode")) != planted:
+            assert time.monotonic() < deadline_s
+            day.scenery.update(day.weather.world.snapshot, place_m)
+            time.sleep(0.01)
+        day.look(place_m, 40, -20)
+    finally:
+        day.scenery.destroy()
+        day.scenery = Scenery(day.base, Terrain())
+    assert np.isclose(day.points_m, wanted_m, atol=1, equal_nan=True).mean() > 0.99
 
 
 def test_flat_ground_is_level_and_plain_and_nothing_is_left_behind(studio):

@@ -1,0 +1,58 @@
+"""The ground's programs, each built for the distance at which it is seen."""
+
+from functools import cache
+from typing import NamedTuple
+
+from panda3d.core import Shader
+
+from acron.render.software import carried
+from acron.terrain import Terrain
+from acron.viewer.scenery.palette import LAND_CONSTANTS
+from acron.viewer.scenery.resources import load_shader
+
+_VERSION = "#version 330\n"
+
+
+class GroundShaders(NamedTuple):
+    near: Shader
+    distant: Shader
+    horizon: Shader
+
+
+def ground_shaders(terrain: Terrain, in_software: bool) -> GroundShaders:
+    near, far = "ground", "distant_ground"
+    if not terrain.is_farmland:
+        near = far = "mapped_ground"
+    elif terrain.patches:
+        near = far = "patched_ground"
+    return GroundShaders(
+        _program("ground", near, in_software, storms_by_pixel=not terrain.is_farmland),
+        _program("ground", far, in_software, storms_by_pixel=True),
+        _program("ground", far, in_software, mottled=False),
+    )
+
+
+def yard_shader(in_software: bool) -> Shader:
+    return _program("yard", "yard", in_software)
+
+
+@cache
+def _program(
+    vertex: str,
+    fragment: str,
+    in_software: bool,
+    storms_by_pixel: bool = False,
+    mottled: bool = True,
+) -> Shader:
+    plain = load_shader(vertex, fragment)
+    shared = LAND_CONSTANTS | {"STORMS_BY_PIXEL": int(storms_by_pixel), "MOTTLED": int(mottled)}
+    vertex_source = _defined(plain.get_text(Shader.ST_vertex), **shared, CARRIED="out", IN_VERTEX=1)
+    pixel_source = _defined(plain.get_text(Shader.ST_fragment), **shared, CARRIED="in", IN_VERTEX=0)
+    if in_software:
+        vertex_source, pixel_source = carried(vertex_source, pixel_source)
+    return Shader.make(Shader.SL_GLSL, vertex_source, pixel_source)
+
+
+def _defined(source: str, **defines: object) -> str:
+    header = "".join(f"#define {name} {value}\n" for name, value in defines.items())
+    return source.replace(_VERSION, _VERSION + header, 1)
