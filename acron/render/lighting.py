@@ -1,4 +1,4 @@
-"""The light of one moment: its sources, what reaches the ground, and the exposure."""
+"""The light of one moment: its sources, and what reaches the clouds, the ground and the camera."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
+from acron.render.exposure import Surroundings, adapted
 from acron.render.scattering import GROUND_ALBEDO
 from acron.render.sky import Sky
 from acron.world import Snapshot
@@ -20,14 +21,9 @@ SUN_COLOUR = SUN_WM2 * np.array([0.93, 1.0, 1.06])  # balanced so that daylight 
 MOON_WM2 = SUN_WM2 / 15_000  # 27 times the true full moon, so that nights stay playable
 _MOON_COLOUR = MOON_WM2 * np.array([0.85, 1.0, 1.25])
 NIGHT_GLOW = SUN_WM2 / 150_000 * np.array([0.7, 1.0, 1.6])  # a moonless sky's irradiance
-_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 _HANDOVER_SINE = -0.105  # The sun has left the highest cloud by 6 degrees down.
 BEAM_LOSS = 0.3  # of optical depth; the rest is scattered so nearly forward that it stays a beam
 DEEP_TINT = (0.93, 1.0, 1.11)  # of light that has come a long way through cloud
-_NOON_WM2 = 1000.0
-_NOON_EXPOSURE = 0.004
-_ADAPTATION = 0.72  # The eye makes up for dim light only in part, so dusk and storms look dark.
-_MOST_EXPOSURE = 1500 * _NOON_EXPOSURE
 
 
 @dataclass(frozen=True)
@@ -122,21 +118,22 @@ def light_up(
     beam = key.irradiance * sky.beam_at(z_m - ground_m, sine)
     ambient = under_deck * daylight * (1.0 - above) + sky_on_deck * above
 
-    # Exposure follows the light round about, not each passing shadow. Looking at sunlit cloud
-    # from the side, the eye meets more of a low sun than level ground does.
-    sunlit = max((1.0 - deck.cover**3) * daylight**2, math.exp(-BEAM_LOSS * depth))
-    # Heaps turn their sides to a low sun; a sheet cannot.
-    brightness = 1.35 - 0.7 * deck.stratiform
-    open_sky = sunlit * (1.0 - above) + brightness * above / (1.0 + 0.004 * depth)
     high_beam = below_sheets * sky.beam_at(max(z_m - ground_m, 0.5 * deck_m), sine)
-    metered_wm2 = float(
-        _LUMINANCE @ (high_beam * (0.45 + 0.4 * max(sine, 0.0)) * open_sky + 2.0 * ambient)
+    beam_share = math.exp(-BEAM_LOSS * depth)
+    exposure, night = adapted(
+        Surroundings(
+            deck=deck,
+            above=above,
+            daylight=daylight,
+            snow_cover=float(below.snow_cover),
+            cloud_density=float(clouds.density_at(camera_m)),
+            optical_depth=depth,
+            beam_share=beam_share,
+            light_sine=sine,
+            high_beam_wm2=high_beam,
+            ambient_wm2=ambient,
+        )
     )
-    in_cloud = min(5.0 * float(clouds.density_at(camera_m)), 1.0)
-    metered_wm2 *= 1.0 - 0.82 * in_cloud * depth / (depth + 12.0)
-    exposure = min(_NOON_EXPOSURE * (_NOON_WM2 / metered_wm2) ** _ADAPTATION, _MOST_EXPOSURE)
-    exposure *= (daylight + (1.0 - daylight) * above) ** 0.3
-    exposure *= 1.0 + 0.45 * float(below.snow_cover) * deck.cover  # or snow would come out grey
     return Lighting(
         key=key,
         sky_on_ground=sky_on_ground,
@@ -146,9 +143,9 @@ def light_up(
         daylight=daylight,
         neighbour_radiance=high_beam * DEEP_TINT * 0.07 * hidden * (1.0 - deck.stratiform),
         ground_radiance=(GROUND_ALBEDO + 0.6 * below.snow_cover) * on_ground / math.pi,
-        beam_at_camera=beam * math.exp(-BEAM_LOSS * depth),
+        beam_at_camera=beam * beam_share,
         ambient_at_camera=ambient,
         sheet_shade=tuple(shade),
         exposure=exposure,
-        night=min(max(-math.log10(metered_wm2 / 1.5), 0.0), 1.0),
+        night=night,
     )
