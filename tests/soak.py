@@ -195,6 +195,7 @@ def soak(seconds, seed, size):
     faulthandler.dump_traceback_later(4 * DEADLOCK_S, exit=True)
     base, keys = open_window(size), load_keys()
     session = Session(base, World(load_scenario("storm")), "low", None, Notice(base))
+    session.stage.weather.target_fps = 20
     viewer = Viewer(base, session, keys, muted=False)
     inputs = moves(random.Random(seed), Hands(base), viewer, keys, size)
     notices, sizes_mb, frames = collections.Counter(), [], 0

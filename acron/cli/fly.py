@@ -1,5 +1,8 @@
 """`acron fly`."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -10,6 +13,17 @@ from acron.cli.scenario import open_scenario
 from acron.viewer.view import Size
 
 _PICTURE_SIZE = (1280, 720)
+
+
+@contextmanager
+def _lasting() -> Iterator[None]:
+    """Keep the collector off what is made here: going over modules takes a sixth of the start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @click.command()
@@ -35,6 +49,14 @@ _PICTURE_SIZE = (1280, 720)
     help='Bind keys anew, with lines such as rain = "r".',
 )
 @click.option("--mute", "muted", is_flag=True, help="Start without sound.")
+@click.option(
+    "--fps",
+    "target_fps",
+    type=click.IntRange(0, 1000),
+    metavar="N",
+    help="Lower the resolution as needed to hold this frame rate; 0 never does. "
+    "Default: 30, or 20 on a software driver.",
+)
 def fly(
     source: str,
     overrides: tuple[tuple[str, str], ...],
@@ -44,23 +66,25 @@ def fly(
     scenery_path: Path | None,
     keys_path: Path | None,
     muted: bool,
+    target_fps: int | None,
 ) -> None:
     """Fly through the weather in a window. F1 shows the keys.
 
     SCENARIO is a bundled name, storm by default, or a TOML file.
     """
-    from acron.viewer.app import run_viewer
-    from acron.viewer.display import NoDisplayError, open_headless
-    from acron.viewer.keys import load_keys
-    from acron.viewer.model import load_model
-    from acron.viewer.pictures import save_screenshot
-    from acron.viewer.shot import take_shot
+    with _lasting():
+        from acron.viewer.app import run_viewer
+        from acron.viewer.display import NoDisplayError, open_headless
+        from acron.viewer.keys import load_keys
+        from acron.viewer.model import load_model
+        from acron.viewer.pictures import save_screenshot
+        from acron.viewer.shot import take_shot
 
     scenario = open_scenario(source, overrides)
     keys, model = load_keys(keys_path), load_model(scenery_path)
     announce_compiling()
     try:
-        run_viewer(scenario, quality, size, log_path, keys, model, muted)
+        run_viewer(scenario, quality, size, log_path, keys, model, muted, target_fps)
     except NoDisplayError:
         click.echo("No display was found, so acron is saving a picture instead.", err=True)
     base = open_headless(size or _PICTURE_SIZE)

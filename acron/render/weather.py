@@ -246,6 +246,8 @@ class Weather:
     def picture(self) -> NDArray[np.uint8]:
         """The window's last frame, as [row, column, rgb] from the top."""
         shot = self._window.get_screenshot()
+        if not shot:  # as in the middle of a resize
+            raise InputError("No screenshot: the window is not being drawn")
         pixels = as_array(shot.get_ram_image_as("RGB"), np.uint8)
         return np.array(pixels.reshape(shot.y_size, shot.x_size, 3)[::-1])
 

@@ -123,6 +123,4 @@ class Actions:
     def _save_screenshot(self) -> None:
         self._hud.hide()
         self._base.graphics_engine.render_frame()
-        if not self._base.win.get_screenshot():  # as in the middle of a resize
-            raise InputError("No screenshot: the window is not being drawn")
         self._say(f"Saved {save_screenshot(self._session.stage.weather.picture())}")

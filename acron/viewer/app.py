@@ -1,5 +1,6 @@
 """The interactive viewer: it joins the parts, and runs them in order once a frame."""
 
+from concurrent.futures import Future
 from pathlib import Path
 from typing import NoReturn
 
@@ -7,15 +8,17 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, PythonTask
 
 from acron.viewer.actions import Actions
+from acron.viewer.background import in_background
 from acron.viewer.controls import Controls
 from acron.viewer.display import open_window
 from acron.viewer.hud import Hud
 from acron.viewer.key_help import KeyHelp
 from acron.viewer.keys import Keys
-from acron.viewer.loading import start_loading, wait_for
+from acron.viewer.loading import start_loading, wait_for, warm_sampling
 from acron.viewer.log import Log
 from acron.viewer.model import Model
 from acron.viewer.notice import Notice
+from acron.viewer.scenery.resources import preload_textures
 from acron.viewer.session import Session
 from acron.viewer.sound.listener import Listener
 from acron.viewer.view import Size
@@ -23,6 +26,7 @@ from acron.world import Scenario, World
 
 _LONGEST_STEP_S = 0.5  # a stall must not throw the camera across the county
 _BEFORE_THE_WEATHER = 1  # task order: after the keys are read, before anything is drawn
+_SOFTWARE_FPS, _USUAL_FPS = 20.0, 30.0
 _CLOCK = ClockObject.get_global_clock()
 
 
@@ -34,17 +38,24 @@ def run_viewer(
     keys: Keys,
     model: Model | None,
     muted: bool,
+    target_fps: float | None,
 ) -> NoReturn:
-    """Run the viewer. Its key to quit and closing the window end it with `SystemExit`."""
+    """Run the viewer. Its key to quit and closing the window end it with `SystemExit`.
+
+    A `target_fps` of None suits the driver, and 0 keeps the preset whole.
+    """
     base = open_window(size)
-    loading = start_loading(lambda: World(scenario))
+    in_background("pictures", preload_textures)
+    loading = start_loading(lambda: World(scenario), sampled=False)
     for key in keys["quit"]:
         base.accept(key, base.userExit)
     log = Log(log_path) if log_path else None
-    session = Session(base, wait_for(base, loading), quality, model, Notice(base))
+    world = wait_for(base, loading)
+    sampling = in_background("sampling", lambda: warm_sampling(world))
+    session = Session(base, world, quality, model, Notice(base))
     for key in keys["quit"]:
         base.ignore(key)
-    Viewer(base, session, keys, muted, log)
+    Viewer(base, session, keys, muted, log, sampling)
     while True:
         base.task_mgr.step()
 
@@ -53,9 +64,16 @@ class Viewer:
     """Flies a camera through a session's world, from a task of the ShowBase."""
 
     def __init__(
-        self, base: ShowBase, session: Session, keys: Keys, muted: bool, log: Log | None = None
+        self,
+        base: ShowBase,
+        session: Session,
+        keys: Keys,
+        muted: bool,
+        log: Log | None = None,
+        sampling: Future[None] | None = None,
     ) -> None:
-        self._session, self._log = session, log
+        """Sound and the HUD wait for `sampling`, which may be compiling their kernels."""
+        self._session, self._log, self._sampling = session, log, sampling
         self._controls = Controls(base, keys)
         self._listener = Listener(muted)
         self.hud = Hud(base, session, KeyHelp(keys, self._controls.engraved))
@@ -69,8 +87,9 @@ class Viewer:
         session.follow_loading()
         session.pilot.steer(self._controls, dt_s)
         session.place_camera()
-        self._listener.update(dt_s, session.world, session.pilot)
-        self.hud.show(_CLOCK.average_frame_rate)
+        if not self._sampling or self._sampling.done():
+            self._listener.update(dt_s, session.world, session.pilot)
+            self.hud.show(_CLOCK.average_frame_rate)
         if self._log:
             self._log.keep(session.world, session.pilot, _CLOCK.average_frame_rate)
         return task.DS_cont

@@ -116,10 +116,10 @@ class Stage:
             raise
 
     def _rebuild(self, world: World, quality: str) -> None:
-        flashes = self.weather.flashes
+        kept = self.weather.flashes, self.weather.target_fps
         self.close()
         self._build(world, quality)
-        self.weather.flashes = flashes
+        self.weather.flashes, self.weather.target_fps = kept
 
     def _open_on(self, world: World) -> None:
         self._terrain = world.terrain

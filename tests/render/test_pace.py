@@ -3,6 +3,7 @@ from itertools import pairwise
 import pytest
 
 from acron.render.pace import Detail, Pace
+from acron.viewer.comparison import compare
 
 
 def settle(target_fps, fixed_ms, at_full_detail_ms):
@@ -36,3 +37,14 @@ def test_one_stall_costs_no_detail():
     for frame in range(100):
         pace.note_frame(2.0 if frame == 50 else 0.02)
         assert pace.level == 1.0
+
+
+def test_less_detail_gives_the_same_scene_with_no_break_in_the_history(stage):
+    made = stage("storm")
+    made.converge()
+    whole = made.weather.picture()
+    for level in (0.95, 0.9, 0.6, 0.45, 0.3, 0.0):
+        made.weather._pace.level = level
+        made.draw()
+        assert compare(made.weather.picture(), whole).mean < 0.04 + 0.04 * (1 - level), level
+    assert made.weather._painter.pipeline.size == (384, 216)
