@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.atmosphere.arguments import checked_count
 from acron.atmosphere.volume_shape import VolumeShape, read_only
+from acron.core.checks import checked_count
 from acron.core.errors import InputError
 from acron.core.kernels import fast_kernel
 

@@ -29,6 +29,9 @@ HERO_NOISE_TILE_M = 5600.0
 HERO_BASE_EDGE = 0.3
 """A hero's edge narrows to this share at its floor, so that the base stays flat."""
 
+HERO_FRINGE_EDGES = 0.1
+"""No cloud lies farther than this outside a hero's envelope."""
+
 HERO_RETREAT_EDGES = 3.5
 """How far a hero's surface draws back as its strength goes to 0."""
 
@@ -103,7 +106,7 @@ def hero_voxel(
     life = min(life, 1.0 + (form["anvil"] - 1.0) * min(max(summit, 0.0), 1.0))
     inside = (1.0 - 2.0 * distance) * form["range_m"] / form["edge_m"]
     inside -= HERO_RETREAT_EDGES * (1.0 - life)
-    profile = min(profile, inside + 0.1)
+    profile = min(profile, inside + HERO_FRINGE_EDGES)
     frozen = min(max(inside / ICE_EDGES, 0.0), 1.0)
     profile += (
         (ICE_RIM + (1.0 - ICE_RIM) * frozen - profile) * ice * min(max(8.0 * inside, 0.0), 1.0)

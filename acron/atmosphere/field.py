@@ -1,50 +1,54 @@
 """Where cloud is: the low deck, the sheets and the hero volumes, in world metres."""
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acron.atmosphere.arguments import unit_vector
 from acron.atmosphere.density import BOIL_MPS, EXTINCTION_PER_M
-from acron.atmosphere.heaps import NO_HEAPS, heaps_near
-from acron.atmosphere.hero import Hero, distinct_shapes, hero_rows
+from acron.atmosphere.heaps import HEAP_REACH_M, NO_HEAPS, heaps_in
+from acron.atmosphere.hero import Hero, hero_rows
 from acron.atmosphere.layer import Deck, Domes, LayerMap, fill_envelope, layer_map
-from acron.atmosphere.noise import cloud_noise
-from acron.atmosphere.probe import Medium, columns_m, densities
+from acron.atmosphere.noise import cloud_noise, sheet_noise
+from acron.atmosphere.probe import (
+    DENSITY,
+    ENTRY,
+    OPTICAL_DEPTH,
+    OWN,
+    PROBE_FIELDS,
+    STOPS,
+    Medium,
+    fill_probes,
+    heap_boxes,
+    shade_distance_m,
+)
 from acron.atmosphere.region import DeckField, Decks, Floats, HeapField
-from acron.atmosphere.sheets import Sheet
-from acron.atmosphere.volume_shape import VolumeShape
-from acron.core.errors import InputError
+from acron.atmosphere.sheets import Sheet, sheet_rows
+from acron.core.boxes import Box, longer_side, squares
+from acron.core.checks import finite_points, unit_vector
+from acron.core.conditions import Vector
 
 if TYPE_CHECKING:
     from acron.atmosphere.volume import CloudVolume
 
 __all__ = ["Clouds", "Deck", "Hero", "Sheet", "WeatherField"]
 
-_SQUARE_M = 60_000.0  # Points are answered by squares of this side, each with its own heaps.
-_SHADING_REACH_M = 6000.0  # Heaps this far from where a ray enters the deck may shade it.
-_FARTHEST_SHADE_M = 100_000.0
+HEAPS_SQUARE_M = 80_000.0
+"""Points that lie farther apart than this are answered by squares, each with its own heaps."""
+
+_UP = (0.0, 0.0, 1.0)
+_BOTTOMLESS = 1e30
+_NO_SHEET = Sheet()
 
 
-@lru_cache(maxsize=1)
-def _hero_voxels(shapes: tuple[VolumeShape, ...]) -> NDArray[np.uint8]:
-    rows = [Hero(shape, (0.0, 0.0, 0.0)).texels.reshape(-1, 4) for shape in shapes]
-    return np.concatenate([*rows, np.zeros((1, 4), np.uint8)])
-
-
-def _as_points(points_m: ArrayLike) -> NDArray[np.float64]:
-    mistake = InputError("a point is three finite numbers, x, y and z; many are an (n, 3) array")
-    try:
-        points = np.array(points_m, np.float64, order="C")
-    except (TypeError, ValueError):
-        raise mistake from None
-    if points.ndim not in (1, 2) or points.shape[-1] != 3 or not np.isfinite(points).all():
-        raise mistake
-    return points
+def deck_members(deck: Deck, sheets: tuple[Sheet, ...]) -> tuple[float, ...]:
+    """The members of `Decks` under a sky that is the same everywhere."""
+    first, second, *_ = *sheets, _NO_SHEET, _NO_SHEET
+    low = deck.cover, deck.base_m, deck.depth_m, deck.stratiform
+    return *low, first.cover, first.veil, second.cover, second.veil
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,27 +78,24 @@ class Clouds:
 
     @cached_property
     def medium(self) -> Medium:
-        """For the kernels of `probe`, without the heaps."""
-        east_m, north_m = map(float, self.deck.offset_m)
+        """For `fill_probes`. It points into the heroes, so keep these clouds while it is in use."""
+        layer, (east_m, north_m) = self.layer, self.deck.offset_m
         return Medium(
-            cloud_noise(),
-            self.layer.texels,
-            self.layer.quantiles_m,
-            (east_m, north_m),
-            self.boil_m,
-            hero_rows(self.heroes),
-            _hero_voxels(distinct_shapes(self.heroes)),
-            NO_HEAPS,
+            *(cloud_noise(), layer.texels, layer.quantiles_m, (float(east_m), float(north_m))),
+            *(self.boil_m, hero_rows(self.heroes), sheet_noise(), sheet_rows(self.sheets)),
         )
+
+    @cached_property
+    def level_decks(self) -> Floats:
+        """What `fill_probes` takes where `decks` is None."""
+        members = deck_members(self.deck, self.sheets)
+        return np.array(members * STOPS, np.float64).reshape(1, STOPS, -1)
 
     def decks_at(self, x_m: Floats, y_m: Floats) -> Decks:
         """The decks over places, each (n,). The sheets come in their order in `sheets`."""
         if self.decks:
             return self.decks(np.ascontiguousarray(x_m), np.ascontiguousarray(y_m))
-        deck, (first, second) = self.deck, (*self.sheets, Sheet(), Sheet())[:2]
-        low = deck.cover, deck.base_m, deck.depth_m, deck.stratiform
-        values = *low, first.cover, first.veil, second.cover, second.veil
-        return Decks(*np.repeat(np.array(values, np.float64)[:, None], len(x_m), axis=1))
+        return Decks(*np.repeat(self.level_decks[0, OWN, :, None], len(x_m), axis=1))
 
     def overhead(self, x_m: Floats, y_m: Floats) -> "Clouds":
         """These clouds, with `deck` and `sheets` set to their means over some places."""
@@ -110,9 +111,7 @@ class Clouds:
 
     def density_at(self, points_m: ArrayLike) -> Any:
         """Cloud density, 0..1, as it is drawn."""
-        shaped = _as_points(points_m)
-        points = shaped.reshape(-1, 3)
-        return self._probe(densities, points, points, 0.0).reshape(shaped.shape[:-1])[()]
+        return self._probed(finite_points(points_m), None)
 
     def extinction_at(self, points_m: ArrayLike) -> Any:
         """Per metre."""
@@ -120,48 +119,45 @@ class Clouds:
 
     def sun_column(self, points_m: ArrayLike, to_light: ArrayLike) -> Any:
         """The optical depth of all cloud between each point and a distant light."""
-        shaped, toward = _as_points(points_m), unit_vector("to_light", to_light)
-        points = shaped.reshape(-1, 3)
-        rise = toward[2] or 1e-9
+        east, north, up = unit_vector("to_light", to_light).tolist()
+        return self._probed(finite_points(points_m), (east, north, up))
 
-        # A ray takes the deck to be, all along, as it is where the ray enters it.
-        entries = points
-        if self.decks or self.heaps:
-            to_base_m = (self.decks_at(*points.T[:2]).base_m - points[:, 2]) / rise
-            entries = points + to_base_m.clip(0.0, _FARTHEST_SHADE_M)[:, None] * toward
-        depth = self._probe(columns_m, points, entries, _SHADING_REACH_M, tuple(toward.tolist()))
-        depth *= EXTINCTION_PER_M
+    def _probed(self, shaped_m: Floats, toward: Vector | None) -> Any:
+        """The optical depths toward a light, or without one the densities."""
+        points_m = shaped_m.reshape(-1, 3)
+        answers, room = np.empty(len(points_m)), np.empty(len(self.heroes), np.int64)
+        asked = (False, toward, _BOTTOMLESS) if toward else (True, _UP, 0.0)
+        for chosen in squares(points_m, HEAPS_SQUARE_M if self.heaps else math.inf):
+            probes = np.empty((len(points_m[chosen]), len(PROBE_FIELDS)))
+            probes[:, :3] = points_m[chosen]
+            decks, heaps = self._stops(probes[:, :3], toward), NO_HEAPS
+            if self.heaps:
+                box_m = heap_boxes(decks, probes, asked[1])[bool(toward)]
+                heaps = heaps_in(_heaps_about(self.heaps, box_m), box_m)
+            fill_probes(self.medium, heaps, decks, probes, *asked, room)
+            answers[chosen] = probes[:, OPTICAL_DEPTH if toward else DENSITY]
+        return answers.reshape(shaped_m.shape[:-1])[()]
 
-        for slot, sheet in enumerate(self.sheets):
-            to_sheet_m = (sheet.height_m - points[:, 2:]) / rise
-            xy_m = points[:, :2] + to_sheet_m * toward[:2]
-            near_m = points[:, :2] + to_sheet_m.clip(0.0, _FARTHEST_SHADE_M) * toward[:2]
-            through = sheet.optical_depth(xy_m, *self.decks_at(*near_m.T)[4 + 2 * slot :][:2])
-            depth += (to_sheet_m[:, 0] > 0.0) * through / max(abs(rise), 0.1)
-        return depth.reshape(shaped.shape[:-1])[()]
+    def _stops(self, points_m: Floats, toward: Vector | None) -> Floats:
+        """The decks that `fill_probes` takes."""
+        if not self.decks:
+            return self.level_decks
+        (x_m, y_m, z_m), decks = points_m.T, np.zeros((len(points_m), *self.level_decks.shape[1:]))
+        own = self.decks_at(x_m, y_m)
+        decks[:, OWN] = np.transpose(own)
+        if toward:
+            heights_m = own.base_m, *(sheet.height_m for sheet in self.sheets)
+            for stop, height_m in enumerate(heights_m, ENTRY):
+                t_m = shade_distance_m(z_m, toward, height_m)
+                there = self.decks_at(x_m + t_m * toward[0], y_m + t_m * toward[1])
+                decks[:, stop] = np.transpose(there)
+        return decks
 
-    def _probe(
-        self,
-        probe: Callable[..., Floats],
-        points: Floats,
-        places: Floats,
-        reach_m: float,
-        *more: Any,
-    ) -> Floats:
-        """Run a kernel of `probe` on points, with the deck and the heaps that are at `places`."""
-        decks = np.array(self.decks_at(*places[: None if self.decks else 1].T[:2])[:4])
-        if not self.heaps:
-            return probe(self.medium, decks, points, *more)
-        out = np.empty(len(points))
-        squares = np.round(places[:, 0] / _SQUARE_M) + 1j * np.round(places[:, 1] / _SQUARE_M)
-        for square in np.unique(squares):
-            chosen = squares == square
-            low_m, high_m = places[chosen, :2].min(axis=0), places[chosen, :2].max(axis=0)
-            x_m, y_m = ((low_m + high_m) / 2).tolist()
-            heaps = heaps_near(self.heaps, x_m, y_m, float(max(high_m - low_m)) / 2 + reach_m + 1.0)
-            own = np.ascontiguousarray(decks[:, chosen]) if self.decks else decks
-            out[chosen] = probe(self.medium._replace(heaps=heaps), own, points[chosen], *more)
-        return out
+
+def _heaps_about(field: HeapField, box_m: Box) -> Floats:
+    west_m, south_m, east_m, north_m = box_m
+    reach_m = 0.5 * longer_side(box_m) + HEAP_REACH_M
+    return field(0.5 * (west_m + east_m), 0.5 * (south_m + north_m), reach_m)
 
 
 class WeatherField:

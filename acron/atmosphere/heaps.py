@@ -8,15 +8,18 @@ from numpy.typing import NDArray
 
 from acron.atmosphere.layer import LAYER_ASPECT, LAYER_EDGE_M, LAYER_RANGE_M
 from acron.atmosphere.region import Floats, HeapField
+from acron.core.boxes import Box, longer_side
 from acron.core.kernels import fast_kernel, formula
 
 HEAP_CLEAR_M = 0.7 * LAYER_RANGE_M
 """The distance that stands for no heap."""
 
+HEAP_REACH_M = 2500.0
+"""No heap does anything farther than this from its centre."""
+
 _LOBES = 5
 _NEAR_M = 350.0  # Farther than this from a heap, its bounding circle will do for it.
 _CELL_M = 1000.0
-_MOST_BOUND_M = 2500.0
 
 
 class Heaps(NamedTuple):
@@ -39,13 +42,14 @@ NO_HEAPS = Heaps(
 
 def lobes_near(field: HeapField, x_m: float, y_m: float, reach_m: float) -> Floats:
     """`Heaps.lobes` of all that touch a square."""
-    return _lobes(np.ascontiguousarray(field(x_m, y_m, reach_m + _MOST_BOUND_M), np.float64))
+    return _lobes(np.ascontiguousarray(field(x_m, y_m, reach_m + HEAP_REACH_M), np.float64))
 
 
-def heaps_near(field: HeapField, x_m: float, y_m: float, reach_m: float) -> Heaps:
-    lobes, corner_m = lobes_near(field, x_m, y_m, reach_m), (x_m - reach_m, y_m - reach_m)
-    cells = math.ceil(2.0 * reach_m / _CELL_M)
-    return Heaps(lobes, corner_m, cells, *_sort_into_cells(lobes, corner_m, cells))
+def heaps_in(rows: Floats, box_m: Box) -> Heaps:
+    """For places in a box, from a `HeapField`'s rows of all within `HEAP_REACH_M` of it."""
+    cells = math.floor(longer_side(box_m) / _CELL_M) + 1
+    lobes = _lobes(np.ascontiguousarray(rows, np.float64))
+    return Heaps(lobes, box_m[:2], cells, *_sort_into_cells(lobes, box_m[:2], cells))
 
 
 @fast_kernel
@@ -120,7 +124,10 @@ def heap_at(heaps: Heaps, x_m: float, y_m: float) -> tuple[float, float]:
         return HEAP_CLEAR_M, 0.0
     sums = _NEAR_M, 0.0, 1e-9
     for member in range(heaps.starts[j * heaps.cells + i], heaps.starts[j * heaps.cells + i + 1]):
-        sums = _add_heap(heaps.lobes, heaps.members[member], x_m, y_m, sums)
+        index = heaps.members[member]
+        east_m, north_m = x_m - heaps.lobes[index, 0, 0], y_m - heaps.lobes[index, 0, 1]
+        if east_m * east_m + north_m * north_m < (heaps.lobes[index, 0, 2] + _NEAR_M) ** 2:
+            sums = _add_heap(heaps.lobes, index, x_m, y_m, sums)
     return sums[0], sums[1] / sums[2]
 
 

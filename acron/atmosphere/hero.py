@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,18 +9,19 @@ from numpy.typing import NDArray
 
 from acron.atmosphere.atlas import shape_texels
 from acron.atmosphere.volume_shape import VolumeShape, read_only
+from acron.core.kernels import records
 
 HERO_ROW = np.dtype(
     [
         ("origin_m", "f8", 3),
         ("size_m", "f8", 3),
-        ("voxels", "i8", 3),
-        ("first_voxel", "i8"),
+        ("voxels", "f8", 3),
+        ("address", "f8"),  # of its texels; a float holds any that a process can have
         *((name, "f8") for name in ("floor_m", "edge_m", "range_m", "scale", "strength", "anvil")),
     ]
 )
 
-_texels: WeakKeyDictionary[VolumeShape, NDArray[np.uint8]] = WeakKeyDictionary()
+_packed: WeakKeyDictionary[VolumeShape, tuple[NDArray[np.uint8], int]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -58,25 +58,24 @@ class Hero:
     @property
     def texels(self) -> NDArray[np.uint8]:
         """Packed once for each shape. Python reads the very texels that the GPU does."""
-        if self.shape not in _texels:
-            _texels[self.shape] = read_only(shape_texels(self.shape))
-        return _texels[self.shape]
+        return _texels_and_address(self.shape)[0]
 
 
-def distinct_shapes(heroes: Sequence[Hero]) -> tuple[VolumeShape, ...]:
-    """In an order that does not depend on the heroes'. The storms of a front share a few."""
-    return tuple(sorted({hero.shape for hero in heroes}, key=id))
+def _texels_and_address(shape: VolumeShape) -> tuple[NDArray[np.uint8], int]:
+    """They live as long as the shape. Of two threads that pack them at once, the first's stay."""
+    if packed := _packed.get(shape):
+        return packed
+    texels = read_only(shape_texels(shape))
+    return _packed.setdefault(shape, (texels, texels.ctypes.data))
 
 
 def hero_rows(heroes: Sequence[Hero]) -> NDArray[np.void]:
-    """The heroes in a form that kernels take, with lengths scaled."""
-    shapes = distinct_shapes(heroes)
-    starts = accumulate((shape.profile.size for shape in shapes), initial=0)
-    first_voxels = dict(zip(shapes, starts, strict=False))
-    rows = np.zeros(len(heroes), HERO_ROW)
-    for index, hero in enumerate(heroes):
-        shape, scale = hero.shape, hero.scale
-        box = hero.origin_m, hero.size_m, shape.profile.shape[::-1], first_voxels[shape]
-        lengths_m = scale * shape.floor_m, scale * shape.edge_m, scale * shape.distance_range_m
-        rows[index] = *box, *lengths_m, scale, hero.strength, hero.anvil
-    return rows
+    """The heroes in a form that kernels take, with lengths scaled. Keep the heroes with them."""
+    return records(map(_row, heroes), HERO_ROW)
+
+
+def _row(hero: Hero) -> tuple[float, ...]:
+    shape, scale = hero.shape, hero.scale
+    box = *hero.origin_m, *hero.size_m, *shape.profile.shape[::-1], _texels_and_address(shape)[1]
+    lengths_m = scale * shape.floor_m, scale * shape.edge_m, scale * shape.distance_range_m
+    return *box, *lengths_m, scale, hero.strength, hero.anvil

@@ -223,7 +223,7 @@ def layer_map(seed: int, streets_deg: float | None) -> LayerMap:
     return LayerMap(texels, ordered_m[np.linspace(0, ordered_m.size - 1, 201).astype(int)])
 
 
-@fast_kernel
+@formula
 def map_at(texels: NDArray[np.uint16], x_m: float, y_m: float) -> tuple[float, float]:
     """A linear, repeating fetch of both channels, each 0..1."""
     x, y = x_m * LAYER_TEXELS / LAYER_TILE_M - 0.5, y_m * LAYER_TEXELS / LAYER_TILE_M - 0.5

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acron.atmosphere import lanes
-from acron.atmosphere.arguments import checked_vector, unit_vector
 from acron.atmosphere.density import expected_density
 from acron.atmosphere.lanes import WIDTH
 from acron.atmosphere.volume_shape import read_only
+from acron.core.checks import checked_vector, unit_vector
 from acron.core.errors import InputError
 from acron.core.kernels import kernel
 

@@ -2,12 +2,14 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.conditions import Vector
 from acron.core.draws import uniforms
-from acron.core.kernels import fast_kernel, spread
+from acron.core.kernels import byte_at, fast_kernel, formula, spread
 
 NOISE_TEXELS = 128
 _SHEET_TEXELS = 512
@@ -103,15 +105,35 @@ def sheet_noise() -> NDArray[np.uint8]:
     return noise
 
 
-@fast_kernel
+@formula
 def wrapped(texels: NDArray[np.uint8], channel: int, u: float, v: float, w: float) -> float:
-    """A linear, repeating fetch from [z, y, x, channel], as a GPU makes it."""
+    """A linear, repeating fetch from [z, y, x, channel], as a GPU makes it. For kernels."""
     deep, side = texels.shape[:2]
     x, y, z = u * side - 0.5, v * side - 0.5, w * deep - 0.5
     i, j, k = math.floor(x), math.floor(y), math.floor(z)
-    total = 0.0
-    for corner in range(8):
-        a, b, c = i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)
-        weight = (1.0 - abs(x - a)) * (1.0 - abs(y - b)) * (1.0 - abs(z - c))
-        total += weight * texels[c & (deep - 1), b & (side - 1), a & (side - 1), channel]
-    return total / 255.0
+    texel = texels.shape[3]
+    row, first = texel * side, np.int64(texels.ctypes.data)
+    corners = (
+        *(first + texel * (i & (side - 1)), first + texel * ((i + 1) & (side - 1))),
+        *(row * (j & (side - 1)), row * ((j + 1) & (side - 1))),
+        *(row * side * (k & (deep - 1)), row * side * ((k + 1) & (deep - 1))),
+    )
+    return trilinear(corners, channel, (x - i, y - j, z - k))
+
+
+@formula
+def trilinear(corners: tuple[Any, ...], channel: int, shares: Vector) -> float:
+    """0..1, in a kernel: between two columns' addresses, two rows' offsets and two slices'."""
+    west, east, south, north, low, high = corners
+    west, east = west + channel, east + channel
+    lower = _along(west + low + south, east + low + south, shares[0])
+    lower += (_along(west + low + north, east + low + north, shares[0]) - lower) * shares[1]
+    upper = _along(west + high + south, east + high + south, shares[0])
+    upper += (_along(west + high + north, east + high + north, shares[0]) - upper) * shares[1]
+    return (lower + (upper - lower) * shares[2]) / 255.0
+
+
+@formula
+def _along(west: int, east: int, share: float) -> float:
+    first = float(byte_at(west))
+    return first + (float(byte_at(east)) - first) * share

@@ -1,7 +1,7 @@
 """Cloud density at points and along rays: the twin of `shaders/cloud/density.glsl`."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,8 @@ from acron.atmosphere.heaps import Heaps, heap_at
 from acron.atmosphere.layer import (
     LAYER_NOISE_TILE_M,
     LAYER_NOISE_TILT,
+    LAYER_TALLEST_M,
+    Column,
     Domes,
     deck_column,
     dome_distance_m,
@@ -20,63 +22,96 @@ from acron.atmosphere.layer import (
     spread_for,
     with_heap,
 )
-from acron.atmosphere.noise import wrapped
-from acron.core.kernels import fast_kernel, formula
+from acron.atmosphere.noise import trilinear, wrapped
+from acron.atmosphere.region import Decks, Floats
+from acron.atmosphere.sheets import sheet_depth
+from acron.core.boxes import NO_BOX, Box, holding
+from acron.core.conditions import Values, Vector
+from acron.core.kernels import fast_lean_kernel, formula
 
 _COLUMN_STEP_M = 30.0
 _MOST_COLUMN_STEPS = 1000
 _LONGEST_COLUMN_M = 100_000.0
 _TALLEST_HEAP_M = 3200.0
+_SHADING_REACH_M = 6000.0  # Heaps this far from where a ray enters the deck may shade it.
+_FARTHEST_SHADE_M = 100_000.0
+
+PROBE_FIELDS = ("x_m", "y_m", "z_m", "density", "optical_depth")
+"""How a probe's row of floats begins. Its owner may keep more after these."""
+DENSITY, OPTICAL_DEPTH = 3, 4
+
+OWN, ENTRY, FIRST_SHEET, STOPS = 0, 1, 2, 4
+"""A probe needs the `Decks` over its own place, and where its ray meets the deck and each sheet.
+
+They come as [probe, stop, member], or as one probe's for all. A ray takes the low deck to be, all
+along, as it is where the ray enters it.
+"""
+DECK_AT: Any = Decks._make(range(len(Decks._fields)))
+
+Indices = NDArray[np.int64]
 
 
 class Medium(NamedTuple):
-    """All that density depends on, in a form that kernels take."""
+    """All that cloud depends on but its decks and heaps, in a form that kernels take."""
 
     noise: NDArray[np.uint8]
     layer: NDArray[np.uint16]
-    quantiles_m: NDArray[np.float64]
+    quantiles_m: Floats
     offset_m: tuple[float, float]
     boil_m: float
     heroes: NDArray[np.void]
-    hero_voxels: NDArray[np.uint8]
-    """Rows of shape texels, one hero after another."""
-    heaps: Heaps
+    sheet_noise: NDArray[np.uint8]
+    sheets: NDArray[np.void]
 
 
-@fast_kernel
-def _hero_at(
-    medium: Medium, index: int, x: float, y: float, z: float
-) -> tuple[tuple[float, float, float], float]:
+@formula
+def shade_distance_m(z_m: Values, toward: Vector, height_m: Values) -> Values:
+    """How far along a ray its stop for a height lies."""
+    return np.minimum(np.maximum((height_m - z_m) / _not_zero(toward[2]), 0.0), _FARTHEST_SHADE_M)
+
+
+@formula
+def _not_zero(part: float) -> float:
+    return part or 1e-9
+
+
+@formula
+def _between_m(at_m: float, part: float, low_m: float, high_m: float) -> tuple[float, float]:
+    """From where to where along a ray one coordinate lies between two values."""
+    per_m = 1.0 / _not_zero(part)
+    one_m, other_m = (low_m - at_m) * per_m, (high_m - at_m) * per_m
+    return min(one_m, other_m), max(one_m, other_m)
+
+
+@formula
+def _hero_at(hero: Any, x: float, y: float, z: float) -> tuple[Vector, float]:
     """`hero_voxel` at a point in metres from the hero's lowest corner, and the way to its cloud."""
-    hero = medium.heroes[index]
-    size_m, (nx, ny, nz) = hero["size_m"], hero["voxels"]
+    size_m, voxels = hero["size_m"], hero["voxels"]
     outside_m = max(-x, x - size_m[0], -y, y - size_m[1], -z, z - size_m[2])
     if outside_m >= 0.0:
         return (0.0, 0.0, 0.0), outside_m
+    nx, ny, nz = int(voxels[0]), int(voxels[1]), int(voxels[2])
     u, v, w = x * nx / size_m[0] - 0.5, y * ny / size_m[1] - 0.5, z * nz / size_m[2] - 0.5
     i, j, k = math.floor(u), math.floor(v), math.floor(w)
-    kind = profile = distance = 0.0
-    for corner in range(8):
-        a, b, c = i + (corner & 1), j + (corner >> 1 & 1), k + (corner >> 2)
-        weight = (1.0 - abs(u - a)) * (1.0 - abs(v - b)) * (1.0 - abs(w - c)) / 255.0
-        row = min(max(c, 0), nz - 1) * ny + min(max(b, 0), ny - 1)
-        voxel = hero["first_voxel"] + row * nx + min(max(a, 0), nx - 1)
-        kind += weight * medium.hero_voxels[voxel, 0]
-        profile += weight * medium.hero_voxels[voxel, 1]
-        distance += weight * medium.hero_voxels[voxel, 2]
+    west, east = int(hero["address"]) + 4 * max(i, 0), int(hero["address"]) + 4 * min(i + 1, nx - 1)
+    rows = 4 * nx * max(j, 0), 4 * nx * min(j + 1, ny - 1)
+    slices = 4 * nx * ny * max(k, 0), 4 * nx * ny * min(k + 1, nz - 1)
+    corners, shares = (west, east, rows[0], rows[1], slices[0], slices[1]), (u - i, v - j, w - k)
+    distance = trilinear(corners, 2, shares)
     clear_m = (2.0 * distance - 1.0) * hero["range_m"]
-    return d.hero_voxel((kind, profile, distance), z - hero["floor_m"], hero), clear_m
+    if clear_m > d.HERO_FRINGE_EDGES * hero["edge_m"]:
+        return (0.0, 0.0, 0.0), clear_m
+    texel = trilinear(corners, 0, shares), trilinear(corners, 1, shares), distance
+    return d.hero_voxel(texel, z - hero["floor_m"], hero), clear_m
 
 
-@fast_kernel
-def density_and_clearance(
-    medium: Medium, domes: Domes, base_m: float, x_m: float, y_m: float, z_m: float
+@formula
+def _density_and_clearance(
+    medium: Medium, heroes: Indices, column: Column, base_m: float, point_m: Vector
 ) -> tuple[float, float]:
-    """The density at a point, and a distance within which there is no cloud."""
+    """The density at a point, and a distance within which the deck and heroes have none."""
+    x_m, y_m, z_m = point_m
     x, y, z = x_m - medium.offset_m[0], y_m - medium.offset_m[1], z_m - base_m
-    column = deck_column(*map_at(medium.layer, x, y), domes)
-    if medium.heaps.cells:
-        column = with_heap(column, *heap_at(medium.heaps, x_m, y_m))
     dome_m = dome_distance_m(column, z)
     profile, clear_m, ripe = layer_profile(dome_m, z, column), max(dome_m, -z), d.ripeness(z)
     fibrous, full = 0.6 * column.stratiform, d.layer_density(column.stratiform, ripe)
@@ -84,10 +119,10 @@ def density_and_clearance(
     tile_m, scale = LAYER_NOISE_TILE_M, 1.0
 
     # Where envelopes overlap, the one that holds the point deepest decides.
-    for index in range(len(medium.heroes)):
-        hero = medium.heroes[index]
+    for index in range(heroes.size):
+        hero = medium.heroes[heroes[index]]
         local = x_m - hero["origin_m"][0], y_m - hero["origin_m"][1], z_m - hero["origin_m"][2]
-        voxel, to_hero_m = _hero_at(medium, index, *local)
+        voxel, to_hero_m = _hero_at(hero, *local)
         clear_m = min(clear_m, to_hero_m)
         if voxel[0] > max(profile, 0.0):
             (profile, fibrous, full), (x, y, z) = voxel, local
@@ -97,77 +132,163 @@ def density_and_clearance(
         return 0.0, clear_m
 
     u, v, w = x / scale / tile_m, y / scale / tile_m, (z / scale - medium.boil_m) / tile_m
-    noise, fine = 0.0, d.BASE_DETAIL_DEPTH + (d.DETAIL_DEPTH - d.BASE_DETAIL_DEPTH) * ripe
-    for repeats, share, fibre_share in (
-        (1.0, 1.0 - fine, fibrous),
-        (d.DETAIL_SCALE, fine, max(fibrous, 1.0 - ripe)),
-    ):
-        at = repeats * u, repeats * v, repeats * w
-        billow, fibre = wrapped(medium.noise, 0, *at), wrapped(medium.noise, 1, *at)
-        noise += share * (billow + (fibre - billow) * fibre_share)
-    return full * d.eroded(profile, noise, fibrous), clear_m
+    fine = d.BASE_DETAIL_DEPTH + (d.DETAIL_DEPTH - d.BASE_DETAIL_DEPTH) * ripe
+    noise = (1.0 - fine) * _noise(medium.noise, u, v, w, fibrous)
+    density = d.eroded(profile, noise, fibrous)
+    if density != d.eroded(profile, noise + fine, fibrous):  # or else the detail changes nothing
+        at = d.DETAIL_SCALE * u, d.DETAIL_SCALE * v, d.DETAIL_SCALE * w
+        noise += fine * _noise(medium.noise, *at, max(fibrous, 1.0 - ripe))
+        density = d.eroded(profile, noise, fibrous)
+    return full * density, clear_m
 
 
-@fast_kernel
-def column_m(
+@formula
+def _noise(texels: NDArray[np.uint8], u: float, v: float, w: float, fibre_share: float) -> float:
+    billow = wrapped(texels, 0, u, v, w)
+    if fibre_share == 0.0:
+        return billow
+    return billow + (wrapped(texels, 1, u, v, w) - billow) * fibre_share
+
+
+@formula
+def _crossed(
+    medium: Medium, point_m: Vector, toward: Vector, length_m: float, room: Indices
+) -> int:
+    """List in `room` the heroes whose boxes a ray meets within a length, and count them."""
+    count = 0
+    for index in range(medium.heroes.size):
+        corner_m, size_m = medium.heroes[index]["origin_m"], medium.heroes[index]["size_m"]
+        from_m, to_m = 0.0, length_m
+        for axis in range(3):
+            span_m = _between_m(point_m[axis] - corner_m[axis], toward[axis], 0.0, size_m[axis])
+            from_m, to_m = max(from_m, span_m[0]), min(to_m, span_m[1])
+        room[count] = index
+        count += from_m <= to_m
+    return count
+
+
+@formula
+def _domes(quantiles_m: Floats, decks: Floats) -> Domes:
+    spread_m = spread_for(quantiles_m, decks[DECK_AT.cover])
+    return domes_for(spread_m, decks[DECK_AT.depth_m], decks[DECK_AT.stratiform])
+
+
+@formula
+def _column(medium: Medium, domes: Domes, x_m: float, y_m: float) -> Column:
+    if domes.spread_m <= medium.quantiles_m[0] - LAYER_TALLEST_M:  # no cover, so no need to look
+        return Column(LAYER_TALLEST_M, 0.0, domes.base_edge_m, domes.stratiform)
+    air_m = x_m - medium.offset_m[0], y_m - medium.offset_m[1]
+    return deck_column(*map_at(medium.layer, *air_m), domes)
+
+
+@formula
+def _among_heaps_m(stops: Floats, z_m: float, toward: Vector) -> tuple[float, float]:
+    """From where to where along a ray heaps may shade it."""
+    entry_m, base_m = (
+        shade_distance_m(z_m, toward, stops[OWN, DECK_AT.base_m]),
+        stops[ENTRY, DECK_AT.base_m],
+    )
+    reach_m = _SHADING_REACH_M / max(abs(toward[0]), abs(toward[1]), 1e-9)
+    from_m, to_m = _between_m(z_m - base_m, toward[2], 0.0, _TALLEST_HEAP_M)
+    return max(from_m, entry_m - reach_m, 0.0), min(to_m, entry_m + reach_m)
+
+
+@formula
+def _column_m(
     medium: Medium,
-    domes: Domes,
-    base_m: float,
-    point_m: tuple[float, float, float],
-    toward: tuple[float, float, float],
+    heaps: Heaps,
+    stops: Floats,
+    ray: tuple[Vector, Vector],
+    heroes_m: tuple[float, float],
     enough_m: float,
+    room: Indices,
 ) -> float:
-    """Density times metres from a point along a unit vector, until that passes `enough_m`."""
-    low_m, high_m = base_m, base_m + max(domes.top_gain_m + domes.top_bias_m, 0.0)
-    if medium.heaps.cells:
-        high_m = max(high_m, base_m + _TALLEST_HEAP_M)
-    for hero in medium.heroes:
-        low_m = min(low_m, hero["origin_m"][2])
-        high_m = max(high_m, hero["origin_m"][2] + hero["size_m"][2])
-    x_m, y_m, z_m = point_m
-    rise = toward[2] or 1e-9
-    to_low_m, to_high_m = (low_m - z_m) / rise, (high_m - z_m) / rise
-    t_m = max(min(to_low_m, to_high_m), 0.0)
-    end_m = min(max(to_low_m, to_high_m), _LONGEST_COLUMN_M)
+    """Density times metres along a ray, up to `enough_m`. The heroes lie between two heights."""
+    (x_m, y_m, z_m), toward = ray
+    domes, base_m = _domes(medium.quantiles_m, stops[ENTRY]), stops[ENTRY, DECK_AT.base_m]
+    depth_m, heaps_m = max(domes.top_gain_m + domes.top_bias_m, 0.0), (-1.0, -1.0)
+    if heaps.cells:
+        depth_m, heaps_m = max(depth_m, _TALLEST_HEAP_M), _among_heaps_m(stops, z_m, toward)
+    low_m, high_m = min(base_m, heroes_m[0]), max(base_m + depth_m, heroes_m[1])
+    t_m, end_m = _between_m(z_m, toward[2], low_m, high_m)
+    t_m, end_m = max(t_m, 0.0), min(end_m, _LONGEST_COLUMN_M)
+    heroes = room[: _crossed(medium, ray[0], toward, end_m, room)]
     step_m = max(_COLUMN_STEP_M, (end_m - t_m) / _MOST_COLUMN_STEPS)
-    t_m, total_m = t_m + 0.5 * step_m, 0.0
+    t_m, total_m, steps_per_m = t_m + 0.5 * step_m, 0.0, 1.0 / step_m
     while t_m < end_m and total_m < enough_m:
         at_m = x_m + t_m * toward[0], y_m + t_m * toward[1], z_m + t_m * toward[2]
-        density, clear_m = density_and_clearance(medium, domes, base_m, *at_m)
+        column = _column(medium, domes, at_m[0], at_m[1])
+        if heaps_m[0] <= t_m <= heaps_m[1]:
+            column = with_heap(column, *heap_at(heaps, at_m[0], at_m[1]))
+        density, clear_m = _density_and_clearance(medium, heroes, column, base_m, at_m)
+        if t_m < heaps_m[0]:
+            clear_m = min(clear_m, heaps_m[0] - t_m)
         total_m += density * step_m
         # Whole steps, so that the sum changes smoothly as the ray moves.
-        t_m += step_m * max(math.floor(clear_m / step_m), 1)
+        t_m += step_m * max(np.floor(clear_m * steps_per_m), 1.0)
     return total_m
 
 
 @formula
-def _deck(medium: Medium, decks: NDArray[np.float64], index: int) -> tuple[Domes, float]:
-    cover, base_m, depth_m, stratiform = decks[:, min(index, decks.shape[1] - 1)]
-    return domes_for(spread_for(medium.quantiles_m, cover), depth_m, stratiform), base_m
+def _through_sheets(medium: Medium, stops: Floats, point_m: Vector, toward: Vector) -> float:
+    depth = 0.0
+    for slot in range(medium.sheets.size):
+        sheet, decks = medium.sheets[slot], stops[FIRST_SHEET + slot]
+        to_sheet_m = (sheet.height_m - point_m[2]) / _not_zero(toward[2])
+        cover, veil = decks[DECK_AT.middle_cover + 2 * slot], decks[DECK_AT.middle_veil + 2 * slot]
+        if to_sheet_m > 0.0 and cover > 0.0:
+            place_m = point_m[0] + to_sheet_m * toward[0], point_m[1] + to_sheet_m * toward[1]
+            depth += sheet_depth(medium.sheet_noise, medium.noise, sheet, place_m, cover, veil)
+    return depth / max(abs(toward[2]), 0.1)
 
 
-@fast_kernel
-def densities(
-    medium: Medium, decks: NDArray[np.float64], points_m: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """`decks` holds the low deck's four members of `Decks`, for each point or once for all."""
-    out = np.empty(len(points_m))
-    for index in range(len(out)):
-        x_m, y_m, z_m = points_m[index]
-        out[index] = density_and_clearance(medium, *_deck(medium, decks, index), x_m, y_m, z_m)[0]
-    return out
-
-
-@fast_kernel
-def columns_m(
+@fast_lean_kernel
+def fill_probes(
     medium: Medium,
-    decks: NDArray[np.float64],
-    points_m: NDArray[np.float64],
-    toward: tuple[float, float, float],
-) -> NDArray[np.float64]:
-    """`column_m` from each point."""
-    out = np.empty(len(points_m))
-    for index in range(len(out)):
-        x_m, y_m, z_m = points_m[index]
-        out[index] = column_m(medium, *_deck(medium, decks, index), (x_m, y_m, z_m), toward, 1e30)
-    return out
+    heaps: Heaps,
+    decks: Floats,
+    probes: Floats,
+    wants_density: bool,
+    toward: Vector,
+    enough: float,
+    room: Indices,
+) -> None:
+    """Write densities if they are wanted, and optical depths toward a light if `enough` is over 0.
+
+    No depth is given as more than `enough`. `room` is as long as there are heroes.
+    """
+    heroes_m = 1e30, -1e30
+    for index in range(medium.heroes.size):
+        low_m, depth_m = medium.heroes[index]["origin_m"][2], medium.heroes[index]["size_m"][2]
+        heroes_m = min(heroes_m[0], low_m), max(heroes_m[1], low_m + depth_m)
+    for at in range(len(probes)):
+        point_m, stops = (
+            (probes[at, 0], probes[at, 1], probes[at, 2]),
+            decks[min(at, len(decks) - 1)],
+        )
+        if wants_density:
+            column = _column(medium, _domes(medium.quantiles_m, stops[OWN]), *point_m[:2])
+            if heaps.cells:
+                column = with_heap(column, *heap_at(heaps, *point_m[:2]))
+            heroes = room[: _crossed(medium, point_m, toward, 0.0, room)]
+            base_m = stops[OWN, DECK_AT.base_m]
+            probes[at, DENSITY] = _density_and_clearance(medium, heroes, column, base_m, point_m)[0]
+        if enough > 0.0:
+            depth = _through_sheets(medium, stops, point_m, toward)
+            left_m = (enough - depth) / d.EXTINCTION_PER_M
+            cloud_m = _column_m(medium, heaps, stops, (point_m, toward), heroes_m, left_m, room)
+            probes[at, OPTICAL_DEPTH] = min(depth + d.EXTINCTION_PER_M * cloud_m, enough)
+
+
+@fast_lean_kernel
+def heap_boxes(decks: Floats, probes: Floats, toward: Vector) -> tuple[Box, Box]:
+    """Where `fill_probes` needs heaps: for the densities, and for the optical depths."""
+    own_m = rays_m = NO_BOX
+    for at in range(len(probes)):
+        x_m, y_m = probes[at, 0], probes[at, 1]
+        own_m = holding(own_m, x_m, y_m)
+        span_m = _among_heaps_m(decks[min(at, len(decks) - 1)], probes[at, 2], toward)
+        if span_m[0] <= span_m[1]:
+            for t_m in span_m:
+                rays_m = holding(rays_m, x_m + t_m * toward[0], y_m + t_m * toward[1])
+    return own_m, rays_m if rays_m[0] <= rays_m[2] else own_m

@@ -10,7 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acron.atmosphere import atlas, density, lanes
-from acron.atmosphere.arguments import (
+from acron.atmosphere.cumulonimbus import lay_out
+from acron.atmosphere.distance import cut_floor, measure_distance
+from acron.atmosphere.light_sweep import LightSweep
+from acron.atmosphere.metaballs import sum_metaballs
+from acron.atmosphere.volume_shape import VolumeShape
+from acron.core.checks import (
     LIMIT,
     checked_array,
     checked_count,
@@ -18,11 +23,6 @@ from acron.atmosphere.arguments import (
     checked_vector,
     unit_vector,
 )
-from acron.atmosphere.cumulonimbus import lay_out
-from acron.atmosphere.distance import cut_floor, measure_distance
-from acron.atmosphere.light_sweep import LightSweep
-from acron.atmosphere.metaballs import sum_metaballs
-from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.errors import InputError
 from acron.core.kernels import Function
 
@@ -206,6 +206,10 @@ class CloudVolume:
         """How far inside the envelope the profile reaches 1."""
         return self._edge_m or min(max(float(self._size_m.min()) / 8.0, 150.0), 600.0)
 
+    def get_edge_setting(self) -> float:
+        """What `set_edge` was last given, which may be 0."""
+        return self._edge_m
+
     def set_edge(self, edge: float) -> None:
         """0 chooses an eighth of the box's smallest side, within 150 to 600 m."""
         self._edge_m = checked_number("edge", edge, _LEAST_LENGTH_M if edge else 0.0)
@@ -249,6 +253,10 @@ class CloudVolume:
         """Forget the metaballs. The voxels stay until the next build."""
         self._balls.clear()
 
+    def get_primitives(self) -> tuple[tuple[float, ...], ...]:
+        """Each metaball's centre, radii, weight and type, as eight numbers."""
+        return tuple(self._balls)
+
     def get_num_primitives(self) -> int:
         return len(self._balls)
 
@@ -285,6 +293,20 @@ class CloudVolume:
         np.negative(level, out=level)
         self._cloud_type[:] = type_code
         self._finish_build(grids)
+
+    @_alone
+    def load_voxels(self, distance_m: ArrayLike, profile: ArrayLike, cloud_type: ArrayLike) -> None:
+        """Take the grids of an earlier `freeze`, as if built with the present edge and floor."""
+        grids = [np.asarray(grid) for grid in (distance_m, profile, cloud_type)]
+        shape, kinds = self._resolution[::-1], (np.float32, np.uint8, np.uint8)
+        if any(
+            one.shape != shape or one.dtype != kind for one, kind in zip(grids, kinds, strict=True)
+        ):
+            raise InputError(f"a volume's voxels should be float32, uint8 and uint8, each {shape}")
+        if not np.isfinite(grids[0]).all():
+            raise InputError("a volume's distances should be finite")
+        self._distance_m, self._profile, self._cloud_type = (grid.copy() for grid in grids)
+        self._note_new_shape()
 
     def _prepare_build(self, buffers: VoxelBuffers | None) -> NDArray[np.float32]:
         if not self._distance_m.flags.writeable:

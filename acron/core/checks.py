@@ -1,14 +1,17 @@
 """Checks on the numbers and points that a caller gives. Each `InputError` names the argument."""
 
-from numbers import Real
+import math
+from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acron.core.errors import InputError
 
+LIMIT = 1e12  # far beyond any length in metres, and far short of overflow
 
-def checked_number(name: str, value: float, low: float, high: float) -> float:
+
+def checked_number(name: str, value: float, low: float = -LIMIT, high: float = LIMIT) -> float:
     """The value as a float, if it is a number within the bounds."""
     if not (isinstance(value, float | Real) and low <= value <= high):
         raise InputError(f"{name} should be a number from {low:g} to {high:g}, not {value!r}")
@@ -32,3 +35,34 @@ def finite_points(points_m: ArrayLike) -> NDArray[np.float64]:
     if points.ndim not in (1, 2) or points.shape[-1] != 3:
         raise InputError(f"a point is x, y and z, and many are (n, 3); got shape {points.shape}")
     return points
+
+
+def checked_count(name: str, value: int, least: int, most: int) -> int:
+    if not isinstance(value, Integral) or not least <= value <= most:
+        raise InputError(f"{name} should be a whole number from {least} to {most}, not {value!r}")
+    return int(value)
+
+
+def checked_array(
+    name: str, value: ArrayLike, least: float = -LIMIT, most: float = LIMIT
+) -> NDArray[np.float64]:
+    array = finite_array(value, name)
+    if not ((array >= least) & (array <= most)).all():
+        raise InputError(f"{name} should hold numbers from {least:g} to {most:g}, not {value!r}")
+    return array
+
+
+def checked_vector(
+    name: str, value: ArrayLike, least: float = -LIMIT, most: float = LIMIT
+) -> NDArray[np.float64]:
+    vector = checked_array(name, value, least, most)
+    if vector.shape != (3,):
+        raise InputError(f"{name} should be three numbers (x, y, z), not {value!r}")
+    return vector
+
+
+def unit_vector(name: str, value: ArrayLike) -> NDArray[np.float64]:
+    vector = checked_vector(name, value, -1e300, 1e300)
+    if not vector.any():
+        raise InputError(f"{name} should have a direction, but is (0, 0, 0)")
+    return vector / math.hypot(*vector)

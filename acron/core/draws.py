@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.kernels import kernel
+from acron.core.kernels import formula, kernel
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
@@ -35,11 +35,18 @@ def uniform(key: np.uint64, index: int) -> float:
     return float(splitmix64(key, index) >> np.uint64(11)) * 2.0**-53
 
 
+@formula
+def polar_normal(key: np.uint64, index: int) -> tuple[float, float]:
+    """Box and Muller's radius, and their angle in turns: `normal` is its cosine times that."""
+    radius = math.sqrt(-2.0 * math.log(1.0 - uniform(key, 2 * index)))
+    return radius, uniform(key, 2 * index + 1)
+
+
 @kernel
 def normal(key: np.uint64, index: int) -> float:
-    """Standard normal draw `index` of a stream, by Box and Muller's transform."""
-    radius = math.sqrt(-2.0 * math.log(1.0 - uniform(key, 2 * index)))
-    return radius * math.cos(2.0 * math.pi * uniform(key, 2 * index + 1))
+    """Standard normal draw `index` of a stream."""
+    radius, turns = polar_normal(key, index)
+    return radius * math.cos(2.0 * math.pi * turns)
 
 
 @kernel

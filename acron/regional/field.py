@@ -5,33 +5,37 @@ import numpy as np
 from acron.core.kernels import formula, lean_kernel
 from acron.regional.local import CHANNELS, Floats, Row
 from acron.regional.stations import StationTable, blend_stations
-from acron.regional.tile_map import TileMap, fill_from_tiles
+from acron.regional.tile_map import Frame, TileMap, fill_from_tiles
+
+# In place of None, so that one compiled kernel serves every region.
+NO_TILES = TileMap(
+    Frame(*[0.0] * len(Frame._fields)),
+    sky=np.empty((0, 0), np.int16),
+    drawn=np.empty((0, 0, 0), np.float32),
+    skies=np.empty((0, 0, 0)),
+    water_mm=np.empty((0, 0, 0), np.float32),
+    patches=np.empty((0, 0)),
+    day=np.empty((0, 0)),
+    range_c=0.0,
+    ahead_s_per_m=0.0,
+)
+NO_STATIONS = StationTable(np.empty((0, 2)), np.empty((0, CHANNELS)), 0.0, False)
 
 
 @formula
 def fill_local(
-    tiles: TileMap | None,
-    stations: StationTable | None,
-    clock_s: float,
-    x_m: float,
-    y_m: float,
-    row: Row,
+    tiles: TileMap, stations: StationTable, clock_s: float, x_m: float, y_m: float, row: Row
 ) -> None:
     """Write the `Local` of a place. There must be tiles or stations."""
-    if tiles is not None:
+    if tiles.sky.size:
         fill_from_tiles(tiles, clock_s, x_m, y_m, row)
-    if stations is not None:
-        blend_stations(stations, x_m, y_m, tiles is not None, row)
+    if stations.rows.size:
+        blend_stations(stations, x_m, y_m, tiles.sky.size > 0, row)
 
 
 @lean_kernel
 def _fill_locals(
-    tiles: TileMap | None,
-    stations: StationTable | None,
-    clocks_s: Floats,
-    x_m: Floats,
-    y_m: Floats,
-    rows: Floats,
+    tiles: TileMap, stations: StationTable, clocks_s: Floats, x_m: Floats, y_m: Floats, rows: Floats
 ) -> None:
     for at in range(len(x_m)):
         clock_s = clocks_s[min(at, len(clocks_s) - 1)]
@@ -43,5 +47,5 @@ def locals_at(
 ) -> Floats:
     """(n, CHANNELS), for n places at one time or at a time each."""
     rows = np.empty((len(x_m), CHANNELS))
-    _fill_locals(tiles, stations, clocks_s, x_m, y_m, rows)
+    _fill_locals(tiles or NO_TILES, stations or NO_STATIONS, clocks_s, x_m, y_m, rows)
     return rows

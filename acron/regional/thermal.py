@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.boxes import Box
 from acron.core.conditions import Values
 from acron.core.kernels import formula, kernel
 from acron.physics.curves import clamp, mix, smoothstep
-from acron.regional.convection import Day, Floats, presence, thermals_in
+from acron.regional.convection import Floats, presence
 
 LEAST_LIFTING_VIGOUR = 0.7
 _LIFT_MPS_PER_VIGOUR = 3.048  # so the peak is 3 + 10 (vigour - 1) ft/s
@@ -22,7 +23,6 @@ _FADES_IN_M = 200.0
 _TOP = 1.1  # of the height of the base
 _STAGE = 0.1  # of a life: to build up, to climb to the base, and for the sink to follow
 _BIN_M = 1000.0
-_MOST_BINS_A_POINT = 16
 
 _WIDEST_CAP_M, _DEEPEST_CAP_M = 1500.0, 3000.0
 _CAP_GROWS, _CAP_DISSOLVES = (0.02, 0.22), (0.7, 1.12)  # ages
@@ -112,13 +112,9 @@ def lift_at(
 
 
 @kernel
-def binned(
-    day: Day, roughness: float, west_m: float, east_m: float, south_m: float, north_m: float
-) -> Bins:
-    """What `lift_at` needs for any point of a rectangle."""
-    wider = widening(roughness)
-    far_m = _ROUGH_RING * _RADIUS_SHARE * _NOMINAL_RADII_M[1] * wider
-    thermals = thermals_in(day, west_m - far_m, east_m + far_m, south_m - far_m, north_m + far_m)
+def binned(thermals: NDArray[np.void], roughness: float, box_m: Box) -> Bins:
+    """What `lift_at` needs in a box, from the `THERMAL` rows that lie in or near it."""
+    (west_m, south_m, east_m, north_m), wider = box_m, widening(roughness)
     across, along = int((east_m - west_m) / _BIN_M) + 1, int((north_m - south_m) / _BIN_M) + 1
     # A counting sort. Counts go two places on, so that filling leaves each start in its place.
     starts, columns = np.zeros(across * along + 2, np.int64), np.empty(0, COLUMN)
@@ -155,43 +151,27 @@ def _bins_between(at_m: float, reach_m: float, bins: int) -> range:
 
 
 @kernel
-def fill_lift(day: Day, roughness: float, places: Floats, out: Floats) -> None:
-    """`lift_at` for columns of x, y, height above ground, base above ground and strength."""
-    x_m, y_m, count = places[0], places[1], places.shape[1]
-    if count == 0:
-        return
-    west_m, east_m, south_m, north_m = x_m.min(), x_m.max(), y_m.min(), y_m.max()
-    together = (east_m - west_m) / _BIN_M * (
-        north_m - south_m
-    ) / _BIN_M < _MOST_BINS_A_POINT * count
-    together &= (east_m - west_m + north_m - south_m) / _BIN_M < min(4 * count, 1000)
-    share = count if together else 1  # points far apart each get bins of their own
-    for first in range(0, count, share):
-        if not together:
-            west_m, east_m, south_m, north_m = x_m[first], x_m[first], y_m[first], y_m[first]
-        bins = binned(day, roughness, west_m, east_m, south_m, north_m)
-        for at in range(first, first + share):
-            here = x_m[at], y_m[at], places[2, at], places[3, at], places[4, at]
-            out[0, at], out[1, at] = lift_at(bins, *here)
-
-
 def cap_clouds(
     thermals: NDArray[np.void], strength: Floats, roughness: float, blue_share: float
 ) -> Floats:
     """A row of x, y, radius, depth and look for each. A rough day's are flatter and less alike."""
-    vigour, age = thermals["vigour"], thermals["age"]
-    scatter = 1.0 + (0.3 + 0.6 * roughness) * (thermals["size"] - 0.5)
-    full_m = 150.0 * np.exp(1.2 * vigour) * scatter * smoothstep(0.15, 0.3, vigour)
-    there = presence(thermals["needs"], strength) * (thermals["capping"] >= blue_share)
-    grown, left = smoothstep(*_CAP_GROWS, age), 1.0 - smoothstep(*_CAP_DISSOLVES, age)
-    radius_m = np.minimum(full_m, _WIDEST_CAP_M) * there * np.sqrt(grown) * left**0.6
-    # A cloud spreads before it towers, and slumps before it shrinks.
-    build = (
-        (0.75 + 0.55 * vigour**2) * mix(0.75, 1.25, thermals["coning"]) * (1.2 - 0.4 * roughness)
-    )
-    depth_m = clamp(radius_m * build * mix(0.55, 1.0, grown * left), 0.0, _DEEPEST_CAP_M)
-    rows = np.stack([thermals["x_m"], thermals["y_m"], radius_m, depth_m, thermals["look"]], axis=1)
-    return np.asarray(rows)
+    rows = np.empty((len(thermals), 5))
+    for at in range(len(thermals)):
+        thermal = thermals[at]
+        vigour, age = thermal.vigour, thermal.age
+        scatter = 1.0 + (0.3 + 0.6 * roughness) * (thermal["size"] - 0.5)
+        full_m = 150.0 * math.exp(1.2 * vigour) * scatter * smoothstep(0.15, 0.3, vigour)
+        there = presence(thermal.needs, strength[at]) * (thermal.capping >= blue_share)
+        grown, left = smoothstep(*_CAP_GROWS, age), 1.0 - smoothstep(*_CAP_DISSOLVES, age)
+        radius_m = min(full_m, _WIDEST_CAP_M) * there * math.sqrt(grown) * left**0.6
+        # A cloud spreads before it towers, and slumps before it shrinks.
+        build = (
+            (0.75 + 0.55 * vigour**2) * mix(0.75, 1.25, thermal.coning) * (1.2 - 0.4 * roughness)
+        )
+        rows[at, 0], rows[at, 1], rows[at, 2] = thermal.x_m, thermal.y_m, radius_m
+        rows[at, 3] = clamp(radius_m * build * mix(0.55, 1.0, grown * left), 0.0, _DEEPEST_CAP_M)
+        rows[at, 4] = thermal.look
+    return rows
 
 
 def peak_lift_mps(thermals: NDArray[np.void], strength: Floats, roughness: float) -> Floats:

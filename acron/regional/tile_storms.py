@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
+from acron.core.boxes import Box
 from acron.core.draws import splitmix64, stream, uniform
 from acron.core.kernels import formula, kernel
 from acron.physics.curves import mix
@@ -35,8 +36,6 @@ _LIFE_S = 4.0 * 3600.0
 _GROWN, _FADING = 0.2, 0.82  # of that
 _SLOWEST_MPS = 0.01  # a shaft's rain is summed by the distance that it moves
 _SIZE_DRAWS = 48  # places in a sky's list of sizes, drawn evenly
-
-Box = tuple[float, float, float, float]  # west, south, east and north
 
 
 class TileStorms:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
@@ -187,17 +188,17 @@ class Volumes:
     def sets(self, *names: str) -> bool:
         return any(getattr(volume, name) is not None for volume in self.volumes for name in names)
 
-    def at(self, drift_m: tuple[float, float], sim_s: float, points_m: Floats) -> Inside:
-        """At (n, 3) points, when the air has drifted so far."""
+    def at(self, drift_m: tuple[float, float], sim_s: float, points_m: Floats) -> Floats:
+        """A row of `Inside` for each of (n, 3) points, when the air has drifted so far."""
         values = np.empty((len(points_m), _PARAMETERS))
         winners = np.empty(values.shape, np.int64)
         _fill_inside(self.table, drift_m, sim_s, points_m, values, winners)
-        for index, parameter in np.argwhere(self.table.shapes["knots"] == _CALLED).tolist():
+        for index, parameter in self._functions:
             held = winners[:, parameter] == index
             if held.any():
                 from_centre_m = points_m[held] - (*self._centre_m(index, drift_m), 0.0)
                 values[held, parameter] = self._called(index, parameter, from_centre_m, sim_s)
-        return Inside(*values.T)
+        return values
 
     def murks(self, drift_m: tuple[float, float], sim_s: float) -> tuple[Murk, ...]:
         """Each with the visibility that it has in its own middle."""
@@ -223,6 +224,11 @@ class Volumes:
             )
             murks.append(murk)
         return tuple(murks)
+
+    @cached_property
+    def _functions(self) -> list[list[int]]:
+        """The volume and the parameter of each Python function."""
+        return list(np.argwhere(self.table.shapes["knots"] == _CALLED).tolist())
 
     def _centre_m(self, index: int, drift_m: tuple[float, float]) -> tuple[float, float]:
         x_m, y_m, drifts, *_ = self.table.shapes[index].item()

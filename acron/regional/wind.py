@@ -5,12 +5,11 @@ from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, model_validator
 
 from acron import physics
 from acron.core.draws import uniform
-from acron.core.kernels import formula, kernel, lean_kernel
+from acron.core.kernels import formula, kernel
 from acron.physics.curves import clamp, mix, smoothstep
 from acron.regional.keys import Bearing, Placed
 from acron.regional.local import Floats
@@ -39,7 +38,6 @@ _USUAL = np.array(
     ]
 ) * (1000 * _FOOT_M, 1.0, _KNOT_MPS, math.pi / 180.0)
 
-Complexes = NDArray[np.complex128]
 Speed = Annotated[Number, Field(ge=0, le=150)]
 Level = tuple[Annotated[Number, Field(ge=-500, le=100_000)], Speed, Bearing]
 
@@ -237,24 +235,6 @@ def wind_at(
         return wind_mps
     force, turn_rad = gust(gusts, clock_s, x_m, y_m)
     return wind_mps * (1.0 + share * force) * _clockwise(share * turn_rad)
-
-
-@lean_kernel
-def fill_winds(
-    table: WindTable,
-    gusts: Gusts,
-    clock_s: float,
-    points_m: Floats,
-    ground_m: Floats,
-    rest_mps: Complexes,
-    outflow_mps: Complexes,
-    winds_mps: Complexes,
-) -> None:
-    """Write `wind_at` for (n, 3) points."""
-    for at in range(len(points_m)):
-        point_m = points_m[at, 0], points_m[at, 1], points_m[at, 2]
-        others = ground_m[at], rest_mps[at], outflow_mps[at]
-        winds_mps[at] = wind_at(table, gusts, clock_s, point_m, *others)
 
 
 @kernel

@@ -2,12 +2,11 @@
 
 import math
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from acron import physics
-from acron.core.kernels import formula
+from acron.core.kernels import fast_lean_kernel, formula
 from acron.physics.curves import clamp, mix, smoothstep
 from acron.physics.radiation import clear_sky_ghi_by_sine
 from acron.site import noise
@@ -362,11 +361,7 @@ def _evaluate(
     report_stores(report, memory, place)
 
 
-# A `fast_kernel` in one piece: its formulas are inlined, and it counts no references to arrays,
-# which would take an atomic operation at each call. So nothing in it may allocate.
-@numba.njit(  # type: ignore[untyped-decorator]
-    cache=True, nogil=True, error_model="numpy", fastmath=True, forceinline=True, _nrt=False
-)
+@fast_lean_kernel
 def run(
     places: Records,
     days: Records,

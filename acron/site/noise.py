@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.draws import uniform
+from acron.core.draws import polar_normal, uniform
 from acron.core.kernels import formula
 from acron.physics.curves import mix, smoothstep
 from acron.site.angles import cos_turns
@@ -19,18 +19,12 @@ _GUST_S = 4.0
 
 
 @formula
-def _normal(key: np.uint64, index: int) -> float:
-    """`draws.normal`, with a cheaper cosine."""
-    radius = math.sqrt(-2.0 * math.log(1.0 - uniform(key, 2 * index)))
-    return radius * cos_turns(uniform(key, 2 * index + 1))
-
-
-@formula
 def next_knot(knots: NDArray[np.float64], key: np.uint64, knot: int) -> None:
     """Move a pair of knots [2, CHANNELS] on by one exact Ornstein-Uhlenbeck update."""
     for channel in range(CHANNELS):
         kept = _KEPT[channel]
-        kick = math.sqrt(1.0 - kept * kept) * _normal(key, knot * CHANNELS + channel)
+        radius, turns = polar_normal(key, knot * CHANNELS + channel)
+        kick = math.sqrt(1.0 - kept * kept) * (radius * cos_turns(turns))
         knots[0, channel] = knots[1, channel]
         knots[1, channel] = kept * knots[1, channel] + kick
 

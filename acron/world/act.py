@@ -8,12 +8,12 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, InstanceOf
 
+from acron.core.boxes import Box
 from acron.regional import Report, parse_metar
 from acron.regional.bulletin import STATION, Dated
 from acron.regional.fetch import LiveReports
 from acron.regional.lift import wavelength_m
 from acron.regional.placement_patterns import Wind
-from acron.regional.tile_storms import Box
 from acron.regional.timeline import Timeline
 from acron.site.cell import Cell
 from acron.site.forcing import QUARTER_S, Forcing

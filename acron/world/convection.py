@@ -1,25 +1,36 @@
 """A world's thermals and their cumulus at one moment: how strong convection is, place by place."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from acron.atmosphere import Clouds, Deck
+from acron.atmosphere.field import deck_members
+from acron.atmosphere.heaps import HEAP_REACH_M, Heaps, heaps_in
+from acron.atmosphere.probe import DECK_AT, OWN
+from acron.core.boxes import Box, contains, holding, longer_side, widened
 from acron.core.conditions import Values, Vector
 from acron.core.draws import stream
+from acron.core.kernels import float_record, formula, kernel, lean_kernel, records
 from acron.physics.curves import smoothstep
 from acron.regional.convection import Day, Floats, street_waves_per_m, thermals_in
 from acron.regional.convection_ground import heating_of
 from acron.regional.convection_settings import MOST_STRENGTH, USUAL_STRENGTH, ConvectionSettings
-from acron.regional.thermal import cap_clouds, fill_lift, peak_lift_mps
-from acron.world.draughts import Draughts
+from acron.regional.thermal import Bins, binned, cap_clouds, lift_at, peak_lift_mps
+from acron.site.state import Record, Records
 from acron.world.locality import Locality
 from acron.world.scenario import Scenario
+from acron.world.spots import Filler
 
+_PATCH_MARGIN_M = 200.0  # more than a glider flies in a frame
+_PATCH_MARGIN_SHARE = 0.04  # so that the passes of a batch share a patch
+_WIDE_M, _BUILDS_A_WIDE_PATCH, _RECENT_PATCHES = 40_000.0, 48, 4
 _FIELD_EDGE_M = 1500.0
 _SHADING_COVERS = (0.3, 0.9)  # of the low deck, between which convection dies
 _MIDDLE_SHADE, _SNOW_SHADE = 0.7, 0.8
@@ -91,6 +102,15 @@ class Asked(NamedTuple):
 
 
 _NOT_ASKED = Asked(0.0, 0.0, 0.0, 0.0, ConvectionSettings().roughness, 0.0, 1.0)
+_TERMS, _SQUARE = float_record((*Asked._fields, "snow_cover")), float_record(Square._fields)
+
+
+class Patch(NamedTuple):
+    """The thermals that reach into a box."""
+
+    box_m: Box
+    heaps: Heaps
+    lift: Filler  # it adds theirs to spots, and takes their decks too
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +125,9 @@ class Convection:
     to_sun: Vector
     snow_cover: float
     trail_m: Floats
+    _recent: deque[Patch] = field(init=False, default_factory=lambda: deque(maxlen=_RECENT_PATCHES))
+    _wide: deque[Patch] = field(init=False, default_factory=lambda: deque(maxlen=1))
+    _builds: Iterator[int] = field(init=False, default_factory=lambda: count(1))
 
     @cached_property
     def day(self) -> Day:
@@ -125,19 +148,19 @@ class Convection:
 
     def strength(self, x_m: Floats, y_m: Floats) -> Floats:
         """Over places, each (n,), after the shade of other cloud and any snow on the ground."""
-        strength = np.full(len(x_m), self.asked.strength)
-        if self.locality and self.asked.tile_factor:
-            of_tiles = np.minimum(self.locality.convection(x_m, y_m), MOST_STRENGTH)
-            strength += self.asked.tile_factor * of_tiles
-        for square in self.squares:
-            out_m = np.maximum(abs(x_m - square.x_m), abs(y_m - square.y_m)) - square.half_side_m
-            inside = smoothstep(_FIELD_EDGE_M, -_FIELD_EDGE_M, out_m)
-            strength = np.maximum(strength, square.strength * inside)
-        some = slice(None if self.sky.decks else 1)  # one place serves for a level sky
-        decks = self.sky.decks_at(x_m[some], y_m[some])
-        sunny = 1.0 - smoothstep(*_SHADING_COVERS, decks.cover)
-        sunny *= (1.0 - _MIDDLE_SHADE * decks.middle_cover) * (1.0 - _SNOW_SHADE * self.snow_cover)
-        return np.asarray(strength * sunny)
+        if self.locality and self.sky.decks:
+            skies = self.locality.skies(x_m, y_m)
+        else:  # one place serves for a level sky, which has no tiles
+            skies = np.array([[*deck_members(self.sky.deck, self.sky.sheets), 0.0]]).T.copy()
+        return _strengths(self._terms, self._squares, x_m, y_m, skies)
+
+    def patches(self, own_m: Box, rays_m: Box) -> tuple[Patch, Patch]:
+        """For points in one box and their rays in another. One serves both, if they lie close."""
+        both_m = holding(holding(own_m, *rays_m[:2]), *rays_m[2:])
+        if longer_side(both_m) > longer_side(own_m) + longer_side(rays_m) + 2.0 * HEAP_REACH_M:
+            return self._patch(own_m), self._patch(rays_m)
+        patch = self._patch(both_m)
+        return patch, patch
 
     def heaps(self, x_m: float, y_m: float, reach_m: float) -> Floats:
         """A `HeapField`."""
@@ -156,19 +179,81 @@ class Convection:
         table = table[:, np.argsort(np.hypot(east_m - x_m, north_m - y_m))]
         return tuple(map(Thermal._make, table.T[(table[2] > 0.0) & (table[3] < 1.0)].tolist()))
 
-    def draughts(
-        self, x_m: Values, y_m: Values, above_ground_m: Values, above_base_m: Values
-    ) -> Draughts:
-        """At points, as scalars or arrays of one shape."""
-        places = np.empty((5, np.size(x_m)))
-        places[0], places[1], places[2] = x_m, y_m, above_ground_m
-        places[3], places[4] = above_ground_m - above_base_m, self.strength(places[0], places[1])
-        out = np.empty((2, places.shape[1]))
-        fill_lift(self.day, self.asked.roughness, places, out)
-        return Draughts(*(self.asked.lifting * out).reshape(2, *np.shape(x_m)))
+    def _near(self, x_m: float, y_m: float, reach_m: float) -> tuple[Records, Floats]:
+        return self._within(widened((float(x_m), float(y_m)) * 2, float(reach_m)))
 
-    def _near(self, x_m: float, y_m: float, reach_m: float) -> tuple[np.ndarray, Floats]:
-        box_m = x_m - reach_m, x_m + reach_m, y_m - reach_m, y_m + reach_m
-        rows = thermals_in(self.day, *map(float, box_m))
+    def _within(self, box_m: Box) -> tuple[Records, Floats]:
+        west_m, south_m, east_m, north_m = box_m
+        rows = thermals_in(self.day, west_m, east_m, south_m, north_m)
         strength = self.strength(rows["x_m"].copy(), rows["y_m"].copy())
         return rows, cap_clouds(rows, strength, self.asked.roughness, self.asked.blue_share)
+
+    def _patch(self, box_m: Box) -> Patch:
+        for patch in (*self._wide, *self._recent):
+            if contains(patch.box_m, box_m):
+                return patch
+        # Many single points, asked for one by one, soon pay for a patch that holds them all.
+        is_wide = next(self._builds) % _BUILDS_A_WIDE_PATCH == 0 and longer_side(box_m) < _WIDE_M
+        margin_m = _PATCH_MARGIN_M + _PATCH_MARGIN_SHARE * longer_side(box_m)
+        box_m = widened(box_m, _WIDE_M if is_wide else margin_m)
+        rows, caps = self._within(widened(box_m, HEAP_REACH_M))
+        bins, heaps = (
+            binned(rows, self.asked.roughness, box_m),
+            heaps_in(caps[caps[:, 2] > 0.0], box_m),
+        )
+        middle_cover = -1.0 if self.sky.decks else self.sky.sheets[0].cover
+        lift = partial(_add_lift, self._terms, self._squares, middle_cover, bins)
+        patch = Patch(box_m, heaps, lift)
+        (self._wide if is_wide else self._recent).append(patch)
+        return patch
+
+    @cached_property
+    def _terms(self) -> Records:
+        return records([self.asked, [self.snow_cover]], _TERMS)
+
+    @cached_property
+    def _squares(self) -> Records:
+        return records(self.squares, _SQUARE)
+
+
+@formula
+def _strength(
+    terms: Record, squares: Records, x_m: float, y_m: float, sky: tuple[float, float, float]
+) -> Values:
+    """`sky` is the low and the middle cover there, and the tiles' own strength."""
+    cover, middle_cover, of_tiles = sky
+    strength = terms.strength + terms.tile_factor * min(of_tiles, MOST_STRENGTH)
+    for index in range(squares.size):
+        square = squares[index]
+        out_m = max(abs(x_m - square.x_m), abs(y_m - square.y_m)) - square.half_side_m
+        strength = max(strength, square.strength * smoothstep(_FIELD_EDGE_M, -_FIELD_EDGE_M, out_m))
+    sunny = (1.0 - smoothstep(*_SHADING_COVERS, cover)) * (1.0 - _MIDDLE_SHADE * middle_cover)
+    return strength * sunny * (1.0 - _SNOW_SHADE * terms.snow_cover)
+
+
+@kernel
+def _strengths(terms: Records, squares: Records, x_m: Floats, y_m: Floats, skies: Floats) -> Floats:
+    strengths = np.empty(len(x_m))
+    for at in range(len(x_m)):
+        own = min(at, skies.shape[1] - 1)
+        sky = skies[DECK_AT.cover, own], skies[DECK_AT.middle_cover, own], skies[-1, own]
+        strengths[at] = _strength(terms[0], squares, x_m[at], y_m[at], sky)
+    return strengths
+
+
+@lean_kernel
+def _add_lift(
+    terms: Records, squares: Records, middle_cover: float, bins: Bins, spots: Records, decks: Floats
+) -> None:
+    """A negative `middle_cover` leaves that to the decks. A level sky's may omit that sheet."""
+    for at in range(spots.size):
+        spot, over = spots[at], decks[min(at, len(decks) - 1), OWN]
+        middle = middle_cover if middle_cover >= 0.0 else over[DECK_AT.middle_cover]
+        sky = over[DECK_AT.cover], middle, spot.convection
+        strength = _strength(terms[0], squares, spot.x_m, spot.y_m, sky)
+        base_m = spot.above_ground_m - (spot.altitude_m - over[DECK_AT.base_m])
+        up_mps, turbulence = lift_at(
+            bins, spot.x_m, spot.y_m, spot.above_ground_m, base_m, strength
+        )
+        spot.up_mps += terms[0].lifting * up_mps
+        spot.turbulence += terms[0].lifting * turbulence

@@ -1,56 +1,103 @@
-"""The vertical wind and the turbulence of storm cells. The shapes are tuned, not solved for."""
+"""The usual wind at a point, and the draughts of storm cells. Their shapes are tuned."""
 
-from typing import NamedTuple
+import math
 
-import numpy as np
-
-from acron.core.conditions import Values
-from acron.physics.curves import smoothstep
+from acron import physics
+from acron.atmosphere.probe import DECK_AT, OWN
+from acron.core.kernels import float_record, formula, lean_kernel, records
+from acron.physics.curves import clamp, mix, smoothstep
+from acron.regional.local import Floats
+from acron.site.state import Record, Records
 from acron.site.storm import GUST_FRONT_RADII, rain_darkness
+from acron.terrain.land import Heights, height_at
+from acron.world.column import HIGHEST_M, LOWEST_M
+from acron.world.sky import wind_aloft
 from acron.world.storms import Living
 
+BOUNDARY_LAYER_M = 600.0
+_SURFACE_LAYER_M = 100.0
+_OUTFLOW_THINS_M = (300.0, 1200.0)  # above the ground
 _UPDRAUGHT_MPS_PER_M = 0.0025  # of the cloud's depth
 _INFLOW_MPS = 3.0  # under a base that does not rain yet
 _DOWNDRAUGHT_MPS = 11.0  # in the heaviest shaft
 _FRONT_LIFT_MPS = 5.0
 _LEVEL_BELOW_M = 10.0
+_REACH_RADII = GUST_FRONT_RADII + 0.25
+
+_TOWER = float_record(("x_m", "y_m", "radius_m", "depth_m", "aloft_mm_h", "vigour"))
 
 
-class Draughts(NamedTuple):
-    up_mps: Values
-    turbulence: Values  # 0 or more
+def towers_of(storms: Living) -> Records:
+    """The cells as `fill_flow` takes them."""
+    rows = (
+        (
+            at.x_m,
+            at.y_m,
+            one.cell.radius_m * at.scale,
+            one.cloud.depth_m * at.scale,
+            at.aloft_mm_h,
+            at.vigour,
+        )
+        for one, at in storms
+    )
+    return records(rows, _TOWER)
 
-    def plus(self, other: "Draughts") -> "Draughts":
-        return Draughts(self.up_mps + other.up_mps, self.turbulence + other.turbulence)
+
+@formula
+def outflow_at(spot: Record) -> complex:
+    """The cells' level wind at a spot's height, as east + 1j × north."""
+    share = 1.0 - smoothstep(*_OUTFLOW_THINS_M, spot.above_ground_m)
+    return complex(share * spot.outflow_east_mps, share * spot.outflow_north_mps)
 
 
-def draughts(
-    storms: Living, x_m: Values, y_m: Values, above_ground_m: Values, above_base_m: Values
-) -> Draughts:
+@formula
+def _blow(spot: Record, moment: Record) -> None:
+    """A log profile near the ground, which gives way to the wind aloft."""
+    low_m = min(spot.above_ground_m, _SURFACE_LAYER_M)
+    profile = moment.gustiness * physics.log_wind_ratio(low_m, moment.roughness_m)
+    high = wind_aloft(moment.steering_east_mps, moment.steering_north_mps, spot.altitude_m)
+    free = smoothstep(_SURFACE_LAYER_M, BOUNDARY_LAYER_M, spot.above_ground_m)
+    outflow_mps = outflow_at(spot)
+    spot.east_mps = mix(profile * spot.open_east_mps, high[0], free) + profile * outflow_mps.real
+    spot.north_mps = mix(profile * spot.open_north_mps, high[1], free) + profile * outflow_mps.imag
+
+
+@formula
+def _stir(spot: Record, cell: Record, radii: float, above_base_m: float) -> None:
     """Air rises in a cell's tower and at its gust front, and sinks in its shaft."""
-    up_mps = turbulence = 0.0 * above_ground_m
-    for storm, stage in storms:
-        radii = np.hypot(x_m - stage.x_m, y_m - stage.y_m) / (storm.cell.radius_m * stage.scale)
-        if not (radii < GUST_FRONT_RADII + 0.25).any():
-            continue
-        depth_m = storm.cloud.depth_m * stage.scale
-        height = above_base_m / depth_m
-        force = rain_darkness(stage.aloft_mm_h)
-        core = 1.0 - smoothstep(0.15, 0.8, radii)
+    height, force = above_base_m / cell.depth_m, rain_darkness(cell.aloft_mm_h)
+    core = 1.0 - smoothstep(0.15, 0.8, radii)
 
-        tower = smoothstep(-0.05, 0.5, height) * (1.0 - smoothstep(0.65, 1.05, height))
-        inflow = (1.0 - force) * (1.0 - smoothstep(0.0, 0.3, height))
-        rising_mps = stage.vigour * (_UPDRAUGHT_MPS_PER_M * depth_m * tower + _INFLOW_MPS * inflow)
-        # As the updraught fails, the downdraught reaches up through the cloud.
-        shaft = 1.0 - smoothstep(0.0, 0.7 - 0.5 * stage.vigour, height)
-        sinking_mps = _DOWNDRAUGHT_MPS * force * shaft
+    tower = smoothstep(-0.05, 0.5, height) * (1.0 - smoothstep(0.65, 1.05, height))
+    inflow = (1.0 - force) * (1.0 - smoothstep(0.0, 0.3, height))
+    rising_mps = cell.vigour * (_UPDRAUGHT_MPS_PER_M * cell.depth_m * tower + _INFLOW_MPS * inflow)
+    # As the updraught fails, the downdraught reaches up through the cloud.
+    shaft = 1.0 - smoothstep(0.0, 0.7 - 0.5 * cell.vigour, height)
+    sinking_mps = _DOWNDRAUGHT_MPS * force * shaft
 
-        shallow = force * (1.0 - smoothstep(600.0, 2000.0, above_ground_m))
-        front = shallow * (1.0 - smoothstep(0.0, 0.3, np.abs(radii - GUST_FRONT_RADII + 0.1)))
-        free_mps = core * (rising_mps - sinking_mps) + _FRONT_LIFT_MPS * front
-        up_mps = up_mps + free_mps * smoothstep(_LEVEL_BELOW_M, 600.0, above_ground_m)
+    shallow = force * (1.0 - smoothstep(600.0, 2000.0, spot.above_ground_m))
+    front = shallow * (1.0 - smoothstep(0.0, 0.3, abs(radii - GUST_FRONT_RADII + 0.1)))
+    free_mps = core * (rising_mps - sinking_mps) + _FRONT_LIFT_MPS * front
+    spot.up_mps += free_mps * smoothstep(_LEVEL_BELOW_M, 600.0, spot.above_ground_m)
 
-        body = (1.0 - smoothstep(0.5, 1.1, radii)) * (rising_mps + sinking_mps) / 25.0
-        pool = shallow * (1.0 - smoothstep(1.0, GUST_FRONT_RADII, radii))
-        turbulence = turbulence + body + 0.2 * pool + 0.6 * front
-    return Draughts(up_mps, turbulence)
+    body = (1.0 - smoothstep(0.5, 1.1, radii)) * (rising_mps + sinking_mps) / 25.0
+    pool = shallow * (1.0 - smoothstep(1.0, GUST_FRONT_RADII, radii))
+    spot.turbulence += body + 0.2 * pool + 0.6 * front
+
+
+@lean_kernel
+def fill_flow(
+    moments: Records, heights: Heights, towers: Records, spots: Records, decks: Floats
+) -> None:
+    """Write each spot's heights, its usual wind, and what the cells do to it."""
+    for at in range(spots.size):
+        spot, base_m = spots[at], decks[min(at, len(decks) - 1), OWN, DECK_AT.base_m]
+        spot.altitude_m = clamp(spot.z_m, LOWEST_M, HIGHEST_M)
+        spot.ground_m = height_at(heights, spot.x_m, spot.y_m)
+        spot.above_ground_m = max(spot.altitude_m - spot.ground_m, 0.0)
+        _blow(spot, moments[0])
+        for index in range(towers.size):
+            cell = towers[index]
+            apart_m2 = (spot.x_m - cell.x_m) ** 2 + (spot.y_m - cell.y_m) ** 2
+            if apart_m2 < (_REACH_RADII * cell.radius_m) ** 2:
+                _stir(spot, cell, math.sqrt(apart_m2) / cell.radius_m, spot.altitude_m - base_m)

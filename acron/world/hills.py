@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 
-from acron.core.conditions import Values
+from acron.core.kernels import lean_kernel
 from acron.regional.lift import Waves, ridge_lift, wave_lift, waves_in
 from acron.site import Background
+from acron.site.state import Records
 from acron.terrain import Terrain
+from acron.terrain.land import Heights
 from acron.world.act import Staged
-from acron.world.draughts import Draughts
 from acron.world.sky import wind_aloft
+from acron.world.spots import Filler
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +36,31 @@ class Hills:
         wind_mps = wind_aloft(now.steering_east_mps, now.steering_north_mps, 0.0)
         return cls(terrain, ridge_share, tuple(lengths_m), wind_mps)
 
-    @cached_property
-    def waves(self) -> list[tuple[float, Waves]]:
-        return [
-            (weight, waves_in(self.terrain, length_m, *self.wind_mps))
+    def fillers(self) -> list[Filler]:
+        """For spots that have their level wind."""
+        fillers: list[Filler] = [
+            partial(_add_wave_lift, waves_in(self.terrain, length_m, *self.wind_mps), float(weight))
             for weight, length_m in self.wavelengths_m
         ]
+        if self.ridge_share:
+            fillers.append(partial(_add_ridge_lift, self.terrain.heights, self.ridge_share))
+        return fillers
 
-    def draughts(
-        self, x_m: Values, y_m: Values, z_m: Values, above_ground_m: Values, level_mps: Values
-    ) -> Draughts:
-        """At points where the level wind is east plus `1j` times north."""
+
+@lean_kernel
+def _add_ridge_lift(heights: Heights, share: float, spots: Records) -> None:
+    for at in range(spots.size):
+        spot = spots[at]
         up_mps, turbulence = ridge_lift(
-            self.terrain.heights, x_m, y_m, above_ground_m, level_mps.real, level_mps.imag
+            heights, spot.x_m, spot.y_m, spot.above_ground_m, spot.east_mps, spot.north_mps
         )
-        up_mps = self.ridge_share * up_mps
-        for weight, waves in self.waves:
-            up_mps = up_mps + weight * wave_lift(waves, x_m, y_m, z_m, above_ground_m)
-        return Draughts(up_mps, self.ridge_share * turbulence)
+        spot.up_mps += share * up_mps
+        spot.turbulence += share * turbulence
+
+
+@lean_kernel
+def _add_wave_lift(waves: Waves, share: float, spots: Records) -> None:
+    for at in range(spots.size):
+        spot = spots[at]
+        up_mps = wave_lift(waves, spot.x_m, spot.y_m, spot.altitude_m, spot.above_ground_m)
+        spot.up_mps += share * up_mps

@@ -5,54 +5,47 @@ commands and blends hold there exactly, and carry over to the rest of the land.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from acron import physics
 from acron.atmosphere import Deck, Sheet
+from acron.atmosphere.field import deck_members
+from acron.atmosphere.probe import STOPS
 from acron.atmosphere.region import Decks
-from acron.core.conditions import Values, Vector
-from acron.core.kernels import formula
+from acron.core.conditions import Vector
+from acron.core.kernels import records
 from acron.physics.air import STANDARD_AIR_C
-from acron.physics.curves import clamp, mix, smoothstep
-from acron.physics.precipitation import FILM_CAPACITY_MM
-from acron.regional.field import locals_at
+from acron.regional.field import NO_STATIONS, NO_TILES, locals_at
 from acron.regional.local import CHANNELS, Floats, Local
-from acron.regional.stations import StationTable
 from acron.regional.tiling import Tiling
 from acron.site import Background, State
-from acron.site.storm import overlay, rain_darkness
-from acron.site.water import PUDDLE_CAPACITY_MM
+from acron.site.state import Records
 from acron.terrain.projection import seen_from, to_lat_lon
+from acron.world.differences import (
+    TERMS,
+    TRACE_MM_H,
+    Differences,
+    Terms,
+    fill_decks,
+    fill_open_air,
+    nearness,
+)
 from acron.world.genera import VEILS
 from acron.world.region import LOWEST_BASE_M, Region
 from acron.world.scenario import Scenario
-from acron.world.squares import SQUARE_M, square_of
+from acron.world.spots import Filler, Spot, new_spots, open_shares, site_spot
 from acron.world.winds import Winds, as_complex, from_deg
 
-_NEAR_M = 15_000.0
-_TRACE_MM_H = 1e-6  # less is what rounding leaves of a difference
-_LEAST_DEPTH_M = 100.0
+_ORIGIN_M = np.zeros(1)
+_NO_DECKS = np.empty((0, STOPS, len(Decks._fields)))
+_NO_RAY = (0.0, 0.0, 1.0), (0.0, 0.0), 0
+_NO_SOURCE = 0.0, NO_TILES, NO_STATIONS
+_CHANGED = tuple(name for name in Background._fields if name in Spot._fields)
 
-
-class Here(NamedTuple):
-    """The open land's weather at the site's level. Members are arrays where they vary."""
-
-    now: Background
-    pressure_hpa: Values
-    decks: Decks
-    sun_elevation_deg: Values
-    clear_ghi_wm2: Values
-    turbulence: Values = 0.0  # besides that of wind and cloud
-
-
-def site_here(now: Background, site: State, deck: Deck, sheets: tuple[Sheet, ...]) -> Here:
-    first, second = (*sheets, Sheet(), Sheet())[:2]
-    low = deck.cover, deck.base_m, deck.depth_m, deck.stratiform
-    decks = Decks._make((*low, first.cover, first.veil, second.cover, second.veil))
-    return Here(now, site.pressure_hpa, decks, site.sun_elevation_deg, site.clear_ghi_wm2)
+Ray = tuple[Vector, tuple[float, float], int]  # to the sun, the sheets' heights, and its stops
 
 
 class Lights(NamedTuple):
@@ -82,12 +75,6 @@ class Pins(NamedTuple):
     wind_share: float
 
 
-@formula
-def nearness(x_m: Values, y_m: Values) -> Values:
-    """1 at the site, and 0 from where it has no say of its own."""
-    return 1.0 - smoothstep(0.0, _NEAR_M**2, x_m * x_m + y_m * y_m)
-
-
 def _as_floats(vector: Vector) -> Vector:
     return float(vector[0]), float(vector[1]), float(vector[2])
 
@@ -99,7 +86,7 @@ def as_veiled(sheet: Sheet) -> Sheet:
 
 @dataclass(frozen=True, eq=False)
 class Locality:
-    """Places are arrays of one shape, or scalars."""
+    """It works nothing out until it is asked."""
 
     regions: tuple[tuple[float, Region], ...]  # each with its weight in a blend
     home: Scenario  # the world's first, which has its place and its land
@@ -144,74 +131,55 @@ class Locality:
     def everywhere_mm_h(self) -> float:
         """The rain that is not the region's own."""
         rain_mm_h = self.now.deck_rain_mm_h - self.now.plan_share * self._home.rain_mm_h
-        return float(rain_mm_h) if rain_mm_h > _TRACE_MM_H else 0.0
+        return float(rain_mm_h) if rain_mm_h > TRACE_MM_H else 0.0
 
-    def local(self, x_m: Values, y_m: Values) -> Local:
-        """The regions' own values, each by its weight."""
-        shape = np.shape(x_m)
-        x_m, y_m = (np.array(at_m, np.float64).reshape(-1) for at_m in (x_m, y_m))
-        rows = self._rows(x_m, y_m)
-        near = np.flatnonzero(x_m * x_m + y_m * y_m < _NEAR_M**2)
-        if near.size:  # the site follows straight lines between quarters of an hour
-            rows[near] += nearness(x_m[near], y_m[near])[:, None] * self._residual
-        return Local(*(rows.T.reshape(CHANNELS, *shape) if shape else rows[0].tolist()))
+    @cached_property
+    def turbulence_intensity(self) -> float:
+        """The site's, with that of the `[wind]` tables' gusts."""
+        clock_s = self.now.clock_s
+        gusty = (weight * winds.turbulence_intensity(clock_s) for weight, winds in self._winds)
+        return self.now.turbulence_intensity + sum(gusty)
 
-    def convection(self, x_m: Floats, y_m: Floats) -> Floats:
-        """The convective strength of the tiles and stations, whatever the time of day."""
-        return np.asarray(np.maximum(self.local(x_m, y_m).convection, 0.0))
+    @cached_property
+    def start(self) -> Floats:
+        """The site's spot."""
+        return site_spot(self.now, self.site)
+
+    def skies(self, x_m: Floats, y_m: Floats) -> Floats:
+        """Rows of the members of `Decks` over places, and then of their convective strength."""
+        out = np.empty((len(Decks._fields) + 1, len(x_m)))
+        fill_decks(self._differences, x_m, y_m, out, np.empty((2, CHANNELS)))
+        return out
 
     def decks(self, x_m: Floats, y_m: Floats) -> Decks:
         """A `DeckField`."""
-        return self._decks(self.local(x_m, y_m))
+        return Decks(*self.skies(np.array(x_m, np.float64), np.array(y_m, np.float64))[:-1])
 
-    def here(self, x_m: Values, y_m: Values) -> tuple[Here, Local]:
-        """The open air at places, and the regions' own values there."""
-        site = site_here(self.now, self.site, self.deck, self.sheets)
-        there, home, now = self.local(x_m, y_m), self._home, self.now
-        air_c = now.open_air_c + there.air_c - home.air_c
-        dew_point_c = now.open_dew_point_c + there.dew_point_c - home.dew_point_c
-        gusty = (weight * winds.turbulence_intensity(now.clock_s) for weight, winds in self._winds)
-        now = now._replace(
-            open_air_c=air_c,
-            turbulence_intensity=now.turbulence_intensity + sum(gusty),
-            open_dew_point_c=np.minimum(dew_point_c, air_c),
-            haze_per_m=np.maximum(now.haze_per_m + there.haze_per_m - home.haze_per_m, 0.0),
-        )
-        decks = site.decks
-        if self.has_skies:
-            decks = self._decks(there)
-            now = self._under_sky(now, there, decks)
-        thinning = physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, self.site_m)
-        sun_deg = np.degrees(
-            np.arcsin(clamp(seen_from(self.lights.to_sun, x_m, y_m)[2], -1.0, 1.0))
-        )
-        here = Here(
-            now,
-            site.pressure_hpa + thinning * (there.pressure_hpa - home.pressure_hpa),
-            decks,
-            sun_deg,
-            physics.clear_sky_ghi(sun_deg),
-            np.maximum(there.turbulence, 0.0),
-        )
-        return here, there
+    def fill(self, spots: Records, ray: Ray | None = None) -> Floats | None:
+        """Give spots their own open air. With a ray, return the decks that their probes need."""
+        decks = np.empty((len(spots), *_NO_DECKS.shape[1:])) if ray else _NO_DECKS
+        fill_open_air(self._differences, *(ray or _NO_RAY), spots, decks, np.empty((2, CHANNELS)))
+        return decks if ray else None
 
     def members_at(self, x_m: float, y_m: float) -> Members:
         """The wind is that of the open land, and the site's own near the site."""
-        now, site, (to_sun, to_moon, sidereal_deg) = (
-            self.here(x_m, y_m)[0].now,
-            self.site,
-            self.lights,
-        )
+        _, spots = new_spots(self.start, np.array([[x_m, y_m]]))
+        self.fill(spots)
+        spot, now, site = Spot._make(spots.item()), self.now, self.site
+        to_sun, to_moon, sidereal_deg = self.lights
+        open_mps = complex(spot.open_east_mps, spot.open_north_mps)
+        changes = {name: getattr(spot, name) for name in _CHANGED}
+        if self.has_skies:
+            changes.update(
+                open_wind_mps=abs(open_mps), open_wind_from_deg=float(from_deg(open_mps))
+            )
         gusting_mps = as_complex(site.wind_mps, site.wind_from_deg)
-        site_mps, open_mps = (
-            now.gustiness * as_complex(at.open_wind_mps, at.open_wind_from_deg)
-            for at in (self.now, now)
-        )
-        wind_mps = complex(open_mps + nearness(x_m, y_m) * (gusting_mps - site_mps))
+        site_mps = now.gustiness * as_complex(now.open_wind_mps, now.open_wind_from_deg)
+        wind_mps = complex(now.gustiness * open_mps + nearness(x_m, y_m) * (gusting_mps - site_mps))
         origin = self.home.site.latitude_deg, self.home.site.longitude_deg
         latitude_deg, longitude_deg = map(float, to_lat_lon(x_m, y_m, *origin))
         return Members(
-            Background._make(map(float, now)),
+            now._replace(turbulence_intensity=self.turbulence_intensity, **changes),
             (wind_mps.real, wind_mps.imag),
             _as_floats(seen_from(to_sun, x_m, y_m)),
             _as_floats(seen_from(to_moon, x_m, y_m)),
@@ -219,55 +187,22 @@ class Locality:
             sidereal_deg=(sidereal_deg + longitude_deg - origin[1]) % 360.0,
         )
 
-    def shadows_from(self, x_m: float, y_m: float) -> Vector:
-        """Toward the sun that shades all of a place's square."""
-        middle_m = (SQUARE_M * square_of(at_m) for at_m in (x_m, y_m))
-        return _as_floats(seen_from(self.lights.to_sun, *middle_m))
+    def sun_over(self, x_m: float, y_m: float) -> Vector:
+        to_sun = self.lights.to_sun
+        return _as_floats(seen_from(to_sun, x_m, y_m)) if x_m or y_m else to_sun
 
-    def blown(
-        self,
-        usual_mps: Values,
-        now: Background,
-        points_m: Floats,
-        ground_m: Values,
-        outflow: Values,
-    ) -> Values:
-        """The wind at points, east + 1j × north, where `[wind]` tables replace the usual one."""
-        wind_mps = usual_mps
+    def wind_fillers(self) -> list[Filler]:
+        """For spots that have the usual wind, where `[wind]` tables replace it by their weights."""
+        mixed, fillers = 1.0 - sum(weight for weight, _ in self._winds), []
         for weight, winds in self._winds:
-            low_mps = as_complex(now.open_wind_mps, now.open_wind_from_deg)
-            own_mps = winds.at(now.clock_s, points_m.reshape(-1, 3), ground_m, low_mps, outflow)
-            wind_mps = wind_mps + weight * (own_mps.reshape(np.shape(usual_mps)) - usual_mps)
-        return wind_mps
-
-    def lying(self, there: Local, open_shares: tuple[float, float]) -> tuple[Values, Values]:
-        """The wetness and puddles of the open land, given the site's. They are an estimate."""
-        own = self.now.plan_share * sum(w for w, region in self.regions if region.has_skies)
-        wetness = np.maximum(
-            there.film_mm / FILM_CAPACITY_MM, smoothstep(0.0, 0.5, there.rain_mm_h)
-        )
-        return (
-            (1.0 - own) * open_shares[0] + self.now.plan_share * wetness,
-            (1.0 - own) * open_shares[1]
-            + self.now.plan_share * there.puddle_mm / PUDDLE_CAPACITY_MM,
-        )
-
-    def _rows(self, x_m: Floats, y_m: Floats) -> Floats:
-        clocks_s, total = np.array([self.now.clock_s]), None
-        for (weight, region), stations in zip(self._varying, self._stations, strict=True):
-            rows = locals_at(region.tiles, stations, clocks_s, x_m, y_m)
-            if weight != 1.0:
-                rows *= weight
-            total = rows if total is None else total + rows
-        return np.zeros((len(x_m), CHANNELS)) if total is None else total
+            mixed += weight
+            if weight > 0.0:
+                fillers.append(winds.filler(self.now.clock_s, weight / max(mixed, weight)))
+        return fillers
 
     @cached_property
     def _varying(self) -> list[tuple[float, Region]]:
         return [(weight, region) for weight, region in self.regions if region.varies]
-
-    @cached_property
-    def _stations(self) -> list[StationTable | None]:
-        return [region.stations(self.now.clock_s) for _, region in self._varying]
 
     @cached_property
     def _home(self) -> Local:
@@ -276,8 +211,25 @@ class Locality:
         return Local(*sum(rows, np.zeros(CHANNELS)).tolist())
 
     @cached_property
-    def _residual(self) -> Floats:
-        return np.asarray(self._home - self._rows(np.zeros(1), np.zeros(1))[0])
+    def _differences(self) -> Differences:
+        now, deck, (middle, high), pins = self.now, self.deck, self.sheets, self.pins
+        sources = [
+            (float(weight), region.tiles or NO_TILES, region.stations(now.clock_s) or NO_STATIONS)
+            for weight, region in self._varying
+        ]
+        at_site, clocks_s = np.array([self._home, self._home]), np.array([now.clock_s])
+        for weight, tiles, stations in sources:
+            at_site[1] -= weight * locals_at(tiles, stations, clocks_s, _ORIGIN_M, _ORIGIN_M)[0]
+        sources += [_NO_SOURCE] * (2 - len(sources))  # so that a blend needs no other kernel
+        terms = Terms(
+            *(now.clock_s, now.plan_share),
+            sum(weight for weight, region in self.regions if region.has_skies),
+            *(self._open, self.heaps_apart, pins.cover_share, pins.cover, 1.0 - pins.wind_share),
+            *(self.site_m + LOWEST_BASE_M, _thinning(self.site_m), *open_shares(now)[:2]),
+            *self.lights.to_sun,
+        )
+        decks = deck_members(deck, (middle, high))
+        return Differences(tuple(sources), at_site, records([terms, decks], TERMS))
 
     @cached_property
     def _open(self) -> float:
@@ -286,45 +238,9 @@ class Locality:
         closed = (now.deck_closure - own) / max(1.0 - own, 0.05)
         if own > 0.95 and self.everywhere_mm_h:  # the site's deck was closed already
             closed = max(closed, 1.0 - now.plan_share)
-        return float(1.0 - clamp(closed, 0.0, 1.0))
+        return 1.0 - min(max(closed, 0.0), 1.0)
 
-    def _cover(self, cover: Values, closure: Values) -> Values:
-        weight = sum(weight for weight, region in self.regions if region.has_skies)
-        return overlay(mix(cover, weight * self.pins.cover, self.pins.cover_share), closure)
 
-    def _decks(self, there: Local) -> Decks:
-        home, deck, (middle, high), share = self._home, self.deck, self.sheets, self._open
-        cover = self._cover(mix(there.cover, there.layer_cover, self.heaps_apart), there.closure)
-        cover = deck.cover + share * (cover - self._cover(home.cover, home.closure))
-        base_m = deck.base_m + share * (there.base_m - home.base_m)
-        return Decks(
-            clamp(cover, 0.0, 1.0),
-            np.maximum(base_m, self.site_m + LOWEST_BASE_M),
-            np.maximum(deck.depth_m + share * (there.depth_m - home.depth_m), _LEAST_DEPTH_M),
-            clamp(deck.stratiform + share * (there.stratiform - home.stratiform), 0.0, 1.0),
-            clamp(middle.cover + there.middle_cover - home.middle_cover, 0.0, 1.0),
-            clamp(middle.veil + there.middle_veil - home.middle_veil, 0.0, 1.0),
-            clamp(high.cover + there.high_cover - home.high_cover, 0.0, 1.0),
-            clamp(high.veil + there.high_veil - home.high_veil, 0.0, 1.0),
-        )
-
-    def _under_sky(self, now: Background, there: Local, decks: Decks) -> Background:
-        home, free = self._home, 1.0 - self.pins.wind_share
-        rain_mm_h = now.deck_rain_mm_h + now.plan_share * (there.rain_mm_h - home.rain_mm_h)
-        gloom, home_gloom = (
-            at.closure * rain_darkness(now.plan_share * np.maximum(at.rain_mm_h, 0.0))
-            for at in (there, home)
-        )
-        wind_mps = as_complex(now.open_wind_mps, now.open_wind_from_deg)
-        wind_mps = wind_mps + free * (there.wind_east_mps - home.wind_east_mps)
-        wind_mps = wind_mps + free * (there.wind_north_mps - home.wind_north_mps) * 1j
-        return now._replace(
-            deck_darkness=clamp(now.deck_darkness + gloom - home_gloom, 0.0, 1.0),
-            deck_rain_mm_h=rain_mm_h * (rain_mm_h > _TRACE_MM_H) + 0.0,
-            wet_bulb_shift_c=now.wet_bulb_shift_c + there.wet_bulb_shift_c - home.wet_bulb_shift_c,
-            open_cover=overlay(decks.cover, decks.middle_cover),
-            open_wind_mps=np.abs(wind_mps),
-            open_wind_from_deg=from_deg(wind_mps),
-            fog_per_m=np.maximum(now.fog_per_m + there.fog_per_m - home.fog_per_m, 0.0),
-            fog_depth_m=np.maximum(now.fog_depth_m + there.fog_depth_m - home.fog_depth_m, 1.0),
-        )
+@lru_cache(maxsize=2)
+def _thinning(site_m: float) -> float:
+    return float(physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, site_m))

@@ -1,15 +1,21 @@
 """What effect volumes do to the weather that is inside them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from acron.core.conditions import Conditions, Values
+from acron.core.conditions import Values
+from acron.core.kernels import formula, kernel
+from acron.physics.curves import clamp
+from acron.regional.local import Floats
 from acron.regional.volumes import EffectVolume, Inside, Murk, Volumes
 from acron.site.section import Number
+from acron.site.state import Record
 from acron.site.storm import storm_dimming
 from acron.terrain import Terrain
+from acron.terrain.land import Heights, height_at
+from acron.world.column import HIGHEST_M, LOWEST_M
 
 _OVER_GROUND_M = 1.0
 _HAS_SNOW = 1e-30  # nothing that falls has no share of it
@@ -23,8 +29,10 @@ class AddedVolume:
     drift_m: tuple[Number, Number]
 
 
+@formula
 def _or(value: Values, otherwise: Values) -> Values:
-    return np.asarray(np.where(np.isnan(value), otherwise, value))[()]
+    """`otherwise` where the value is NaN. In a kernel, `np.where` would allocate."""
+    return np.fmax(value, otherwise - 1e300 * (1 - np.isnan(value)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,33 +51,50 @@ class Overrides:
     def inside(self, x_m: Values, y_m: Values, z_m: Values) -> Inside:
         points_m = np.stack(np.broadcast_arrays(x_m, y_m, z_m), axis=-1)
         rows = self.volumes.at(self.drift_m, self.sim_s, points_m.reshape(-1, 3))
-        return Inside(*(row.reshape(points_m.shape[:-1])[()] for row in rows))
+        return Inside(*(row.reshape(points_m.shape[:-1])[()] for row in rows.T))
 
     def at_ground(self, x_m: Values, y_m: Values) -> Inside:
         return self.inside(x_m, y_m, self.land.height_m(x_m, y_m) + _OVER_GROUND_M)
 
+    def about(self, points_m: Floats) -> Floats:
+        """[point, at itself and on the ground below it, member of `Inside`]."""
+        pairs_m = _with_ground(self.land.heights, points_m).reshape(-1, 3)
+        return self.volumes.at(self.drift_m, self.sim_s, pairs_m).reshape(
+            -1, 2, len(Inside._fields)
+        )
 
+
+@kernel
+def _with_ground(heights: Heights, points_m: Floats) -> Floats:
+    pairs_m = np.empty((len(points_m), 2, 3))
+    for at in range(len(points_m)):
+        x_m, y_m, z_m = points_m[at]
+        pairs_m[at, 0] = x_m, y_m, clamp(z_m, LOWEST_M, HIGHEST_M)
+        pairs_m[at, 1] = x_m, y_m, height_at(heights, x_m, y_m) + _OVER_GROUND_M
+    return pairs_m
+
+
+@formula
 def falling(inside: Inside, water_mm_h: Values, frozen: Values) -> tuple[Values, Values]:
     """All that falls, and its share of snow, where volumes set the rain or the snow."""
     snow_mm_h = _or(inside.snow_mm_h, water_mm_h * frozen)
     total_mm_h = _or(inside.rain_mm_h, water_mm_h * (1.0 - frozen)) + snow_mm_h
-    return total_mm_h, np.where(total_mm_h > 0.0, snow_mm_h / (total_mm_h + _HAS_SNOW), frozen)[()]
+    return total_mm_h, snow_mm_h / (total_mm_h + _HAS_SNOW) + frozen * (total_mm_h <= 0.0)
 
 
+@formula
 def darkness(inside: Inside) -> Values:
     """The storm darkness that leaves as much light, or as near to it as that goes."""
     return np.minimum((1.0 - _or(inside.light, 1.0)) / (1.0 - storm_dimming(1.0)), 1.0)
 
 
-def overridden(open_air: Conditions, inside: Inside) -> Conditions:
+@formula
+def override(answer: Record, inside: Inside) -> None:
     """No parameter changes another: rain in a volume leaves the visibility as it is."""
-    light, wind_mps = _or(inside.light, 1.0), open_air.wind_mps.copy()
-    wind_mps[..., 2] = _or(inside.lift_mps, wind_mps[..., 2])
-    same_names = "visibility_m", "rain_mm_h", "snow_mm_h", "turbulence"
-    return replace(
-        open_air,
-        wind_mps=wind_mps,
-        sunlight=open_air.sunlight * light,
-        ghi_wm2=open_air.ghi_wm2 * light,
-        **{name: _or(getattr(inside, name), getattr(open_air, name)) for name in same_names},
-    )
+    answer.visibility_m = _or(inside.visibility_m, answer.visibility_m)
+    answer.rain_mm_h = _or(inside.rain_mm_h, answer.rain_mm_h)
+    answer.snow_mm_h = _or(inside.snow_mm_h, answer.snow_mm_h)
+    answer.turbulence = _or(inside.turbulence, answer.turbulence)
+    answer.up_mps = _or(inside.lift_mps, answer.up_mps)
+    answer.sunlight *= _or(inside.light, 1.0)
+    answer.ghi_wm2 *= _or(inside.light, 1.0)

@@ -1,10 +1,9 @@
 """Clouds that a scenario or a command has placed, and the rain from those that are layers."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -13,6 +12,7 @@ from acron.atmosphere import Hero
 from acron.core.conditions import Values
 from acron.core.draws import stream
 from acron.core.errors import InputError
+from acron.core.kernels import float_record, formula
 from acron.physics.curves import smoothstep
 from acron.regional.keys import Bearing
 from acron.regional.lift import WAVELENGTHS_M
@@ -30,6 +30,9 @@ from acron.site.section import Number
 from acron.world.convection import Square
 from acron.world.easing import Span
 from acron.world.scenario import Scenario
+
+UNDER_ALL_M = -1e30
+"""The height at which to ask for the showers that reach the ground."""
 
 _RAIN_THINS = (0.7, 1.0)  # of the core's radii
 _RAIN_FORMS_OVER_M = 300.0
@@ -59,9 +62,15 @@ class Shower(NamedTuple):
 
     x_m: float
     y_m: float
-    layer: Layer
+    east: float  # the direction of its length
+    north: float
+    half_length_m: float
+    half_width_m: float
     rain_mm_h: float
     base_m: float
+
+
+SHOWER = float_record(Shower._fields)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +125,10 @@ class Standing:
             return []
         (x_m, y_m), (east_m, north_m) = self.middle_m, self._moved_m(offset_m)
         base_m = hero.origin_m[2] + hero.scale * hero.shape.floor_m
-        return [Shower(x_m + east_m, y_m + north_m, layer, share * layer.rain_mm_h, base_m)]
+        bearing, rain_mm_h = math.radians(layer.bearing_deg), share * layer.rain_mm_h
+        length_m, width_m = ((1.0 - layer.edge) * radius_m for radius_m in layer.radii_m)
+        core = math.sin(bearing), math.cos(bearing), length_m, width_m
+        return [Shower(x_m + east_m, y_m + north_m, *core, rain_mm_h, base_m)]
 
 
 def scenario_clouds(
@@ -133,17 +145,16 @@ def scenario_clouds(
     return built
 
 
-def shower_rain_mm_h(
-    showers: Iterable[Shower], x_m: Values, y_m: Values, z_m: Values = -math.inf
-) -> Values:
-    """At points, or without a height on the ground."""
+@formula
+def shower_rain_mm_h(showers: Any, x_m: Values, y_m: Values, z_m: Values) -> Values:
+    """From `Shower`s, or in a kernel from their records."""
     rain_mm_h = 0.0
-    for shower in showers:
-        layer, bearing = shower.layer, math.radians(shower.layer.bearing_deg)
+    for index in range(len(showers)):
+        shower = showers[index]
         east_m, north_m = x_m - shower.x_m, y_m - shower.y_m
-        along = (east_m * math.sin(bearing) + north_m * math.cos(bearing)) / layer.radii_m[0]
-        across = (east_m * math.cos(bearing) - north_m * math.sin(bearing)) / layer.radii_m[1]
-        under = 1.0 - smoothstep(*_RAIN_THINS, np.hypot(along, across) / (1.0 - layer.edge))
+        along = (east_m * shower.east + north_m * shower.north) / shower.half_length_m
+        across = (east_m * shower.north - north_m * shower.east) / shower.half_width_m
+        under = 1.0 - smoothstep(*_RAIN_THINS, np.sqrt(along * along + across * across))
         below = 1.0 - smoothstep(0.0, _RAIN_FORMS_OVER_M, z_m - shower.base_m)
         rain_mm_h = rain_mm_h + shower.rain_mm_h * under * below
     return rain_mm_h

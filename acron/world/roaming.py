@@ -9,18 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.atmosphere import Hero
-from acron.core.conditions import Values
-from acron.core.kernels import formula, kernel
-from acron.physics.curves import smoothstep
-from acron.regional.local import USUAL_DRYING_MM_H, Floats
-from acron.regional.tile_storms import Box
+from acron.core.boxes import Box
+from acron.core.kernels import formula, kernel, lean_kernel
+from acron.physics.curves import clamp, smoothstep
+from acron.regional.local import USUAL_DRYING_MM_H
 from acron.regional.tiles import TILE_M
+from acron.site import State
 from acron.site.cell import STAGE, Stage, cell_table, centre_m, fill_stage, maturity, scale_at
 from acron.site.forcing import HOUR_S, QUARTER_S
 from acron.site.state import Record, Records
-from acron.site.storm import Below, below_cells, in_shaft, within_gust_front
+from acron.site.storm import below_cells, in_shaft, joined
 from acron.terrain import Terrain
+from acron.world.differences import nearness
 from acron.world.lightning import Lightning
+from acron.world.spots import below_of, put_below
 from acron.world.storms import Living, Storm, hero_of, shape_of
 
 SIGHT_M = 100_000.0
@@ -28,7 +30,6 @@ SIGHT_M = 100_000.0
 _STEP_M = 0.5 * TILE_M
 _WET_FOR_S = 0.3 / USUAL_DRYING_MM_H * HOUR_S  # behind a shaft
 _LONGEST_TRAIL_M = 80_000.0
-_PARTS = len(Below._fields)
 
 Finder = Callable[[Box, float, float], tuple[Storm, ...]]
 Reach = tuple[int, int, int, int]  # a `Box`, in steps
@@ -42,9 +43,12 @@ class RoamingStorm(NamedTuple):
 
 def reach_of(west_m: float, south_m: float, east_m: float, north_m: float) -> Reach:
     """A box that holds these places with a margin, and stays the same while they move a little."""
-    low = (math.floor((at_m - SIGHT_M) / _STEP_M) for at_m in (west_m, south_m))
-    high = (math.ceil((at_m + SIGHT_M) / _STEP_M) for at_m in (east_m, north_m))
-    return (*low, *high)  # type: ignore[return-value]
+    return (
+        math.floor((west_m - SIGHT_M) / _STEP_M),
+        math.floor((south_m - SIGHT_M) / _STEP_M),
+        math.ceil((east_m + SIGHT_M) / _STEP_M),
+        math.ceil((north_m + SIGHT_M) / _STEP_M),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,23 +104,19 @@ class Near:
             for storm, stage in self.living
         )
 
-    def moved(self, x_m: Values, y_m: Values) -> "Near":
+    def moved(self, reach: Reach) -> "Near":
         """The storms near other places, at the same moment."""
-        if not np.size(x_m):
-            return self
-        reach = reach_of(np.min(x_m), np.min(y_m), np.max(x_m), np.max(y_m))
         return self if reach == self.reach else self._others(reach)
 
     @cached_property
     def _others(self) -> Callable[[Reach], "Near"]:
         return lru_cache(maxsize=4)(partial(self.roaming.near, report=self.report))
 
-    def below(self, x_m: Values, y_m: Values) -> tuple[Below, Values]:
-        """What they do at places, and how wet they have left each, 0..1."""
-        places_m = np.array([x_m, y_m], np.float64).reshape(2, -1)
-        rows = _fill_below(self.herd.cells, self.stages, self.report, *places_m)
-        *parts, wetness = rows.reshape(len(rows), *np.shape(x_m))
-        return Below(*parts), wetness
+    def fill(self, spots: Records, site: State) -> None:
+        """Add what they do to spots, and the region's water. The last spot must be the site."""
+        _fill_below(
+            self.herd.cells, self.stages, self.report, site.surface_wetness, site.puddles, spots
+        )
 
 
 @kernel
@@ -143,19 +143,30 @@ def _trail(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
     return float(left * smoothstep(0.02, 0.15, fallen))
 
 
-@kernel
+@lean_kernel
 def _fill_below(
-    cells: Records, stages: Records, reports: Records, x_m: Floats, y_m: Floats
-) -> Floats:
-    out, report = np.zeros((_PARTS + 1, len(x_m))), reports[0]
-    for at in range(len(x_m)):
-        near, wetness = False, 0.0
+    cells: Records,
+    stages: Records,
+    reports: Records,
+    wetness: float,
+    puddles: float,
+    spots: Records,
+) -> None:
+    report = reports[0]
+    for at in range(spots.size):
+        spot, trails = spots[at], 0.0
         for index in range(cells.size):
-            near |= within_gust_front(cells[index], stages[index], x_m[at], y_m[at])
-            wetness = max(wetness, _trail(cells[index], report.clock_s, x_m[at], y_m[at]))
-        out[_PARTS, at] = wetness * report.plan_share
-        if near:
-            below = below_cells(cells, stages, report, x_m[at], y_m[at])
-            for part in range(_PARTS):
-                out[part, at] = below[part]
-    return out
+            trails = max(trails, _trail(cells[index], report.clock_s, spot.x_m, spot.y_m))
+        roaming = below_cells(cells, stages, report, spot.x_m, spot.y_m)
+        put_below(spot, joined(below_of(spot), roaming))
+        trails *= report.plan_share
+        spot.wetness = clamp(max(spot.wetness + spot.more_wetness, trails), 0.0, 1.0)
+        spot.puddles = clamp(spot.puddles + spot.more_puddles, 0.0, 1.0)
+
+    # Away from the site, the water is an estimate. At the site it is known.
+    guessed = spots[spots.size - 1]
+    for at in range(spots.size - 1):
+        spot = spots[at]
+        near = nearness(spot.x_m, spot.y_m)
+        spot.wetness = clamp(spot.wetness + near * (wetness - guessed.wetness), 0.0, 1.0)
+        spot.puddles = clamp(spot.puddles + near * (puddles - guessed.puddles), 0.0, 1.0)

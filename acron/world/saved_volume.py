@@ -34,10 +34,10 @@ def packed_volume(volume: CloudVolume) -> tuple[SavedVolume, bytes]:
         resolution=volume.resolution,
         origin_m=volume.origin,
         anchor_m=volume.anchor,
-        edge_m=volume._edge_m,
+        edge_m=volume.get_edge_setting(),
         floor_m=volume.floor,
         threshold=volume.threshold,
-        balls=[list(ball) for ball in volume._balls],
+        balls=[list(ball) for ball in volume.get_primitives()],
         built_edge_m=shape.edge_m,
         built_floor_m=shape.floor_m,
     )
@@ -51,13 +51,10 @@ def unpacked_volume(saved: SavedVolume, voxels: bytes) -> CloudVolume:
     grid, count = saved.resolution[::-1], int(np.prod(saved.resolution))
     if len(voxels) != _VOXEL_BYTES * count:
         raise InputError("a volume's voxels do not fill its box")
-    distance_m = np.frombuffer(voxels, "<f4", count).astype(np.float32).reshape(grid)
-    if not np.isfinite(distance_m).all():
-        raise InputError("a volume's distances should be finite")
-    codes = np.frombuffer(voxels, np.uint8, offset=4 * count).reshape(2, *grid).copy()
+    distance_m = np.frombuffer(voxels, "<f4", count).astype(np.float32, copy=False).reshape(grid)
+    codes = np.frombuffer(voxels, np.uint8, offset=4 * count).reshape(2, *grid)
     volume.edge, volume.floor = saved.built_edge_m, saved.built_floor_m
-    volume._distance_m, volume._profile, volume._cloud_type = distance_m, codes[0], codes[1]
-    volume._note_new_shape()
+    volume.load_voxels(distance_m, codes[0], codes[1])
 
     volume.edge, volume.floor, volume.threshold = saved.edge_m, saved.floor_m, saved.threshold
     volume.origin, volume.anchor = saved.origin_m, saved.anchor_m

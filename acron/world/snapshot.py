@@ -1,59 +1,42 @@
 """The whole weather at one moment. It never changes, so any thread may read it."""
 
 import datetime
-from collections.abc import Sequence
+import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from acron import physics
 from acron.atmosphere import Clouds
+from acron.core.boxes import box_of, shares, squares
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Values, Vector
-from acron.physics.curves import clamp, smoothstep
 from acron.regional import Report
 from acron.regional.keys import MAX_REACH_M
 from acron.regional.tiling import Front
 from acron.regional.volumes import Murk
 from acron.site import Background, State
 from acron.site.cell import Stage
-from acron.site.storm import Below, joined, overlay, rain_darkness
-from acron.site.water import water_shares
 from acron.world.catchment import Land
 from acron.world.column import open_snow_share
 from acron.world.convection import Convection, Thermal
+from acron.world.footing import Footing, in_squares
+from acron.world.ground import Ground, ground_of, showered, under_volumes
 from acron.world.hills import Hills
 from acron.world.lightning import Lightning, Strike
-from acron.world.locality import Here, Locality, nearness, site_here
-from acron.world.overrides import Overrides, darkness, falling
-from acron.world.placement import Shower, shower_rain_mm_h
-from acron.world.roaming import Near, RoamingStorm
-from acron.world.squares import Chosen, by_squares
+from acron.world.locality import Locality
+from acron.world.overrides import Overrides, falling
+from acron.world.placement import UNDER_ALL_M, Shower, shower_rain_mm_h
+from acron.world.roaming import Near, Reach, RoamingStorm, reach_of
+from acron.world.spots import Spot, site_spot
 from acron.world.storms import Storm, shafts_of
 from acron.world.track import TrackNow
 
+__all__ = ["Ground", "Snapshot"]
+
 _MOST_THERMAL_REACH_M = 200_000.0
-_NO_RAIN_MM_H = 1e-30  # which has no hail
-
-
-class Ground(NamedTuple):
-    rain_mm_h: Values  # all precipitation that reaches the ground, as water
-    wetness: Values  # 0..1
-    storm_darkness: Values  # 0..1
-    puddles: Values  # 0..1
-    snow_cover: Values  # 0..1
-    aloft_mm_h: Values  # at the cloud's base: more than `rain_mm_h` where some evaporates
-    hail_share: Values  # 0..1 of `rain_mm_h`
-
-
-class Footprint(NamedTuple):
-    """The ground's weather clear of showers and effect volumes, the cells' part, and the air."""
-
-    ground: Ground
-    cells: Below
-    here: Here
+_PLACES_A_PASS = 4096  # so that neither memory nor any one wait for numpy grows with a map
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -185,16 +168,16 @@ class Snapshot:
         if not self.locality:
             return replace(self, place_m=(x_m, y_m)) if self.overrides else self
         return replace(
-            self.among(x_m, y_m),
+            self.among(reach_of(x_m, y_m, x_m, y_m)),
             place_m=(x_m, y_m),
             **self.locality.members_at(x_m, y_m)._asdict(),
         )
 
-    def among(self, x_m: Values, y_m: Values) -> "Snapshot":
-        """With the roaming storms that are near some places, which lie not too far apart."""
-        if not (self.near and np.size(x_m)):
+    def among(self, reach: Reach) -> "Snapshot":
+        """With the roaming storms of another reach."""
+        if not self.near:
             return self
-        near = self.near.moved(x_m, y_m)
+        near = self.near.moved(reach)
         if near is self.near:
             return self
         storms = self.storms[: len(self.storms) - len(self.near.living)] + near.living
@@ -213,87 +196,35 @@ class Snapshot:
         """What falls and what lies at places, as scalars or arrays that broadcast."""
         east_m, north_m = np.broadcast_arrays(finite_array(x_m, "x_m"), finite_array(y_m, "y_m"))
 
-        def answer(chosen: Chosen) -> Ground:
-            at_m = [axis if chosen is None else axis.flat[chosen] for axis in (east_m, north_m)]
-            return self.under_volumes(self.footprint(*at_m), *at_m)
+        places_m = np.stack([east_m.ravel(), north_m.ravel()], axis=1)
+        members = np.empty((len(Ground._fields), len(places_m)))
+        for square in in_squares(places_m) if self.near else squares(places_m, math.inf):
+            footing = self.footing
+            if self.near:
+                footing = footing._replace(
+                    near=self.near.moved(reach_of(*box_of(places_m[square])))
+                )
+            for chosen in shares(square, len(places_m), _PLACES_A_PASS):
+                rows = footing.spots(places_m[chosen])[0]
+                ground = self._ground(Spot._make(rows[0].tolist() if len(rows) == 1 else rows.T))
+                members[:, chosen] = np.reshape(ground, (len(ground), -1))
+        return Ground._make(members.reshape(len(members), *east_m.shape))
 
-        return by_squares(east_m, north_m, answer) if self.near else answer(None)
+    @property
+    def footing(self) -> Footing:
+        """For places that have the storms of `near` round them."""
+        start = self.locality.start if self.locality else site_spot(self.background, self.site)
+        return Footing(start, self.site, self.locality, self.track, self.near)
 
-    def under_volumes(self, below: Footprint, x_m: Values, y_m: Values) -> Ground:
-        """The ground of a footprint, where layers may rain on it and effect volumes reach it."""
-        ground = below.ground
+    def _ground(self, spot: Spot) -> Ground:
+        ground = ground_of(spot)
         if self.showers:
-            ground = _showered(ground, shower_rain_mm_h(self.showers, x_m, y_m))
-        if not self.overrides:
-            return ground
-        inside = self.overrides.at_ground(x_m, y_m)
-        hail_mm_h = ground.rain_mm_h * ground.hail_share
-        water_mm_h, _ = falling(inside, ground.rain_mm_h - hail_mm_h, below.here.now.snow_share)
-        rain_mm_h = water_mm_h + hail_mm_h
-        return ground._replace(
-            rain_mm_h=rain_mm_h,
-            wetness=np.fmax(ground.wetness, smoothstep(0.0, 0.5, inside.rain_mm_h)),
-            storm_darkness=overlay(ground.storm_darkness, darkness(inside)),
-            aloft_mm_h=np.maximum(ground.aloft_mm_h + rain_mm_h - ground.rain_mm_h, rain_mm_h),
-            hail_share=hail_mm_h / np.maximum(rain_mm_h, _NO_RAIN_MM_H),
-        )
-
-    def footprint(self, x_m: Values, y_m: Values) -> Footprint:
-        """`ground` and its parts, at places of one shape that lie not too far apart."""
-        here, cells, (wetness, puddles, snow_cover) = self._open_land(x_m, y_m)
-        if self.near and (near := nearness(x_m, y_m)).any():
-            # Away from the site, the water is an estimate. At the site it is known.
-            _, _, guessed = self._open_land(*np.zeros(2))
-            wetness = clamp(wetness + near * (self.site.surface_wetness - guessed[0]), 0.0, 1.0)
-            puddles = clamp(puddles + near * (self.site.puddles - guessed[1]), 0.0, 1.0)
-        now = here.now
-        rain_mm_h = now.deck_rain_mm_h + cells.rain_mm_h
-        ground = Ground(
-            rain_mm_h,
-            wetness,
-            overlay(now.deck_darkness, cells.darkness),
-            puddles,
-            snow_cover,
-            now.deck_rain_mm_h + cells.aloft_mm_h,
-            cells.hail_mm_h / np.maximum(rain_mm_h, _NO_RAIN_MM_H),
-        )
-        return Footprint(ground, cells, here)
-
-    def _open_land(self, x_m: Values, y_m: Values) -> tuple[Here, Below, Sequence[Values]]:
-        """The air, what cells do in it, and the wetness, puddles and snow cover."""
-        now, shape = self.background, np.shape(x_m)
-        open_shares = water_shares((now.open_film_mm, now.open_puddle_mm, now.open_snow_mm))
-        if self.track is None:
-            zero = np.zeros(shape)[()]
-            cells = Below._make(zero for _ in Below._fields)
-            wetness, puddles, snow_cover = (share + zero for share in open_shares)
-        else:
-            _, rows = self.track.look(np.stack([x_m, y_m]).reshape(2, -1))
-            wetness, puddles, snow_cover, *parts = rows.reshape(len(rows), *shape)
-            cells = Below(*parts)
-        if not self.locality:
-            here = site_here(now, self.site, self.clouds.deck, self.clouds.sheets)
-            return here, cells, (wetness, puddles, snow_cover)
-
-        here, there = self.locality.here(x_m, y_m)
-        if self.near:
-            roaming, trails = self.near.moved(x_m, y_m).below(x_m, y_m)
-            film, pools = self.locality.lying(there, open_shares[:2])
-            cells = joined(cells, roaming)
-            wetness = clamp(np.maximum(wetness - open_shares[0] + film, trails), 0.0, 1.0)
-            puddles = clamp(puddles - open_shares[1] + pools, 0.0, 1.0)
-        return here, cells, (wetness, puddles, snow_cover)
-
-
-def _showered(ground: Ground, more_mm_h: Values) -> Ground:
-    rain_mm_h = ground.rain_mm_h + more_mm_h
-    return ground._replace(
-        rain_mm_h=rain_mm_h,
-        wetness=np.maximum(ground.wetness, smoothstep(0.0, 0.5, more_mm_h)),
-        storm_darkness=overlay(ground.storm_darkness, rain_darkness(more_mm_h)),
-        aloft_mm_h=ground.aloft_mm_h + more_mm_h,
-        hail_share=ground.hail_share * ground.rain_mm_h / np.maximum(rain_mm_h, _NO_RAIN_MM_H),
-    )
+            more_mm_h = shower_rain_mm_h(self.showers, spot.x_m, spot.y_m, UNDER_ALL_M)
+            ground = showered(ground, more_mm_h)
+        if self.overrides:
+            inside = self.overrides.at_ground(spot.x_m, spot.y_m)
+            ground = under_volumes(ground, inside, self.background.snow_share)
+        return ground
 
 
 def _place(x_m: float, y_m: float) -> tuple[float, float]:

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from acron.atmosphere import Deck, Sheet
+from acron.core.boxes import Box
 from acron.regional import Report
-from acron.regional.tile_storms import Box
 from acron.regional.volumes import Volumes
 from acron.site import Background, State
 from acron.site.cell import Cell

@@ -20,8 +20,9 @@ from acron.site.cell import SHAFT_WIDTH_RADII, STAGE, Cell, cell_table, centre_m
 from acron.site.forcing import HOUR_S
 from acron.site.model import TICK_S
 from acron.site.state import SPELL_FIELDS, Record, Records
-from acron.site.storm import Below, below_cells, pour, poured_mm, within_gust_front
+from acron.site.storm import below_cells, pour, poured_mm, within_gust_front
 from acron.site.water import Water, water_after, water_shares
+from acron.world.spots import Spot, new_spots, put_below
 
 _FINEST_M = 150.0
 _MOST_ROWS = 1200  # along a track
@@ -144,19 +145,16 @@ def _fill_ground(
     strips: Records,
     nodes: Floats,
     reports: Records,
-    places_m: Floats,
-    water: Floats,
-    out: Floats,
+    spots: Records,
 ) -> None:
-    """For places [2, n] at the one report's moment, write what `TrackNow.look` returns."""
     report = reports[0]
     pours = _pours(cells, report)
     open_water = report.open_film_mm, report.open_puddle_mm, report.open_snow_mm
-    gain = np.empty(_STORES)
-    for at in range(places_m.shape[1]):
-        x_m, y_m = places_m[0, at], places_m[1, at]
+    gain, water = np.empty(_STORES), np.empty(_STORES)
+    for spot in spots:
+        x_m, y_m = spot.x_m, spot.y_m
         for store in range(_STORES):
-            water[at, store] = open_water[store]
+            water[store] = open_water[store]
         for strip in strips:
             along_m, across_m = _along_and_across_m(strip, x_m, y_m)
             row = along_m / strip.row_m - strip.first_row
@@ -177,17 +175,15 @@ def _fill_ground(
                 for store in range(_STORES):
                     gain[store] += weight * (after[store] - open_water[store])
             for store in range(_STORES):
-                water[at, store] = max(water[at, store], open_water[store] + gain[store])
+                water[store] = max(water[store], open_water[store] + gain[store])
 
-        shares = water_shares((water[at, 0], water[at, 1], water[at, 2]))
-        out[0, at], out[1, at], out[2, at] = shares
+        spot.film_mm, spot.puddle_mm, spot.snow_mm = stores = water[0], water[1], water[2]
+        spot.wetness, spot.puddles, spot.snow_cover = water_shares(stores)
         near = False
         for index in range(cells.size):
             near |= within_gust_front(cells[index], stages[index], x_m, y_m)
         if near:
-            below = below_cells(cells, stages, report, x_m, y_m)
-            for part in range(len(below)):
-                out[_STORES + part, at] = below[part]
+            put_below(spot, below_cells(cells, stages, report, x_m, y_m))
 
 
 @dataclass(frozen=True, eq=False)
@@ -284,7 +280,9 @@ class Track:
         still = report.copy()
         still[SPELL_FIELDS] = 0.0
         now = TrackNow(self, still, np.zeros(self.cells.size, STAGE))
-        water, _ = now.look(np.reshape(places_m, (2, -1)))
+        _, spots = new_spots(np.array(Spot()), np.reshape(places_m, (2, -1)).T)
+        now.fill(spots)
+        water = np.stack([spots[store] for store in Water._fields], axis=1)
         return replace(
             self,
             waiting=self.waiting[1:],
@@ -302,11 +300,7 @@ class TrackNow(NamedTuple):
     report: Records
     stages: Records
 
-    def look(self, places_m: Floats) -> tuple[Floats, Floats]:
-        """For places [2, n]: `Water` [n, 3], and rows of wetness, puddles, snow and a `Below`."""
-        count, track = places_m.shape[1], self.track
-        water, rows = np.empty((count, _STORES)), np.zeros((_STORES + len(Below._fields), count))
-        _fill_ground(
-            track.cells, self.stages, track.strips, track.nodes, self.report, places_m, water, rows
-        )
-        return water, rows
+    def fill(self, spots: Records) -> None:
+        """Write the water that lies at spots, and what the cells do there."""
+        track = self.track
+        _fill_ground(track.cells, self.stages, track.strips, track.nodes, self.report, spots)

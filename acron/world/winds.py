@@ -1,6 +1,7 @@
 """A scenario's `[wind]` at work: at the site, on the clouds, and at any point."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from acron import physics
 from acron.core.conditions import Values
 from acron.core.draws import stream
+from acron.core.kernels import formula, lean_kernel
+from acron.physics.curves import mix
 from acron.regional import wind
 from acron.regional.local import Floats
 from acron.regional.timeline import Timeline
@@ -16,6 +19,8 @@ from acron.site import Settings
 from acron.site.forcing import QUARTER_S
 from acron.site.state import Records
 from acron.terrain import Terrain
+from acron.world.draughts import outflow_at
+from acron.world.spots import Filler
 
 _CLOUDS_ABOVE_M = 1000.0  # the site: where the wind is that carries them
 _GUST_SIGMAS = 2.5  # as the site model has it
@@ -74,21 +79,14 @@ class Winds:
         """The wind that carries the low cloud."""
         z_m = self.table.site_m + _CLOUDS_ABOVE_M
         free = np.vectorize(lambda rest: wind.free_wind(self.table, 0.0, 0.0, z_m, rest), [complex])
-        distinct, places = np.unique(self._rest_mps(low_mps), return_inverse=True)
+        rest_mps = _rest_mps(low_mps, self.slowed, self.given_mps)
+        distinct, places = np.unique(rest_mps, return_inverse=True)
         return free(distinct)[places].reshape(np.shape(low_mps))
 
-    def at(
-        self, clock_s: float, points_m: Floats, ground_m: Values, low_mps: Values, outflow: Values
-    ) -> Values:
-        """At (n, 3) points whose places have these low winds and outflows."""
-        winds_mps = np.empty(len(points_m), complex)
-        rest_mps, outflow_mps = (
-            np.full_like(winds_mps, part) for part in (self._rest_mps(low_mps), outflow)
-        )
-        others = np.full(len(points_m), ground_m, np.float64), rest_mps, outflow_mps
+    def filler(self, clock_s: float, share: float) -> Filler:
+        """It mixes this wind into that of spots."""
         gusts = self.gusts._replace(strength=float(self._strength(clock_s)))
-        wind.fill_winds(self.table, gusts, clock_s, points_m, *others, winds_mps)
-        return winds_mps
+        return partial(_fill_winds, self.table, gusts, self.slowed, self.given_mps, clock_s, share)
 
     def gust_site(self, states: Records, clocks_s: Floats) -> None:
         """Put the gusts into `STATE` or `REPORT` rows that hold the steady wind."""
@@ -106,5 +104,27 @@ class Winds:
     def _strength(self, clock_s: Values) -> Values:
         return np.interp(clock_s, *self.reported) if self.reported else self.gusts.strength
 
-    def _rest_mps(self, low_mps: Values) -> Values:
-        return low_mps / self.slowed - self.given_mps
+
+@formula
+def _rest_mps(low_mps: Values, slowed: float, given_mps: complex) -> Values:
+    """What the weather adds to the table's free wind, where it has this low one."""
+    return low_mps * (1.0 / slowed) - given_mps
+
+
+@lean_kernel
+def _fill_winds(
+    table: WindTable,
+    gusts: Gusts,
+    slowed: float,
+    given_mps: complex,
+    clock_s: float,
+    share: float,
+    spots: Records,
+) -> None:
+    for at in range(spots.size):
+        spot = spots[at]
+        rest_mps = _rest_mps(complex(spot.open_east_mps, spot.open_north_mps), slowed, given_mps)
+        point_m, ground_m = (spot.x_m, spot.y_m, spot.z_m), spot.z_m - spot.above_ground_m
+        own_mps = wind.wind_at(table, gusts, clock_s, point_m, ground_m, rest_mps, outflow_at(spot))
+        spot.east_mps = mix(spot.east_mps, own_mps.real, share)
+        spot.north_mps = mix(spot.north_mps, own_mps.imag, share)

@@ -22,7 +22,6 @@ from acron.site.forcing import DAY_S, HOUR_S
 from acron.site.memory import DECK_CLOSES_S
 from acron.site.model import MAX_STEP_S
 from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date
-from acron.world import sampling
 from acron.world.direction import Direction
 from acron.world.easing import Span
 from acron.world.observer import Observer
@@ -30,6 +29,7 @@ from acron.world.overrides import AddedVolume
 from acron.world.placement import AddedClouds, Standing
 from acron.world.reader import load_scenario
 from acron.world.region import DRIFT_A_WIND
+from acron.world.sampling import Sampler
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.simulation import Checkpoint, Command, Simulation
 from acron.world.snapshot import Snapshot
@@ -69,14 +69,15 @@ class World:
         self._placed = [added.placement for added in self._simulation.staging.direction.clouds]
         self._time_scale = self._simulation.model.time_scale
         self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
-        self._snapshot = self._observer.snapshot(self._time_scale, None)
+        first = self._observer.snapshot(self._time_scale, None)
+        self._sampler = Sampler(first, self.terrain, scenario.site)
 
     # Reading
 
     @property
     def snapshot(self) -> Snapshot:
         """The weather at the end of the last step."""
-        return self._snapshot
+        return self._sampler.snapshot
 
     @property
     def time_scale(self) -> float:
@@ -92,7 +93,7 @@ class World:
     def target_age_s(self) -> float:
         """How long the target's plan has run. It is negative until the blend to it is over."""
         with self._stepping:
-            direction, sim_s = self._simulation.staging.direction, self._snapshot.site.sim_s
+            direction, sim_s = self._simulation.staging.direction, self.snapshot.site.sim_s
         act = direction.acts[-1]
         opening_s = act.delay_s + act.scenario.site.start_hour_local * HOUR_S
         return direction.start_s + sim_s - opening_s
@@ -105,7 +106,7 @@ class World:
 
     def sample(self, points_m: ArrayLike) -> Conditions:
         """The conditions at a point (x east, y north, z above the sea), or at an (n, 3) array."""
-        return sampling.sample(self._snapshot, self.terrain, self.scenario.site, points_m)
+        return self._sampler.sample(points_m)
 
     def effects(self, conditions: Conditions) -> Report:
         """`effects.report` of a sample, with the solar flares of this world's seed."""
@@ -183,7 +184,7 @@ class World:
             raise InputError(f"a storm's place is x and y, not {position_m!r}")
         settings = SpawnSettings(position_m=place_m.tolist(), **cell_keys)
         with self._counting:
-            direction, sim_s = self._simulation.staging.direction, self._snapshot.site.sim_s
+            direction, sim_s = self._simulation.staging.direction, self.snapshot.site.sim_s
             living = direction.settled(direction.start_s + sim_s).spawned
             if len(living) + self._spawns - direction.spawns >= MOST_CELLS:
                 raise InputError(f"at most {MOST_CELLS} spawned storms may live at once")
@@ -224,7 +225,7 @@ class World:
         It returns what `remove_clouds` takes.
         """
         placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
-        now = self._snapshot.background
+        now = self.snapshot.background
         aloft_mps = DRIFT_A_WIND * complex(now.steering_east_mps, now.steering_north_mps)
         length_m = self._simulation.staging.acts[-1].wind.wavelength_m
         wind = Wind(float(from_deg(aloft_mps)), length_m)
@@ -250,7 +251,7 @@ class World:
 
     @property
     def _drift_m(self) -> tuple[float, float]:
-        return self._snapshot.clouds.deck.offset_m
+        return self.snapshot.clouds.deck.offset_m
 
     def _give(
         self,
@@ -276,14 +277,15 @@ class World:
                 )
             self._simulation.model.step(sim_s)
             failure = self._live.failure if self._live else None
-            self._snapshot = self._observer.snapshot(self._time_scale, failure)
+            snapshot = self._observer.snapshot(self._time_scale, failure)
+            self._sampler = self._sampler.following(snapshot)
 
     def step_to(self, local_hour: float) -> None:
         """Advance to the next time that the clock shows this hour, unless it shows it now."""
         checked_number("the hour", local_hour, 0.0, 24.0)
         with self._stepping:
             self.step(0.0)  # the clock may have been set
-            ahead_s = (local_hour - self._snapshot.site.local_hour) * HOUR_S % DAY_S
+            ahead_s = (local_hour - self.snapshot.site.local_hour) * HOUR_S % DAY_S
             if _SAME_TIME_S < ahead_s < DAY_S - _SAME_TIME_S:
                 self.step(ahead_s)
 

@@ -95,5 +95,5 @@ def test_a_hero_fades_to_nothing_without_a_jump():
 
 @pytest.mark.parametrize("point", [(0, 0), (0, 0, float("nan")), [[[0, 0, 0]]], "north"])
 def test_a_bad_point_is_refused(point):
-    with pytest.raises(InputError, match="three finite numbers"):
+    with pytest.raises(InputError, match="a point"):
         WeatherField().density_at(point)

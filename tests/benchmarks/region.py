@@ -7,6 +7,7 @@ import numpy as np
 from acron.regional import EffectVolume
 from acron.regional.field import locals_at
 from acron.world import World, load_scenario
+from acron.world.spots import new_spots
 
 POINTS = 20_000
 ROUNDS = 30
@@ -36,13 +37,13 @@ def main():
     }
     snapshot = World(load_scenario("front", keys)).snapshot
     ((_, region),) = snapshot.locality.regions
-    clock_s, zero = np.array([snapshot.background.clock_s]), np.zeros(POINTS)
-    low_mps = zero + 5j
+    clock_s = np.array([snapshot.background.clock_s])
+    _, spots = new_spots(snapshot.locality.start, points_m)
     works = {
         "np.sin": lambda: np.sin(x_m),
         "tiles": lambda: locals_at(region.tiles, None, clock_s, x_m, y_m),
         "4 stations": lambda: locals_at(None, region.stations(0.0), clock_s, x_m, y_m),
-        "wind": lambda: region.winds.at(0.0, points_m, zero, low_mps, low_mps),
+        "wind": lambda: region.winds.filler(0.0, 1.0)(spots),
         "8 volumes": lambda: snapshot.overrides.volumes.at((0.0, 0.0), 0.0, points_m),
     }
     times_s = {name: cpu_s(work) for name, work in works.items()}

@@ -21,8 +21,11 @@ def test_the_cosine_agrees_with_the_librarys():
 
 def test_the_noise_draws_the_shared_normals():
     key = stream(7, "any")
-    for index in range(200):
-        assert noise._normal(key, index) == pytest.approx(normal(key, index), abs=1e-8)
+    for knot in range(40):
+        knots = np.zeros((2, noise.CHANNELS))
+        noise.next_knot(knots, key, knot)
+        draws = [normal(key, knot * noise.CHANNELS + channel) for channel in range(noise.CHANNELS)]
+        assert knots[1] / np.sqrt(1 - np.square(noise._KEPT)) == pytest.approx(draws, abs=1e-8)
 
 
 @pytest.mark.parametrize("angle_deg", [-720.0, -0.5, 0.0, 359.5, 360.0, 1000.25])

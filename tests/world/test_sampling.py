@@ -9,6 +9,7 @@ from scipy.integrate import cumulative_trapezoid
 
 from acron import physics
 from acron.core.errors import InputError
+from acron.regional import EffectVolume
 from acron.world import World, bundled_scenarios, load_scenario
 
 POINTS_M = np.random.default_rng(0).uniform((-2e4, -2e4, -50), (2e4, 2e4, 14_000), (400, 3))
@@ -135,3 +136,63 @@ def test_the_decks_snow_is_what_shortens_the_view():
     assert snapshot.deck_precipitation_per_m == physics.snow_extinction_per_m(
         snapshot.site.rain_mm_h
     )
+
+
+BUSY = {
+    "stations": [
+        {"position_m": [9000, 0], "air_c": 9, "dew_point_c": 3}
+        | {"sea_level_pressure_hpa": 1000, "visibility_m": 9000}
+    ],
+    "wind": {"levels": [[0, 5, 240], [3000, 15, 270]], "gust_strength": 0.5},
+    "convection": {"blue_share": 0.1},
+    "effect_volumes": [EffectVolume(radius_m=9000, light=0.5, lift_mps=lambda x, y, z, t: x / 1e4)],
+}
+
+
+@pytest.mark.parametrize(("name", "keys", "hour"), [("soaring", {}, 17.5), ("front", BUSY, 10)])
+def test_a_point_has_one_answer_however_it_is_asked_for(name, keys, hour):
+    """Far-flung batches are split among squares, passes and threads, and thermals are kept."""
+    world = World(load_scenario(name, keys))
+    world.step_to(hour)
+    spread_m = np.repeat([[2e4, 2e4, 3e3], [4e5, 4e5, 3e3]], (5000, 30), axis=0)
+    points_m = np.random.default_rng(1).uniform((-1, -1, 0.1), 1, spread_m.shape) * spread_m
+    many = flattened(world.sample(points_m))
+    world.step(0)
+    for at in (*range(0, 5000, 50), *range(5000, 5030, 6)):
+        for field, value in flattened(world.sample(points_m[at])).items():
+            assert value == pytest.approx(many[field][at], abs=1e-6), (at, field)
+
+
+@pytest.mark.parametrize("name", ["soaring", "storm"])
+def test_sampled_cloud_and_sunlight_are_those_that_are_drawn(name):
+    world = World(load_scenario(name))
+    clouds, points_m = world.snapshot.clouds, POINTS_M * (1, 1, 0.25)
+    air = world.sample(points_m)
+    assert air.cloud_density.any()
+    assert air.cloud_density == pytest.approx(clouds.density_at(points_m))
+    depth = clouds.sun_column(points_m, world.snapshot.to_sun)
+    assert air.sunlight == pytest.approx(np.exp(-depth), abs=1e-6)
+
+
+def test_no_points_have_no_conditions():
+    for name in ("storm", "front", "soaring"):
+        air = World(load_scenario(name)).sample(np.empty((0, 3)))
+        assert air.wind_mps.shape == (0, 3)
+        assert air.air_c.shape == air.surface.land_cover.shape == (0,)
+
+
+def test_a_step_never_calls_a_volumes_function():
+    calls = []
+    volume = EffectVolume(drift=False, light=lambda x, y, z, t: calls.append(t) or 0.5)
+    world = World(load_scenario("fair", {"effect_volumes": [volume]}))
+    world.sample((0, 0, 300))
+    world.step(1)
+    assert calls == [0]
+
+
+def test_a_wind_table_leaves_the_cirrus_in_the_cloud_cover():
+    plain, windy = (
+        World(load_scenario("fair", {"sky.high_cover": 0.8} | keys)).sample(POINTS_M)
+        for keys in ({}, {"wind": {"gust_hz": 0.2}})
+    )
+    assert windy.cloud_cover.mean() == pytest.approx(plain.cloud_cover.mean(), abs=0.03)

@@ -1,0 +1,65 @@
+"""Rectangles on the map, and the sorting of places into them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acron.core.kernels import formula
+
+Box = tuple[float, float, float, float]  # west, south, east and north
+Chosen = NDArray[np.intp] | slice
+
+NO_BOX = (1e30, 1e30, -1e30, -1e30)
+
+
+@formula
+def holding(box: Box, x: float, y: float) -> Box:
+    """The least box that holds another and a place."""
+    return min(box[0], x), min(box[1], y), max(box[2], x), max(box[3], y)
+
+
+def widened(box: Box, by: float) -> Box:
+    return box[0] - by, box[1] - by, box[2] + by, box[3] + by
+
+
+def longer_side(box: Box) -> float:
+    return max(box[2] - box[0], box[3] - box[1])
+
+
+def contains(outer: Box, inner: Box) -> bool:
+    west, south, east, north = inner
+    return outer[0] <= west and outer[1] <= south and east <= outer[2] and north <= outer[3]
+
+
+def box_of(places: NDArray[np.float64]) -> Box:
+    """Round one or more rows that begin with x and y."""
+    if len(places) == 1:
+        return (places.item(0), places.item(1)) * 2
+    x, y = places[:, 0], places[:, 1]
+    return float(x.min()), float(y.min()), float(x.max()), float(y.max())
+
+
+def squares(places: NDArray[np.float64], side: float) -> Sequence[Chosen]:
+    """Rows that begin with x and y, in groups that are no more than a side across."""
+    if not len(places):
+        return ()
+    if longer_side(box_of(places)) <= side:
+        return (slice(None),)
+    return grouped(np.floor(places[:, 0] / side), np.floor(places[:, 1] / side))
+
+
+def grouped(columns: NDArray[np.float64], rows: NDArray[np.float64]) -> Sequence[Chosen]:
+    """The indices of the places in each square, from the whole numbers that name their squares."""
+    keys = (columns - columns.min()) * (np.ptp(rows) + 1.0) + (rows - rows.min())
+    if keys.max() < 2**16:  # which numpy sorts in linear time
+        keys = keys.astype(np.uint16)
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
+
+
+def shares(chosen: Chosen, count: int, most: int) -> Sequence[Chosen]:
+    """Some of `count` places, at most so many at a time. A slice stands for all of them."""
+    if isinstance(chosen, slice):
+        return [slice(at, at + most) for at in range(0, count, most)]
+    return [chosen[at : at + most] for at in range(0, len(chosen), most)]

@@ -1,0 +1,57 @@
+"""The first kernels of a sample, which are all that the ground's weather needs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.core.boxes import Chosen, box_of, grouped
+from acron.regional.local import Floats
+from acron.site import State
+from acron.site.state import Records
+from acron.world.locality import Locality, Ray
+from acron.world.roaming import Near
+from acron.world.spots import new_spots
+from acron.world.track import TrackNow
+
+SQUARE_M = 320_000.0
+"""Far-flung places are answered by squares, each with its own storms. The site is amid one."""
+
+
+def square_of(at_m: float) -> int:
+    return round(at_m / SQUARE_M)
+
+
+def in_squares(places_m: Floats) -> Sequence[Chosen]:
+    """Rows that begin with x and y, square by square."""
+    if len(places_m) > 1:
+        west, south, east, north = map(square_of, box_of(places_m))
+        if west != east or south != north:
+            return grouped(*np.rint(places_m[:, :2] / SQUARE_M).T)
+    return (slice(None),) * len(places_m[:1])
+
+
+class Footing(NamedTuple):
+    """The open air, and what storm cells do in it, for places in one square."""
+
+    start: Floats  # the site's spot
+    site: State
+    locality: Locality | None
+    track: TrackNow | None
+    near: Near | None  # the storms near these places
+
+    def spots(
+        self, points_m: Floats, ray: Ray | None = None
+    ) -> tuple[Floats, Records, Floats | None]:
+        """As floats and as records, with the decks along a ray if it is given and they vary."""
+        count, locality, decks = len(points_m), self.locality, None
+        near = self.near if locality else None
+        rows, spots = new_spots(self.start, points_m, spare=near is not None)
+        if locality:
+            decks = locality.fill(spots, ray)
+        if self.track:
+            self.track.fill(spots)
+        if not near:
+            return rows, spots, decks
+        near.fill(spots, self.site)
+        return rows[:count], spots[:count], decks
