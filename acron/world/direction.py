@@ -98,6 +98,20 @@ class Direction:
             cover=self.cover.toward(None, span),
         )
 
+    def carried_on(self, clock_s: float, scenario: Scenario, opens_s: float) -> Self:
+        """A cut to a scenario that opens at a `sim_s`. What drifts keeps its place."""
+        cut = self.blended(clock_s, scenario, 0.0, self.acts[-1].drift_m)
+        delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
+        # Rounded, since reports would come a whole knot early for a hair under 0.
+        act = replace(cut.acts[-1], delay_s=round(delay_s, 6))
+        return replace(cut, acts=(*cut.acts[:-1], act))
+
+    @property
+    def opens_s(self) -> float:
+        """The `sim_s` at which the last act's scenario opens. No jump of the clock moves it."""
+        act = self.acts[-1]
+        return act.delay_s + act.scenario.site.start_hour_local * HOUR_S - self.start_s
+
     def jumped(self, clock_s: float, to_s: float, sim_s: float) -> Self:
         """With the clock at another time. All that is under way or to come moves with it."""
         start_s = to_s - sim_s

@@ -90,13 +90,14 @@ class World:
         return self._followed.scenario
 
     @property
+    def target_opens_s(self) -> float:
+        """The `sim_s` from which the target's plan runs."""
+        return self._simulation.staging.direction.opens_s
+
+    @property
     def target_age_s(self) -> float:
         """How long the target's plan has run. It is negative until the blend to it is over."""
-        with self._stepping:
-            direction, sim_s = self._simulation.staging.direction, self.snapshot.site.sim_s
-        act = direction.acts[-1]
-        opening_s = act.delay_s + act.scenario.site.start_hour_local * HOUR_S
-        return direction.start_s + sim_s - opening_s
+        return self.snapshot.site.sim_s - self.target_opens_s
 
     @property
     def volumes(self) -> tuple[CloudVolume, ...]:
@@ -138,6 +139,17 @@ class World:
         coming, rain_mm_h = scenario, scenario.site.manual_rain_mm_h
         self._give(lambda now, at_s: now.blended(at_s, coming, over_s, self._drift_m))
         self.set_manual_rain(rain_mm_h if rain_mm_h >= 0.0 else None)
+
+    def carry_on(self, scenario: Scenario, opens_s: float) -> None:
+        """Cut to an edited copy of the target, whose plan runs from a `sim_s` that may be past.
+
+        Unlike in a blend, placed clouds and effect volumes stay where they have drifted to, and
+        manual rain stays as it is.
+        """
+        if not isinstance(scenario, Scenario):
+            raise InputError(f"carry_on takes a Scenario, not {scenario!r}")
+        opens_s = checked_number("opens_s", opens_s, -MAX_STEP_S, MAX_STEP_S)
+        self._give(Direction.carried_on, scenario, opens_s)
 
     def set_time(self, local_hour: float, date: datetime.date | str | None = None) -> None:
         """Make the clock jump, either way, to an hour of today or of a date.

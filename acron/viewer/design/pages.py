@@ -14,7 +14,7 @@ from acron.viewer.design.widgets import Button, Field, Label
 from acron.viewer.director import CLOCK_SPEEDS
 from acron.viewer.readout import compass, distance
 from acron.viewer.session import Session
-from acron.world import bundled_scenarios
+from acron.world import Scenario, bundled_scenarios
 from acron.world.sky import Decks
 
 _SHARES = [percent / 100 for percent in range(0, 101, 5)]
@@ -36,7 +36,7 @@ _QUALITIES = {name.title(): name for name in ("low", "medium", "high", "ultra")}
 class Pages:
     def __init__(self, session: Session, draft: Draft) -> None:
         self._session, self._draft = session, draft
-        self._asking_metar = False
+        self._asking_metar_for: Scenario | None = None  # it lapses when the plan changes
         self.metar = Field("", self._open_metar, share=0.78)
         self.by_name: dict[str, Callable[[], list[Row]]] = {
             "Sky": self._sky,
@@ -47,7 +47,8 @@ class Pages:
     @property
     def source(self) -> Source:
         """The one whose controls are shown."""
-        return "metar" if self._asking_metar else source_of(self._draft.plan)
+        plan = self._draft.plan
+        return "metar" if self._asking_metar_for is plan else source_of(plan)
 
     def _sky(self) -> list[Row]:
         session, draft, source = self._session, self._draft, source_of(self._draft.plan)
@@ -237,7 +238,8 @@ class Pages:
         return plan.climate.name if plan.climate else plan.airmass.tile if plan.airmass else ""
 
     def _choose_source(self, source: Source) -> None:
-        self._asking_metar = source == "metar"  # nothing is fetched until it is named
+        # Nothing is fetched until it is named.
+        self._asking_metar_for = self._draft.plan if source == "metar" else None
         if source not in ("metar", source_of(self._draft.plan)):
             self._take_source(source, _FIRST_CHOICE[source])
 
