@@ -1,12 +1,16 @@
 """What a press of each key does. Keys that act while held are the pilot's."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 
 from direct.showbase.ShowBase import ShowBase
+from panda3d.core import PythonTask
 
 from acron.core.errors import InputError
 from acron.render import DEBUG_VIEWS
+from acron.viewer.background import in_background
 from acron.viewer.controls import Controls
 from acron.viewer.hud import Hud
 from acron.viewer.pictures import save_screenshot
@@ -26,6 +30,7 @@ class Actions:
         self._hud, self._listener = hud, listener
         self._say = session.notice.say
         self._clock_before_gliding = 1.0
+        self._after_saving: list[Callable[[], object]] | None = None  # None: no save is under way
         self._by_name: dict[str, Callable[[], object]] = {
             "fly_faster": lambda: self._change_speed(+1),
             "fly_slower": lambda: self._change_speed(-1),
@@ -56,11 +61,19 @@ class Actions:
                 self._hud.designer.stop_typing()
             return
         scenarios = dict(zip(self._controls.keys["scenarios"], bundled_scenarios(), strict=False))
+        if key in scenarios:
+            self._do(partial(self._session.open_scenario, scenarios[key]))
+        elif action == "rain" and self._controls.holds("boost"):
+            self._do(self._follow_rain_plan)
+        elif action in self._by_name:
+            self._do(self._by_name[action])
+
+    def _do(self, deed: Callable[[], object]) -> None:
+        if self._after_saving is not None:
+            self._after_saving.append(deed)
+            return
         try:
-            if key in scenarios:
-                self._session.open_scenario(scenarios[key])
-            elif action in self._by_name:
-                self._by_name[action]()
+            deed()
         except InputError as error:
             self._say(str(error))
         self._hud.renew()
@@ -88,16 +101,31 @@ class Actions:
 
     def _switch_rain(self) -> None:
         director = self._session.director
-        if self._controls.holds("boost"):
-            director.follow_plan()
-            self._say("Rain as planned")
-        else:
-            director.toggle_rain(self._session.pilot.flight.position_m)
-            self._say("Rain on" if director.manual_rain_mm_h else "Rain off")
+        director.toggle_rain(self._session.pilot.flight.position_m)
+        self._say("Rain on" if director.manual_rain_mm_h else "Rain off")
+
+    def _follow_rain_plan(self) -> None:
+        self._session.director.follow_plan()
+        self._say("Rain as planned")
 
     def _save_world(self) -> None:
-        self._session.world.save(SAVED_WORLD)
-        self._say(f"Saved {SAVED_WORLD}")
+        """A save waits for the weather's step. Frames go on, and later keys wait for the save."""
+        saving = in_background("saving", partial(self._session.world.save, SAVED_WORLD))
+        self._after_saving = []
+        self._base.task_mgr.add(partial(self._follow_saving, saving), "acron-saving")
+
+    def _follow_saving(self, saving: Future[None], task: PythonTask) -> int:
+        if not saving.done():
+            return task.DS_cont
+
+        def report() -> None:
+            saving.result()
+            self._say(f"Saved {SAVED_WORLD}")
+
+        waiting, self._after_saving = self._after_saving or [], None
+        for deed in (report, *waiting):
+            self._do(deed)
+        return task.DS_done
 
     def _load_world(self) -> None:
         self._session.replace_world(lambda: load_world(SAVED_WORLD), f"Loaded {SAVED_WORLD}")
