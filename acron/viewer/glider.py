@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from acron import physics
+from acron.core.checks import checked_number
 from acron.core.draws import normal, stream
+from acron.effects.air import STANDARD_DENSITY_KG_M3
+from acron.physics.air import GRAVITY_MPS2
 from acron.viewer.view import CEILING_M, RANGE_M
 from acron.world import World
 
@@ -17,12 +20,11 @@ FASTEST_MPS = 60.0
 STEEPEST_BANK_DEG = 60.0
 COCKPIT_HEIGHT_M = 1.0
 
-_GRAVITY_MPS2 = 9.80665
-_SEA_LEVEL_KG_M3 = 1.225
 _ROLL_DEG_PER_S = 30.0
 _SPEED_LAG_S = 2.0
 _STEEPEST_PATH = 0.35  # the sine of the dive or the climb that changes the speed
 _LONGEST_STEP_S = 0.25
+_LONGEST_ADVANCE_S = 86_400.0
 _AIR_KEPT_S = 0.1  # a few metres of flight, so that quick frames need not each take a sample
 _VARIOMETER_LAG_S = 0.8
 _AVERAGER_LAG_S = 20.0  # about one circle
@@ -52,7 +54,7 @@ class _Air(NamedTuple):
     def at(cls, world: World, position_m: Sequence[float]) -> Self:
         here = world.sample(position_m)
         density = physics.air_density(here.air_c, here.relative_humidity, here.pressure_hpa)
-        thinness = math.sqrt(_SEA_LEVEL_KG_M3 / density)
+        thinness = math.sqrt(STANDARD_DENSITY_KG_M3 / density)
         return cls._make(map(float, (*here.wind_mps, here.turbulence, thinness)))
 
 
@@ -70,6 +72,7 @@ class Glider:
         self.path_deg = 0.0  # through the air, above level
         self.variometer_mps = 0.0  # total energy: pulling up does not count as lift
         self.average_mps = 0.0
+        self.landed = False
         self._held_bank_deg = 0.0
         self._gusts = [0.0, 0.0]  # in lift and in bank, each of unit variance
         self._turbulence = 0.0
@@ -84,6 +87,9 @@ class Glider:
 
     def advance(self, dt_s: float, bank_deg: float, airspeed_mps: float) -> None:
         """Fly for `dt_s` seconds, toward this bank and this indicated speed."""
+        checked_number("dt_s", dt_s, 0.0, _LONGEST_ADVANCE_S)
+        checked_number("airspeed_mps", airspeed_mps, -math.inf, math.inf)
+        checked_number("bank_deg", bank_deg, -math.inf, math.inf)
         bank_deg = _within(bank_deg, STEEPEST_BANK_DEG)
         steps = math.ceil(dt_s / _LONGEST_STEP_S)
         for _ in range(steps):
@@ -102,12 +108,12 @@ class Glider:
         wanted_mps = max(airspeed_mps, stall_mps(self._held_bank_deg))
         gained_mps = _within(
             (wanted_mps - self.airspeed_mps) * _eased(dt_s, _SPEED_LAG_S),
-            _STEEPEST_PATH * _GRAVITY_MPS2 * dt_s / true_per_indicated,
+            _STEEPEST_PATH * GRAVITY_MPS2 * dt_s / true_per_indicated,
         )
         indicated_mps = self.airspeed_mps + gained_mps / 2
         self.airspeed_mps += gained_mps
         true_mps = indicated_mps * true_per_indicated
-        dive_mps = true_mps * gained_mps * true_per_indicated / (_GRAVITY_MPS2 * dt_s)
+        dive_mps = true_mps * gained_mps * true_per_indicated / (GRAVITY_MPS2 * dt_s)
         sinking_mps = sink_mps(indicated_mps, self._held_bank_deg) * true_per_indicated
         path = -math.asin((dive_mps + sinking_mps) / true_mps)
         self.path_deg = math.degrees(path)
@@ -116,7 +122,7 @@ class Glider:
         self.variometer_mps += (climb_mps - self.variometer_mps) * _eased(dt_s, _VARIOMETER_LAG_S)
         self.average_mps += (climb_mps - self.average_mps) * _eased(dt_s, _AVERAGER_LAG_S)
 
-        turn = _GRAVITY_MPS2 * math.tan(math.radians(self.bank_deg)) / true_mps * dt_s
+        turn = GRAVITY_MPS2 * math.tan(math.radians(self.bank_deg)) / true_mps * dt_s
         course = math.radians(self.heading_deg) + turn / 2
         self.heading_deg = (self.heading_deg + math.degrees(turn)) % 360
         level_mps = true_mps * math.cos(path)
@@ -139,7 +145,7 @@ class Glider:
     def move_to(self, x_m: float, y_m: float, z_m: float) -> None:
         x_m, y_m = _within(x_m, RANGE_M), _within(y_m, RANGE_M)
         ground_m = float(self.world.terrain.height_m(x_m, y_m))
-        self.landed = z_m <= ground_m + COCKPIT_HEIGHT_M
+        self.landed |= z_m <= ground_m + COCKPIT_HEIGHT_M
         if self.landed:
             z_m = ground_m + COCKPIT_HEIGHT_M
             self.airspeed_mps = self.variometer_mps = self.average_mps = 0.0

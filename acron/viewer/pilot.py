@@ -39,7 +39,7 @@ class Pilot:
         last.move_to(x_m, y_m, z_m)
         if self.glider:
             self.glider.world = world
-            self.glider.move_to(x_m, y_m, -math.inf if self.glider.landed else z_m)
+            self.glider.move_to(x_m, y_m, z_m)
 
     def launch(self) -> None:
         """Take to the glider where the camera is, or after a tow if that is too low."""

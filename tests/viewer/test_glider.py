@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from acron import World, load_scenario
+from acron.core.errors import InputError
 from acron.viewer.glider import Glider, sink_mps
 
 G = 9.80665
@@ -98,3 +99,12 @@ def test_it_lands_on_the_terrain_and_stays():
     assert z_m == pytest.approx(world.terrain.height_m(x_m, y_m) + 1)
     glider.advance(5, 30, 40)
     assert glider.position_m == landed_m
+    glider.move_to(x_m, y_m, 3000)
+    glider.advance(5, 30, 40)
+    assert glider.position_m == landed_m
+
+
+@pytest.mark.parametrize("asked", [(math.inf, 0, 25), (1, math.nan, 25), (1, 0, math.nan)])
+def test_what_is_no_number_is_refused(world, asked):
+    with pytest.raises(InputError, match="should be a number"):
+        Glider(world, (0, 0, 1000), 0).advance(*asked)
