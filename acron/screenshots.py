@@ -9,16 +9,16 @@ from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ConfigPage, load_prc_file_data
 from PIL import Image
 
-from acron.core.checks import checked_number
+from acron.core.checks import checked_number, finite_array
 from acron.core.errors import InputError
 from acron.core.files import write_atomically, writing
 from acron.render import Weather
-from acron.render.weather import AnyWorld
+from acron.render.weather import AnyWorld, as_world
 from acron.viewer.comparison import Difference, Picture, as_pixels, compare, size_text
 from acron.viewer.pictures import encode_png
-from acron.viewer.shot import opening_pose
+from acron.viewer.shot import opening_pose, unburied
 from acron.viewer.stage import Stage
-from acron.viewer.view import SIDE_RANGE_PX, Pose, Size
+from acron.viewer.view import FOV_RANGE_DEG, SIDE_RANGE_PX, Pose, Size
 
 __all__ = ["Difference", "assert_matches", "capture", "compare", "go_headless", "render_view"]
 
@@ -48,8 +48,14 @@ def render_view(
     fov_deg: float | None = None,
 ) -> Picture:
     """A settled picture over acron's own scenery. `camera` is as `acron shot` takes it."""
-    with Stage(base, scenario, quality) as stage:
-        pose = Pose(*camera) if camera else opening_pose(stage.weather.world.scenario)
+    if camera and finite_array(camera, "the camera").shape != (len(Pose._fields),):
+        raise InputError(f"the camera should be x, y, z, bearing and pitch, not {camera!r}")
+    if fov_deg is not None:
+        checked_number("fov_deg", fov_deg, *FOV_RANGE_DEG)
+    world = as_world(scenario)
+    asked = Pose(*camera) if camera else opening_pose(world.scenario)
+    pose = unburied(asked, world.terrain)
+    with Stage(base, world, quality) as stage:
         stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
         stage.converge()
         return stage.weather.picture()

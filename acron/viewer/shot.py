@@ -32,6 +32,12 @@ def above_ground(pose: Pose, terrain: Terrain) -> Pose:
     return pose._replace(z_m=max(pose.z_m, lowest_m))
 
 
+def unburied(pose: Pose, terrain: Terrain) -> Pose:
+    """As it is, however low, unless it is under the ground."""
+    buried = pose.z_m <= terrain.height_m(pose.x_m, pose.y_m)
+    return above_ground(pose, terrain) if buried else pose
+
+
 def take_shot(
     base: ShowBase,
     scenario: Scenario,
@@ -46,9 +52,8 @@ def take_shot(
         world.step_to(local_hour)
 
     asked = pose or opening_pose(scenario)
-    buried = asked.z_m <= world.terrain.height_m(asked.x_m, asked.y_m)
-    pose = above_ground(asked, world.terrain) if buried else asked
-    raised_to_m = pose.z_m if buried else None
+    pose = unburied(asked, world.terrain)
+    raised_to_m = None if pose == asked else pose.z_m
 
     with Stage(base, world, quality) as stage:
         stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)

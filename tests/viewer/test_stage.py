@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from acron import World, load_scenario
+from acron.core.errors import InputError
+from acron.screenshots import render_view
 from acron.viewer.flight import EYE_HEIGHT_M
 from acron.viewer.shot import take_shot
 from acron.viewer.stage import Stage
@@ -49,3 +51,12 @@ def test_a_shot_from_under_the_ground_is_taken_from_above_it(base):
     scenario = load_scenario("fair")
     shot = take_shot(base, scenario, "low", pose=Pose(0, 0, 2, 0, 0))
     assert shot.raised_to_m == pytest.approx(World(scenario).terrain.height_m(0, 0) + EYE_HEIGHT_M)
+
+
+def test_a_rendered_view_takes_its_camera_as_a_shot_does(base):
+    scenario, buried = load_scenario("fair", {"terrain.kind": "flat"}), Pose(0, 0, -50, 0, 0)
+    shot = take_shot(base, scenario, "low", pose=buried)
+    assert np.array_equal(render_view(base, scenario, "low", buried), shot.picture)
+    for camera, fov_deg in (((0, 0, 9), None), ((0, 0, np.nan, 0, 0), None), (None, 180)):
+        with pytest.raises(InputError, match=r"camera|fov_deg"):
+            render_view(base, scenario, "low", camera, fov_deg)
