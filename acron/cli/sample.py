@@ -11,9 +11,10 @@ from acron.cli import options
 from acron.cli.progress import announce_compiling
 from acron.cli.scenario import open_scenario
 from acron.core.text import printable
+from acron.viewer.view import Rows
 
 if TYPE_CHECKING:
-    from acron.viewer.instruments import Rows, Units
+    from acron.viewer.instruments import Units
 
 _SOUNDING_M = (*range(500, 4000, 500), *range(4000, 16_000, 1000))
 
@@ -91,7 +92,7 @@ def sample(
     click.echo("\n".join([*lines, instruments.FOOTNOTE]))
 
 
-def _side_by_side(sections: dict[str, "Rows"]) -> Iterator[str]:
+def _side_by_side(sections: dict[str, Rows]) -> Iterator[str]:
     blocks = [
         [heading, *(f"  {label:<21}{_ascii(value)}" for label, value in rows), ""]
         for heading, rows in sections.items()

@@ -24,7 +24,7 @@ from acron.regional.bulletin import (
     in_time_order,
     read_bulletin,
 )
-from acron.regional.fetch import TIMEOUT_S, LiveReports, default_url, fetch_metar, latest_date
+from acron.regional.fetch import TIMEOUT_S, default_url, fetch_metar, latest_date
 from acron.site import Settings
 from acron.site.section import Number, Section, suggestion
 from acron.terrain import from_lat_lon
@@ -117,13 +117,6 @@ class MetarSettings(Section):
             if len(neighbours) == MOST_NEIGHBOURS:
                 break
         return tuple(neighbours)
-
-    def follow(self) -> LiveReports | None:
-        """What fetches later reports, if they are live."""
-        if not self.is_live:
-            return None
-        latest = self.reports.dated[-1]
-        return LiveReports(self.code, self.url, self.timeout_s, self.refresh_s, latest)
 
     def placed(self, site: Settings) -> Settings:
         """The site at the station and the time of its first report, but for the keys it sets."""

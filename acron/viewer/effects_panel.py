@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from direct.showbase.ShowBase import ShowBase
 
-from acron.viewer.instruments import FOOTNOTE, Rows, Units, sections
+from acron.viewer.instruments import FOOTNOTE, Units, sections
 from acron.viewer.panel import Panel
+from acron.viewer.view import Rows
 from acron.world import World
 
 _NEXT_UNITS: dict[Units | None, Units | None] = {

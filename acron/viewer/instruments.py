@@ -9,9 +9,10 @@ from acron.core.conditions import Conditions, Surface
 from acron.effects import Report
 from acron.effects.limits import plain
 from acron.terrain import LandCover
+from acron.viewer.view import Rows
+from acron.world.winds import from_deg
 
 Units = Literal["metric", "aviation"]
-Rows = list[tuple[str, str]]
 Readings = dict[str, Any]
 
 
@@ -142,7 +143,7 @@ def plain_conditions(here: Conditions) -> Readings:
     values = _plain_fields(here) | {
         "wind_mps": wind_mps,
         "wind_speed_mps": math.hypot(east_mps, north_mps),
-        "wind_from_deg": math.degrees(math.atan2(-east_mps, -north_mps)) % 360.0,
+        "wind_from_deg": float(from_deg(complex(east_mps, north_mps))),
         "lift_mps": up_mps,
     }
     if here.surface:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from acron.viewer.keys import BY_POSITION, Keys
-
-Rows = list[tuple[str, str]]
+from acron.viewer.view import Rows
 
 _SPELT = {
     "escape": "Esc",

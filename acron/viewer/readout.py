@@ -1,22 +1,21 @@
 """The words and numbers of the HUD."""
 
-import math
-
+from acron.climate.records import COMPASS
 from acron.viewer.director import NOTICEABLE_RAIN_MM_H, Director
 from acron.viewer.flight import Flight
+from acron.viewer.view import Rows
 from acron.world import Snapshot, World
-
-_COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+from acron.world.winds import from_deg
 
 
 def readout(
     world: World, director: Director, flight: Flight, lagging: bool, frames_per_s: float
-) -> tuple[str, list[tuple[str, str]]]:
+) -> tuple[str, Rows]:
     """A title and rows. The weather is that at the camera, but for the cloud cover."""
     snapshot = world.snapshot
     here = world.sample(flight.position_m)
     east_mps, north_mps, _ = here.wind_mps
-    wind_from_deg = math.degrees(math.atan2(-east_mps, -north_mps))
+    wind_mps = complex(east_mps, north_mps)
     falling_mm_h = here.rain_mm_h + here.snow_mm_h
     rain = f"{falling_mm_h:.1f} mm/h" if falling_mm_h >= NOTICEABLE_RAIN_MM_H else "none"
     if director.manual_rain_mm_h is not None:
@@ -25,7 +24,7 @@ def readout(
     return f"{now:%H:%M}   {now.day} {now:%b}", [
         ("Clock", _clock(director, lagging)),
         ("Air", f"{round(here.air_c)} °C"),
-        ("Wind", f"{math.hypot(east_mps, north_mps):.0f} m/s from {compass(wind_from_deg)}"),
+        ("Wind", f"{abs(wind_mps):.0f} m/s from {compass(from_deg(wind_mps))}"),
         ("Cloud", f"{snapshot.site.cloud_cover:.0%} at the site"),
         ("Snow" if here.snow_mm_h > here.rain_mm_h else "Rain", rain),
         ("Visibility", distance(here.visibility_m) if here.visibility_m < 2e5 else "over 200 km"),
@@ -35,7 +34,7 @@ def readout(
     ]
 
 
-def _metar(snapshot: Snapshot) -> list[tuple[str, str]]:
+def _metar(snapshot: Snapshot) -> Rows:
     report = snapshot.metar
     if report is None:
         return []
@@ -51,7 +50,7 @@ def _clock(director: Director, lagging: bool) -> str:
 
 
 def compass(bearing_deg: float) -> str:
-    return _COMPASS[round(bearing_deg / 45) % len(_COMPASS)]
+    return COMPASS[round(bearing_deg / 45) % len(COMPASS)]
 
 
 def distance(metres: float) -> str:

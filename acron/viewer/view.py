@@ -9,6 +9,7 @@ FOV_RANGE_DEG = (1.0, 150.0)
 SIDE_RANGE_PX = (16, 8192)
 
 Size = tuple[int, int]
+Rows = list[tuple[str, str]]  # of a card or a table: a label and a value each
 
 
 class Pose(NamedTuple):

@@ -40,28 +40,24 @@ def test_units(world, units, expected):
     assert [rows[label] for label in labels] == expected
 
 
-def test_the_cards_fit_a_small_window_side_by_side(base, world):
-    before = set(base.pixel2d.children)
-    panel = EffectsPanel(base)
-    cards = set(base.pixel2d.children) - before
+def test_every_page_fits_a_small_window_in_either_units(base, world):
+    panel = EffectsPanel(base, "O")
+    card = base.pixel2d.children[-1]
     try:
         for units in ("metric", "aviation"):
             panel.cycle()
             assert panel.units == units
-            panel.show(world, (0, 0, 9000))
-            boxes = sorted(
-                (low.x, high.x, low.z) for low, high in (card.get_tight_bounds() for card in cards)
-            )
-            edges = [edge for left, right, _ in boxes for edge in (left, right)]
-            assert [0, *edges, 640] == sorted([0, *edges, 640])
-            assert min(bottom for *_, bottom in boxes) >= -360
-            shown = "".join(
-                part.node().text for card in cards for part in card.find_all_matches("**/+TextNode")
-            )
+            shown = ""
+            for _ in SECTIONS:
+                panel.turn_page()
+                panel.show(world, (0, 0, 9000))
+                low, high = card.get_tight_bounds()
+                assert 0 <= low.x < high.x <= 640
+                assert low.z >= -360
+                shown += "".join(part.node().text for part in card.find_all_matches("**/+TextNode"))
             assert "Without oxygen" in shown
             assert (" kt" in shown) == (units == "aviation")
         panel.cycle()
         assert panel.units is None
     finally:
-        for card in cards:
-            card.remove_node()
+        card.remove_node()
