@@ -99,12 +99,12 @@ class Direction:
         )
 
     def carried_on(self, clock_s: float, scenario: Scenario, opens_s: float) -> Self:
-        """A cut to a scenario that opens at a `sim_s`. What drifts keeps its place."""
+        """A cut to a scenario that opens at a `sim_s`. What drifts or grows goes on doing so."""
         cut = self.blended(clock_s, scenario, 0.0, self.acts[-1].drift_m)
         delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
         # Rounded, since reports would come a whole knot early for a hair under 0.
-        act = replace(cut.acts[-1], delay_s=round(delay_s, 6))
-        return replace(cut, acts=(*cut.acts[:-1], act))
+        act = replace(cut.acts[-1], delay_s=round(delay_s, 6), enters=None)
+        return replace(cut, acts=(act,), outgoing=())
 
     @property
     def opens_s(self) -> float:

@@ -31,6 +31,7 @@ _COLUMNS_EACH_SIDE = 11
 _STORES = len(Water._fields)
 
 Floats = NDArray[np.float64]
+Piece = tuple[str, Records, Floats]  # a cell's name, its strip, and that strip's nodes
 
 # Row r lies (first_row + r) × row_m along the heading from the site; columns lie to its right.
 STRIP = np.dtype(
@@ -186,6 +187,20 @@ def _fill_ground(
             put_below(spot, below_cells(cells, stages, report, x_m, y_m))
 
 
+def _handed_on(pieces: list[Piece], cells: Mapping[str, Cell], clock_s: float) -> list[Piece]:
+    """A raining cell that goes on under a new name keeps its strip, or edits would pile them up."""
+    names = [name for name, _, _ in pieces]
+    for name, cell in cells.items():
+        if name in names or not cell.rain_span_s[0] < clock_s < cell.rain_span_s[1]:
+            continue
+        *layout, _ = _strip(cell, 0).item()
+        for at, (_, strip, _) in enumerate(pieces):
+            if names[at] not in cells and np.allclose(strip.item()[:-1], layout, rtol=1e-9):
+                names[at] = name
+                break
+    return [(name, *piece[1:]) for name, piece in zip(names, pieces, strict=True)]
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """The water along all cells' tracks at the site's last tick or command. It never changes."""
@@ -202,7 +217,7 @@ class Track:
         cls,
         cells: Mapping[str, Cell],
         clock_s: float = -math.inf,
-        laid: Sequence[tuple[str, Records, Floats]] = (),
+        laid: Sequence[Piece] = (),
     ) -> "Track":
         """The land at a tick or command, from its `pieces`. By default no cell has rained yet."""
         names = tuple(name for name, _, _ in laid)
@@ -221,7 +236,7 @@ class Track:
             np.concatenate([_NO_NODES, *(nodes for _, _, nodes in laid)]),
         )
 
-    def pieces(self) -> list[tuple[str, Records, Floats]]:
+    def pieces(self) -> list[Piece]:
         """Each strip, with the name of its cell and its own nodes."""
         nodes = np.split(self.nodes, self.strips["first_node"][1:])
         return [(name, self.strips[at : at + 1], nodes[at]) for at, name in enumerate(self.laid)]
@@ -231,7 +246,7 @@ class Track:
 
         Strips whose rain is over go once they are dry, and the oldest if they are too many.
         """
-        pieces = self.pieces()
+        pieces = _handed_on(self.pieces(), cells, clock_s)
         raining = {name for name, cell in cells.items() if cell.rain_span_s[1] > clock_s}
         wet = [
             name for name, _, nodes in pieces if name not in raining and (nodes > open_water).any()

@@ -49,6 +49,30 @@ def test_edits_move_nothing_however_late_they_are_taken_up(tmp_path):
     assert places_m(load_world(tmp_path / "edited.acron")) == pytest.approx(places_m(world))
 
 
+def test_many_edits_leave_a_storms_track_wet():
+    session, untouched = session_of("storm"), session_of("storm").world
+    draft, world = Draft(session), session.world
+    passed_m = world.snapshot.shafts[0][:2]
+    world.step(1500)
+    for percent in range(20):
+        draft.change({"sky.high_cover": percent / 100})
+        world.step(3)
+    untouched.step(1560)
+    wanted = untouched.snapshot.ground(*passed_m).puddles
+    assert wanted > 0.5
+    assert world.snapshot.ground(*passed_m).puddles == pytest.approx(wanted, abs=0.01)
+
+
+def test_a_growing_storm_goes_on_growing():
+    session = session_of("fair", {"cells.0.mature_h": 12.5, "site.start_hour_local": 12})
+    ((_, before),) = session.world.snapshot.storms
+    Draft(session).change({"sky.high_cover": 0.5})
+    session.world.step(0)
+    ((_, after),) = session.world.snapshot.storms
+    assert 0.1 < before.scale < 1
+    assert (after.scale, after.strength) == pytest.approx((before.scale, before.strength))
+
+
 def test_an_edit_does_not_wait_for_a_step():
     session, stepping, released = session_of("fair"), threading.Event(), threading.Event()
 
