@@ -1,13 +1,13 @@
 """The shape of a storm cell, as metaballs."""
 
-import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.draws import stream, uniform
+from acron.core.draws import uniforms
 
 _UPDRAUGHT_MPS = 70.0  # Sets the lean: the tower drifts by shear x height / this.
 _TOWER_TYPE = 0.4
@@ -28,6 +28,14 @@ class Layout:
     """A row each: centre x, y, z; radii x, y, z; weight; cloud type."""
 
 
+def _draws(seed: int) -> Iterator[float]:
+    """Many at a time: a kernel's call for each would wait for the GIL each time."""
+    given, count = 0, 2048
+    while True:
+        yield from uniforms(seed, "cumulonimbus", count)[given:].tolist()
+        given, count = count, 2 * count
+
+
 class _Cell:
     """Gathers balls about the tower's centre at its base."""
 
@@ -37,10 +45,10 @@ class _Cell:
         self.lean = shear / _UPDRAUGHT_MPS
         self.downwind = shear / abs(shear) if shear else 1 + 0j
         self.balls: list[tuple[float, ...]] = []
-        self._key, self._draws = stream(seed, "cumulonimbus"), itertools.count()
+        self._draws = _draws(seed)
 
     def between(self, low: float, high: float) -> float:
-        return low + (high - low) * uniform(self._key, next(self._draws))
+        return low + (high - low) * next(self._draws)
 
     def bearing(self) -> complex:
         angle = self.between(0.0, math.tau)

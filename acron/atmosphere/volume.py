@@ -34,6 +34,7 @@ from acron.core.conditions import Vector
 MAX_VOXELS_A_SIDE = 512
 _LEAST_LENGTH_M = 1e-3
 _MOST_LENGTH_M = 1e7
+_MOST_WEIGHT = 1e6
 _SLENDEREST_STORM = 10.0  # depth over body radius
 _DISTANCE_RANGE_VOXELS = 16.0  # so that one step of the packed distance is an eighth of a voxel
 _COS_SWEEP_AGAIN = math.cos(math.radians(0.5))
@@ -149,7 +150,7 @@ class CloudVolume:
         )
         volume = CloudVolume(layout.size_m, *layout.resolution)
         volume.anchor, volume.floor, volume.edge = layout.anchor_m, layout.floor_m, layout.edge_m
-        volume._balls = [tuple(ball) for ball in layout.balls.tolist()]
+        volume.add_primitives(layout.balls)
         # A storm is seldom built again, so it keeps no working memory of its own.
         volume.voxelize(buffers or VoxelBuffers())
         return volume
@@ -239,15 +240,25 @@ class CloudVolume:
         self, center: ArrayLike, radii: ArrayLike, weight: float = 1.0, cloud_type: float = 0.0
     ) -> int:
         """As `add_sphere`, with a radius for each of x, y and z."""
-        self._balls.append(
-            (
-                *checked_vector("center", center).tolist(),
-                *checked_vector("radii", radii, _LEAST_LENGTH_M).tolist(),
-                checked_number("weight", weight, 0.0, 1e6),
-                checked_number("cloud_type", cloud_type, 0.0, 1.0),
-            )
+        ball = (
+            *checked_vector("center", center).tolist(),
+            *checked_vector("radii", radii, _LEAST_LENGTH_M).tolist(),
+            checked_number("weight", weight, 0.0, _MOST_WEIGHT),
+            checked_number("cloud_type", cloud_type, 0.0, 1.0),
         )
+        self._balls.append(ball)
         return len(self._balls) - 1
+
+    def add_primitives(self, balls: ArrayLike) -> None:
+        """Add many metaballs at once: rows of a centre, three radii, a weight and a type."""
+        rows = checked_array("balls", balls)
+        if rows.size and rows.shape[1:] != (8,):
+            raise InputError(f"balls should be (n, 8) numbers; got shape {rows.shape}")
+        rows = rows.reshape(-1, 8)
+        checked_array("radii", rows[:, 3:6], _LEAST_LENGTH_M)
+        checked_array("weight", rows[:, 6], 0.0, _MOST_WEIGHT)
+        checked_array("cloud_type", rows[:, 7], 0.0, 1.0)
+        self._balls += map(tuple, rows.tolist())
 
     def clear_primitives(self) -> None:
         """Forget the metaballs. The voxels stay until the next build."""

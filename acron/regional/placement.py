@@ -109,8 +109,8 @@ def _voxelised(balls: Floats, floor_m: float, edge_m: float, finish: Finish, at_
     volume = CloudVolume(size_m / scale, across, along, layers)
     volume.floor, volume.edge = (floor_m - low_m[2]) / scale, edge_m / scale
     volume.threshold = finish.threshold
-    for ball in (balls - (*low_m, 0.0, 0.0, 0.0)) / scale:
-        volume.add_ellipsoid(ball[:3], ball[3:], cloud_type=finish.cloud_type)
+    shapes = (balls - (*low_m, 0.0, 0.0, 0.0)) / scale
+    volume.add_primitives(np.hstack([shapes, np.tile((1.0, finish.cloud_type), (len(shapes), 1))]))
     volume.voxelize()
     x_m, y_m, z_m = (low_m + at_m).tolist()
     return Hero(volume.freeze(), (x_m, y_m, z_m), scale=scale)

@@ -1,6 +1,7 @@
 """The storm cells of tiles. Each tile carries places for them, where one follows another."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -38,24 +39,25 @@ _SLOWEST_MPS = 0.01  # a shaft's rain is summed by the distance that it moves
 _SIZE_DRAWS = 48  # places in a sky's list of sizes, drawn evenly
 
 
+@lru_cache(maxsize=64)  # every jump of the clock asks again, for every sky
+def _size_draws(sizes: tuple[StormSize, ...]) -> tuple[int, ...]:
+    names = get_args(StormSize)
+    return tuple(names.index(sizes[at * len(sizes) // _SIZE_DRAWS]) for at in range(_SIZE_DRAWS))
+
+
 class TileStorms:
     """Finds the cells of a tiling, wherever and whenever they are."""
 
     def __init__(self, tiles: Tiling, seed: int) -> None:
         self._map, self._key = tiles.map, stream(seed, "tile storms")
-        names = get_args(StormSize)
         self._plans = np.array(
             [
-                [sky.storms, sky.storms_in_line, sky.storms_by_day]
-                + [
-                    names.index(sky.storm_sizes[at * len(sky.storm_sizes) // _SIZE_DRAWS])
-                    for at in range(_SIZE_DRAWS)
-                ]
+                (sky.storms, sky.storms_in_line, sky.storms_by_day, *_size_draws(sky.storm_sizes))
                 for sky in tiles.skies
             ],
             np.float64,
         )
-        self.any = bool(self._plans[np.unique(tiles.map.sky), 0].any())
+        self.any = bool(self._plans[:, 0].take(tiles.map.sky).any())
 
     def within(self, box_m: Box, from_s: float, to_s: float) -> Records:
         """`FOUND` rows of the cells that live in a span of time, and pass over a box in it."""

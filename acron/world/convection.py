@@ -30,6 +30,7 @@ from acron.world.spots import Filler
 
 _PATCH_MARGIN_M = 200.0  # more than a glider flies in a frame
 _PATCH_MARGIN_SHARE = 0.04  # so that the passes of a batch share a patch
+_RAYS_MARGIN_M = 3000.0
 _WIDE_M, _BUILDS_A_WIDE_PATCH, _RECENT_PATCHES = 40_000.0, 48, 4
 _FIELD_EDGE_M = 1500.0
 _SHADING_COVERS = (0.3, 0.9)  # of the low deck, between which convection dies
@@ -153,6 +154,10 @@ class Convection:
         else:  # one place serves for a level sky, which has no tiles
             skies = np.array([[*deck_members(self.sky.deck, self.sky.sheets), 0.0]]).T.copy()
         return _strengths(self._terms, self._squares, x_m, y_m, skies)
+
+    def foresee(self, box_m: Box) -> None:
+        """Make one patch for the many passes of a batch, with room for most of their rays."""
+        self._patch(widened(box_m, _RAYS_MARGIN_M))
 
     def patches(self, own_m: Box, rays_m: Box) -> tuple[Patch, Patch]:
         """For points in one box and their rays in another. One serves both, if they lie close."""

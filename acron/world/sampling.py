@@ -95,6 +95,8 @@ class Sampler:
             area = self._area(within_m)
             for part in squares(within_m, HEAPS_SQUARE_M) if snapshot.convection else [slice(None)]:
                 chosen = part if isinstance(square, slice) else square[part]
+                if snapshot.convection and len(within_m[part]) > _POINTS_A_PASS:
+                    snapshot.convection.foresee(box_of(within_m[part]))
                 passes += [(area, some) for some in shares(chosen, len(points_m), _POINTS_A_PASS)]
         return passes
 

@@ -58,6 +58,5 @@ def unpacked_volume(saved: SavedVolume, voxels: bytes) -> CloudVolume:
 
     volume.edge, volume.floor, volume.threshold = saved.edge_m, saved.floor_m, saved.threshold
     volume.origin, volume.anchor = saved.origin_m, saved.anchor_m
-    for ball in saved.balls:
-        volume.add_ellipsoid(ball[:3], ball[3:6], *ball[6:])
+    volume.add_primitives(saved.balls)
     return volume

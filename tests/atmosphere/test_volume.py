@@ -335,3 +335,23 @@ def test_extreme_balls_leave_the_voxels_finite():
     assert volume.get_occupied() == 17
     assert np.isfinite(volume.freeze().distance_m).all()
     assert np.isfinite(volume.get_light_depth((0, 1e6, 25)))
+
+
+def test_primitives_and_voxels_pass_from_one_volume_to_another():
+    first, second = (CloudVolume((900, 800, 700), 18, 16, 14) for _ in range(2))
+    first.add_sphere((300, 400, 350), 200, cloud_type=1)
+    first.add_ellipsoid((600, 400, 300), (250, 150, 100), weight=2)
+    first.voxelize()
+    shape = first.freeze()
+    second.load_voxels(shape.distance_m, shape.profile, shape.cloud_type)
+    assert second.get_occupied() == first.get_occupied() > 0
+    second.add_primitives(first.get_primitives())
+    second.voxelize()
+    assert (second.freeze().distance_m == shape.distance_m).all()
+
+    with pytest.raises(InputError, match="radii"):
+        second.add_primitives([(0, 0, 0, 1, 0, 1, 1, 0)])
+    with pytest.raises(InputError, match="balls"):
+        second.add_primitives([1, 2, 3])
+    with pytest.raises(InputError, match="voxels"):
+        second.load_voxels(shape.distance_m[1:], shape.profile, shape.cloud_type)

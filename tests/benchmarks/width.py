@@ -114,6 +114,7 @@ def reports(count):
 
 def lit(side):
     volume, suns = ball(side), itertools.cycle([(1, 0.2, 0.4), (0.2, 1, 0.4)])
+    volume.update_light(next(suns))  # so that the timed sweeps have both their buffers
     return lambda: volume.update_light(next(suns))
 
 
@@ -145,6 +146,7 @@ def volumes_added(count):
 
 def clouds_placed(count):
     made, keys = world("barrier"), {"position_m": (-6500, -1500), "size_m": 16_000, "count": count}
+    keys["above_ground_m"] = 150
     return lambda: (
         made.remove_clouds(made.place_clouds("barrier", seed=next(SEEDS), **keys)) or made.step(0)
     )
@@ -214,7 +216,7 @@ JOBS = [
     ("rebuild, step and sample, voxels", 238**3, 512**3, lambda n: added(round(n ** (1 / 3)))),
     ("acron forecast --climate, hours", 8766, 87_660, forecast("--climate maritime")),
     ("acron forecast front, hours", 876, 8760, forecast("front")),
-    ("acron forecast --effects, hours", 24, 240, forecast("storm --effects")),
+    ("acron forecast --effects, hours", 24, 240, forecast("storm --effects all")),
     (
         "acron sample --at, hours ahead",
         2,
@@ -267,7 +269,8 @@ def report_growth(word):
 def frame_costs(work):
     """The median and the worst of some frames, and the longest hold on the GIL, in ms.
 
-    A rival thread asks for the GIL all the time, and is given it only when the work lets go.
+    A rival thread asks for the GIL all the time, and is given it only when the work lets go. Holds
+    read too long unless it has a core to itself.
     """
     clock, times_s, holds_s = time.pthread_getcpuclockid(threading.get_ident()), [], [0.0]
 
@@ -299,7 +302,7 @@ def directed(name, give):
 
 def spawn(made, turn):
     if turn % 30 == 0:
-        made.spawn_storm((500 * turn, 0), grow_s=0.1)
+        made.spawn_storm((500 * turn, 0), grow_s=1)
 
 
 def report_frames(word):
