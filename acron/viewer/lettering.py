@@ -5,6 +5,7 @@ from functools import cache
 from panda3d.core import DynamicTextFont, Filename, NodePath, SamplerState, TextNode
 from PIL import ImageFont
 
+from acron.core.text import printable
 from acron.viewer.memory_files import memory_file
 from acron.viewer.overlay import Colour, add_part
 
@@ -24,7 +25,7 @@ def write(
     part: "NodePath[TextNode]", text: str, em: int, x_px: float, top_px: float, align: float = 0.0
 ) -> int:
     """Set text in place, and return its width. `align` is the share of it left of `x_px`."""
-    node = part.node()
+    node, text = part.node(), printable(text)
     node.font = font(em)
     if node.text != text:  # or it would be set in type again
         node.text = text

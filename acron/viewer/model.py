@@ -3,17 +3,16 @@
 import math
 from pathlib import Path
 
-import gltf
 from panda3d.core import Filename, LPoint3f, NodePath, Shader
 
 from acron.core.errors import InputError
 from acron.core.paths import SHADERS
 from acron.render.programs import publish_includes
 from acron.viewer.flight import EYE_HEIGHT_M
+from acron.viewer.gltf_file import read_gltf
 from acron.viewer.view import Pose
 from acron.world import Scenario
 
-MAX_FILE_BYTES = 512 * 2**20
 LARGEST_M = 50_000.0
 _NEAREST_M = 4.5  # to the camera
 
@@ -22,7 +21,7 @@ class Model:
     """It stands where a scenario's camera would, and the camera steps back to see it."""
 
     def __init__(self, path: Path) -> None:
-        model = _load(path)
+        model = read_gltf(path)
         bounds = model.get_tight_bounds()
         if bounds is None:
             raise InputError(f"{path}: has no mesh to show")
@@ -63,17 +62,3 @@ class Model:
 
 def load_model(path: Path | None) -> Model | None:
     return Model(path) if path else None
-
-
-def _load(path: Path) -> NodePath:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path}: a model is at most {MAX_FILE_BYTES // 2**20} MiB")
-        settings = gltf.GltfSettings(skip_animations=True)
-        return NodePath(gltf.load_model(Filename.from_os_specific(str(path.resolve())), settings))
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot read the model {path}: {error.strerror or error}") from None
-    except Exception as error:  # the loader checks nothing, and fails wherever it stumbles
-        raise InputError(f"{path}: not a glTF 2 model that can be shown: {error!r}") from None

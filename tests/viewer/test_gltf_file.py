@@ -1,0 +1,47 @@
+import json
+import math
+import struct
+
+import pytest
+
+from acron.core.errors import InputError
+from acron.viewer.gltf_file import read_gltf
+
+CORNERS = 0, 0, 0, 2, 0, 0, 0, 3, 1
+TRIANGLE = {
+    "asset": {"version": "2.0"},
+    "scenes": [{"nodes": [0]}],
+    "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"byteLength": 36, "uri": "my%20b%C3%A4rn.BIN"}],
+}
+
+
+def saved(folder, corners=CORNERS, encoding="utf-8", **changes):
+    (folder / "my bärn.BIN").write_bytes(struct.pack(f"<{len(corners)}f", *corners))
+    (folder / "barn.gltf").write_text(json.dumps(TRIANGLE | changes), encoding)
+    return folder / "barn.gltf"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_buffer_is_found_by_its_name_as_blender_writes_it(tmp_path, encoding):
+    low, high = read_gltf(saved(tmp_path, encoding=encoding)).get_tight_bounds()
+    assert tuple(high - low) == pytest.approx((2, 1, 3))
+
+
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "without compression"),
+        ({"buffers": [{"byteLength": 36, "uri": "gone.bin"}]}, "gone.bin: No such file"),
+        ({"corners": CORNERS[:4]}, "cut short"),
+        ({"corners": (*CORNERS[:8], math.nan)}, "finite"),
+        ({"nodes": [{"mesh": 0, "scale": [1, math.inf, 1]}]}, "scale should be finite"),
+        ({"nodes": [{"children": [0]}]}, "not a glTF 2 model"),
+    ],
+)
+def test_a_fault_is_named(tmp_path, changes, why):
+    with pytest.raises(InputError, match=rf"barn\.gltf: .*{why}"):
+        read_gltf(saved(tmp_path, **changes))
