@@ -19,11 +19,12 @@ from acron.cli.forecast import forecast
 from acron.cli.sample import sample
 from acron.cli.shot import shot
 from acron.core.errors import AcronError, InputError
+from acron.core.paths import CONFIG
 from acron.core.text import printable
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130  # as shells report Ctrl+C
-_ALIKE = 0.74  # `snow` is not yet a slip for `shot`, nor `fair` for `film`
+_ALIKE = 0.74  # one slip in four letters
 
 
 class _Commands(click.Group):
@@ -31,11 +32,16 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*self.commands, *_OWN_OPTIONS):
-            meant = difflib.get_close_matches("".join(args[:1]), self.commands, 1, _ALIKE)
-            if meant and not os.path.exists(args[0]):  # noqa: PTH110
-                ctx.fail(f"there is no command {args[0]!r}; did you mean {meant[0]}?")
+            if args and (meant := self._misspelt(args[0])):
+                ctx.fail(f"there is no command {args[0]!r}; did you mean {meant}?")
             args = ["fly", *args]
         return super().parse_args(ctx, args)
+
+    def _misspelt(self, word: str) -> str | None:
+        """The command that a word is nearest to, unless it is a file or nearer to a scenario."""
+        scenarios = [path.stem for path in (CONFIG / "scenarios").glob("*.toml")]
+        nearest = "".join(difflib.get_close_matches(word, [*self.commands, *scenarios], 1, _ALIKE))
+        return nearest if nearest in self.commands and not os.path.exists(word) else None  # noqa: PTH110
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

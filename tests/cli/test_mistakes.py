@@ -4,14 +4,26 @@ import pytest
 from click.testing import CliRunner
 
 from acron.cli import commands
+from acron.world import bundled_scenarios
 
 SHOT = ["shot", "-o", "sky.png"]
+FILES = {
+    "broken.toml": "[site",
+    "windows.toml": r'climate = "C:\Users\me\weather.ini"',
+    "patches.toml": "[terrain.patches]",
+}
 
 
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
         (["strom"], "storm"),
+        (["forcast", "storm"], "did you mean forecast?"),
+        (["shto", "-o", "sky.png"], "did you mean shot?"),
+        (["\x1b[2J\udcff"], r"\x1b[2J\udcff"),
+        (["windows.toml"], "single quotes"),
+        (["--set", "stations.0.air_c=3"], "stations.0.dew_point_c: is missing"),
+        (["patches.toml"], "[[terrain.patches]]"),
         (["fly", "missing.toml"], "missing.toml"),
         (["broken.toml"], "broken.toml"),
         (["--set", "site.sead=1"], "site.sead"),
@@ -51,9 +63,15 @@ SHOT = ["shot", "-o", "sky.png"]
 )
 def test_a_mistake_is_named(arguments, named, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "broken.toml").write_text("[site")
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
     result = CliRunner().invoke(commands, arguments, catch_exceptions=False)
     assert result.exit_code == 2
     assert result.stderr.count("Error:") == 1
     assert named in result.stderr.partition("Error:")[2]
-    assert [path.name for path in tmp_path.iterdir()] == ["broken.toml"]
+    assert {path.name for path in tmp_path.iterdir()} == FILES.keys()
+
+
+@pytest.mark.parametrize("name", bundled_scenarios())
+def test_no_bundled_scenario_is_taken_for_a_misspelt_command(name):
+    assert "acron fly" in CliRunner().invoke(commands, [name, "--help"]).stdout
