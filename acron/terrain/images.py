@@ -98,8 +98,8 @@ def _opened(content: bytes) -> tuple[Image.Image, Mapping[int, object]]:
         raise
     except UnidentifiedImageError:
         raise InputError("is not a picture that acron reads; save it as PNG or TIFF") from None
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"cannot be read as a picture: {error}") from None
+    except Exception as error:  # Pillow's readers raise whatever they stumble on
+        raise InputError(f"cannot be read as a picture; it may be damaged: {error}") from None
 
 
 def _number(text: object) -> float:

@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -64,3 +66,37 @@ def test_files_written_together_are_all_kept_if_one_fails(tmp_path):
     with pytest.raises(InputError, match="absent"):
         write_together({first: [b"new"], tmp_path / "absent" / "second": [b"new"]})
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("first", "old")]
+
+
+def test_a_kill_in_the_middle_of_a_write_leaves_the_earlier_file_whole(tmp_path):
+    path = tmp_path / "sky.csv"
+    path.write_bytes(b"old")
+    program = """
+import os, pathlib, sys
+from acron.core.files import write_together
+def pieces():
+    yield bytes(2**20)
+    os.kill(os.getpid(), 9)
+write_together({pathlib.Path(sys.argv[1]): pieces()})
+"""
+    assert subprocess.run([sys.executable, "-c", program, path], check=False).returncode == -9
+    assert path.read_bytes() == b"old"
+
+
+def test_a_replaced_file_keeps_its_permissions_and_the_link_to_it(tmp_path):
+    (tmp_path / "private").touch(0o600)
+    (tmp_path / "link").symlink_to("private")
+    write_atomically(tmp_path / "link", b"new")
+    assert (tmp_path / "private").read_bytes() == b"new"
+    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("name", "why"), [("pipe", "not a file"), ("loop", "symbolic links"), ("a\0b", "null")]
+)
+def test_what_is_no_file_is_not_replaced(tmp_path, name, why):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(InputError, match=why):
+        write_atomically(tmp_path / name, b"new")
+    assert (tmp_path / "pipe").is_fifo()

@@ -116,3 +116,11 @@ def test_a_meteogram_is_drawn_for_short_and_long_runs(hours, step_s):
     run = forecast(load_scenario("fair", {"climate": "continental"}), hours, step_s)
     colours = Image.open(io.BytesIO(meteogram(run))).convert("RGB").getcolors(2**20)
     assert {colour: count for count, colour in colours}[0xD1, 0x49, 0x5B] > 200  # the air's line
+
+
+def test_text_stays_text_in_a_cell_and_a_number_stays_a_number():
+    cells = iter(["=1+1", "@sum", 'a,"b"\nc', "a\rb", -2.5, math.inf])
+    run = forecast(load_scenario("fair"), 5, extras=[lambda _: {"+note": next(cells)}])
+    written = [row[-1] for row in csv.reader(io.StringIO("".join(as_csv(run))))]
+    assert written == ["'+note", "'=1+1", "'@sum", 'a,"b"\nc', r"a\rb", "-2.5", ""]
+    assert [row["+note"] for row in json.loads("".join(as_json(run)))][-2:] == [-2.5, None]

@@ -194,3 +194,21 @@ def test_a_blend_to_a_live_station_follows_it_and_one_away_stops(world, service,
     other.blend_to("fair", 60)
     other.step(60)
     assert (other._live, other.snapshot.metar) == (None, None)
+
+
+@pytest.mark.parametrize("station", ["KDEN&x=1", "K/..", "KDE#", "KDEN\n", "K%41"])
+def test_only_a_stations_code_goes_into_the_address(service, station):
+    with pytest.raises(InputError, match="not an ICAO code"):
+        fetch_metar(station)
+    assert service.requests == []
+
+
+def test_the_public_service_is_asked_once_a_minute_at_most(service, wait, monkeypatch):
+    monkeypatch.setattr(fetch, "_PUBLIC_URL", fetch.default_url())
+    service.body = FAIR
+    world = World(load_scenario("storm", {"metar": "kden", "metar.refresh_s": 1}))
+    wait(30)
+    world.step(0)
+    assert world._live._fetch is None
+    wait(31)
+    step_until(world, lambda: len(service.requests) == 2)

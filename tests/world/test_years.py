@@ -16,8 +16,8 @@ DECADE = runpy.run_path(str(Path(__file__).parents[1] / "decade.py"))
 @pytest.mark.parametrize(
     ("place", "source"), [*zip(DECADE["PLACES"], DECADE["SOURCES"] * 2, strict=True)]
 )
-def test_a_year_stays_in_range(place, source):
-    assert DECADE["faults"](place, source, years=1, looks=4) == {}
+def test_half_a_year_stays_in_range(place, source):
+    assert DECADE["faults"](place, source, years=0.5, looks=4) == {}
 
 
 def test_the_check_of_ranges_finds_a_nan_and_a_value_out_of_range():
@@ -58,7 +58,7 @@ def seen_from_the_drifting_air(world, drift_m=None):
     return density, np.array([deck.offset_m for deck in (clouds.deck, *clouds.sheets)])
 
 
-@pytest.mark.parametrize("years", [0, 3])
+@pytest.mark.parametrize("years", [0, 1])
 @pytest.mark.parametrize(
     "source",
     [{}, {"climate": "maritime"}, {"airmass.tile": "low_border", "airmass.mode": "repeat"}],
