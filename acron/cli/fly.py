@@ -1,6 +1,7 @@
 """`acron fly`."""
 
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,6 +73,8 @@ def fly(
 
     SCENARIO is a bundled name, storm by default, or a TOML file.
     """
+    # Our products are small, and an idle BLAS thread spins on a core that the start needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _lasting():
         from acron.viewer.app import run_viewer
         from acron.viewer.display import NoDisplayError, open_headless

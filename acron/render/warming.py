@@ -1,11 +1,27 @@
 """Does a world's slow first work ahead of `attach`, and hands the result over."""
 
+from dataclasses import replace
+
+from acron.atmosphere import Clouds, CloudVolume, Deck, Hero, Sheet
 from acron.atmosphere.noise import sheet_noise
 from acron.core.conditions import Vector
+from acron.render import light_volumes
 from acron.render.feed import Feed
+from acron.render.sky import sky_for
 from acron.world import World
 
 _warmed: dict[World, Feed] = {}
+
+
+def compile_kernels() -> None:
+    """Those of the clouds and the sky, which need no world. The slowest come first."""
+    to_light, camera_m = (0.6, 0.0, 0.8), (0.0, 0.0, 0.0)
+    clouds = Clouds(deck=Deck(cover=0.3), sheets=(Sheet(cover=0.3),))
+    clouds.sun_column(camera_m, to_light)
+    sky_for(1e-5, 0.0).beam_at(0.0, 1.0)
+    light_volumes.refreshed(None, clouds, to_light, camera_m)
+    storm = Hero(CloudVolume.make_cumulonimbus(8000.0, 3000.0).freeze(), (0.0, 0.0, 1000.0))
+    light_volumes.refreshed(None, replace(clouds, heroes=(storm,)), to_light, camera_m)
 
 
 def warm_up(world: World) -> None:

@@ -18,7 +18,6 @@ from acron.viewer.loading import start_loading, wait_for, warm_sampling
 from acron.viewer.log import Log
 from acron.viewer.model import Model
 from acron.viewer.notice import Notice
-from acron.viewer.scenery.resources import preload_textures
 from acron.viewer.session import Session
 from acron.viewer.sound.listener import Listener
 from acron.viewer.view import Size
@@ -45,7 +44,6 @@ def run_viewer(
     A `target_fps` of None suits the driver, and 0 keeps the preset whole.
     """
     base = open_window(size)
-    in_background("pictures", preload_textures)
     loading = start_loading(lambda: World(scenario), sampled=False)
     for key in keys["quit"]:
         base.accept(key, base.userExit)

@@ -3,56 +3,80 @@
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from functools import cache, partial
+from typing import Any
 
 from direct.showbase.ShowBase import ShowBase
+from numba.core import event
 from numba.extending import is_jitted
 
+from acron.core.kernels import WORKERS
 from acron.render import warm_up
 from acron.viewer.background import in_background
 from acron.viewer.panel import Panel
+from acron.viewer.precompile import start_precompiling
+from acron.viewer.scenery import prepare_land, read_assets
 from acron.world import World
 
+_REDRAW_S = 0.25
 
-def start_loading(make: Callable[[], World]) -> Future[World]:
-    """Start to make a world, and all that the renderer needs to draw it."""
+
+def start_loading(make: Callable[[], World], sampled: bool = True) -> Future[World]:
+    """Start to make a world and all that drawing it needs; if `sampled`, the HUD's needs too."""
 
     def load() -> World:
         world = make()
-        world.sample(world.scenario.camera.position_m)  # the HUD's kernels
+        land = in_background("land", partial(prepare_land, world.terrain))
         warm_up(world)
+        if sampled:
+            warm_sampling(world)
+        land.result()
         return world
 
     return in_background("loading", load)
+
+
+def warm_sampling(world: World) -> None:
+    world.sample(world.scenario.camera.position_m)
 
 
 def wait_for(base: ShowBase, loading: Future[World]) -> World:
     """Show how far the loading has come, and keep answering the window."""
     base.set_background_color(0.13, 0.19, 0.27)
     panel = Panel(base, anchor=(0.5, 0.5), least_width_em=24)
-    while not loading.done():
-        compiled, kernels = _compile_progress()
-        if compiled:
-            rows = [
-                ("", f"Compiling for this machine: kernel {compiled} of {kernels}"),
-                ("", "This happens once. Later starts take seconds."),
-            ]
-            panel.show("acron", rows, compiled / kernels)
-        else:
-            panel.show("acron", [("", "Making the weather")])
+    panel.show("acron", [("", "Making the weather")])
+    compiler = event.RecordingListener()
+    with event.install_listener("numba:compile", compiler):
         base.task_mgr.step()
-        panel.check()
-        wait([loading], timeout=0.1)
+        read_assets()
+        while not loading.done():
+            if compiler.buffer:
+                if WORKERS > 1:
+                    start_precompiling()
+                compiled, kernels = _compile_progress()
+                rows = [
+                    ("", f"Compiling for this machine: kernel {compiled} of {kernels}"),
+                    ("", "This happens once. Later starts take seconds."),
+                ]
+                panel.show("acron", rows, compiled / kernels)
+            base.task_mgr.step()
+            panel.check()
+            wait([loading], timeout=_REDRAW_S)
     panel.destroy()
     return loading.result()
 
 
 def _compile_progress() -> tuple[int, int]:
     """How many kernels this process has had to compile so far, and how many acron has."""
-    kernels = {
+    return sum(bool(kernel.stats.cache_misses) for kernel in _kernels()), len(_kernels())
+
+
+@cache
+def _kernels() -> set[Any]:
+    return {
         value
         for name, module in list(sys.modules.items())
         if name.startswith("acron.")
         for value in list(vars(module).values())
         if is_jitted(value)
     }
-    return sum(bool(kernel.stats.cache_misses) for kernel in kernels), len(kernels)

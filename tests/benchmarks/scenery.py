@@ -1,6 +1,7 @@
 """Time the scenery beside flat ground: python tests/benchmarks/scenery.py
 
-A figure is the processor time, over all threads, that showing the scenery adds to a 640x360 frame.
+A figure is the processor time, over all threads, of the scene's pass at 640x360. On flat terrain
+that is the weather's own plain.
 """
 
 import time
@@ -28,18 +29,27 @@ def scenery_ms(base, stage):
     others = [window for window in base.graphicsEngine.windows if window.is_active()]
     for window in others:
         window.set_active(window == scene_buffer)
-    scenery, best_ms = base.render.find("scenery"), []
-    for switch in (scenery.hide, scenery.show):
-        switch()
-        times_s = []
-        for _ in range(15):
-            start_s = time.process_time()
-            base.graphicsEngine.render_frame()
-            times_s.append(time.process_time() - start_s)
-        best_ms.append(1000 * np.median(times_s))
+    times_s = []
+    for _ in range(15):
+        start_s = time.process_time()
+        base.graphicsEngine.render_frame()
+        times_s.append(time.process_time() - start_s)
     for window in others:
         window.set_active(True)
-    return best_ms[1] - best_ms[0]
+    return 1000 * np.median(times_s)
+
+
+def update_ms(base):
+    """The main thread's time for the scenery in a low flight at 300 m a frame: mean and worst."""
+    times_s = []
+    with Stage(base, World(load_scenario("fair")), "low", threaded=True) as stage:
+        for frame in range(100):
+            stage.place_camera((-300 * frame, 0, 600), 270, 0)
+            start_s = time.thread_time()
+            stage.update_scenery()
+            times_s.append(time.thread_time() - start_s)
+            base.task_mgr.step()
+    return 1000 * np.mean(times_s[1:]), 1000 * max(times_s[1:])
 
 
 def main():
@@ -57,6 +67,7 @@ def main():
         flat_ms, farmland_ms = costs_ms["flat", view], costs_ms["farmland", view]
         print(f"{view:8} flat {flat_ms:5.1f} ms, farmland {farmland_ms:5.1f} ms, ", end="")
         print(f"{farmland_ms / flat_ms:.1f} times")
+    print("update in fast flight: {:.2f} ms, at worst {:.2f}".format(*update_ms(base)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """A place to fly over. It is an ordinary scene, lit only through the weather's public includes."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath
@@ -9,16 +10,31 @@ from acron.render.driver import is_software
 from acron.render.lighting import key_light
 from acron.terrain import Terrain
 from acron.viewer.scenery.covers import cover_inputs, map_inputs
-from acron.viewer.scenery.farm import YARD_REACH_M, Farm
+from acron.viewer.scenery.farm import YARD_REACH_M, Farm, read_models
 from acron.viewer.scenery.ground import Ground
 from acron.viewer.scenery.ground_shaders import ground_shaders
 from acron.viewer.scenery.lake import Lake
-from acron.viewer.scenery.palette import land_inputs
+from acron.viewer.scenery.palette import land_inputs, land_texels
+from acron.viewer.scenery.resources import preload_textures
 from acron.viewer.scenery.shadows import Shadows
 from acron.viewer.scenery.squares import Builder
 from acron.viewer.scenery.town import build_houses
 from acron.viewer.scenery.trees import plant_trees
 from acron.world import Snapshot
+
+_SLOW_FRAMES = 4  # between looks at the lake, smoke, lamps and sun, when the weather runs by itself
+
+
+def prepare_land(terrain: Terrain) -> None:
+    """Do the slowest part of building a `Scenery` ahead of time. Any thread may call this."""
+    if terrain.is_farmland:
+        land_texels()
+
+
+def read_assets() -> None:
+    """More work ahead of time, for the main thread while it waits."""
+    preload_textures()
+    read_models()
 
 
 class Scenery:
@@ -67,9 +83,7 @@ class Scenery:
         self._ground.follow(*from_site_m)
         replanted = self._builder.follow(*from_site_m)
         if self._farmland:
-            self._farmland.update(snapshot)
-            to_light = key_light(snapshot).toward
-            self._farmland.shadows.update(to_light, from_site_m, replanted, afresh)
+            self._farmland.update(snapshot, from_site_m, replanted, afresh)
 
     def destroy(self) -> None:
         self._builder.stop()
@@ -89,7 +103,15 @@ class _Farmland:
         self.farm = Farm(root, self.shadows.casters, in_software)
         trees = plant_trees(root, self.shadows.casters, self.farm.trees(), terrain.covers)
         self.squares = [*trees, self.farm.neighbours]
+        self._slow_turns = cycle(range(_SLOW_FRAMES if threaded else 1))
+        self._to_light: Sequence[float] = ()
 
-    def update(self, snapshot: Snapshot) -> None:
-        self.farm.update(snapshot)
-        self._lake.update(snapshot)
+    def update(
+        self, snapshot: Snapshot, camera_m: Sequence[float], replanted: bool, afresh: bool
+    ) -> None:
+        if next(self._slow_turns) == 0 or afresh:
+            self.farm.update(snapshot)
+            self._lake.update(snapshot)
+            self._to_light = key_light(snapshot).toward
+        self.farm.turn_windsock(snapshot)
+        self.shadows.update(self._to_light, camera_m, replanted, afresh)

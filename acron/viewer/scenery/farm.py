@@ -1,6 +1,8 @@
 """The farm: its yard, its buildings, the windsock and the work lights; and its neighbours."""
 
 import math
+from functools import cache, partial
+from pathlib import Path
 
 import gltf
 import numpy as np
@@ -30,7 +32,7 @@ from acron.viewer.scenery.resources import (
     set_box,
 )
 from acron.viewer.scenery.smoke import Smoke
-from acron.viewer.scenery.squares import squares_of_plots
+from acron.viewer.scenery.squares import Recipe, squares_of_plots
 from acron.world import Snapshot
 
 YARD_REACH_M = SPACING_M  # the land is level this far each way from the site
@@ -67,7 +69,7 @@ class Farm:
         self._model.reparent_to(_seen_within(site, _BUILDINGS_SEEN_M))
 
         self._steadings = [_load_model(f"steading{kind}") for kind in range(3)]
-        self.neighbours = squares_of_plots(buildings, self._neighbours, 128, FAR_SEEN_M)
+        self.neighbours = squares_of_plots(buildings, self._plan_neighbours, 128, FAR_SEEN_M)
 
         self._windsock = PTA_LVecBase3f.empty_array(1)
         swivel_m = self._model.find("**/windsock").get_pos()
@@ -108,19 +110,25 @@ class Farm:
             mark.hide()
         return roofs
 
-    def update(self, snapshot: Snapshot) -> None:
+    def turn_windsock(self, snapshot: Snapshot) -> None:
         east_mps, north_mps = snapshot.wind_mps
         downwind = math.atan2(north_mps, east_mps)
         filled = min(math.hypot(east_mps, north_mps) / _FULL_SOCK_MPS, 1.0)
         self._windsock[0] = LVecBase3f(math.cos(downwind), math.sin(downwind), filled)
+
+    def update(self, snapshot: Snapshot) -> None:
         self._smoke.update(snapshot)
         self._lamps_on[0] = max(
             _ramp(snapshot.to_sun[2], *_DUSK), _ramp(snapshot.site.storm_darkness, *_GLOOM)
         )
 
-    def _neighbours(self, column: int, row: int, plots: int) -> NodePath:
+    def _plan_neighbours(self, column: int, row: int, plots: int) -> Recipe:
+        farms = steadings(column, row, plots).tolist()
+        return partial(self._neighbours, farms) if farms else None
+
+    def _neighbours(self, farms: list[list[float]]) -> NodePath:
         square = NodePath("neighbours")
-        for x_m, y_m, z_m, draw in steadings(column, row, plots).tolist():
+        for x_m, y_m, z_m, draw in farms:
             steading = self._steadings[int(draw * len(self._steadings))].copy_to(square)
             steading.set_pos(x_m, y_m, z_m)
             steading.set_shader_input("placed_m", (x_m, y_m))
@@ -139,7 +147,16 @@ def _seen_within(parent: NodePath, distance_m: float) -> NodePath:
 
 
 def _load_model(name: str) -> NodePath:
-    model = NodePath(gltf.load_model(Filename.from_os_specific(str(ASSETS / f"{name}.glb"))))
+    return read_models()[name].copy_to(NodePath())
+
+
+@cache
+def read_models() -> dict[str, NodePath]:
+    return {path.stem: _read_model(path) for path in ASSETS.glob("*.glb")}
+
+
+def _read_model(path: Path) -> NodePath:
+    model = NodePath(gltf.load_model(Filename.from_os_specific(str(path))))
     # The loader gives plain materials stand-in textures, which would be bound for nothing.
     model.set_attrib(TextureAttrib.make_all_off(), 1)
     for part in model.find_all_matches("**/=seam_depth"):

@@ -66,8 +66,8 @@ LOOKS = {
 
 
 @cache
-def land_inputs() -> dict[str, Any]:
-    """The shader inputs of land.glsl."""
+def land_texels() -> tuple[NDArray[np.uint8], ...]:
+    """Of the fields, the traits and the relief. Any thread may call this."""
     looks = [LOOKS[use] for use in Use]
     tones = np.arange(CODES_PER_USE) // 2 / 3
     albedos = np.concatenate(
@@ -84,11 +84,18 @@ def land_inputs() -> dict[str, Any]:
     east, north = (0.5 + 0.5 * np.sign(s) * np.sqrt(np.abs(s)) for s in slopes(land.height_m))
     forest = 0.5 + land.forest_m / _FOREST_OUTLINE_M
     dryness = np.minimum(_SHORE - land.water_m / _WATER_OUTLINE_M, 0.42 + 0.58 * land.dryness)
+    return fields, traits[None], texels(east, north, forest, dryness)
+
+
+@cache
+def land_inputs() -> dict[str, Any]:
+    """The shader inputs of land.glsl."""
+    fields, traits, lie = land_texels()
     return {
         "fields": make_texture("fields", fields, BLENDED),
         "plots": make_texture("plots", parcels(), UNFILTERED),
-        "traits": make_texture("traits", traits[None], UNFILTERED),
-        "relief": make_texture("relief", texels(east, north, forest, dryness), UNBLENDED),
+        "traits": make_texture("traits", traits, UNFILTERED),
+        "relief": make_texture("relief", lie, UNBLENDED),
         "mottle": load_texture("mottle", UNBLENDED),
         "grain": load_texture("grain", UNBLENDED),
         "lattice_m": SPACING_M,

@@ -1,6 +1,7 @@
 """Turns the bundled files and numpy arrays into Panda3D's objects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,12 @@ def load_texture(name: str, minfilter: int) -> Texture:
     return _filtered(texture, minfilter)
 
 
+def preload_textures() -> None:
+    """Decode every picture in assets, which leaves the GIL free."""
+    for path in sorted(ASSETS.glob("*.png")):
+        load_texture(path.stem, UNBLENDED)
+
+
 def make_texture(name: str, texels: NDArray[Any], minfilter: int) -> Texture:
     """A repeating texture of bytes or floats, with one channel or with four in BGRA order."""
     texture = Texture(name)
@@ -80,13 +87,10 @@ def make_texture(name: str, texels: NDArray[Any], minfilter: int) -> Texture:
 
 
 def make_mesh(
-    name: str, vertices: NDArray[Any], triangles: NDArray[Any], extra_columns: Sequence[str] = ()
+    name: str, vertices: NDArray[Any], triangles: NDArray[Any], extra_columns: tuple[str, ...] = ()
 ) -> NodePath:
     """Triangles over rows of x, y and z, followed by four numbers for each extra column."""
-    layout = GeomVertexArrayFormat("vertex", 3, Geom.NT_float32, Geom.C_point)
-    for column in extra_columns:
-        layout.add_column(column, 4, Geom.NT_float32, Geom.C_other)
-    data = GeomVertexData(name, GeomVertexFormat.register_format(layout), Geom.UH_static)
+    data = GeomVertexData(name, _vertex_format(extra_columns), Geom.UH_static)
     data.modify_array_handle(0).copy_data_from(np.ascontiguousarray(vertices, np.float32))
     primitive = GeomTriangles(Geom.UH_static)
     primitive.set_index_type(Geom.NT_uint32)
@@ -114,6 +118,14 @@ def set_box(model: NodePath, low_m: Iterable[float], high_m: Iterable[float]) ->
     node.set_bounds(BoundingBox(LPoint3f(*low_m), LPoint3f(*high_m)))
     node.set_bounds_type(BoundingBox.BT_box)
     node.set_final(True)
+
+
+@cache
+def _vertex_format(extra_columns: tuple[str, ...]) -> GeomVertexFormat:
+    layout = GeomVertexArrayFormat("vertex", 3, Geom.NT_float32, Geom.C_point)
+    for column in extra_columns:
+        layout.add_column(column, 4, Geom.NT_float32, Geom.C_other)
+    return GeomVertexFormat.register_format(layout)
 
 
 def _filtered(texture: Texture, minfilter: Any) -> Texture:

@@ -30,7 +30,7 @@ class Smoke:
         vertices[..., 2] = np.arange(_PUFFS)[:, None] / _PUFFS
         vertices[..., 3:] = uniforms(0, "smoke", _PUFFS, 1, 4)
         triangles = 4 * np.arange(_PUFFS)[:, None] + (0, 1, 2, 0, 2, 3)
-        puffs = make_mesh("puffs", vertices, triangles, ["draws"])
+        puffs = make_mesh("puffs", vertices, triangles, ("draws",))
         set_box(puffs, (-_REACH_M, -_REACH_M, -10), (_REACH_M, _REACH_M, 40))
 
         self._plume = PTA_LVecBase3f.empty_array(1)

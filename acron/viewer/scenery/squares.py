@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 from panda3d.core import NodePath
@@ -14,76 +15,100 @@ from acron.terrain.relief import faceted, relief
 from acron.terrain.survey import from_survey, to_survey
 
 Square = tuple[int, int]
+Recipe = Callable[[], NodePath] | None
+"""Makes a square's model from arrays that are ready. An empty square has none."""
 
 _STEP_M = 48.0  # how far the camera moves before the squares are looked at again
+_WAKE_FRAMES = 4
+_MODELS_A_FRAME = 8  # or only one, in a frame in which the camera has made a step
 
 
 class Squares:
-    """Keeps a model from `build(column, row)` for each square that is `in_sight(x, y, z)`."""
+    """Keeps a model from `plan(column, row)` for each square that is `in_sight(x, y, z)`."""
 
     def __init__(
         self,
         parent: NodePath,
-        build: Callable[[int, int], NodePath],
+        plan: Callable[[int, int], Recipe],
         in_sight: Callable[[float, float, float], list[Square]],
     ) -> None:
-        self._parent, self._build, self._in_sight = parent, build, in_sight
+        self._parent, self._plan, self._in_sight = parent, plan, in_sight
+        self._recipes: dict[Square, Recipe] = {}
+        self._finished = self._recipes
         self._models: dict[Square, NodePath] = {}
-        self._changes: deque[Callable[[], None]] = deque()
 
     def prepare(self, x_m: float, y_m: float, z_m: float) -> None:
-        """Build what has come into sight. This leaves the scene alone, so a worker may call it."""
-        wanted = self._in_sight(x_m, y_m, z_m)
-        for square in self._models.keys() - wanted:
-            self._changes.append(self._models.pop(square).remove_node)
-        for square in wanted:
-            if square not in self._models:
-                model = self._models[square] = self._build(*square)
-                self._changes.append(partial(model.reparent_to, self._parent))
+        """Plan what has come into sight. It touches no Panda3D object, so any thread may run it."""
+        known = self._recipes
+        self._recipes = {
+            square: known[square] if square in known else self._plan(*square)
+            for square in self._in_sight(x_m, y_m, z_m)
+        }
 
-    def show(self) -> bool:
-        """Put what is prepared into the scene, and say whether there was any."""
-        count = len(self._changes)
-        for _ in range(count):
-            self._changes.popleft()()
-        return count > 0
+    def show(self, most: float) -> int:
+        """Drop what has left sight, add up to `most` models, and say how many were added."""
+        recipes, added = self._recipes, 0
+        if recipes is self._finished or not most:
+            return 0
+        for square in self._models.keys() - recipes.keys():
+            self._models.pop(square).remove_node()
+        for square, recipe in recipes.items():
+            if recipe and square not in self._models:
+                if added == most:
+                    return added
+                self._models[square] = recipe()
+                self._models[square].reparent_to(self._parent)
+                added += 1
+        self._finished = recipes
+        return added
 
 
 class Builder:
     """Keeps `Squares` up with the camera: at once, or if `threaded` a little behind it."""
 
     def __init__(self, squares: Sequence[Squares], threaded: bool) -> None:
-        self._squares = squares
-        self._step_m: list[float] = []
+        self._squares = deque(squares)
+        self._step_m = self._woken_at_m = (math.nan,) * 3
+        self._wake_turns = cycle(range(_WAKE_FRAMES))
         self._worker = Worker("scenery", self._prepare, rest_share=2.0) if threaded else None
 
     def follow(self, x_m: float, y_m: float, z_m: float) -> bool:
-        """Whether the scene has changed."""
-        step_m = [round(at / _STEP_M) * _STEP_M for at in (x_m, y_m, z_m)]
-        if step_m != self._step_m:
-            self._step_m = step_m
-            if self._worker:
+        """Whether anything has been added to the scene."""
+        step_m = _stepped(x_m), _stepped(y_m), _stepped(z_m)
+        moved, self._step_m = step_m != self._step_m, step_m
+        most, added = math.inf, 0
+        if self._worker:
+            most = 1 if moved else _MODELS_A_FRAME
+            self._squares.rotate()  # each kind is first in turn
+            if next(self._wake_turns) == 0 and step_m != self._woken_at_m:
+                self._woken_at_m = step_m
                 self._worker.wake()
-            else:
-                self._prepare()
-        return sum(squares.show() for squares in self._squares) > 0
+        elif moved:
+            self._prepare()
+        for squares in self._squares:
+            added += squares.show(most - added)
+        return added > 0
 
     def stop(self) -> None:
         if self._worker:
             self._worker.stop()
 
     def _prepare(self) -> None:
-        for squares in self._squares:
+        for squares in tuple(self._squares):
             squares.prepare(*self._step_m)
 
 
+def _stepped(at_m: float) -> float:
+    return round(at_m / _STEP_M) * _STEP_M
+
+
 def squares_of_plots(
-    parent: NodePath, build: Callable[[int, int, int], NodePath], plots: int, seen_m: float
+    parent: NodePath, plan: Callable[[int, int, int], Recipe], plots: int, seen_m: float
 ) -> Squares:
-    """Squares of the survey, from `build(column, row, plots)` with their first plot."""
+    """Squares of the survey, from `plan(column, row, plots)` with their first plot."""
     return Squares(
         parent,
-        lambda column, row: build(column * plots, row * plots, plots),
+        lambda column, row: plan(column * plots, row * plots, plots),
         partial(_surveyed_in_sight, plots * PLOT_M, seen_m),
     )
 

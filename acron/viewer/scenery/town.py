@@ -12,7 +12,7 @@ from panda3d.core import NodePath
 from acron.core.draws import uniforms
 from acron.terrain import LandCover, Terrain
 from acron.viewer.scenery.resources import load_shader, make_mesh
-from acron.viewer.scenery.squares import Square, Squares
+from acron.viewer.scenery.squares import Recipe, Square, Squares
 
 Floats = NDArray[np.float64]
 
@@ -96,12 +96,12 @@ def _in_sight(x_m: float, y_m: float, _: float) -> list[Square]:
     return [(column + east, row + north) for east, north in product(offsets, offsets)]
 
 
-def _houses(terrain: Terrain, column: int, row: int) -> NodePath:
+def _houses(terrain: Terrain, column: int, row: int) -> Recipe:
     houses = town_plan().houses.copy()
     houses[:, :2] += column * TOWN_M, row * TOWN_M
     houses = houses[terrain.land_cover(houses[:, 0], houses[:, 1]) == LandCover.TOWN]
     if not len(houses):
-        return NodePath("no houses")
+        return None
     foot_m = terrain.height_m(houses[:, 0], houses[:, 1])[:, None, None] - terrain.lift_m
     x_m, y_m, half_x_m, half_y_m, eaves_m, rise_m = houses.T[:6, :, None, None]
     east, north, at_eaves, at_ridge = _FACES.transpose(2, 0, 1)
@@ -113,4 +113,5 @@ def _houses(terrain: Terrain, column: int, row: int) -> NodePath:
     vertices[..., :3], vertices[..., 3:6], vertices[..., 6] = corners, normals[:, :, None], up_m
     vertices[..., 7:10] = np.where(_IS_ROOF[:, None], houses[:, None, 6:], _WALL)[:, :, None]
     triangles = 4 * np.arange(up_m.size // 4)[:, None] + (0, 1, 2, 0, 2, 3)
-    return make_mesh("houses", vertices, triangles, ("facing", "paint"))
+    arrays = vertices.astype(np.float32), triangles.astype(np.uint32)
+    return partial(make_mesh, "houses", *arrays, ("facing", "paint"))

@@ -254,17 +254,22 @@ def test_the_floor_of_the_shed_stays_dry(studio):
     assert floor_over_apron(4) > 1.3 * floor_over_apron(0)
 
 
+def planted_boxes(base):
+    models = base.render.find_all_matches("scenery/**/+GeomNode")
+    return sorted(str(model.node().get_bounds()) for model in models)
+
+
 def test_a_worker_plants_what_the_main_thread_would(day):
     place_m = (5200, -3100, YARD_M + 150)
     day.look(place_m, 40, -20)
     wanted_m, at_once = day.points_m, day.scenery
-    planted = len(day.base.render.find_all_matches("scenery/**/+GeomNode"))
+    planted = planted_boxes(day.base)
     at_once.destroy()
     day.scenery = Scenery(day.base, Terrain(), threaded=True)
     try:
         day.scenery.update(day.weather.world.snapshot, (0, 0, YARD_M + 20))
         deadline_s = time.monotonic() + 30
-        while len(day.base.render.find_all_matches("scenery/**/+GeomNode")) != planted:
+        while planted_boxes(day.base) != planted:
             assert time.monotonic() < deadline_s
             day.scenery.update(day.weather.world.snapshot, place_m)
             time.sleep(0.01)
