@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from acron.core.fingerprints import fingerprint
@@ -40,7 +41,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            return super().load_overload(signature, context)
+            # numba's own would first import the whole compiler, which cached code does not need.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # unpickling garbage can raise anything
             try:
                 self.flush()

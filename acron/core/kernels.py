@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import chain, pairwise
 from typing import Any, TypeVar, cast
 
@@ -16,7 +17,6 @@ from acron.core.kernel_cache import cache_for, cached
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 WORKERS = min(os.cpu_count() or 1, 8)
-_pool = ThreadPoolExecutor(WORKERS, thread_name_prefix="acron-kernel")
 
 
 def kernel(function: Function) -> Function:
@@ -81,6 +81,12 @@ def byte_at(_typing: Any, address: Any) -> Any:
     return numba.uint8(numba.int64), load
 
 
+@cache
+def _pool_of(_process: int) -> ThreadPoolExecutor:
+    """A forked child has none of its parent's threads, and would wait for them for ever."""
+    return ThreadPoolExecutor(WORKERS, thread_name_prefix="acron-kernel")
+
+
 def spread(work: Callable[..., object], count: int, *arguments: object) -> None:
     """Call `work(start, stop, *arguments)` over shares of `range(count)` on a pool of threads.
 
@@ -88,7 +94,8 @@ def spread(work: Callable[..., object], count: int, *arguments: object) -> None:
     when two threads enter such kernels at once.
     """
     bounds = [count * share // WORKERS for share in range(WORKERS + 1)]
-    shares = [_pool.submit(work, start, stop, *arguments) for start, stop in pairwise(bounds[1:])]
+    pool = _pool_of(os.getpid())
+    shares = [pool.submit(work, start, stop, *arguments) for start, stop in pairwise(bounds[1:])]
     work(0, bounds[1], *arguments)
     for share in shares:
         share.result()
