@@ -40,6 +40,6 @@ void main() {
         layer = glass;
         t_m = glass_m;
         glass -= layer;  // To zero, in a way that keeps the compiler from unrolling.
-    } while (layer != vec4(0.0));
+    } while (any(greaterThan(layer, vec4(0.0))));
     o_radiance = vec4(radiance, 1.0);
 }

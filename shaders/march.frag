@@ -1,4 +1,4 @@
-// One ray for each block of STRIDE x STRIDE of the history's texels: cloud as it looks through the air.
+// One ray for each block of STRIDE x STRIDE texels of history: cloud, as seen through the air.
 #pragma include "air/lookup.glsl"
 #pragma include "cloud/sheets.glsl"
 #pragma include "cloud/lighting.glsl"

@@ -49,7 +49,8 @@ void main() {
     vec2 slack = u_blend.z + 0.5 * (range.zw - range.xy) + vec2(0.03, 0.01 * distance.w + 1e-3);
     vec2 was = vec2(history.a, history.g - history.a * distance.w);
     vec2 now = vec2(fresh.a, fresh.g - fresh.a * distance.w);
-    vec2 beyond = abs(was - clamp(was, range.xy - slack, range.zw + slack)) / (abs(was - now) + 1e-4);
+    vec2 allowed = clamp(was, range.xy - slack, range.zw + slack);
+    vec2 beyond = abs(was - allowed) / (abs(was - now) + 1e-4);
     float stale = min(max(beyond.x, beyond.y), 1.0);
 
     // Cloud that rushes past has no one distance, so its history is trusted less.
@@ -59,7 +60,8 @@ void main() {
     fresh.rgb *= mix(1.0, clamp(even / (fresh.g + 1e-6), 0.5, 2.0), rush * range.x);
     vec2 apart = abs(block - round(block));
     // In motion a pixel can keep missing its turn, so its neighbours' rays count for more.
-    float moving = 0.012 * min(length((last_uv - v_uv) * u_cloud_size.xy), 1.0) * step(1e-3, u_blend.y);
+    float shift = length((last_uv - v_uv) * u_cloud_size.xy);
+    float moving = 0.012 * min(shift, 1.0) * step(1e-3, u_blend.y);
     float weight = max(apart.x + apart.y < 0.01 ? u_blend.x : u_blend.y + moving, rush);
     bool seen = all(lessThan(abs(last_uv - 0.5), vec2(0.5))) && weight < 1.0;
     o_cloud = seen ? max(mix(fresh, history, (1.0 - weight) * (1.0 - stale)), 0.0) : fresh;

@@ -12,7 +12,8 @@ void main() {
     vec2 seen[9], sum = vec2(0.0, 1e-3);
     for (int index = 0; index < 9; index++) {
         ivec2 block = ivec2(gl_FragCoord.xy) + ivec2(index % 3, index / 3) - 1;
-        seen[index] = texelFetch(u_marched, clamp(block, ivec2(0), textureSize(u_marched, 0) - 1), 0).ga;
+        block = clamp(block, ivec2(0), textureSize(u_marched, 0) - 1);
+        seen[index] = texelFetch(u_marched, block, 0).ga;
         sum += seen[index];
     }
     float green = sum.x / sum.y;

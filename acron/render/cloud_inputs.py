@@ -10,7 +10,7 @@ from acron.atmosphere.layer import LAYER_NOISE_TILE_M, LAYER_TILE_M
 from acron.atmosphere.sheets import SHEET_TILE_M
 from acron.core.conditions import Vector
 from acron.render.layer_light import LayerLight
-from acron.render.light_volumes import MOST_HEROES, LightVolumes
+from acron.render.light_volumes import MOST_HEROES, LightVolumes, by_key
 
 Values = dict[str, Any]
 
@@ -23,6 +23,7 @@ class Contents(NamedTuple):
 
     heroes: int
     sheets: int
+    windows: bool
     decks: bool
     heaps: bool
     wide_rain: bool = False
@@ -30,7 +31,11 @@ class Contents(NamedTuple):
 
     def holds(self, other: "Contents") -> bool:
         """Whether programs for this can draw the other. The maps are read whenever compiled in."""
-        same_maps = (self.decks, self.heaps) == (other.decks, other.heaps)
+        same_maps = (self.windows, self.decks, self.heaps) == (
+            other.windows,
+            other.decks,
+            other.heaps,
+        )
         return same_maps and all(mine >= needed for mine, needed in zip(self, other, strict=True))
 
 
@@ -40,7 +45,7 @@ def placed_heroes(clouds: Clouds, volumes: LightVolumes) -> list[Hero]:
     A hero waits for its light to be swept, keeps its old shape until the new one's is, and holds
     its slot for a moment after it has gone.
     """
-    placed = {hero.key: hero for hero in clouds.heroes}
+    placed = by_key(clouds.heroes)
     heroes = []
     for key, (shape, _) in volumes.heroes.items():
         hero = placed.get(key) or Hero(shape, _NOWHERE_M, 0.0, 0.0)

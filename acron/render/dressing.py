@@ -17,7 +17,7 @@ class Dressing:
     def __init__(self, scene: p3d.NodePath, origin: p3d.NodePath, keep_lights: bool) -> None:
         self._scene = scene
         self._own = None if keep_lights else OwnDaylight(scene)
-        self.lamps = Lamps(scene, physical=False)
+        self.lamps = Lamps(scene)
         self.lamps.north = origin
         self._entities = dress_ursina(scene)
         self._paints = Paints(scene)

@@ -40,6 +40,8 @@ class Events:
         """Note what has happened since the last look."""
         snapshot = world.snapshot.around(*camera_m[:2])
         (last_world, last), self._seen = self._seen, (world, snapshot)
+        if last_world is not world:  # A cut is no sunset.
+            self._day, last = None, snapshot
         if self._day is None:  # only now is the camera's place known
             self._watch_sun(last.around(*camera_m[:2]))
         if last_world is world and last.site.sim_s < snapshot.site.sim_s:

@@ -9,47 +9,19 @@ import numpy as np
 from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
 from acron.render import light_volumes
+from acron.render.ground_map import GroundMap, ground_map
 from acron.render.light_volumes import MOST_HEROES, LightVolumes
 from acron.render.lighting import (
-    NIGHT_GLOW,
     Lighting,
-    daylight_left,
     light_up,
-    sources,
 )
-from acron.render.scattering import Table, horizon_sine
-from acron.render.sky import Sky, sky_for
-from acron.render.textures import bgra
+from acron.render.sky_view import SkyView, sky_view
 from acron.world import Snapshot, World
 from acron.world.snapshot import Ground
 
-GROUND_MAP_M = 140_000.0
 _HANDOVER_SHARE = 0.1  # of the distance
-_GROUND_TEXELS = 224
-_GROUND_STALE_S = 3.0
-_SKY_STALE_TURN = math.radians(0.04)
-_TWILIGHT_END_SINE = -0.2
-_ROUND_ABOUT_M = 3000.0 * np.array(
-    [(0, 1, 0, -1, 0), (0, 0, 1, 0, -1)]
-)  # whose decks light a place
-
-
-@dataclass(frozen=True, eq=False)
-class SkyView:
-    sky: Sky
-    to_sun: Vector
-    height_m: float
-    frame: Vector
-    """The level direction that its azimuths start from, and its horizon's sine."""
-    texels: Table
-
-
-@dataclass(frozen=True, eq=False)
-class GroundMap:
-    snapshot: Snapshot
-    centre_m: tuple[float, float]
-    surface_texels: Table
-    rain_texels: Table
+# The places whose decks light the camera's.
+_ROUND_ABOUT_M = 3000.0 * np.array([(0, 1, 0, -1, 0), (0, 0, 1, 0, -1)])
 
 
 class Falling(NamedTuple):
@@ -74,50 +46,9 @@ class Moment:
     falling: Falling
 
 
-def _sky_view(known: SkyView | None, snapshot: Snapshot, camera_m: Vector) -> SkyView:
-    sky = sky_for(snapshot.haze_per_m, snapshot.site_elevation_m)
-    height_m = min(max(camera_m[2] - snapshot.site_elevation_m, 2.0), 70_000.0)
-    if (
-        known
-        and known.sky is sky
-        and math.dist(known.to_sun, snapshot.to_sun) < _SKY_STALE_TURN
-        and abs(known.height_m - height_m) < 3.0 + 0.02 * height_m
-    ):
-        return known
-    # The brighter source shapes the sky. The other only adds its mean over azimuth.
-    main, other = sources(snapshot)[:: 1 if snapshot.to_sun[2] > _TWILIGHT_END_SINE else -1]
-    airlight = sky.airlight(height_m, main.toward[2]) * main.irradiance + NIGHT_GLOW * 0.8
-    if other.irradiance.any():
-        airlight += sky.airlight(height_m, other.toward[2], columns=1) * other.irradiance
-    bearing = math.atan2(main.toward[1], main.toward[0])
-    frame = math.cos(bearing), math.sin(bearing), horizon_sine(height_m)
-    return SkyView(sky, snapshot.to_sun, height_m, frame, bgra(airlight))
-
-
-def _ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -> GroundMap:
-    # It moves by whole texels, so that the same places are sampled wherever the camera is.
-    snap_m = 8 * GROUND_MAP_M / _GROUND_TEXELS
-    centre_m = snap_m * round(camera_m[0] / snap_m), snap_m * round(camera_m[1] / snap_m)
-    if (
-        known
-        and known.centre_m == centre_m
-        and abs(snapshot.site.sim_s - known.snapshot.site.sim_s) < _GROUND_STALE_S
-        and abs(snapshot.deck_darkness - known.snapshot.deck_darkness) < 0.004
-        and len(snapshot.shafts) == len(known.snapshot.shafts)
-        and snapshot.varies == known.snapshot.varies
-        and snapshot.manual_rain_mm_h == known.snapshot.manual_rain_mm_h
-    ):
-        return known
-    texels = _GROUND_TEXELS if snapshot.varies else 1
-    across_m = ((np.arange(texels) + 0.5) / texels - 0.5) * GROUND_MAP_M
-    ground = snapshot.ground(centre_m[0] + across_m, centre_m[1] + across_m[:, None])
-    daylight = daylight_left(ground.storm_darkness)
-    surface = daylight, ground.puddles, ground.wetness, ground.snow_cover
-    rain = daylight, ground.aloft_mm_h, ground.rain_mm_h, daylight
-    surface_texels, rain_texels = (
-        np.stack(bgra_planes, -1, dtype=np.float32) for bgra_planes in (surface, rain)
-    )
-    return GroundMap(snapshot, centre_m, surface_texels, rain_texels)
+def _commanded(before: Snapshot, now: Snapshot) -> bool:
+    """Whether a command may have changed the weather, which it can while no time passes."""
+    return before.lightning is not now.lightning
 
 
 def _drawn_clouds(clouds: Clouds, camera_m: Vector) -> Clouds:
@@ -149,6 +80,7 @@ class Feed:
         self.world = world
         self._heap_cover = 0.0
         self.moment = self._moment(None, camera_m)
+        self._swept = self.moment.snapshot
         self.volumes = self._volumes(None)
         if self._heap_cover:
             self.update_moment(camera_m)
@@ -162,8 +94,9 @@ class Feed:
     def _moment(self, known: Moment | None, camera_m: Vector) -> Moment:
         snapshot = self.world.snapshot.around(*camera_m[:2])
         clouds = snapshot.clouds.overhead(*(_ROUND_ABOUT_M + np.array(camera_m[:2])[:, None]))
-        view = _sky_view(known.view if known else None, snapshot, camera_m)
-        ground = _ground_map(known.ground if known else None, snapshot, camera_m)
+        view = sky_view(known.view if known else None, snapshot, camera_m)
+        lasting = known and not _commanded(known.snapshot, snapshot)
+        ground = ground_map(known.ground if known and lasting else None, snapshot, camera_m)
         below = snapshot.ground(*camera_m[:2])
         lighting = light_up(snapshot, clouds, self._heap_cover, view.sky, camera_m, below)
         falling = falling_at(snapshot, camera_m, below)
@@ -173,6 +106,8 @@ class Feed:
     def _volumes(self, known: LightVolumes | None) -> LightVolumes:
         moment = self.moment
         toward = moment.lighting.key.toward
-        volumes = light_volumes.refreshed(known, moment.clouds, toward, moment.camera_m)
+        commanded = _commanded(self._swept, moment.snapshot)
+        volumes = light_volumes.refreshed(known, moment.clouds, toward, moment.camera_m, commanded)
+        self._swept = moment.snapshot
         self._heap_cover = volumes.layer.maps.heap_cover if volumes.layer.maps else 0.0
         return volumes

@@ -17,7 +17,8 @@ from acron.render.cloud_inputs import (
     placed_heroes,
     sheet_values,
 )
-from acron.render.feed import GROUND_MAP_M, Moment
+from acron.render.feed import Moment
+from acron.render.ground_map import GROUND_MAP_M
 from acron.render.jitter import blue_noise
 from acron.render.light_volumes import MOST_HEROES, LightVolumes
 from acron.render.lighting import BEAM_LOSS, MOON_WM2, SUN_WM2
@@ -176,6 +177,7 @@ class Inputs:
         return Contents(
             len(heroes),
             len(clouds.sheets),
+            windows=mapped,
             decks=mapped and clouds.decks is not None,
             heaps=mapped and clouds.heaps is not None,
         )

@@ -12,10 +12,10 @@ _FIRST = 100  # Shaders that take one light take the one of highest priority.
 
 
 class Lamps:
-    def __init__(self, scene: p3d.NodePath, physical: bool) -> None:
+    def __init__(self, scene: p3d.NodePath) -> None:
         self._scene = scene
         self._from_weather = host_axes().T
-        self.physical = physical
+        self.physical = False
         """Whether the host's shader divides the beam by pi itself, as Panda3D's own does not."""
         self.sun = scene.attach_new_node(p3d.DirectionalLight("acron sun"))
         self.sky = scene.attach_new_node(p3d.AmbientLight("acron sky"))

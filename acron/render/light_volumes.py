@@ -1,7 +1,9 @@
 """Swept light for the layer and the heroes, and the atlases that hold the heroes."""
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +30,15 @@ class Slot(NamedTuple):
 class LightVolumes:
     layer: LayerLight
     heroes: dict[Hashable, Slot]
-    """By `Hero.key`, in the order in which the atlases stack them along z."""
+    """As `by_key` has them, in the order in which the atlases stack them along z."""
     shape_atlas: NDArray[np.uint8]
     light_atlas: NDArray[np.uint16]
+
+
+def by_key(heroes: Iterable[Hero]) -> dict[Hashable, Hero]:
+    """Heroes that share a key, as a storm does with itself in a blend, are numbered."""
+    counts: defaultdict[Hashable, Iterator[int]] = defaultdict(count)
+    return {(hero.key, next(counts[hero.key])): hero for hero in heroes}
 
 
 def _slot(hero: Hero, clouds: Clouds, to_light: Vector, known: Slot | None) -> Slot:
@@ -56,12 +64,21 @@ def _stacked(volumes: list[NDArray[Scalar]], empty: NDArray[Scalar]) -> NDArray[
 
 
 def refreshed(
-    known: LightVolumes | None, clouds: Clouds, to_light: Vector, camera_m: Vector
+    known: LightVolumes | None,
+    clouds: Clouds,
+    to_light: Vector,
+    camera_m: Vector,
+    commanded: bool = False,
 ) -> LightVolumes:
     """Volumes for these clouds, reusing what still serves of `known`."""
     before = known.heroes if known else {}
-    slots = {h.key: _slot(h, clouds, to_light, before.get(h.key)) for h in clouds.heroes}
-    layer = layer_light.refreshed(known.layer if known else None, clouds, to_light, camera_m)
+    slots = {
+        key: _slot(hero, clouds, to_light, before.get(key))
+        for key, hero in by_key(clouds.heroes).items()
+    }
+    # The windows know when they are stale by the time alone.
+    lasting = known.layer if known and not (commanded and known.layer.maps) else None
+    layer = layer_light.refreshed(lasting, clouds, to_light, camera_m)
     if known and list(slots.items()) == list(before.items()):
         return replace(known, layer=layer)
     if known and [s.shape for s in slots.values()] == [s.shape for s in before.values()]:

@@ -4,6 +4,7 @@ import statistics
 from typing import NamedTuple
 
 _JUDGED_S, _JUDGED_FRAMES = 0.5, 5
+_LEAST_PATIENCE, _MOST_PATIENCE = 4, 256  # steady spells before a try at more detail
 _STEP = 0.05
 _TOO_SLOW, _TIME_TO_SPARE = 1.08, 0.85  # of the frame time wanted; a step cannot cross both
 
@@ -27,6 +28,7 @@ class Pace:
         self.target_fps: float | None = None
         self.level = 1.0
         self._frames_s: list[float] = []
+        self._steady, self._patience, self._trying = 0, _LEAST_PATIENCE, False
 
     def note_frame(self, dt_s: float) -> None:
         if self.target_fps is None:
@@ -39,4 +41,11 @@ class Pace:
         load = statistics.median(self._frames_s) * self.target_fps
         self._frames_s.clear()
         steps = (load < _TIME_TO_SPARE) - (load > _TOO_SLOW) - (load > 1.5 * _TOO_SLOW)
+        # A screen that refreshes at the target hides any time to spare: only trying finds it.
+        if self._trying and steps < 0:
+            self._patience = min(4 * self._patience, _MOST_PATIENCE)
+        self._steady = 0 if steps else self._steady + 1
+        self._trying = self._steady > self._patience
+        if self._trying:
+            steps, self._steady = 1, 0
         self.level = min(max(round(self.level + steps * _STEP, 2), 0.0), 1.0)

@@ -165,7 +165,7 @@ class Pipeline:
         every = {name.upper(): value for name, value in contents._asdict().items()}
         every["SHAFTS"] = contents.heroes > 0 or contents.wide_rain or contents.murks
         every["ACRON_HEROES"] = contents.heroes
-        every["ACRON_WINDOWS"] = contents.decks or contents.heaps
+        every["ACRON_WINDOWS"] = contents.windows
         shaded = [
             (screen.triangle, "plain" if screen.name == "plain" else "screen", screen.name)
             for screen in self._screens

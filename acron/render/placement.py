@@ -99,11 +99,9 @@ class Placement:
         self.origin.set_quat(turn)
 
     def _guess(self, elevation: float, camera: p3d.NodePath) -> None:
-        """It takes a camera under the ground, and then the scene's geometry, to say so."""
+        """The scene's geometry says so, or until there is any, a camera under the ground."""
         up = p3d.Vec3.up()
         self._guessed = camera.get_pos(self._scene).dot(up) < elevation
-        if not self._guessed:
-            return
         nodes = self._scene.find_all_matches("**/+GeomNode")
         spread = range(0, len(nodes), 1 + len(nodes) // _MOST_NODES)
         boxes = filter(None, (nodes[index].get_tight_bounds(self._scene) for index in spread))

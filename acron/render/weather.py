@@ -1,10 +1,8 @@
 """`attach`, and the handle that it returns."""
 
 import copy
-import statistics
-import time
-from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -16,6 +14,7 @@ from panda3d import core as p3d
 from acron.core.checks import checked_number
 from acron.core.conditions import Conditions, Vector
 from acron.core.errors import AcronError, InputError
+from acron.render import readings
 from acron.render.cameras import Cameras, check_camera
 from acron.render.dressing import Dressing
 from acron.render.driver import check_driver, suited_quality
@@ -253,35 +252,13 @@ class Weather:
 
     def buffers(self) -> dict[str, NDArray[np.float32]]:
         """The last frame's `radiance` (W/m²/sr), `depth_m` and `cloud_opacity`, from the top."""
-        pipeline = self._painter.pipeline
-        with pipeline.only([pipeline.measure]):
-            self._render()
-        distance_m, opacity, is_sky, _ = np.moveaxis(pipeline.measure.read(), -1, 0)
-        return {
-            "radiance": pipeline.composite.read()[..., :3] / np.float32(self._painter.exposure),
-            "depth_m": np.where(is_sky, np.float32(np.inf), distance_m),
-            "cloud_opacity": opacity.copy(),
-        }
+        return readings.buffers(self._painter, self._render)
 
     def pass_times_ms(self, frames: int = 10) -> dict[str, float]:
         """The median time of each pass, drawn alone. It needs the setting `gl-finish true`."""
-        pipeline = self._painter.pipeline
-
-        def median_ms(job: Callable[[], None]) -> float:
-            times_s = []
-            for _ in range(frames):
-                started_s = time.perf_counter()
-                job()
-                times_s.append(time.perf_counter() - started_s)
-            return 1000.0 * statistics.median(times_s)
-
-        with pipeline.only([]):
-            present_ms = median_ms(self._render)
-        times_ms = {}
-        for target in [target for target in pipeline.targets if target.buffer.active]:
-            with pipeline.only([target]):
-                times_ms[target.name] = max(median_ms(self._render) - present_ms, 0.0)
-        return times_ms | {"present": present_ms, "python": median_ms(lambda: self._prepare(0.0))}
+        return readings.pass_times_ms(
+            self._painter, self._render, frames, partial(self._prepare, 0.0)
+        )
 
     @property
     def _painter(self) -> Painter:

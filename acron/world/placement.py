@@ -111,7 +111,7 @@ class Standing:
             return []
         (x_m, y_m, z_m), (east_m, north_m) = self.hero.origin_m, self._moved_m(offset_m)
         origin_m = x_m + east_m, y_m + north_m, z_m
-        return [replace(self.hero, origin_m=origin_m, strength=share, anvil=share, source=self)]
+        return [replace(self.hero, origin_m=origin_m, strength=share, anvil=share)]
 
     def squares(self, share: float) -> list[Square]:
         field = self.placement

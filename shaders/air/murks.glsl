@@ -29,7 +29,8 @@ void cross_murks(inout Shafts shafts, vec3 direction) {
         // From outside, a ray that only grazes it meets ragged wisps, and not a wall.
         vec3 middle_m = along_ray(direction, from_m + 0.5 * min(length_m, 20000.0));
         vec2 inner = place.xy + middle_m.xy * mat2(u_murk_axes[murk]);
-        float out_share = u_murk_filling[murk].y > 0.0 ? max(abs(inner.x), abs(inner.y)) : length(inner);
+        float out_share =
+            u_murk_filling[murk].y > 0.0 ? max(abs(inner.x), abs(inner.y)) : length(inner);
         float up_share = (acron_camera_m.z + middle_m.z - place.z) / deep_m;
         float wisp = noise_at(vec3(0.45 * inner, 0.12 * up_share)).r;
         float body = smoothstep(0.0, 0.35, 1.0 - out_share - 0.25 * wisp)

@@ -24,7 +24,8 @@ void gather(inout Shafts shafts, float depth, float from_m, float length_m, vec3
     shafts.light += weight * light;
     shafts.sunlit += weight * lit;
     shafts.seen_m += weight * t_m;
-    shafts.moments += depth * vec3(1.0, 0.001 * t_m, 1e-6 * (t_m * t_m + length_m * length_m / 12.0));
+    float square_m2 = t_m * t_m + length_m * length_m / 12.0;
+    shafts.moments += depth * vec3(1.0, 0.001 * t_m, 1e-6 * square_m2);
 }
 
 // `chord_m` is the ray's stretch within a shaft's circle, and `span_m` the part under the cloud.
@@ -47,7 +48,8 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
         vec3 map = textureLod(u_rain_map, acron_ground_uv(lands_m), 0.0).rgb;
 
         // Rain comes in curtains, which average 1. Virga hangs lowest where they are thickest.
-        vec3 uvw = vec3((lands_m - middle_m) / (LAYER_TILE_M / 9.0), (z_m + u_rain_drift.z) / 60000.0);
+        vec3 uvw =
+            vec3((lands_m - middle_m) / (LAYER_TILE_M / 9.0), (z_m + u_rain_drift.z) / 60000.0);
         float curtain = noise_at(uvw).r;
         float aloft =
             smoothstep(0.75 - 0.6 * curtain, 1.0, height_m / (acron_deck.x - acron_ground_m));

@@ -95,14 +95,15 @@ float slab_glow(Envelope envelope, Depths depths, float sine, float view_sine) {
     float hollow =
         mix(0.92, 0.3 + clamp(envelope.profile, 0.0, 1.0), smoothstep(450.0, 900.0, envelope.deck.y));
     float foot = SLAB_PASSED * passed * hollow * saturation(whole, 2.0);
-    float top =
-        returned * mix(relief(depths) - 0.4, SLAB_WITHIN, smoothstep(0.85, 1.0, envelope.profile));
+    float within = smoothstep(0.85, 1.0, envelope.profile);
+    float top = returned * mix(relief(depths) - 0.4, SLAB_WITHIN, within);
     return sine / ACRON_PI * mix(top, foot, above / whole);
 }
 
 // Radiance for each unit of the beam's irradiance. `envelope` is that of the point.
 float scattered_beam(Envelope envelope, vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
-    float slab = envelope.deck.z * (1.0 - smoothstep(0.0, 1000.0, envelope.deck.x - envelope.deck.y));
+    float over_deck_m = envelope.deck.x - envelope.deck.y;
+    float slab = envelope.deck.z * (1.0 - smoothstep(0.0, 1000.0, over_deck_m));
     // Seen from above, an anvil is nearly a slab too.
     slab = max(slab,
         0.55 * smoothstep(0.7, 1.0, envelope.fibrous) * (1.0 - smoothstep(-0.1, 0.1, direction.z)));

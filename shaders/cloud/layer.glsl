@@ -21,8 +21,8 @@ vec4 domes_for(float spread_m, float depth_m, float stratiform) {
     depth_m += 0.5 * LAYER_EDGE_M;
     float level = 0.6 * stratiform, shrink_m = min(spread_m, 0.0) * depth_m / LAYER_TALLEST_M;
     float lift_m = clamp(0.3 * spread_m, 0.0, 0.25 * depth_m) * (1.0 - level);
-    return vec4(
-        spread_m, depth_m * (1.0 - level) - lift_m, depth_m * level + lift_m + shrink_m, base_edge_m);
+    float gain_m = depth_m * (1.0 - level) - lift_m;
+    return vec4(spread_m, gain_m, depth_m * level + lift_m + shrink_m, base_edge_m);
 }
 
 Column with_heap(Column deck, vec2 heap_m) {

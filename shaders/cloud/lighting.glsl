@@ -18,7 +18,8 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
     float height_m = envelope.deck.x, depth_m = envelope.deck.y, stratiform = envelope.deck.z;
     float daylight = acron_ground_at(offset_m.xy).daylight;
     float skyward = mix(0.3 * daylight, 1.0, smoothstep(0.0, 0.7 * depth_m, height_m));
-    float buried = (DECKS == 1 ? stratiform : acron_deck.z) * stratiform * max(depth_m - height_m, 0.0);
+    float cover = DECKS == 1 ? stratiform : acron_deck.z;  // Tiles' sheets are closed.
+    float buried = cover * stratiform * max(depth_m - height_m, 0.0);
     vec3 sky = u_cloud_sky_light * mix(skyward, 1.0, stratiform) / (ACRON_PI + 0.008 * buried);
     vec3 ground = (u_ground_light + u_neighbour_light)
         * mix(daylight, 1.0, smoothstep(0.0, 3000.0, height_m));

@@ -74,7 +74,8 @@ Trace trace_clouds(vec3 direction, vec2 span_m, vec2 jitter) {
         }
 
         // Long steps would miss small clouds and thin rims: they swell to make up for it.
-        float swell = SWELL_PER_M * min(least_m, 300.0) * (1.0 - envelope.fibrous * envelope.fibrous);
+        float swell =
+            SWELL_PER_M * min(least_m, 300.0) * (1.0 - envelope.fibrous * envelope.fibrous);
         // Density is taken as linear between samples, which hides the steps.
         float now = fine_excess(envelope) + swell, rise = now - before;
         float density =

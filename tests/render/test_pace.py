@@ -10,7 +10,7 @@ def settle(target_fps, fixed_ms, at_full_detail_ms):
     """The frame times of a machine whose cost goes with the pixels, and the levels chosen."""
     pace, history = Pace(), []
     pace.target_fps = target_fps
-    for _ in range(1500):
+    for _ in range(4000):
         detail = Detail.at(pace.level)
         pixels = detail.picture_scale**2 * (0.5 + 0.5 * detail.cloud_scale**2)
         history.append((fixed_ms + at_full_detail_ms * pixels, pace.level))
@@ -22,7 +22,7 @@ def settle(target_fps, fixed_ms, at_full_detail_ms):
 def test_it_settles_near_the_target_in_small_steps_and_stays(cost_ms):
     frames_ms, levels = zip(*settle(30, 3, cost_ms), strict=True)
     assert 0.85 <= frames_ms[-1] * 30 / 1000 <= 1.08
-    assert len(set(levels[-500:])) == 1
+    assert sum(a != b for a, b in pairwise(levels[-1000:])) <= 2  # one try at more detail
     assert max(abs(a - b) for a, b in pairwise(levels)) < 0.11
 
 
@@ -48,3 +48,11 @@ def test_less_detail_gives_the_same_scene_with_no_break_in_the_history(stage):
         made.draw()
         assert compare(made.weather.picture(), whole).mean < 0.04 + 0.04 * (1 - level), level
     assert made.weather._painter.pipeline.size == (384, 216)
+
+
+def test_detail_returns_under_a_screen_that_refreshes_at_the_target():
+    pace = Pace()
+    pace.target_fps = 60
+    for dt_s in [1 / 30] * 100 + [1 / 60] * 3000:
+        pace.note_frame(dt_s)
+    assert pace.level == 1.0

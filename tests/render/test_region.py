@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
+import acron
 from acron.atmosphere import Clouds, Deck
 from acron.render import layer_light
+from acron.render.feed import Feed
 
 MURK = {
     "sky__cover": 0,
@@ -42,3 +44,23 @@ def test_contrast_in_an_effect_volume_obeys_its_visibility(stage, card):
         return 1 - veiled / middle()
 
     assert contrast(0.8 * 400) > 0.02 > contrast(1.2 * 400)
+
+
+def test_a_command_to_a_paused_world_reaches_the_maps():
+    world = acron.World(acron.load_scenario("front", {"terrain.kind": "flat"}))
+    feed = Feed(world, (0.0, 0.0, 30.0))
+    before = feed.volumes.layer.texels.mean()
+    world.set_cover(1.0, over_s=0)
+    world.step(0)
+    feed.update_moment((0.0, 0.0, 30.0))
+    feed.update_volumes()
+    assert feed.volumes.layer.texels.mean() > 1.3 * before
+
+
+def test_a_storm_blended_with_itself_has_a_slot_for_each_of_the_two():
+    world = acron.World(acron.load_scenario("storm"))
+    world.blend_to("storm", 300)
+    world.step(150)
+    volumes = Feed(world, (0.0, 0.0, 30.0)).volumes
+    assert len(volumes.heroes) == len(world.snapshot.clouds.heroes) == 2
+    assert len(volumes.shape_atlas) == len(volumes.light_atlas)

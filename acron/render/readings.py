@@ -1,0 +1,37 @@
+"""What can be measured of the last frame, by drawing its passes again one at a time."""
+
+import statistics
+import timeit
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acron.render.painter import Painter
+from acron.render.passes import Target
+
+
+def buffers(painter: Painter, render: Callable[[], None]) -> dict[str, NDArray[np.float32]]:
+    pipeline = painter.pipeline
+    with pipeline.only([pipeline.measure]):
+        render()
+    distance_m, opacity, is_sky, _ = np.moveaxis(pipeline.measure.read(), -1, 0)
+    return {
+        "radiance": pipeline.composite.read()[..., :3] / np.float32(painter.exposure),
+        "depth_m": np.where(is_sky, np.float32(np.inf), distance_m),
+        "cloud_opacity": opacity.copy(),
+    }
+
+
+def pass_times_ms(
+    painter: Painter, render: Callable[[], None], frames: int, prepare: Callable[[], None]
+) -> dict[str, float]:
+    def median_ms(*targets: Target) -> float:
+        with painter.pipeline.only(targets):
+            return 1000.0 * statistics.median(timeit.repeat(render, number=1, repeat=frames))
+
+    present_ms = median_ms()
+    drawn = [target for target in painter.pipeline.targets if target.buffer.active]
+    times_ms = {target.name: max(median_ms(target) - present_ms, 0.0) for target in drawn}
+    python_ms = 1000.0 * statistics.median(timeit.repeat(prepare, number=1, repeat=frames))
+    return times_ms | {"present": present_ms, "python": python_ms}
