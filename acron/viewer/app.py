@@ -7,6 +7,7 @@ from typing import NoReturn
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, PythonTask
 
+from acron.render.driver import is_software
 from acron.viewer.actions import Actions
 from acron.viewer.background import in_background
 from acron.viewer.controls import Controls
@@ -53,6 +54,9 @@ def run_viewer(
     session = Session(base, world, quality, model, Notice(base))
     for key in keys["quit"]:
         base.ignore(key)
+    if target_fps is None:
+        target_fps = _SOFTWARE_FPS if is_software(base.win.gsg.driver_renderer) else _USUAL_FPS
+    session.stage.weather.target_fps = target_fps or None
     Viewer(base, session, keys, muted, log, sampling)
     while True:
         base.task_mgr.step()
