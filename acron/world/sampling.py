@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 
 from acron.atmosphere.field import HEAPS_SQUARE_M
 from acron.atmosphere.heaps import NO_HEAPS
-from acron.atmosphere.probe import STOPS, fill_probes, heap_boxes
-from acron.core.boxes import Chosen, box_of, shares, squares
+from acron.atmosphere.probe import STOPS, Indices, fill_probes, heap_boxes
+from acron.core.boxes import Chosen, box_of, longer_side, shares, squares
 from acron.core.checks import finite_points
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
-from acron.core.kernels import WORKERS, records, spread
+from acron.core.kernels import WORKERS, kernel, records, spread
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
 from acron.regional.keys import MAX_REACH_M
 from acron.regional.local import Floats
@@ -33,6 +33,9 @@ from acron.world.snapshot import Snapshot
 from acron.world.spots import Filler
 
 _POINTS_A_PASS = 2048  # whose rows stay in a core's own cache
+_POINTS_A_BLOCK = 32_768
+_NEIGHBOURHOODS = 32  # along each side of a block
+_DEALT_AT_ONCE = 64
 _DARK_DEPTH = 16.0  # which leaves a ten-millionth of the beam
 _NIGHT_IN_SQUARE = math.sin(math.radians(-3.0))  # at its middle, when it is night at its corners
 _MOST_AREAS = 64
@@ -75,30 +78,37 @@ class Sampler:
             return conditions_of(answer[:SCALARS], answer[SCALARS:])
 
         scalars, wind_mps = np.empty((SCALARS, len(points_m))), np.empty(points_m.shape)
-        passes = self._passes(points_m)
+        blocks = self._blocks(points_m)
 
         def work(first: int, _stop: int) -> None:
-            for area, chosen in passes[first::WORKERS]:  # by turns, since some places cost more
-                answers = area.answers(points_m[chosen], insides[chosen] if overrides else insides)
-                scalars[:, chosen], wind_mps[chosen] = answers[:, :SCALARS].T, answers[:, SCALARS:]
+            for area, block in blocks[first::WORKERS]:  # by turns, since some places cost more
+                answers = np.empty((len(block), _ANSWER_FLOATS))
+                some_m = points_m.take(block, axis=0)
+                for part in shares(_by_neighbourhood(some_m), len(block), _POINTS_A_PASS):
+                    own = insides[block[part]] if overrides else insides
+                    answers[part] = area.answers(some_m[part], own)
+                _deal(answers, block, scalars, wind_mps)
 
-        if len(passes) > 1:
+        if len(blocks) > 1:
             spread(work, WORKERS)
         else:
             work(0, 1)
         return conditions_of(scalars, wind_mps)
 
-    def _passes(self, points_m: Floats) -> list[tuple["_Area", Chosen]]:
-        passes, snapshot = [], self.snapshot
+    def _blocks(self, points_m: Floats) -> list[tuple["_Area", Indices]]:
+        """Shares of the points for one thread to put in order and answer."""
+        blocks, snapshot, indices = [], self.snapshot, np.arange(len(points_m))
         for square in in_squares(points_m) if snapshot.locality else squares(points_m, math.inf):
             within_m = points_m[square]
             area = self._area(within_m)
             for part in squares(within_m, HEAPS_SQUARE_M) if snapshot.convection else [slice(None)]:
-                chosen = part if isinstance(square, slice) else square[part]
-                if snapshot.convection and len(within_m[part]) > _POINTS_A_PASS:
-                    snapshot.convection.foresee(box_of(within_m[part]))
-                passes += [(area, some) for some in shares(chosen, len(points_m), _POINTS_A_PASS)]
-        return passes
+                chosen, count = indices[square][part], 1
+                if len(chosen) > _POINTS_A_PASS:
+                    count = WORKERS * math.ceil(len(chosen) / (WORKERS * _POINTS_A_BLOCK))
+                    if snapshot.convection:
+                        snapshot.convection.foresee(box_of(within_m[part]))
+                blocks += [(area, block) for block in np.array_split(chosen, count)]
+        return blocks
 
     def _area(self, points_m: Floats) -> "_Area":
         """For points in one square."""
@@ -177,6 +187,26 @@ class _Area:
         answers = np.empty((len(spots), _ANSWER_FLOATS))
         self._finish(spots, decks, insides, np.ndarray(len(spots), ANSWER, answers))
         return answers
+
+
+@kernel
+def _deal(answers: Floats, places: Indices, scalars: Floats, wind_mps: Floats) -> None:
+    """Put answers in their places among the arrays of a batch."""
+    for first in range(0, len(places), _DEALT_AT_ONCE):
+        for column in range(_ANSWER_FLOATS):
+            out = scalars[column] if column < SCALARS else wind_mps[:, column - SCALARS]
+            for at in range(first, min(first + _DEALT_AT_ONCE, len(places))):
+                out[places[at]] = answers[at, column]
+
+
+def _by_neighbourhood(points_m: Floats) -> Chosen:
+    """An order in which points that follow one another read the same parts of any map."""
+    box = box_of(points_m)
+    if len(points_m) < _NEIGHBOURHOODS**2:
+        return slice(None)
+    cells_per_m = (_NEIGHBOURHOODS - 1) / max(longer_side(box), 1.0)
+    column, row = (((points_m[:, at] - box[at]) * cells_per_m).astype(np.uint16) for at in (0, 1))
+    return np.argsort(row * np.uint16(_NEIGHBOURHOODS) + column, kind="stable")
 
 
 def _checked(points_m: ArrayLike) -> Floats:
