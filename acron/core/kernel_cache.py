@@ -33,6 +33,8 @@ class _SealedFile(IndexDataCacheFile):  # type: ignore[misc]
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
+    needs_compiler = True  # a ufunc's loop is compiled round the cached code, in every run
+
     def __init__(self, function: Any) -> None:
         super().__init__(function)
         # Numba watches only a kernel's own file, and would keep one whose formulas have changed.
@@ -41,8 +43,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            # numba's own would first import the whole compiler, which cached code does not need.
-            rtsys.initialize(context)
+            if self.needs_compiler:
+                return super().load_overload(signature, context)
+            rtsys.initialize(context)  # numba's own method would import the whole compiler too
             return self._load_overload(signature, context)
         except Exception:  # unpickling garbage can raise anything
             try:
@@ -68,4 +71,5 @@ def cached(dispatcher: Any) -> Any:
     """As `cache=True` would leave it."""
     with suppress(AttributeError):  # under NUMBA_DISABLE_JIT it is a plain function
         dispatcher._cache = cache_for(dispatcher.py_func)
+        dispatcher._cache.needs_compiler = False
     return dispatcher

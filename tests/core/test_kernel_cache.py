@@ -2,6 +2,7 @@
 
 import errno
 import importlib.util
+import subprocess
 import sys
 import tempfile
 
@@ -74,3 +75,9 @@ def test_it_runs_with_no_folder_to_write_to(start, tmp_path, monkeypatch, kind):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert start(kind=kind)(4) == 8
     assert not list(tmp_path.rglob("*.nb?"))
+
+
+def test_a_cached_ufunc_runs_in_a_process_that_has_compiled_nothing(start, tmp_path):
+    assert start(kind="ufunc_kernel")(4.0) == 8
+    command = [sys.executable, "-c", "import scaling; print(scaling.scaled(4.0))"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True) == "8.0\n"
