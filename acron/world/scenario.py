@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Annotated, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     Field,
     InstanceOf,
@@ -38,6 +39,7 @@ MOST_CELLS = 12  # each living one holds about 20 MB of voxels
 _USUAL_SPEED_MPS = 10.0
 _USUAL_RADIUS_M = 5500.0
 _MAX_RADIUS_M = 15_000.0
+_LEAST_ANVIL = 1e-4  # less would be built of balls too small for a volume to take
 _DECK_KEYS = ("genus", "cover", "base_m", "depth_m", "middle_genus", "middle_cover")
 _TILE_KEYS = (*_DECK_KEYS, "high_cover")
 _OVER_MAP_M = 300.0
@@ -49,7 +51,7 @@ class CloudSettings(Section):
 
     from_deg: Bearing = 315.0
     depth_m: Number = Field(default=10_000.0, ge=2000, le=18_000)
-    anvil: Share = 1.0
+    anvil: Annotated[Share, AfterValidator(lambda share: share * (share >= _LEAST_ANVIL))] = 1.0
     anvil_radius_m: Number = Field(default=12_000.0, ge=1000, le=50_000)
     anvil_toward_deg: Bearing = 45.0
     shear_mps: Number = Field(default=12.0, ge=0, le=60)

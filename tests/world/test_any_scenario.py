@@ -169,6 +169,12 @@ def test_whatever_is_accepted_gives_finite_weather_and_is_saved_whole(
     assert load_scenario(folder / "scenario.toml").site == scenario.site
 
 
+@pytest.mark.parametrize("anvil", [1e-300, 1e-4])
+def test_a_cell_may_have_next_to_no_anvil(anvil):
+    cell = {"anvil": anvil, "anvil_radius_m": 1000, "depth_m": 2000, "body_radius_m": 2000}
+    assert World(Scenario(cells=[cell])).snapshot.clouds.heroes
+
+
 ANYTHING = st.recursive(
     st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.dates() | st.times(),
     lambda inner: (
