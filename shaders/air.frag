@@ -81,10 +81,10 @@ void find_shafts(vec3 direction) {
     // Optical depth is taken to grow as a power of distance, with the same mean and variance:
     // evenly in rain that is all round, and steeply at a far shaft.
     vec2 mean = shafts.moments.yz / max(shafts.moments.x, 1e-9) + 1e-6;
-    float spread = max(mean.y / (mean.x * mean.x) - 1.0, 0.002);
+    float spread = clamp(mean.y / (mean.x * mean.x) - 1.0, 0.002, 1.0);
     float power = sqrt(1.0 + 1.0 / spread) - 1.0, end_km = mean.x * (1.0 + 1.0 / power);
-    o_shaft_extent = vec4(
-        shafts.moments.x * vec3(1.0, end_km, 1.0 / power), shafts.sunlit * veil.transmittance.g);
+    float depth = min(shafts.moments.x, 60.0);  // So that the products fit half floats.
+    o_shaft_extent = vec4(depth * vec3(1.0, end_km, 1.0 / power), shafts.sunlit * veil.transmittance.g);
 }
 
 void main() {

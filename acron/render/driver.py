@@ -18,8 +18,8 @@ def check_driver(gsg: GraphicsStateGuardian) -> None:
     if missing := [need for need, met in needs.items() if not met]:
         raise GraphicsError(
             f"the graphics driver ({gsg.driver_renderer}, OpenGL {gsg.driver_version}) lacks "
-            f"{' and '.join(missing)}. acron needs OpenGL 3.3; on macOS, a game asks for it "
-            "with the setting 'gl-version 3 2'."
+            f"{' and '.join(missing)}. acron needs OpenGL 3.3; a game asks for it "
+            "with the setting 'gl-version 3 3'."
         )
 
 

@@ -7,6 +7,7 @@ from the vertex stage is free. The picture stays the same.
 import re
 
 _UNIFORM = re.compile(r"^uniform (float|vec\d) (\w+)(\[\d+\])?;", re.M)
+_FLAT = "flat in {0} held_{1};\n#define {1} held_{1}\n"
 
 
 def read_once(fragment: str) -> str:
@@ -35,9 +36,7 @@ def carried(vertex: str, fragment: str) -> tuple[str, str]:
     copies = "".join(f"held_{name} = {name} * min(gl_VertexID + 1, 1);\n" for _, name in plain)
     vertex = vertex.replace("void main() {", f"{declared}void main() {{\n{copies}")
     fragment = _UNIFORM.sub(
-        lambda found: (
-            found[0] if found[3] else found.expand(r"flat in \1 held_\2;\n#define \2 held_\2\n")
-        ),
+        lambda found: found[0] if found[3] else _FLAT.format(*found.groups()),
         fragment,
     )
     return vertex, fragment

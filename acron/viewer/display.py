@@ -21,10 +21,11 @@ from acron.render.driver import check_driver, is_software
 from acron.viewer.view import Size
 
 # macOS gives GLSL 330 only to a core profile. Every system gets one, so that tests cover it.
+# NVIDIA's driver gives exactly the version that is asked for.
 # There the default border of a font's page is opaque, and would show beside some letters.
 _SETTINGS = """
 window-title acron
-gl-version 3 2
+gl-version 3 3
 textures-power-2 none
 text-wrap-mode clamp
 notify-level-device fatal
