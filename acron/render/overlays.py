@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from panda3d.core import ColorBlendAttrib, NodePath
 
 from acron.core.draws import uniforms
-from acron.render.passes import screen_triangle, triangles
+from acron.render.passes import cone, screen_triangle, triangles
 from acron.render.quality import Quality
 
 DEBUG_VIEWS = ("steps", "light depth", "weather map", "atlas")
@@ -73,7 +73,7 @@ class Overlays:
         for name, geometry, vertex, fragment in (
             ("stars", _stars(), "overlay/heavens", "overlay/heavens"),
             ("discs", _sun_and_moon(), "overlay/heavens", "overlay/heavens"),
-            ("rainbow", screen_triangle(), "screen", "overlay/rainbow"),
+            ("rainbow", cone(), "overlay/rainbow", "overlay/rainbow"),
             ("flash", screen_triangle(), "screen", "overlay/flash"),
             ("bolt", _bolt(np.ones((1, 7))), "overlay/bolt", "overlay/bolt"),
             (

@@ -51,8 +51,8 @@ def screen_triangle() -> p3d.NodePath:
     return triangles("screen", corners, np.arange(3))
 
 
-def cone_below() -> p3d.NodePath:
-    """A fan of level unit vectors about a zero one."""
+def cone() -> p3d.NodePath:
+    """A fan of unit vectors about a zero one, which a vertex shader turns into directions."""
     turns = np.linspace(0.0, 2.0 * np.pi, _CONE_SIDES, endpoint=False)
     corners = np.zeros((1 + _CONE_SIDES, 8))
     corners[1:, 0], corners[1:, 1] = np.cos(turns), np.sin(turns)

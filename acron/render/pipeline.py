@@ -11,7 +11,7 @@ from acron.render.cloud_inputs import Contents
 from acron.render.host import Host
 from acron.render.overlays import Overlays
 from acron.render.pace import Detail
-from acron.render.passes import Screen, Size, Target, cone_below
+from acron.render.passes import Screen, Size, Target, cone
 from acron.render.programs import defines_for, load_program
 from acron.render.quality import Quality
 
@@ -112,7 +112,7 @@ class Pipeline:
             self._host.split_into(scene, glass, copy.camera)
         else:
             self._host.draw_into(scene)
-        self._screens.append(plain := Screen("plain", shared, cone_below()))
+        self._screens.append(plain := Screen("plain", shared, cone()))
         plain.root.set_attrib(p3d.DepthTestAttrib.make(p3d.RenderAttrib.M_less_equal))
         scene.show(plain.camera, sort=1)
         self._screens.append(present := Screen("present", shared))

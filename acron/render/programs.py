@@ -15,7 +15,7 @@ from acron.render.quality import Quality
 
 _FOLDER = Filename.from_os_specific(str(SHADERS))
 _LOOPING = ("march.frag", "air.frag", "overlay/debug.frag")
-_FEW_VERTICES = ("screen.vert", "plain.vert")
+_FEW_VERTICES = ("screen.vert", "plain.vert", "overlay/rainbow.vert")
 
 
 def publish_includes() -> None:

@@ -4,7 +4,6 @@
 
 uniform sampler2D u_scene_depth;
 
-in vec2 v_uv;
 out vec4 o_colour;
 
 vec3 band(float angle_deg, vec3 middles_deg, float width_deg) {
@@ -13,7 +12,8 @@ vec3 band(float angle_deg, vec3 middles_deg, float width_deg) {
 }
 
 void main() {
-    vec3 ray = lens_ray(v_uv), direction = normalize(ray);
+    vec2 uv = gl_FragCoord.xy / u_size;
+    vec3 ray = lens_ray(uv), direction = normalize(ray);
     float angle_deg = degrees(acos(clamp(-dot(direction, acron_to_light), -1.0, 1.0)));
     // Descartes's angles for red, green and blue. Light piles up at them, and spills inside the
     // first bow and outside the second, which leaves Alexander's dark band between.
@@ -23,10 +23,10 @@ void main() {
     vec3 phase = vec3(1.0, 0.85, 0.9) * band(angle_deg, FIRST_DEG, 0.55) + inside
         + 0.16 * band(angle_deg, SECOND_DEG, 1.0);
 
-    vec4 extent = textureLod(u_shaft_extent, v_uv, 0.0);
-    float t_m = surface_distance_m(textureLod(u_scene_depth, v_uv, 0.0).r, ray);
+    vec4 extent = textureLod(u_shaft_extent, uv, 0.0);
+    float t_m = surface_distance_m(textureLod(u_scene_depth, uv, 0.0).r, ray);
     float middle_m = 1000.0 * extent.y / (extent.x + extent.z + 1e-6);
     float crossed = min(2.0 * shafts_crossed(extent, t_m), 1.0);
-    float seen = extent.w * crossed * (1.0 - cloud_before(v_uv, 0.7 * middle_m).a);
+    float seen = extent.w * crossed * (1.0 - cloud_before(uv, 0.7 * middle_m).a);
     o_colour = vec4(acron_key_light_at(vec3(0.0)) * phase * seen * (0.7 / (4.0 * ACRON_PI)), 0.0);
 }
