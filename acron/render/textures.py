@@ -44,7 +44,7 @@ def upload(texture: Texture, texels: NDArray[Any], layered: bool = False) -> Non
     size = texture.x_size, texture.y_size, texture.z_size
     if (*size, texture.format) != (width, height, depth, layout):
         texture.setup_texture(kind, width, height, depth, component, layout)
-    as_array(texture.make_ram_image(), texels.dtype)[:] = texels.ravel()
+    as_array(texture.modify_ram_image(), texels.dtype)[:] = texels.ravel()
 
 
 def bgra(rgb: NDArray[Any]) -> NDArray[np.float32]:
