@@ -1,4 +1,4 @@
-"""What can be measured of the last frame, by drawing its passes again one at a time."""
+"""What can be measured of the last frame."""
 
 import statistics
 import timeit
@@ -6,9 +6,31 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from panda3d import core as p3d
 
+from acron.core.errors import InputError
 from acron.render.painter import Painter
 from acron.render.passes import Target
+from acron.render.textures import as_array
+
+_TRIES = 3  # A resize costs a frame.
+
+
+def picture(output: p3d.GraphicsOutput) -> NDArray[np.uint8]:
+    if isinstance(output, p3d.GraphicsWindow) and not output.count_textures():
+        # Mesa can crash on reading a window that is being resized, unless it is mid-frame.
+        shot = p3d.Texture()
+        output.add_render_texture(shot, p3d.GraphicsOutput.RTM_copy_ram)
+        for _ in range(_TRIES):
+            if not shot.has_ram_image():
+                output.engine.render_frame()
+        output.clear_render_textures()
+    else:
+        shot = output.get_screenshot()
+    if not (shot and shot.has_ram_image()):
+        raise InputError("No screenshot: the window is not being drawn")
+    pixels = as_array(shot.get_ram_image_as("RGB"), np.uint8)
+    return np.array(pixels.reshape(shot.y_size, shot.x_size, 3)[::-1])
 
 
 def buffers(painter: Painter, render: Callable[[], None]) -> dict[str, NDArray[np.float32]]:

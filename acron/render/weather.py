@@ -28,7 +28,6 @@ from acron.render.placement import Placement
 from acron.render.quality import load_quality
 from acron.render.roofs import Roofs
 from acron.render.runner import Runner
-from acron.render.textures import as_array
 from acron.render.view import Viewpoint
 from acron.render.warming import feed_for
 from acron.site.model import MAX_STEP_S
@@ -244,11 +243,7 @@ class Weather:
 
     def picture(self) -> NDArray[np.uint8]:
         """The window's last frame, as [row, column, rgb] from the top."""
-        shot = self._window.get_screenshot()
-        if not shot:  # as in the middle of a resize
-            raise InputError("No screenshot: the window is not being drawn")
-        pixels = as_array(shot.get_ram_image_as("RGB"), np.uint8)
-        return np.array(pixels.reshape(shot.y_size, shot.x_size, 3)[::-1])
+        return readings.picture(self._window)
 
     def buffers(self) -> dict[str, NDArray[np.float32]]:
         """The last frame's `radiance` (W/m²/sr), `depth_m` and `cloud_opacity`, from the top."""

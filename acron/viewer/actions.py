@@ -150,5 +150,4 @@ class Actions:
 
     def _save_screenshot(self) -> None:
         self._hud.hide()
-        self._base.graphics_engine.render_frame()
         self._say(f"Saved {save_screenshot(self._session.stage.weather.picture())}")
