@@ -5,6 +5,8 @@ import numpy as np
 from acron.core.conditions import Values
 from acron.core.kernels import formula
 
+GUST_SIGMAS = 2.5  # how far a gust stands above the mean wind
+
 
 @formula
 def wind_vector(speed_mps: Values, from_deg: Values) -> tuple[Values, Values]:

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
+from acron.core.units import FOOT_M
+
 COVER = {"FEW": 1.5 / 8, "SCT": 3.5 / 8, "BKN": 6 / 8, "OVC": 1.0, "VV": 1.0}
-_FOOT_M = 0.3048
 # Each lies half a coded step under its round figure, so that rounding decides nothing.
 _LOW_OVERCAST_M, _LOW_RAIN_M, _LOW_M, _VEIL_M, _HIGH_M = (
-    _FOOT_M * (feet - 50) for feet in (2000, 5000, 9000, 14_000, 20_000)
+    FOOT_M * (feet - 50) for feet in (2000, 5000, 9000, 14_000, 20_000)
 )
-_HIGHEST_HEAPS_M = _FOOT_M * 7050
+_HIGHEST_HEAPS_M = FOOT_M * 7050
 _HEAP_HOURS = {"FEW": (0, 24), "SCT": (9, 21), "BKN": (11, 19)}
 
 

@@ -5,12 +5,12 @@ import numpy as np
 from acron import physics
 from acron.core.conditions import Values
 from acron.core.kernels import formula
+from acron.core.units import FOOT_M
 from acron.physics.curves import clamp, mix, smoothstep
 
-_FOOT_M = 0.3048
-_CLEAR_TOP_M = 9000 * _FOOT_M
-_TRANSITION_M = 1500 * _FOOT_M
-_GAIN_BELOW, _GAIN_THROUGH = 0.2 / _FOOT_M, 5.0 / _FOOT_M  # metres of visibility for each of height
+_CLEAR_TOP_M = 9000 * FOOT_M
+_TRANSITION_M = 1500 * FOOT_M
+_GAIN_BELOW, _GAIN_THROUGH = 0.2 / FOOT_M, 5.0 / FOOT_M  # metres of visibility for each of height
 _THINS_M = 1500.0
 
 

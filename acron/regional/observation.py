@@ -7,6 +7,7 @@ from typing import NamedTuple
 from acron import physics
 from acron.physics.air import STANDARD_AIR_C
 from acron.physics.curves import clamp
+from acron.physics.wind import GUST_SIGMAS
 from acron.regional.cloud_types import Clues, Sky, guess_sky
 from acron.regional.report import Report
 
@@ -28,7 +29,6 @@ _OPEN_FOG_DEPTH_M, _DEEPEST_FOG_M = 100.0, 400.0
 _LOWEST_BASE_M = 30.0
 _USUAL_WIND_MPS, _USUAL_WIND_FROM_DEG, _USUAL_SPREAD_C = 3.0, 270.0, 6.0
 _STEADY_TURBULENCE = 0.08
-_GUST_SIGMAS = 2.5  # as the site model has it
 
 
 class Tower(NamedTuple):
@@ -124,7 +124,7 @@ def observe(
         wind_from_deg=_first(
             report.wind_from_deg, last.wind_from_deg if last else None, _USUAL_WIND_FROM_DEG
         ),
-        turbulence_intensity=float(clamp(gust_share / _GUST_SIGMAS, _STEADY_TURBULENCE, 1.0)),
+        turbulence_intensity=float(clamp(gust_share / GUST_SIGMAS, _STEADY_TURBULENCE, 1.0)),
         haze_per_m=haze_per_m,
         fog_per_m=murk_per_m - haze_per_m,
         fog_depth_m=min(_OPEN_FOG_DEPTH_M + under_cloud_m, _DEEPEST_FOG_M),

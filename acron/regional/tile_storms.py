@@ -14,7 +14,7 @@ from acron.regional.local import Floats
 from acron.regional.tile_map import TileMap, from_lattice, sky_of, time_of_day, to_lattice
 from acron.regional.tiles import MOST_STORMS, StormSize
 from acron.regional.tiling import Tiling
-from acron.site.cell import CELL, SHAFT_RADII, Cell
+from acron.site.cell import CELL, SHAFT_RADII, SLOWEST_MPS, Cell
 from acron.site.state import Records
 
 
@@ -35,7 +35,6 @@ FOUND = np.dtype([("cell", CELL), ("size", "f8"), ("seed", "f8")])
 _COLUMNS = FOUND.itemsize // 8
 _LIFE_S = 4.0 * 3600.0
 _GROWN, _FADING = 0.2, 0.82  # of that
-_SLOWEST_MPS = 0.01  # a shaft's rain is summed by the distance that it moves
 _SIZE_DRAWS = 48  # places in a sky's list of sizes, drawn evenly
 
 
@@ -129,7 +128,7 @@ def _find(
                     size = plan[3 + int(_SIZE_DRAWS * uniform(drawn, 1))]
                     radius_m, _, _, rain_mm_h, hail = SIZES[int(size)]
                     cell = Cell(
-                        *(east_m, north_m, middle_s, *heading, max(speed_mps, _SLOWEST_MPS)),
+                        *(east_m, north_m, middle_s, *heading, max(speed_mps, SLOWEST_MPS)),
                         *(born_s, born_s + _GROWN * _LIFE_S, born_s + _FADING * _LIFE_S),
                         *(born_s + _LIFE_S, radius_m, SHAFT_RADII * radius_m),
                         *(rain_mm_h * mix(0.8, 1.2, uniform(drawn, 2)), 0.0, hail, 1.0),

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, model_validator
 from acron import physics
 from acron.core.draws import uniform
 from acron.core.kernels import formula, kernel
+from acron.core.units import FOOT_M, KNOT_MPS
 from acron.physics.curves import clamp, mix, smoothstep
 from acron.regional.keys import Bearing, Placed
 from acron.regional.local import Floats
@@ -17,10 +18,9 @@ from acron.site import Settings
 from acron.site.section import Number, Section, SettingsError
 
 REPORTED_AT_M = 10.0
-_KNOT_MPS, _FOOT_M = 0.514444, 0.3048
-_LEVEL_DEPTH_M = 150 * _FOOT_M  # of the boundary layer
-_DEPTHS_M = (50 * _FOOT_M, 3000 * _FOOT_M)
-_PLAIN_DEPTH_M, _PLAIN_LOSS = 600 * _FOOT_M, 2.0 / 3.0
+_LEVEL_DEPTH_M = 150 * FOOT_M  # of the boundary layer
+_DEPTHS_M = (50 * FOOT_M, 3000 * FOOT_M)
+_PLAIN_DEPTH_M, _PLAIN_LOSS = 600 * FOOT_M, 2.0 / 3.0
 _NEAREST_M = 100.0
 _TURN_EVENTS = 10  # in which the direction may cross its range, from one side to the other
 # Height above the site [kft], gain, added speed [kt] and veer [deg] of a usual westerly flow.
@@ -36,7 +36,7 @@ _USUAL = np.array(
         (39, 2.35, 50, 15),
         (45, 2.35, 55, 16.5),
     ]
-) * (1000 * _FOOT_M, 1.0, _KNOT_MPS, math.pi / 180.0)
+) * (1000 * FOOT_M, 1.0, KNOT_MPS, math.pi / 180.0)
 
 Speed = Annotated[Number, Field(ge=0, le=150)]
 Level = tuple[Annotated[Number, Field(ge=-500, le=100_000)], Speed, Bearing]
@@ -210,7 +210,7 @@ def gust(gusts: Gusts, clock_s: float, x_m: float, y_m: float) -> tuple[float, f
 @formula
 def gust_share(free_mps: float, depth_m: float, above_ground_m: float) -> float:
     """Gusts end at the layer's depth for each 10 kt of wind. They are whole up to 10 m."""
-    top_m = depth_m * max(0.1 * free_mps / _KNOT_MPS, 1.0)
+    top_m = depth_m * max(0.1 * free_mps / KNOT_MPS, 1.0)
     return float(clamp((top_m - above_ground_m) / (top_m - REPORTED_AT_M), 0.0, 1.0))
 
 

@@ -11,6 +11,7 @@ from acron.physics.curves import mix, smoothstep
 from acron.site.settings import Settings
 from acron.site.state import Record, Records
 
+SLOWEST_MPS = 0.01  # a shaft's rain is summed by the distance that it moves
 SHAFT_RADII = 0.85  # how far a shaft may reach along the track, in radii of its cell's body
 SHAFT_WIDTH_RADII = 0.75  # and to either side
 _FIRST_SCALE = 0.15

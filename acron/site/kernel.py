@@ -9,6 +9,7 @@ from acron import physics
 from acron.core.kernels import fast_lean_kernel, formula
 from acron.physics.curves import clamp, mix, smoothstep
 from acron.physics.radiation import clear_sky_ghi_by_sine
+from acron.physics.wind import GUST_SIGMAS
 from acron.site import noise
 from acron.site.angles import bearing_deg, wrapped_deg
 from acron.site.cell import fill_stage
@@ -176,7 +177,9 @@ def _wind_at_site(report: Record, place: Record, below: Below) -> None:
         mean_mps = math.hypot(east_mps, north_mps)
         report.wind_from_deg = wrapped_deg(bearing_deg(-east_mps, -north_mps))
     report.wind_mps = mean_mps * report.gustiness
-    report.gust_mps = max(mean_mps * (1.0 + 2.5 * report.turbulence_intensity), report.wind_mps)
+    report.gust_mps = max(
+        mean_mps * (1.0 + GUST_SIGMAS * report.turbulence_intensity), report.wind_mps
+    )
     report.wind_crop_mps = report.wind_mps * place.crop_wind_ratio
 
 

@@ -10,14 +10,13 @@ from acron.core.draws import stream
 from acron.physics import direction, wind_vector
 from acron.physics.curves import smoothstep
 from acron.site import Settings
-from acron.site.cell import SHAFT_RADII, SHAFT_WIDTH_RADII, Cell, Stage, planned_cell
+from acron.site.cell import SHAFT_RADII, SHAFT_WIDTH_RADII, SLOWEST_MPS, Cell, Stage, planned_cell
 from acron.site.forcing import HOUR_S
 from acron.site.state import Records
 from acron.world.scenario import CellSettings, CloudSettings, Scenario
 
 # Born, grown, fading and gone, in lifetimes from the middle of maturity.
 _LIFE = (-0.55, -0.1, 0.1, 0.45)
-_SLOWEST_MPS = 0.01  # a shaft's rain is summed by the distance that it moves
 _SHOWN_AT_M = 22_000.0  # from the camera: a cumulonimbus asked for by its name alone
 
 Shape = tuple[VolumeShape, tuple[float, ...]]  # the voxels, and the tower's foot among them
@@ -73,7 +72,7 @@ def listed_storm(settings: CellSettings, site: Settings, number: int) -> Storm:
     born_s, grown_s, fading_s, gone_s = ((mature_h + at * settings.life_h) * HOUR_S for at in _LIFE)
     cell = Cell(
         *(*settings.position_m, mature_h * HOUR_S),
-        *(*_heading(settings), max(settings.speed_mps, _SLOWEST_MPS)),
+        *(*_heading(settings), max(settings.speed_mps, SLOWEST_MPS)),
         *(born_s, grown_s, fading_s, gone_s),
         radius_m=settings.body_radius_m,
         half_length_m=SHAFT_RADII * settings.body_radius_m,

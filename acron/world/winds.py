@@ -11,6 +11,7 @@ from acron.core.conditions import Values
 from acron.core.draws import stream
 from acron.core.kernels import formula, lean_kernel
 from acron.physics.curves import mix
+from acron.physics.wind import GUST_SIGMAS
 from acron.regional import wind
 from acron.regional.local import Floats
 from acron.regional.timeline import Timeline
@@ -23,7 +24,6 @@ from acron.world.draughts import outflow_at
 from acron.world.spots import Filler
 
 _CLOUDS_ABOVE_M = 1000.0  # the site: where the wind is that carries them
-_GUST_SIGMAS = 2.5  # as the site model has it
 _SLOWEST_GUST_MPS = 2.0
 
 
@@ -67,7 +67,7 @@ class Winds:
         """With the gusts that were reported, unless the scenario gives its own."""
         if not timeline or self.settings.gust_strength is not None:
             return self
-        strengths = [_GUST_SIGMAS * seen.turbulence_intensity for seen in timeline.observations]
+        strengths = [GUST_SIGMAS * seen.turbulence_intensity for seen in timeline.observations]
         times_s = QUARTER_S * np.add.outer(timeline.knots, (-1, 0)).ravel()
         return replace(self, reported=(times_s[1:], np.repeat(strengths, 2)[:-1]))
 
@@ -99,7 +99,7 @@ class Winds:
 
     def turbulence_intensity(self, clock_s: float) -> float:
         """What stands for the site's own in the turbulence near the ground."""
-        return float(self._strength(clock_s)) / _GUST_SIGMAS
+        return float(self._strength(clock_s)) / GUST_SIGMAS
 
     def _strength(self, clock_s: Values) -> Values:
         return np.interp(clock_s, *self.reported) if self.reported else self.gusts.strength

@@ -57,29 +57,35 @@ vec2 acron_cube_span(vec3 from, vec3 along) {
 }
 
 // From a hero's box to its slot, never so near the edge as to blend with the next.
-vec3 acron_in_atlas(int hero, vec3 uvw) {
-    vec4 slot = acron_hero_slot[hero];
+vec3 acron_in_atlas(vec4 slot, vec3 uvw) {
     return (clamp(uvw * slot.xyz, vec3(0.5), slot.xyz - 0.5) + vec3(0.0, 0.0, slot.w))
         * acron_atlas_texel;
 }
 
 // A hero's optical depth toward the key light, from inside its box or from its shadow.
-float acron_hero_depth(int hero, vec3 offset_m) {
-    vec3 scale = acron_hero_scale[hero].xyz;
-    vec3 from = (offset_m + acron_hero_origin_m[hero].xyz) * scale, along = acron_to_light * scale;
+float acron_box_depth(vec4 origin_m, vec3 scale, vec4 slot, vec3 offset_m) {
+    vec3 from = (offset_m + origin_m.xyz) * scale, along = acron_to_light * scale;
     vec2 span_m = acron_cube_span(from, along);
-    float texel =
-        textureLod(acron_hero_lights, acron_in_atlas(hero, from + along * span_m.x), 0.0).r;
-    return span_m.x < span_m.y ? acron_unpack_depth(texel) * acron_hero_origin_m[hero].w : 0.0;
+    vec3 uvw = acron_in_atlas(slot, from + along * span_m.x);
+    float depth = acron_unpack_depth(textureLod(acron_hero_lights, uvw, 0.0).r);
+    return span_m.x < span_m.y ? depth * origin_m.w : 0.0;
+}
+
+float acron_hero_depth(int hero, vec3 offset_m) {
+    return acron_box_depth(
+        acron_hero_origin_m[hero], acron_hero_scale[hero].xyz, acron_hero_slot[hero], offset_m);
+}
+
+// The sweep blurs a hero's deep shadow outward; this trims it.
+float acron_trimmed(float swept) {
+    return swept * swept / (swept + 25.0);
 }
 
 // The optical depth of the deck and all heroes, as a surface is shaded by it.
 float acron_shadow_depth(vec3 offset_m) {
     float depth = acron_layer_depth(offset_m);
     for (int hero = 0; hero < ACRON_HEROES; hero++) {
-        float swept = acron_hero_depth(hero, offset_m);
-        // The sweep blurs a deep shadow outward; this trims it.
-        depth += swept * swept / (swept + 25.0);
+        depth += acron_trimmed(acron_hero_depth(hero, offset_m));
     }
     return depth;
 }

@@ -36,7 +36,7 @@ Envelope layer_envelope(vec3 offset_m) {
 void add_hero(inout Envelope envelope, int hero, vec3 offset_m) {
     vec3 at_m = offset_m + acron_hero_origin_m[hero].xyz;
     vec3 uvw = at_m * acron_hero_scale[hero].xyz;
-    vec3 voxel = textureLod(u_hero_shapes, acron_in_atlas(hero, uvw), 0.0).rgb;
+    vec3 voxel = textureLod(u_hero_shapes, acron_in_atlas(acron_hero_slot[hero], uvw), 0.0).rgb;
     // Outside its box, the cloud is no nearer than by way of the nearest point of the box.
     float outside_m = length(max(abs(uvw - 0.5) - 0.5, 0.0) / acron_hero_scale[hero].xyz);
     float distance_m = (2.0 * voxel.r - 1.0) * acron_hero_scale[hero].w;

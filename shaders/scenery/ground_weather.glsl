@@ -14,16 +14,6 @@ flat CARRIED vec3 v_storm_scale;
 flat CARRIED vec4 v_storm_slot;
 #endif
 
-// As acron_shadow_depth has it for one hero, from that hero's uniforms.
-float storm_depth(vec4 origin_m, vec3 scale, vec4 slot, vec3 offset_m) {
-    vec3 from = (offset_m + origin_m.xyz) * scale, along = acron_to_light * scale;
-    vec2 span_m = acron_cube_span(from, along);
-    vec3 voxel = clamp((from + along * span_m.x) * slot.xyz, vec3(0.5), slot.xyz - 0.5);
-    vec3 uvw = (voxel + vec3(0.0, 0.0, slot.w)) * acron_atlas_texel;
-    float swept = acron_unpack_depth(textureLod(acron_hero_lights, uvw, 0.0).r) * origin_m.w;
-    return span_m.x < span_m.y ? swept * swept / (swept + 25.0) : 0.0;
-}
-
 #if IN_VERTEX
 AcronBroad carry_weather(vec3 offset_m) {
     AcronBroad broad = acron_broad_weather(offset_m);
@@ -33,7 +23,7 @@ AcronBroad carry_weather(vec3 offset_m) {
     for (int hero = 0; hero < acron_heroes; hero++) {
         vec4 origin_m = acron_hero_origin_m[hero];
         vec3 scale = acron_hero_scale[hero].xyz;
-        past[hero] = acron_beam(storm_depth(origin_m, scale, acron_hero_slot[hero], offset_m));
+        past[hero] = acron_beam(acron_trimmed(acron_hero_depth(hero, offset_m)));
         float apart_m = length(cross(offset_m + origin_m.xyz - 0.5 / scale, acron_to_light));
         if (apart_m < least_m) nearest = hero;
         least_m = min(least_m, apart_m);
@@ -57,7 +47,8 @@ AcronBroad carry_weather(vec3 offset_m) {
 AcronWeather ground_weather(vec3 offset_m) {
     float depth = acron_layer_depth(offset_m), unshaded = 1.0;
 #if STORMS_BY_PIXEL
-    depth += storm_depth(v_storm_origin_m, v_storm_scale, v_storm_slot, offset_m);
+    depth += acron_trimmed(
+        acron_box_depth(v_storm_origin_m, v_storm_scale, v_storm_slot, offset_m));
     vec4 others = max(v_past_storms, vec4(equal(vec4(v_storm), vec4(0.0, 1.0, 2.0, 3.0))));
     unshaded = others.x * others.y * others.z * others.w;
 #endif
