@@ -12,7 +12,7 @@ from acron.render.host import Host
 from acron.render.overlays import Overlays
 from acron.render.pace import Detail
 from acron.render.passes import Screen, Size, Target, cone
-from acron.render.programs import defines_for, load_program
+from acron.render.programs import defines_for, load_program, note_use
 from acron.render.quality import Quality
 
 _SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS"
@@ -176,6 +176,7 @@ class Pipeline:
                 f"{vertex}.vert", f"{fragment}.frag", self._defines | defines, self._in_software
             )
             node.set_shader(program)
+            note_use(program)
             self._programs[f"the shader {fragment}.frag"] = program
 
     def programs(self) -> Iterable[tuple[str, p3d.Shader]]:

@@ -17,6 +17,9 @@ _FOLDER = Filename.from_os_specific(str(SHADERS))
 _LOOPING = ("march.frag", "air.frag", "overlay/debug.frag")
 _FEW_VERTICES = ("screen.vert", "plain.vert", "overlay/rainbow.vert")
 
+MOST_PROGRAMS = 48  # enough for every number of storms at one preset
+_used: dict[Shader, None] = {}  # the longest unused first
+
 
 def publish_includes() -> None:
     """Let a host's shaders include "acron/surface.glsl"."""
@@ -62,6 +65,15 @@ def load_program(
     elif vertex in _FEW_VERTICES:
         sources = list(software.carried(*sources))
     return Shader.make(Shader.SL_GLSL, *sources)
+
+
+def note_use(program: Shader) -> None:
+    """Panda3D never frees a program, and on a software driver each takes megabytes."""
+    _used[program] = _used.pop(program, None)
+    if len(_used) > MOST_PROGRAMS:
+        oldest = next(iter(_used))
+        oldest.release_all()
+        del _used[oldest]
 
 
 def scene_programs(scene: NodePath) -> Iterator[tuple[str, Shader]]:

@@ -14,7 +14,8 @@ def start_acron(tmp_path):
     started = []
 
     def start(*arguments, **variables):
-        inherited = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+        # With DISPLAY unset, Panda3D would try :0, and open a window on whatever is there.
+        inherited = os.environ | {"DISPLAY": "none"}
         process = subprocess.Popen(
             [sys.executable, MAIN, *arguments],
             cwd=tmp_path,

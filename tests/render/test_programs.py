@@ -1,0 +1,18 @@
+from panda3d.core import Shader
+
+from acron.render.programs import MOST_PROGRAMS, note_use
+
+
+def test_programs_long_unused_are_freed_and_come_back_when_drawn_with(base, stage):
+    made, prepared = stage(), base.win.gsg.prepared_objects
+    made.converge()
+    before, march = made.weather.picture(), dict(made.weather._painter.pipeline.programs())
+    march = march["the shader march.frag"]
+    assert march.is_prepared(prepared)
+    for number in range(MOST_PROGRAMS):
+        note_use(
+            Shader.make(Shader.SL_GLSL, *[f"#version 330\nint n{number};\nvoid main() {{}}"] * 2)
+        )
+    assert not march.is_prepared(prepared)
+    made.converge()
+    assert (made.weather.picture() == before).all()
