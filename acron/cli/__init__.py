@@ -3,7 +3,9 @@
 import difflib
 import io
 import os
+import signal
 import sys
+import threading
 from contextlib import suppress
 from types import TracebackType
 from typing import Any
@@ -82,9 +84,17 @@ def _print_only_bugs(
         sys.__excepthook__(kind, error, traceback)
 
 
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl+C that lands in a finaliser, as one may during an import."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
     """Run the command line, and end the process."""
-    sys.excepthook = _print_only_bugs
+    sys.excepthook, sys.unraisablehook = _print_only_bugs, _repeat_lost_interrupt
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may have no code for a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
