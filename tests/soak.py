@@ -25,7 +25,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from panda3d.core import ButtonRegistry, WindowProperties
+from panda3d.core import ButtonRegistry, WindowProperties, load_prc_file_data
 
 from acron import World, load_scenario
 from acron.cli.options import parse_size
@@ -236,7 +236,8 @@ def surroundings():
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
     ):
-        os.environ["DISPLAY"] = f":{int(xvfb.stdout.readline())}"
+        # Panda3D read DISPLAY when it was imported.
+        load_prc_file_data("soak", f"display :{int(xvfb.stdout.readline())}")
         os.environ["ACRON_METAR_URL"] = f"http://127.0.0.1:{server.server_port}/{{station}}"
         os.environ["ALSOFT_DRIVERS"] = "null"
         try:
