@@ -21,7 +21,7 @@ from acron.atmosphere.layer import (
     with_heap,
 )
 from acron.atmosphere.noise import NOISE_TEXELS, cloud_noise
-from acron.atmosphere.region import Floats
+from acron.core.arrays import Floats
 from acron.core.kernels import fast_kernel, formula
 
 _COARSE_TEXELS = 32

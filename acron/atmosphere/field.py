@@ -25,8 +25,9 @@ from acron.atmosphere.probe import (
     heap_boxes,
     shade_distance_m,
 )
-from acron.atmosphere.region import DeckField, Decks, Floats, HeapField
+from acron.atmosphere.region import DeckField, Decks, HeapField
 from acron.atmosphere.sheets import Sheet, sheet_rows
+from acron.core.arrays import Floats
 from acron.core.boxes import Box, longer_side, squares
 from acron.core.checks import finite_points, unit_vector
 from acron.core.conditions import Vector

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere.layer import LAYER_ASPECT, LAYER_EDGE_M, LAYER_RANGE_M
-from acron.atmosphere.region import Floats, HeapField
+from acron.atmosphere.region import HeapField
+from acron.core.arrays import Floats
 from acron.core.boxes import Box, longer_side
 from acron.core.kernels import fast_kernel, formula
 

@@ -23,8 +23,9 @@ from acron.atmosphere.layer import (
     with_heap,
 )
 from acron.atmosphere.noise import trilinear, wrapped
-from acron.atmosphere.region import Decks, Floats
+from acron.atmosphere.region import Decks
 from acron.atmosphere.sheets import sheet_depth
+from acron.core.arrays import Floats
 from acron.core.boxes import NO_BOX, Box, holding
 from acron.core.conditions import Values, Vector
 from acron.core.kernels import fast_lean_kernel, formula

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from acron.climate import sky_index
 from acron.climate.months import DAY_MIN, Month
 from acron.climate.records import COMPASS, DAY, FASTEST_MPH, PATTERNS, Climate
+from acron.core.arrays import Floats
 from acron.core.draws import uniforms
 from acron.core.errors import InputError
 
 DEFAULT_SEED = 42
 
-Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 _MONTH_DAYS = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.arrays import Floats
 from acron.core.conditions import Vector
 from acron.core.draws import splitmix64, uniform
 from acron.core.kernels import formula, kernel
@@ -20,8 +21,6 @@ from acron.regional.convection_ground import BEST_CHANCE, Heating
 from acron.terrain.land import height_at
 from acron.terrain.projection import seen_from
 from acron.terrain.relief import bilinear
-
-Floats = NDArray[np.float64]
 
 LONGEST_LIFE_S = 1800.0  # over the best ground
 LAST_AGE = 1.2  # in lives: the sink outlasts the lift

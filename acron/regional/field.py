@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from acron.core.arrays import Floats
 from acron.core.kernels import formula, lean_kernel
-from acron.regional.local import CHANNELS, Floats, Row
+from acron.regional.local import CHANNELS, Row
 from acron.regional.stations import StationTable, blend_stations
 from acron.regional.tile_map import Frame, TileMap, fill_from_tiles
 

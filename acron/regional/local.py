@@ -2,12 +2,8 @@
 
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
 from acron.core.conditions import Values
 
-Floats = NDArray[np.float64]
 Row: TypeAlias = (
     Any  # float64, one for each field of `Local`. Its places are not typed as integers.
 )

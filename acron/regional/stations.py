@@ -7,10 +7,11 @@ import numpy as np
 from pydantic import Field
 
 from acron import physics
+from acron.core.arrays import Floats
 from acron.core.kernels import formula
 from acron.physics.curves import smoothstep
 from acron.regional.keys import Placed
-from acron.regional.local import AT, CHANNELS, Floats, Local, Row
+from acron.regional.local import AT, CHANNELS, Local, Row
 from acron.regional.tiles import TILE_M
 from acron.site import Settings
 from acron.site.section import Number

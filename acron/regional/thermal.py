@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.arrays import Floats
 from acron.core.boxes import Box
 from acron.core.conditions import Values
 from acron.core.kernels import formula, kernel
 from acron.physics.curves import clamp, mix, smoothstep
-from acron.regional.convection import Floats, presence
+from acron.regional.convection import presence
 
 LEAST_LIFTING_VIGOUR = 0.7
 _LIFT_MPS_PER_VIGOUR = 3.048  # so the peak is 3 + 10 (vigour - 1) ft/s

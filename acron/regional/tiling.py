@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron import physics
+from acron.core.arrays import Floats
 from acron.core.draws import uniforms
 from acron.core.kernels import kernel
 from acron.physics.curves import mix, smoothstep
 from acron.regional.airmass import USUAL_SCALE_M, AirmassSettings
-from acron.regional.local import AT, CHANNELS, DRAWN, USUAL_DRYING_MM_H, Floats
+from acron.regional.local import AT, CHANNELS, DRAWN, USUAL_DRYING_MM_H
 from acron.regional.synoptic import SHAPE, synoptic
 from acron.regional.tile_map import (
     PATCH_NODES,

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
 
 from acron import physics
+from acron.core.arrays import Floats
 from acron.core.conditions import Values
 from acron.core.errors import InputError
 from acron.core.kernels import formula, lean_kernel
 from acron.physics.curves import mix
 from acron.regional.keys import Bearing, Placed
-from acron.regional.local import Floats
 from acron.site.section import Number, Section, SettingsError
 from acron.site.settings import MAX_RAIN_MM_H
 from acron.site.state import Records

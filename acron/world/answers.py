@@ -9,13 +9,13 @@ import numpy as np
 from acron import physics
 from acron.atmosphere.density import EXTINCTION_PER_M
 from acron.atmosphere.probe import DECK_AT, OWN
+from acron.core.arrays import Floats
 from acron.core.conditions import Conditions, Surface, Values
 from acron.core.kernels import float_record, formula, lean_kernel
 from acron.physics.curves import clamp, mix, smoothstep
 from acron.physics.extinction import fog_above_m, fog_share
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
 from acron.regional.haze import haze_top_m, layered_haze_per_m
-from acron.regional.local import Floats
 from acron.regional.volumes import Inside
 from acron.site.state import Record, Records
 from acron.site.storm import overlay, rain_cooled, storm_dimming

@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from acron.core.arrays import Floats
 from acron.core.draws import uniforms
-
-Floats = NDArray[np.float64]
 
 _SHOWN = 0.55  # of the way up: the part below the cloud, which gets the detail
 # How far a piece's middle may move to the side, over the piece's length. Photographs show a fairly

@@ -14,12 +14,13 @@ from acron.atmosphere import Clouds, Deck
 from acron.atmosphere.field import deck_members
 from acron.atmosphere.heaps import HEAP_REACH_M, Heaps, heaps_in
 from acron.atmosphere.probe import DECK_AT, OWN
+from acron.core.arrays import Floats
 from acron.core.boxes import Box, contains, holding, longer_side, widened
 from acron.core.conditions import Values, Vector
 from acron.core.draws import stream
 from acron.core.kernels import float_record, formula, kernel, lean_kernel, records
 from acron.physics.curves import smoothstep
-from acron.regional.convection import Day, Floats, street_waves_per_m, thermals_in
+from acron.regional.convection import Day, street_waves_per_m, thermals_in
 from acron.regional.convection_ground import heating_of
 from acron.regional.convection_settings import MOST_STRENGTH, USUAL_STRENGTH, ConvectionSettings
 from acron.regional.thermal import Bins, binned, cap_clouds, lift_at, peak_lift_mps

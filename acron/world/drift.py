@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from acron.regional.convection import TRAIL_KNOTS, TRAIL_STEP_S, Floats
+from acron.core.arrays import Floats
+from acron.regional.convection import TRAIL_KNOTS, TRAIL_STEP_S
 from acron.site import Background
 from acron.site.state import Records
 from acron.world.sky import wind_aloft

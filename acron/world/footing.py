@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acron.core.arrays import Floats
 from acron.core.boxes import Chosen, box_of, grouped
-from acron.regional.local import Floats
 from acron.site import State
 from acron.site.state import Records
 from acron.world.locality import Locality, Ray

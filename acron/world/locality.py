@@ -15,11 +15,12 @@ from acron.atmosphere import Deck, Sheet
 from acron.atmosphere.field import deck_members
 from acron.atmosphere.probe import STOPS
 from acron.atmosphere.region import Decks
+from acron.core.arrays import Floats
 from acron.core.conditions import Vector
 from acron.core.kernels import records
 from acron.physics.air import STANDARD_AIR_C
 from acron.regional.field import NO_STATIONS, NO_TILES, locals_at
-from acron.regional.local import CHANNELS, Floats, Local
+from acron.regional.local import CHANNELS, Local
 from acron.regional.tiling import Tiling
 from acron.site import Background, State
 from acron.site.state import Records

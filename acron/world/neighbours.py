@@ -9,9 +9,10 @@ from functools import lru_cache
 import numpy as np
 
 from acron import physics
+from acron.core.arrays import Floats
 from acron.physics.curves import mix
 from acron.physics.precipitation import FILM_CAPACITY_MM
-from acron.regional.local import USUAL_DRYING_MM_H, Floats, Local
+from acron.regional.local import USUAL_DRYING_MM_H, Local
 from acron.regional.stations import METAR_REACH_M, StationTable, station_row
 from acron.regional.timeline import Timeline
 from acron.site.forcing import HOUR_S, QUARTER_S

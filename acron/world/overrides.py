@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from acron.core.arrays import Floats
 from acron.core.conditions import Values
 from acron.core.kernels import formula, kernel
 from acron.physics.curves import clamp
-from acron.regional.local import Floats
 from acron.regional.volumes import EffectVolume, Inside, Murk, Volumes
 from acron.site.section import Number
 from acron.site.state import Record

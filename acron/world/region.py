@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from acron.atmosphere import Sheet
+from acron.core.arrays import Floats
 from acron.core.boxes import Box
 from acron.physics.curves import mix
 from acron.regional.field import locals_at
-from acron.regional.local import Floats, Local
+from acron.regional.local import Local
 from acron.regional.stations import StationTable, listed_stations
 from acron.regional.tile_storms import SIZES, TileStorms
 from acron.regional.tiling import Motion, Tiling, tiling

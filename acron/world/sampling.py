@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from acron.atmosphere.field import HEAPS_SQUARE_M
 from acron.atmosphere.heaps import NO_HEAPS
 from acron.atmosphere.probe import STOPS, Indices, fill_probes, heap_boxes
+from acron.core.arrays import Floats
 from acron.core.boxes import Chosen, box_of, longer_side, shares, squares
 from acron.core.checks import finite_points
 from acron.core.conditions import Conditions
@@ -20,7 +21,6 @@ from acron.core.errors import InputError
 from acron.core.kernels import WORKERS, kernel, records, spread
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
 from acron.regional.keys import MAX_REACH_M
-from acron.regional.local import Floats
 from acron.regional.volumes import Inside
 from acron.site import Settings
 from acron.terrain import Terrain

@@ -14,6 +14,7 @@ import numpy as np
 from pydantic import Field
 
 from acron.atmosphere import CloudVolume
+from acron.core.arrays import Floats
 from acron.core.errors import InputError
 from acron.regional.volumes import check_savable
 from acron.site.section import Number, Section, Whole
@@ -26,7 +27,7 @@ from acron.world.easing import MOST_CLOCK_S
 from acron.world.saved_volume import SavedVolume, packed_volume, unpacked_volume
 from acron.world.scenario import Scenario
 from acron.world.simulation import Checkpoint
-from acron.world.track import STRIP, Floats
+from acron.world.track import STRIP
 from acron.world.writer import OUTSIDE_FILES, packed, unpacked
 
 FORMAT = "acron world"

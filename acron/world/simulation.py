@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from acron.core.arrays import Floats
 from acron.site.state import Records
 from acron.site.steered import SteeredModel
 from acron.world.catchment import Catchment
@@ -11,7 +12,7 @@ from acron.world.drift import DriftLog, Row
 from acron.world.scenario import Scenario
 from acron.world.staging import Staging
 from acron.world.surroundings import surroundings_of
-from acron.world.track import Floats, Track
+from acron.world.track import Track
 
 # Given the direction and the simulated time, it returns the direction to go on with.
 Command = Callable[[Direction, float], Direction]

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from acron.atmosphere.probe import PROBE_FIELDS
+from acron.core.arrays import Floats
 from acron.core.conditions import Values
 from acron.core.kernels import float_record, formula
 from acron.physics import wind_vector
-from acron.regional.local import Floats
 from acron.site import Background, State
 from acron.site.state import Record, Records
 from acron.site.storm import Below

@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from acron.core.arrays import Floats
 from acron.core.conditions import Values
 from acron.core.kernels import formula, kernel
 from acron.site.cell import SHAFT_WIDTH_RADII, STAGE, Cell, cell_table, centre_m
@@ -30,7 +30,6 @@ _MOST_SPENT_STRIPS = 12  # under snow, which may lie for months, a track never d
 _COLUMNS_EACH_SIDE = 11
 _STORES = len(Water._fields)
 
-Floats = NDArray[np.float64]
 Piece = tuple[str, Records, Floats]  # a cell's name, its strip, and that strip's nodes
 
 # Row r lies (first_row + r) × row_m along the heading from the site; columns lie to its right.

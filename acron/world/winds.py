@@ -7,13 +7,13 @@ from typing import Self
 import numpy as np
 
 from acron import physics
+from acron.core.arrays import Floats
 from acron.core.conditions import Values
 from acron.core.draws import stream
 from acron.core.kernels import formula, lean_kernel
 from acron.physics.curves import mix
 from acron.physics.wind import GUST_SIGMAS
 from acron.regional import wind
-from acron.regional.local import Floats
 from acron.regional.timeline import Timeline
 from acron.regional.wind import REPORTED_AT_M, Gusts, WindSettings, WindTable
 from acron.site import Settings

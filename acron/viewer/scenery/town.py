@@ -6,15 +6,13 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from panda3d.core import NodePath
 
+from acron.core.arrays import Floats
 from acron.core.draws import uniforms
 from acron.terrain import LandCover, Terrain
 from acron.viewer.scenery.resources import load_shader, make_mesh
 from acron.viewer.scenery.squares import Recipe, Square, Squares
-
-Floats = NDArray[np.float64]
 
 TOWN_M = 1024.0
 _TEXEL_M = 2.0
