@@ -1,6 +1,7 @@
 """Checks on the numbers and points that a caller gives. Each `InputError` names the argument."""
 
 import math
+import reprlib
 from numbers import Integral, Real
 
 import numpy as np
@@ -48,7 +49,9 @@ def checked_array(
 ) -> NDArray[np.float64]:
     array = finite_array(value, name)
     if not ((array >= least) & (array <= most)).all():
-        raise InputError(f"{name} should hold numbers from {least:g} to {most:g}, not {value!r}")
+        raise InputError(
+            f"{name} should hold numbers from {least:g} to {most:g}, not {reprlib.repr(value)}"
+        )
     return array
 
 
@@ -57,7 +60,7 @@ def checked_vector(
 ) -> NDArray[np.float64]:
     vector = checked_array(name, value, least, most)
     if vector.shape != (3,):
-        raise InputError(f"{name} should be three numbers (x, y, z), not {value!r}")
+        raise InputError(f"{name} should be three numbers (x, y, z), not {reprlib.repr(value)}")
     return vector
 
 

@@ -24,14 +24,29 @@ def fingerprint(module: str) -> str:
 @cache
 def _read(module: str) -> tuple[bytes, frozenset[str]]:
     """The digest of its source, and the modules of its package that it imports."""
-    path = getattr(sys.modules.get(module), "__file__", None)
-    if not (path and Path(path).is_file()):  # numba stamps a frozen game's kernels by its program
+    path = _source_of(module)
+    if not path:  # numba stamps a frozen game's kernels by its program
         return b"", frozenset()
-    source = Path(path).read_bytes()
+    source = path.read_bytes()
     package, imported = module.partition(".")[0], set()
     for home, names, whole in _IMPORT.findall(b"\n" + source):
         name = (home or whole).decode()
         if name.partition(".")[0] == package:
-            parts = [f"{name}.{part}" for part in re.findall(r"\w+", names.decode())]
-            imported |= {name, *(part for part in parts if part in sys.modules)}
+            # Where file names have no case, the class `Model` would pass for `model.py`.
+            imported |= {
+                f"{name}.{part}" if part.islower() and _source_of(f"{name}.{part}") else name
+                for part in re.findall(r"\w+", names.decode())
+            } or {name}
     return hashlib.sha256(source).digest(), frozenset(imported)
+
+
+@cache
+def _source_of(module: str) -> Path | None:
+    """By its place on disk: a kernel is made while imports are half done, in any order."""
+    package, *inner = module.split(".")
+    top = getattr(sys.modules.get(package), "__file__", None)
+    if not top:
+        return None
+    stem = Path(top).parent.joinpath(*inner)
+    paths = (stem / "__init__.py", stem.with_suffix(".py")) if inner else (Path(top),)
+    return next((path for path in paths if path.is_file()), None)

@@ -16,17 +16,18 @@ from acron.core.kernel_cache import cache_for, cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-WORKERS = min(os.cpu_count() or 1, 8)
+WORKERS: int = min(numba.config.NUMBA_NUM_THREADS, 8)  # unless set, the cores this process may use
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk and release the GIL."""
-    return _compiled(function)
+    # Left unsaid, both would be those of whichever kernel first called this one, cache and all.
+    return _compiled(function, fastmath=False, _nrt=True)
 
 
 def fast_kernel(function: Function) -> Function:
     """A `kernel` whose arithmetic may be reordered to vectorise. It must meet no NaN or inf."""
-    return _compiled(function, fastmath=True)
+    return _compiled(function, fastmath=True, _nrt=True)
 
 
 def lean_kernel(function: Function) -> Function:
@@ -91,11 +92,15 @@ def spread(work: Callable[..., object], count: int, *arguments: object) -> None:
     """Call `work(start, stop, *arguments)` over shares of `range(count)` on a pool of threads.
 
     This stands in for `parallel=True`, which aborts the process under numba's workqueue layer
-    when two threads enter such kernels at once.
+    when two threads enter such kernels at once. The caller takes back what the pool has not
+    begun, so it never waits behind another thread's work, and `work` may itself spread.
     """
     bounds = [count * share // WORKERS for share in range(WORKERS + 1)]
     pool = _pool_of(os.getpid())
-    shares = [pool.submit(work, start, stop, *arguments) for start, stop in pairwise(bounds[1:])]
+    shares = {pool.submit(work, *span, *arguments): span for span in pairwise(bounds[1:])}
     work(0, bounds[1], *arguments)
-    for share in shares:
-        share.result()
+    for share, span in shares.items():
+        if share.cancel():
+            work(*span, *arguments)
+        else:
+            share.result()

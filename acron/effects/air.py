@@ -19,6 +19,7 @@ from acron.physics.air import (
     ZERO_C_K,
     saturation_slope_hpa_per_c,
 )
+from acron.physics.radiation import PSYCHROMETRIC_PER_C
 
 STANDARD_DENSITY_KG_M3 = 1.225
 TURBULENCE_CLASSES = ("nil", "light", "moderate", "severe")
@@ -108,7 +109,7 @@ def penman_monteith_mm_h(
     if soil_heat_wm2 is None:
         soil_heat_wm2 = np.minimum(0.1 * net_radiation_wm2, 0.5 * net_radiation_wm2)
     slope_kpa = 0.1 * saturation_slope_hpa_per_c(air_c)
-    psychrometric_kpa = 0.0000665 * pressure_hpa
+    psychrometric_kpa = 0.1 * PSYCHROMETRIC_PER_C * pressure_hpa
     deficit_kpa = 0.1 * physics.saturation_vapour_pressure_hpa(air_c) * (1.0 - relative_humidity)
     radiative = 0.408 * slope_kpa * (net_radiation_wm2 - soil_heat_wm2) * _MJ_H_PER_W
     aerodynamic = psychrometric_kpa * 37.0 / (air_c + ZERO_C_K) * wind_2m_mps * deficit_kpa

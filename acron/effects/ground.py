@@ -4,10 +4,10 @@ import numpy as np
 
 from acron.core.conditions import Values
 from acron.core.kernels import formula
+from acron.core.units import DAY_S
 from acron.effects.limits import checked, plain
 from acron.physics.curves import clamp
 
-_DAY_S = 86_400.0
 _DRY_SOIL_KPA = 1500.0
 _FROZEN_SOIL_KPA = 5000.0
 _BEARING_FROST_M = 0.2  # so much frozen soil carries any vehicle
@@ -26,7 +26,7 @@ def degree_days_after(
     freezing: Values, thawing: Values, air_c: Values, dt_s: Values
 ) -> tuple[Values, Values]:
     """The two sums of a `Frost`, after a time at a steady temperature."""
-    thawing = thawing + air_c * dt_s / _DAY_S
+    thawing = thawing + air_c * dt_s / DAY_S
     freezing = freezing + np.maximum(-thawing, 0.0)  # cold first undoes the thaw
     frozen = thawing < freezing
     return freezing * frozen, np.maximum(thawing, 0.0) * frozen
@@ -94,7 +94,7 @@ class Route:
         self,
         undisturbed_kpa: Values = 600.0,
         required_kpa: Values = 300.0,
-        recovery_s: Values = 3 * _DAY_S,
+        recovery_s: Values = 3 * DAY_S,
     ) -> None:
         self.undisturbed_kpa = undisturbed_kpa
         self.required_kpa = required_kpa

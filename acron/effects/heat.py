@@ -19,8 +19,9 @@ from acron.physics.air import (
     possible_vapour_hpa,
     saturation_slope_hpa_per_c,
 )
+from acron.physics.radiation import STEFAN_BOLTZMANN_WM2_K4
 
-_RADIANT_WM2_K4 = 0.95 * 5.670374e-8  # both instruments have an emissivity of 0.95
+_RADIANT_WM2_K4 = 0.95 * STEFAN_BOLTZMANN_WM2_K4  # both instruments have an emissivity of 0.95
 _GLOBE_M = 0.0508
 _WICK_M = 0.007
 _WICK_END_SHARE = 0.25 * _WICK_M / 0.0254  # its end's area over its side's

@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.units import FOOT_M
 from acron.effects.air import pressure_altitude_m
 from acron.effects.limits import checked, plain
 from acron.physics.curves import clamp
 
 # The middle of each range in the FAA's table, by pressure altitude.
-_TABLE_M = 304.8 * np.array([18, 22, 25, 28, 30, 35, 40, 43])
+_TABLE_M = 1000.0 * FOOT_M * np.array([18, 22, 25, 28, 30, 35, 40, 43])
 _TABLE_LOG_S = np.log([1500, 450, 240, 165, 90, 45, 17.5, 10.5])
 _HYPOXIA_CLEARS_S = 60.0
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from acron.core.conditions import Values
 from acron.core.kernels import formula
+from acron.core.units import HOUR_S
 from acron.effects.limits import admit, checked, plain
 from acron.physics.air import GRAVITY_MPS2
 
-_HOUR_S = 3600.0
 _CHANNEL_CONVEYANCE = math.sqrt(0.001) / 0.035  # Manning's √slope / n, for a lowland stream
 
 Stores = tuple[Values, Values, Values]
@@ -53,7 +53,7 @@ SYNTHETIC_PORT = Port(
 @checked
 def tide_m(time_s: Values, port: Port = SYNTHETIC_PORT) -> Values:
     """The tide above its mean at a POSIX time. The default port is no real place."""
-    hours = (time_s - port.epoch_s) / _HOUR_S
+    hours = (time_s - port.epoch_s) / HOUR_S
     waves_m = (
         part.amplitude_m * np.sin(np.radians(part.speed_deg_h * hours + part.phase_deg))
         for part in port.constituents
@@ -81,7 +81,7 @@ def wave_height_m(wind_mps: Values, fetch_m: Values = math.inf) -> Values:
 @formula
 def stores_after_mm(stores_mm: Stores, inflow_mm_h: Values, dt_s: Values, lag_s: Values) -> Stores:
     """Three linear reservoirs in a row, solved exactly over a time of steady inflow."""
-    steady_mm = inflow_mm_h * lag_s / _HOUR_S
+    steady_mm = inflow_mm_h * lag_s / HOUR_S
     first, second, third = (
         stores_mm[0] - steady_mm,
         stores_mm[1] - steady_mm,
@@ -108,7 +108,7 @@ class River:
     def __init__(
         self,
         area_km2: Values = 50.0,
-        lag_s: Values = 2 * _HOUR_S,
+        lag_s: Values = 2 * HOUR_S,
         base_flow_m3_s: Values = 0.5,
         width_m: Values = 12.0,
     ) -> None:

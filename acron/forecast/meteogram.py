@@ -7,9 +7,9 @@ import numpy as np
 from acron import physics
 from acron.core import figures
 from acron.core.errors import InputError
+from acron.core.units import DAY_S, HOUR_S
 from acron.forecast.run import Column, Forecast
 from acron.site import Precipitation
-from acron.site.forcing import DAY_S, HOUR_S
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

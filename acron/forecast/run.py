@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from acron.core.checks import checked_number
 from acron.core.errors import InputError
+from acron.core.units import DAY_S, HOUR_S
 from acron.site import Model, Precipitation
-from acron.site.forcing import DAY_S, HOUR_S
 from acron.site.model import MAX_STEP_S
 from acron.site.state import STATE
 from acron.world import Scenario, World

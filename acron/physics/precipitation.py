@@ -8,6 +8,7 @@ from acron.physics.curves import clamp, smoothstep
 
 RAIN_FALL_MPS = 6.5  # a drop of 2 mm at sea level (Gunn and Kinzer 1949)
 FILM_CAPACITY_MM = 0.3
+ALL_SNOW_C, NO_SNOW_C = 0.0, 2.0  # of the wet bulb
 _FUSION_J_KG = 3.34e5
 
 
@@ -28,7 +29,7 @@ def rain_plan_intensity(progress: Values) -> Values:
 @formula
 def snow_share(wet_bulb_c: Values) -> Values:
     """The share of precipitation that is frozen: all at a wet bulb of 0 °C, none at 2 °C."""
-    return 1.0 - smoothstep(0.0, 2.0, wet_bulb_c)
+    return 1.0 - smoothstep(ALL_SNOW_C, NO_SNOW_C, wet_bulb_c)
 
 
 @formula

@@ -11,10 +11,10 @@ from acron.physics.air import (
 )
 from acron.physics.curves import clamp
 
-_STEFAN_BOLTZMANN_WM2_K4 = 5.670374e-8
+STEFAN_BOLTZMANN_WM2_K4 = 5.670374e-8
 _GRASS_ALBEDO = 0.23
 _LATENT_HEAT_J_KG = 2.45e6
-_PSYCHROMETRIC_PER_C = 0.000665
+PSYCHROMETRIC_PER_C = 0.000665  # times the pressure
 
 
 @formula
@@ -44,7 +44,7 @@ def net_radiation_wm2(ghi_wm2: Values, air_c: Values, dew_point_c: Values, cover
     """
     vapour_kpa = 0.1 * saturation_vapour_pressure_hpa(dew_point_c)
     net_emissivity = np.maximum(0.34 - 0.14 * np.sqrt(vapour_kpa), 0.02)
-    loss_wm2 = _STEFAN_BOLTZMANN_WM2_K4 * (air_c + ZERO_C_K) ** 4 * net_emissivity
+    loss_wm2 = STEFAN_BOLTZMANN_WM2_K4 * (air_c + ZERO_C_K) ** 4 * net_emissivity
     return (1.0 - _GRASS_ALBEDO) * ghi_wm2 - loss_wm2 * (1.0 - 0.9 * cover)
 
 
@@ -55,7 +55,7 @@ def priestley_taylor_mm_h(
     """Potential evaporation (Priestley and Taylor 1972, FAO-56 constants). It forms no dew."""
     available_wm2 = 0.9 * np.maximum(net_radiation_wm2, 0.0)  # a tenth heats the soil
     slope = saturation_slope_hpa_per_c(air_c)
-    share = 1.26 * slope / (slope + _PSYCHROMETRIC_PER_C * pressure_hpa)
+    share = 1.26 * slope / (slope + PSYCHROMETRIC_PER_C * pressure_hpa)
     return share * available_wm2 * 3600.0 / _LATENT_HEAT_J_KG
 
 
@@ -65,6 +65,6 @@ def wind_drying_mm_h(
 ) -> Values:
     """What dry, moving air evaporates with no sun: the aerodynamic term of Penman (1948)."""
     deficit_hpa = saturation_vapour_pressure_hpa(air_c) * (1.0 - relative_humidity)
-    psychrometric = _PSYCHROMETRIC_PER_C * pressure_hpa
+    psychrometric = PSYCHROMETRIC_PER_C * pressure_hpa
     share = psychrometric / (saturation_slope_hpa_per_c(air_c) + psychrometric)
     return share * 0.26 * (1.0 + 0.54 * wind_2m_mps) * deficit_hpa / 24.0

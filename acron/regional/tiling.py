@@ -13,6 +13,7 @@ from acron import physics
 from acron.core.arrays import Floats
 from acron.core.draws import uniforms
 from acron.core.kernels import kernel
+from acron.core.units import DAY_S, HOUR_S
 from acron.physics.curves import mix, smoothstep
 from acron.regional.airmass import USUAL_SCALE_M, AirmassSettings
 from acron.regional.local import AT, CHANNELS, DRAWN, USUAL_DRYING_MM_H
@@ -29,7 +30,6 @@ from acron.regional.tile_map import (
 from acron.regional.tiles import BANDS, TILE_M, Tile, TileSky
 from acron.site import Settings
 from acron.site.course import KNOT_HOURS
-from acron.site.forcing import DAY_S, HOUR_S
 from acron.site.water import water_after
 from acron.terrain.projection import SPHERE_RADIUS_M
 

@@ -11,11 +11,12 @@ from typing import Self
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.units import HOUR_S
 from acron.regional.bulletin import Dated
 from acron.regional.observation import Observation, Tower, observe
 from acron.site import Settings
 from acron.site.course import KNOTS_A_DAY, Course, Days, Observed
-from acron.site.forcing import HOUR_S, QUARTER_S
+from acron.site.forcing import QUARTER_S
 
 _WET_BEFORE_KNOTS = 8  # what falls at the start has done so for two hours
 

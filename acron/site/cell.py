@@ -7,6 +7,7 @@ import numpy as np
 
 from acron.core.conditions import Values
 from acron.core.kernels import formula
+from acron.core.units import HOUR_S
 from acron.physics.curves import mix, smoothstep
 from acron.site.settings import Settings
 from acron.site.state import Record, Records
@@ -81,9 +82,9 @@ def planned_cell(
 ) -> Cell:
     """The long-lived cell whose shaft crosses the site in the rain window, with the plan's rain."""
     window_h = settings.rain_end_h - settings.rain_start_h
-    crossing_s = (settings.rain_start_h + 0.5 * window_h) * 3600.0
-    half_length_m = 0.5 * speed_mps * window_h * 3600.0
-    born_s, grown_s, fading_s, gone_s = (crossing_s + 3600.0 * h for h in _PLANNED_LIFE_H)
+    crossing_s = (settings.rain_start_h + 0.5 * window_h) * HOUR_S
+    half_length_m = 0.5 * speed_mps * window_h * HOUR_S
+    born_s, grown_s, fading_s, gone_s = (crossing_s + HOUR_S * h for h in _PLANNED_LIFE_H)
     return Cell(
         *(0.0, 0.0, crossing_s, *heading, speed_mps, born_s, grown_s, fading_s, gone_s),
         radius_m=radius_m or half_length_m / SHAFT_RADII,

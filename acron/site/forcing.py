@@ -13,6 +13,7 @@ import numpy as np
 from acron import physics
 from acron.core.conditions import Values
 from acron.core.draws import stream
+from acron.core.units import DAY_S, HOUR_S
 from acron.physics.air import STANDARD_AIR_C
 from acron.physics.curves import mix
 from acron.physics.sun import mean_noon_h, slow_solar_terms, to_sun
@@ -22,8 +23,6 @@ from acron.site.plan import planned_course
 from acron.site.settings import FogMode, Settings
 from acron.site.state import Records
 
-HOUR_S = 3600.0
-DAY_S = 86_400.0
 QUARTER_S = DAY_S / KNOTS_A_DAY
 _DAYS_AHEAD = 90
 

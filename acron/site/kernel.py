@@ -7,14 +7,16 @@ from numpy.typing import NDArray
 
 from acron import physics
 from acron.core.kernels import fast_lean_kernel, formula
+from acron.core.units import DAY_S, HOUR_S
 from acron.physics.curves import clamp, mix, smoothstep
+from acron.physics.precipitation import ALL_SNOW_C, NO_SNOW_C
 from acron.physics.radiation import clear_sky_ghi_by_sine
 from acron.physics.wind import GUST_SIGMAS
 from acron.site import noise
 from acron.site.angles import bearing_deg, wrapped_deg
 from acron.site.cell import fill_stage
 from acron.site.course import KNOTS_A_DAY
-from acron.site.forcing import DAY_S, HOUR_S, QUARTER_S
+from acron.site.forcing import QUARTER_S
 from acron.site.memory import carry, eased, faded
 from acron.site.state import REPORT, STATE, Record, Records
 from acron.site.storm import Below, below_cells, overlay, rain_cooled, rain_darkness, storm_dimming
@@ -25,8 +27,7 @@ _THICKEST_FOG_PER_M = physics.KOSCHMIEDER / 150.0
 _FIXED_FOG_DEPTH_M = 300.0
 _LEAST_FOG_HUMIDITY = 0.87
 _EVAPORATING_MM_H_PER_M2 = 1.5e-6
-_ALL_SNOW_C, _NO_SNOW_C = 0.0, 2.0  # of the wet bulb
-_STEEPEST_SATURATION_HPA_PER_C = 0.51  # up to `_NO_SNOW_C`
+_STEEPEST_SATURATION_HPA_PER_C = 0.51  # up to `NO_SNOW_C`
 _LEAST_PSYCHROMETRIC_PER_C = 6.2e-4  # times the pressure
 STATE_WORDS, _REPORT_WORDS = STATE.itemsize // 8, REPORT.itemsize // 8
 _HAIL_COUNTS = 0.1  # the share from which what falls is called hail
@@ -129,7 +130,7 @@ def _what_falls(
     lift = _LEAST_PSYCHROMETRIC_PER_C * report.pressure_hpa / _STEEPEST_SATURATION_HPA_PER_C
     wet_c = (dew_c + lift * air_c) / (1.0 + lift)
     shift_c = report.wet_bulb_shift_c
-    if may_fall and air_c + shift_c > _ALL_SNOW_C and wet_c + shift_c < _NO_SNOW_C:
+    if may_fall and air_c + shift_c > ALL_SNOW_C and wet_c + shift_c < NO_SNOW_C:
         wet_c = physics.wet_bulb_c(air_c, humidity, report.pressure_hpa)
     report.snow_share = memory.snow_share = physics.snow_share(wet_c + shift_c)
     unmelted = physics.hail_survival(physics.freezing_level_m(air_c, 0.0))

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from acron.core.checks import checked_number
 from acron.core.errors import InputError
+from acron.core.units import DAY_S, HOUR_S
 from acron.site.cell import STAGE, Cell, cell_table, planned_cell
-from acron.site.forcing import DAY_S, HOUR_S, Forcing, Passing, Surroundings
+from acron.site.forcing import Forcing, Passing, Surroundings
 from acron.site.kernel import STATE_WORDS, run
 from acron.site.memory import MEMORY, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_rain
 from acron.site.noise import KNOT_S

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from acron import physics
 from acron.core.errors import InputError
+from acron.core.units import DAY_S
 from acron.site.cell import STAGE, Cell
 from acron.site.course import KNOTS_A_DAY
-from acron.site.forcing import DAY_S, Forcing, Passing
+from acron.site.forcing import Forcing, Passing
 from acron.site.kernel import STATE_WORDS, run
 from acron.site.memory import MEMORY
 from acron.site.mixing import mixed, mixed_moment

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from acron.core.conditions import Values
 from acron.core.kernels import formula
+from acron.core.units import HOUR_S
 from acron.physics.curves import smoothstep
 from acron.physics.precipitation import rain_plan_fraction, rain_plan_intensity
 from acron.site.cell import SHAFT_WIDTH_RADII, centre_m, scale_at, shaft_mm_h
@@ -152,7 +153,7 @@ def poured_mm(
     progress, chord_m, share = in_shaft(cell, scale, x_m - centre_x_m, y_m - centre_y_m)
     moved_m = cell.speed_mps * report.spell_s
     fallen = fallen_share(progress - moved_m / chord_m, progress)
-    return float(fallen * share * mean_mm_h * chord_m / (3600.0 * cell.speed_mps))
+    return float(fallen * share * mean_mm_h * chord_m / (HOUR_S * cell.speed_mps))
 
 
 @formula

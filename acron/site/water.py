@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from acron.core.conditions import Values
 from acron.core.kernels import formula
+from acron.core.units import HOUR_S
 from acron.physics.curves import clamp
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.site.settings import Settings
@@ -44,7 +45,7 @@ def water_after(water: Record, report: Record, cell_mm: float) -> tuple[Water, f
     melted_mm = min(snow_mm, report.spell_melt_mm)
     liquid_mm = fallen_mm * (1.0 - report.spell_snow_share) + melted_mm
     film_mm = water[0] + liquid_mm - report.spell_drying_mm
-    lost_mm = report.spell_drying_mm + _SOAKS_AWAY_MM_H / 3600.0 * report.spell_s
+    lost_mm = report.spell_drying_mm + _SOAKS_AWAY_MM_H / HOUR_S * report.spell_s
     puddle_mm = water[1] + max(film_mm - FILM_CAPACITY_MM, 0.0) - lost_mm
     after = Water(
         clamp(film_mm, 0.0, FILM_CAPACITY_MM),

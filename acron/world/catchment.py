@@ -7,11 +7,11 @@ import numpy as np
 
 from acron.core.errors import InputError
 from acron.core.kernels import formula, kernel
+from acron.core.units import HOUR_S
 from acron.effects import River, stefan_depth_m
 from acron.effects.ground import degree_days_after
 from acron.effects.water import stores_after_mm
 from acron.site import Settings
-from acron.site.forcing import HOUR_S
 from acron.site.memory import SOIL_CAPACITY_MM
 from acron.site.state import Records
 

@@ -12,12 +12,12 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from acron import physics
+from acron.core.units import HOUR_S
 from acron.physics.curves import smoothstep
 from acron.regional.bulletin import Dated
 from acron.regional.keys import Share
 from acron.regional.placement_settings import MOST_PLACEMENTS, Placement
 from acron.regional.volumes import MOST_VOLUMES, EffectVolume
-from acron.site.forcing import HOUR_S
 from acron.world.act import Act
 from acron.world.easing import Clock, Pin, Span
 from acron.world.overrides import AddedVolume

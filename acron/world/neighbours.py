@@ -10,12 +10,13 @@ import numpy as np
 
 from acron import physics
 from acron.core.arrays import Floats
+from acron.core.units import HOUR_S
 from acron.physics.curves import mix
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.regional.local import USUAL_DRYING_MM_H, Local
 from acron.regional.stations import METAR_REACH_M, StationTable, station_row
 from acron.regional.timeline import Timeline
-from acron.site.forcing import HOUR_S, QUARTER_S
+from acron.site.forcing import QUARTER_S
 from acron.site.storm import GUST_FRONT_RADII
 from acron.site.water import PUDDLE_CAPACITY_MM
 from acron.terrain import Terrain

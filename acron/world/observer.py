@@ -4,7 +4,7 @@ import datetime
 
 from acron import physics
 from acron.atmosphere import Clouds, WeatherField
-from acron.site.forcing import DAY_S
+from acron.core.units import DAY_S
 from acron.terrain import Terrain
 from acron.world import sky
 from acron.world.convection import Convection

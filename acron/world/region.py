@@ -9,6 +9,7 @@ import numpy as np
 from acron.atmosphere import Sheet
 from acron.core.arrays import Floats
 from acron.core.boxes import Box
+from acron.core.units import DAY_S, HOUR_S
 from acron.physics.curves import mix
 from acron.regional.field import locals_at
 from acron.regional.local import Local
@@ -19,7 +20,7 @@ from acron.regional.timeline import Timeline
 from acron.site import Settings, Surroundings
 from acron.site.cell import Cell
 from acron.site.course import KNOT_HOURS, Course, Days, Observed
-from acron.site.forcing import DAY_S, HOUR_S, QUARTER_S
+from acron.site.forcing import QUARTER_S
 from acron.site.plan import planned_course
 from acron.site.storm import GUST_FRONT_RADII
 from acron.terrain import Terrain

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from acron import physics
 from acron.atmosphere import Sheet
+from acron.core.units import DAY_S
 from acron.physics.curves import mix
 from acron.regional.cloud_types import Cloud
 from acron.regional.observation import Observation, Tower
 from acron.regional.timeline import Timeline
 from acron.site.cell import SHAFT_RADII, Cell
-from acron.site.forcing import DAY_S, QUARTER_S
+from acron.site.forcing import QUARTER_S
 from acron.world.genera import LOW_DECKS
 from acron.world.scenario import CloudSettings, Scenario
 from acron.world.sky import Decks

@@ -11,12 +11,13 @@ import numpy as np
 from acron.atmosphere import Hero
 from acron.core.boxes import Box
 from acron.core.kernels import formula, kernel, lean_kernel
+from acron.core.units import HOUR_S
 from acron.physics.curves import clamp, smoothstep
 from acron.regional.local import USUAL_DRYING_MM_H
 from acron.regional.tiles import TILE_M
 from acron.site import State
 from acron.site.cell import STAGE, Stage, cell_table, centre_m, fill_stage, maturity, scale_at
-from acron.site.forcing import HOUR_S, QUARTER_S
+from acron.site.forcing import QUARTER_S
 from acron.site.state import Record, Records
 from acron.site.storm import below_cells, in_shaft, joined
 from acron.terrain import Terrain

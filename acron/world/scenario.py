@@ -16,6 +16,7 @@ from pydantic import (
 
 from acron.climate import Climate, fit_place, load_climate
 from acron.core.errors import InputError
+from acron.core.units import HOUR_S
 from acron.regional.airmass import AirmassSettings
 from acron.regional.convection_settings import ConvectionSettings, LiftSettings
 from acron.regional.keys import MAX_REACH_M as MAX_REACH_M
@@ -28,7 +29,6 @@ from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.regional.wind import WindSettings
 from acron.site import Settings
 from acron.site.cell import SHAFT_RADII
-from acron.site.forcing import HOUR_S
 from acron.site.section import Hours, Number, Section, SettingsError, Whole
 from acron.site.settings import MAX_RAIN_MM_H
 from acron.world.genera import HighGenus, LowGenus, MiddleGenus

@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from acron.core.units import HOUR_S
 from acron.site import Settings
-from acron.site.forcing import HOUR_S
 from acron.site.section import Number, SettingsError
 from acron.world.easing import Clock
 from acron.world.scenario import CellSettings

@@ -16,8 +16,8 @@ import numpy as np
 from acron.core.arrays import Floats
 from acron.core.conditions import Values
 from acron.core.kernels import formula, kernel
+from acron.core.units import HOUR_S
 from acron.site.cell import SHAFT_WIDTH_RADII, STAGE, Cell, cell_table, centre_m
-from acron.site.forcing import HOUR_S
 from acron.site.model import TICK_S
 from acron.site.state import SPELL_FIELDS, Record, Records
 from acron.site.storm import below_cells, pour, poured_mm, within_gust_front

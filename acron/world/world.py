@@ -14,11 +14,11 @@ from acron.atmosphere import CloudVolume, WeatherField
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
+from acron.core.units import DAY_S, HOUR_S
 from acron.effects import Assumptions, Report, report
 from acron.regional.placement_patterns import Wind
 from acron.regional.placement_settings import MOST_PLACEMENTS, Placement, placement_of
 from acron.regional.volumes import MOST_VOLUMES, EffectVolume
-from acron.site.forcing import DAY_S, HOUR_S
 from acron.site.memory import DECK_CLOSES_S
 from acron.site.model import MAX_STEP_S
 from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date

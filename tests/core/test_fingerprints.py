@@ -36,3 +36,15 @@ def test_an_edit_two_imports_away_renews_a_kernel_and_an_unrelated_one_does_not(
         [sys.executable, "-B", "-c", _SCRIPT], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.stdout.splitlines() == ["2 0", "2 1", "30 0"], done.stderr
+
+
+def test_a_module_that_is_not_yet_imported_counts_all_the_same(tmp_path):
+    (tmp_path / "game").mkdir()
+    command = [sys.executable, "-B", "-c", "import game"]
+    asks = "from acron.core.fingerprints import fingerprint\nprint(fingerprint('game'))\n"
+    found = []
+    for gain in (2, 30):
+        (tmp_path / "game/__init__.py").write_text(f"{asks}from game.figures import GAIN\n")
+        (tmp_path / "game/figures.py").write_text(f"GAIN = {gain}\n")
+        found.append(subprocess.check_output(command, cwd=tmp_path))
+    assert found[0] != found[1]

@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, Literal
 
+from acron.core.units import HOUR_S
 from acron.site import Settings
-from acron.site.forcing import HOUR_S
 from acron.site.section import Section
 from acron.world import Scenario
 from acron.world.region import Region
