@@ -45,7 +45,7 @@ RANGES = {
     "net_radiation_wm2": (-300, 1200),
     "surface_film_mm": (0, 5),
     "soil_water_mm": (0, 500),
-    "lying_snow_mm": (0, 1e5),  # a frozen land keeps all that falls; see `faults`
+    "lying_snow_mm": (0, 2000),
     "river_rise_m": (0, 20),
     "cloud_base_m": (0, 10_000),
     "fog_depth_m": (0, 2000),

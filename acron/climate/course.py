@@ -38,8 +38,8 @@ class ClimateSource:
     def __call__(self, days: Days) -> Course:
         index = record_index(days.date[:, 0])
         records = self._days[index]
-        readings_c = 0.1 * _pairs(records, "midday_tenths_c", "midnight_tenths_c")
-        sky = clamp(_pairs(records, "midday_sky", "midnight_sky"), 0, sky_index.WETTEST)
+        readings_c = _readings_c(records)
+        sky = clamp(_skies(records), 0, sky_index.WETTEST)
 
         warmth = physics.diurnal_temperature(KNOT_HOURS, days.sunrise_h, days.sunset_h, 0, 1, 0)
         floor_c, range_c = _floor_and_range_c(readings_c, warmth)
@@ -65,16 +65,28 @@ class ClimateSource:
 
 def old_snow_mm(climate: Climate, date: datetime.date) -> float:
     """The snow, as water, that the past year's records leave lying on a date: a rough budget."""
-    records = climate.days[record_index(np.datetime64(date) + np.arange(-365, 0))]
-    air_c = 0.1 * _pairs(records, "midday_tenths_c", "midnight_tenths_c")
-    fallen_mm = sky_index.depth_mm(_pairs(records, "midday_sky", "midnight_sky"))
+    records = _year_before(climate, date)
+    air_c, fallen_mm = _readings_c(records), sky_index.depth_mm(_skies(records))
     melt_mm = 12.0 * physics.snow_melt_mm_h(air_c, np.array([_THAW_SUNSHINE_WM2, 0.0]))
     gained_mm = np.cumsum(fallen_mm * physics.snow_share(air_c) - melt_mm)
     return float(gained_mm[-1] - min(gained_mm.min(), 0.0))
 
 
-def _pairs(records: Records, midday: str, midnight: str) -> Values:
-    return np.stack([records[midday], records[midnight]], axis=1).astype(np.float64)
+def past_air_c(climate: Climate, date: datetime.date) -> Values:
+    """The air at each midday and midnight of the year up to a date, in order."""
+    return _readings_c(_year_before(climate, date)).ravel()
+
+
+def _year_before(climate: Climate, date: datetime.date) -> Records:
+    return climate.days[record_index(np.datetime64(date) + np.arange(-365, 0))]
+
+
+def _readings_c(records: Records) -> Values:
+    return 0.1 * np.stack([records["midday_tenths_c"], records["midnight_tenths_c"]], axis=1)
+
+
+def _skies(records: Records) -> Values:
+    return np.stack([records["midday_sky"], records["midnight_sky"]], axis=1).astype(np.float64)
 
 
 def _mean_of_three(pairs: Values) -> Values:
@@ -155,7 +167,7 @@ def _dew_gap_c(days: Records) -> Values:
 
     The guess is 1 °C where a month's rain matches what warmth dries; 12 °C in a desert.
     """
-    rain_mm = sky_index.depth_mm(_pairs(days, "midday_sky", "midnight_sky")).sum(axis=1)
+    rain_mm = sky_index.depth_mm(_skies(days)).sum(axis=1)
     drying_mm = np.maximum(0.016 * days["midday_tenths_c"], 0.3)
     window = np.ones(_DRY_SEASON_DAYS)
     rain_mm, drying_mm = (

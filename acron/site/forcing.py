@@ -45,6 +45,7 @@ class Surroundings:
     observed: bool = False  # the source's air, cover, haze and fog stand as they are
     history_days: int = 1  # run before the start day, to fill the stores
     old_snow_mm: float = 0.0  # lying when that history begins, as water
+    past_air_c: tuple[float, ...] = ()  # every twelve hours before it, for a world's frost
     delay_s: float = 0.0  # the plan's start and its rain come this much later on the clock
     passing: Passing | None = None
     gust: Callable[[Records, Values], None] | None = None  # adds gusts to rows, given their clocks

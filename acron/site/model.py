@@ -16,7 +16,7 @@ from acron.site.memory import MEMORY, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_r
 from acron.site.noise import KNOT_S
 from acron.site.settings import MAX_RAIN_MM_H, Settings
 from acron.site.state import REPORT, STATE, Background, Records, State, unpack
-from acron.site.water import Water, prior_water
+from acron.site.water import SNOW_CAPACITY_MM, Water, prior_water
 
 TICK_S = 60.0
 MAX_STEP_S = 20 * 366 * DAY_S
@@ -67,7 +67,8 @@ class Model:
         memory["clock_s"] = memory["command_s"] = first_s
         memory["knot"] = first_s // KNOT_S
         memory["plan_share"] = 1.0
-        memory["water"] = memory["open_water"] = Water(0.0, 0.0, self._surroundings.old_snow_mm)
+        snow_mm = min(self._surroundings.old_snow_mm, SNOW_CAPACITY_MM)
+        memory["water"] = memory["open_water"] = Water(0.0, 0.0, snow_mm)
         self._next_tick_s = first_s
 
         self._start_s = settings.start_hour_local * HOUR_S

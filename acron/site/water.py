@@ -11,6 +11,7 @@ from acron.site.settings import Settings
 from acron.site.state import Record
 
 PUDDLE_CAPACITY_MM = 5.0
+SNOW_CAPACITY_MM = 2000.0  # below so much, old snow turns to firn and leaves the pack
 _SOAKS_AWAY_MM_H = 0.3
 _USUAL_DRYING_MM_H = 0.1  # since prior rain, whose weather is not known
 _SNOW_HIDES_MM = 4.0
@@ -50,7 +51,7 @@ def water_after(water: Record, report: Record, cell_mm: float) -> tuple[Water, f
     after = Water(
         clamp(film_mm, 0.0, FILM_CAPACITY_MM),
         clamp(puddle_mm, 0.0, PUDDLE_CAPACITY_MM),
-        snow_mm - melted_mm,
+        min(snow_mm - melted_mm, max(water[2], SNOW_CAPACITY_MM)),  # a saved world may hold more
     )
     return after, liquid_mm
 

@@ -1,6 +1,6 @@
 """The river and the frost of the land about the site, stepped from the site's own ticks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from acron.effects.water import stores_after_mm
 from acron.site import Settings
 from acron.site.memory import SOIL_CAPACITY_MM
 from acron.site.state import Records
+from acron.site.water import SNOW_CAPACITY_MM
 
 _HELD = np.dtype(
     [(name, "f8") for name in ("first_mm", "second_mm", "third_mm", "freezing", "thawing")]
@@ -47,7 +48,11 @@ def _carry(records: Records, reports: Records, lag_s: float) -> None:
         arrived_mm = report.rain_total_mm - report.lying_snow_mm
         if report.spell_s > 0.0:  # in no time at all, a total changes only by being set anew
             share = _runoff_share(report.soil_water_mm / SOIL_CAPACITY_MM, held.freezing)
-            inflow_mm_h = share * max(arrived_mm - held.arrived_mm, 0.0) * HOUR_S / report.spell_s
+            liquid_mm = max(arrived_mm - held.arrived_mm, 0.0)
+            if report.lying_snow_mm >= SNOW_CAPACITY_MM:  # what the pack sheds is firn, not water
+                melted_mm = min(liquid_mm, report.spell_melt_mm)
+                liquid_mm = melted_mm + (liquid_mm - melted_mm) * (1.0 - report.spell_snow_share)
+            inflow_mm_h = share * liquid_mm * HOUR_S / report.spell_s
             held.first_mm, held.second_mm, held.third_mm = stores_after_mm(
                 (held.first_mm, held.second_mm, held.third_mm), inflow_mm_h, report.spell_s, lag_s
             )
@@ -60,8 +65,13 @@ def _carry(records: Records, reports: Records, lag_s: float) -> None:
 class Catchment:
     """What the land holds at the site's last tick or command."""
 
-    def __init__(self) -> None:
+    def __init__(self, past_air_c: Iterable[float] = ()) -> None:
+        """It starts with the frost that is left of that air, read every twelve hours."""
+        sums = 0.0, 0.0
+        for air_c in past_air_c:
+            sums = degree_days_after(*sums, air_c, 12.0 * HOUR_S)
         self._held = np.zeros(1, _HELD)
+        self._held["freezing"], self._held["thawing"] = sums
         self._river = River()
 
     def add_prior_rain(self, settings: Settings) -> None:

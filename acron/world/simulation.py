@@ -38,9 +38,10 @@ class Simulation:
         direction = checkpoint.direction if checkpoint else Direction.opening(scenario)
         self.staging = Staging(direction, scenario)
         self.track = Track.of({} if checkpoint else self.staging.cells)
-        self.catchment = Catchment()
+        surroundings = surroundings_of(scenario)
+        self.catchment = Catchment(surroundings.past_air_c)
         self.drift = DriftLog()
-        self.model = SteeredModel(scenario.site, surroundings_of(scenario), self._follow_ticks)
+        self.model = SteeredModel(scenario.site, surroundings, self._follow_ticks)
         self.catchment.add_prior_rain(scenario.site)
         if checkpoint:
             self.model.restore(

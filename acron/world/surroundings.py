@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import replace
 
-from acron.climate.course import ClimateSource, old_snow_mm
+from acron.climate.course import ClimateSource, old_snow_mm, past_air_c
 from acron.regional.timeline import Timeline
 from acron.site import Surroundings
 from acron.site.memory import DECK_CLOSES_S
@@ -42,11 +42,11 @@ def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> S
         return replace(planned, source=timeline.course, observed=True)
     if climate is None:
         return planned
+    first_day = scenario.site.date - datetime.timedelta(_CLIMATE_HISTORY_DAYS)
     return replace(
         planned,
         source=ClimateSource(climate, scenario.site.seed),
         history_days=_CLIMATE_HISTORY_DAYS,
-        old_snow_mm=old_snow_mm(
-            climate, scenario.site.date - datetime.timedelta(_CLIMATE_HISTORY_DAYS)
-        ),
+        old_snow_mm=old_snow_mm(climate, first_day),
+        past_air_c=tuple(past_air_c(climate, first_day).tolist()),
     )

@@ -62,3 +62,12 @@ def test_a_thaw_turns_the_snow_into_wet_ground_and_soil_water():
     assert state.puddles > 0
     assert state.soil_water_mm == pytest.approx(10 - state.lying_snow_mm, rel=0.04)
     assert after(24, **thaw).snow_cover == 0
+
+
+def test_snow_that_never_thaws_stops_piling_up():
+    fall = {"rain": True, "rain_start_h": 11, "rain_end_h": 35, "rain_total_mm": 300}
+    frost = {"low_c": -30, "high_c": -20}
+    assert after(30, **fall, **frost, snow_depth_cm=1600).lying_snow_mm == pytest.approx(1900)
+    full = after(30, **fall, **frost, snow_depth_cm=1900)
+    assert (full.lying_snow_mm, full.soil_water_mm) == (2000, 0)
+    assert full.rain_total_mm == pytest.approx(300)

@@ -74,6 +74,26 @@ def test_snow_reaches_the_river_only_when_it_melts():
     assert thaw.snapshot.land.river_rise_m > 0.2
 
 
+def test_snow_on_a_full_pack_does_not_reach_the_river():
+    world = world_of(RAIN | {"site.low_c": -15, "site.high_c": -8, "site.snow_depth_cm": 1990})
+    world.step(6 * HOUR_S)
+    assert world.snapshot.site.lying_snow_mm == 2000
+    assert world.snapshot.land.river_rise_m < 1e-6
+
+
+def test_a_climate_starts_with_the_frost_that_a_run_from_summer_reaches():
+    def started(year, month):
+        return world_of({"climate": "continental", "site.year": year, "site.month": month})
+
+    summer, winter = started(2026, 8), started(2027, 2)
+    assert summer.snapshot.land.frost_depth_m == 0
+    summer.step((winter.snapshot.local_time - summer.snapshot.local_time).total_seconds())
+    reached_m = summer.snapshot.land.frost_depth_m
+    # A short day's mean lies about a degree under that of its midday and its midnight.
+    assert 0.9 * reached_m < winter.snapshot.land.frost_depth_m < reached_m
+    assert reached_m > 1
+
+
 def test_frost_is_that_of_the_sites_temperatures():
     world = world_of({"site.low_c": -14, "site.high_c": 4})
     frost = effects.Frost((world.snapshot.land.frost_depth_m / 0.05) ** 2)
