@@ -80,6 +80,7 @@ _SHARED_LIMITS = {
 }
 LIMITS = {name: limit for names, limit in _SHARED_LIMITS.items() for name in names.split()}
 _NOT_NUMBERS = {"self", "salt", "seed", "surface", "port", "terrain"}
+_POINTS = {"from_m", "to_m"}  # their last axis is x, y and z, and does not broadcast
 
 
 def admit(name: str, value: object) -> Values:
@@ -99,7 +100,7 @@ def checked(function: Function) -> Function:
             return value
         number = limits[name].admit(name, value)
         if type(number) is not float:
-            shapes[name] = number.shape
+            shapes[name] = number.shape[:-1] if name in _POINTS else number.shape
         return number
 
     @functools.wraps(function)
@@ -108,7 +109,7 @@ def checked(function: Function) -> Function:
         values = [admitted(name, value, shapes) for name, value in zip(names, given, strict=False)]
         named = {name: admitted(name, value, shapes) for name, value in named.items()}
         if len(shapes) > 1:
-            _check_shapes(shapes)
+            check_shapes(shapes)
         return plain(function(*values, *given[len(names) :], **named))
 
     return cast(Function, checking)
@@ -119,7 +120,8 @@ def plain(value: Values) -> Values:
     return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
 
 
-def _check_shapes(shapes: dict[str, tuple[int, ...]]) -> None:
+def check_shapes(shapes: dict[str, tuple[int, ...]]) -> None:
+    """Refuse named arrays that do not broadcast together."""
     try:
         np.broadcast_shapes(*shapes.values())
     except ValueError:

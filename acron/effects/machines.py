@@ -8,7 +8,7 @@ from acron.core.conditions import Values
 from acron.core.errors import InputError
 from acron.effects.air import STANDARD_DENSITY_KG_M3, density_altitude_m
 from acron.effects.ground import is_thawing
-from acron.effects.limits import checked
+from acron.effects.limits import check_shapes, checked
 from acron.physics.curves import clamp
 
 # The friction coefficient, and how fast slip takes it up.
@@ -70,4 +70,8 @@ def traction_index(slip: Values, surface: Values = "dry", wheel_load_n: Values =
         raise InputError(
             f"surface should be one of {choices}, not {reprlib.repr(surface)}"
         ) from None
+    if names.ndim:
+        check_shapes(
+            {"slip": np.shape(slip), "surface": names.shape, "wheel_load_n": np.shape(wheel_load_n)}
+        )
     return grips[..., 0] * wheel_load_n * -np.expm1(-grips[..., 1] * slip)

@@ -34,6 +34,13 @@ def knife_edge_loss_db(
 
     A crest below the line has a negative height. Valid above 30 MHz.
     """
+    return _knife_edge_db(obstacle_m, before_m, beyond_m, frequency_hz)
+
+
+def _knife_edge_db(
+    obstacle_m: Values, before_m: Values, beyond_m: Values, frequency_hz: Values
+) -> Values:
+    """Without limits: under a long or steep path, the ground lies further than any crest."""
     per_m2 = 2.0 * frequency_hz / _LIGHT_MPS * (1.0 / before_m + 1.0 / beyond_m)
     fresnel = obstacle_m * np.sqrt(per_m2)
     return np.maximum(6.9 + 20.0 / math.log(10.0) * np.arcsinh(fresnel - 0.1), 0.0)
@@ -55,7 +62,7 @@ def terrain_loss_db(terrain: Terrain, from_m: Values, to_m: Values, frequency_hz
     ground_m = terrain.height_m(path_m[..., 0], path_m[..., 1])
     obstacle_m = ground_m + before_m * beyond_m / (2.0 * _RADIO_EARTH_RADIUS_M) - path_m[..., 2]
     frequency_hz = np.asarray(frequency_hz)[..., None]
-    return knife_edge_loss_db(obstacle_m, before_m, beyond_m, frequency_hz).max(axis=-1)
+    return _knife_edge_db(obstacle_m, before_m, beyond_m, frequency_hz).max(axis=-1)
 
 
 @checked

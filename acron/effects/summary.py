@@ -1,7 +1,7 @@
 """Every effect that applies at a point, worked out from its conditions."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -22,6 +22,10 @@ _FUELS = {
     LandCover.CONIFER: fire.FOREST_FUEL,
 }
 _FUEL_BY_COVER = np.array([_FUELS.get(cover, 0.0) for cover in LandCover])
+_SNOWY = np.isin(list(LandCover), (LandCover.SNOW, LandCover.GLACIER))
+_FIRM = _SNOWY | np.isin(list(LandCover), (LandCover.ROAD, LandCover.TOWN, LandCover.ROCK))
+_SODDEN = np.isin(list(LandCover), LandCover.MARSH)
+_THINNEST_HPA = LIMITS["pressure_hpa"].low
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,10 @@ def report(conditions: Conditions, assumptions: Assumptions = _USUAL) -> Report:
     An effect that does not apply is left out: hypoxia low down, fire on a road, traction on a lake.
     For many points each value is an array, with NaN or "" where it does not apply.
     """
+    if np.any(thinner := (conditions.pressure_hpa > 0) & (conditions.pressure_hpa < _THINNEST_HPA)):
+        # A world gives such air from about 75 km up.
+        pressure_hpa = np.where(thinner, _THINNEST_HPA, conditions.pressure_hpa)
+        conditions = replace(conditions, pressure_hpa=pressure_hpa)
     surface = conditions.surface
     wind_mps = np.asarray(conditions.wind_mps)
     speed_mps = body_mps = np.hypot(wind_mps[..., 0], wind_mps[..., 1])
@@ -148,12 +156,12 @@ def _land(below: Surface, given: Assumptions) -> Report:
     frost = below.frost_depth_m, below.thaw_depth_m
     # As plain numbers: numpy compares with an enum's member ten times more slowly.
     land = below.land_cover != LandCover.WATER.value
-    paved = (below.land_cover == LandCover.ROAD.value) | (below.land_cover == LandCover.TOWN.value)
-    soil = np.logical_and(land, np.logical_not(paved))
-    state = machines.surface_state(
-        below.air_c, below.wetness, below.soil_moisture, below.snow_cover, *frost, paved
-    )
-    cone_kpa = ground.cone_index_kpa(below.soil_moisture, *frost)
+    firm = _FIRM[below.land_cover]
+    soil = land & ~firm
+    moisture = np.maximum(below.soil_moisture, _SODDEN[below.land_cover])
+    snow_cover = np.maximum(below.snow_cover, _SNOWY[below.land_cover])
+    state = machines.surface_state(below.air_c, below.wetness, moisture, snow_cover, *frost, firm)
+    cone_kpa = ground.cone_index_kpa(moisture, *frost)
     fuel = _FUEL_BY_COVER[below.land_cover] * (1.0 - below.snow_cover)
     moisture_percent = fire.fuel_moisture_index_percent(below.relative_humidity, below.wetness)
     excess_c = sight.ground_excess_c(below.net_radiation_wm2, below.wind_mps)
@@ -172,8 +180,7 @@ def _land(below: Surface, given: Assumptions) -> Report:
         "frost_depth_m": _where(land, below.frost_depth_m),
         "thaw_depth_m": _where(land, below.thaw_depth_m),
         "avalanche_slope_index": _where(
-            np.logical_and(land, below.snow_cover > 0.0),
-            ground.avalanche_slope_index(below.slope_deg),
+            land & (snow_cover > 0.0), ground.avalanche_slope_index(below.slope_deg)
         ),
         "fire_spread_index_mps": _where(
             fuel > 0.0,

@@ -141,6 +141,31 @@ def test_the_ridge_and_the_horizon_block_a_link():
         effects.terrain_loss_db(Terrain("flat"), (0, 0), (1, 1), 1e9)
 
 
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_each_link_may_have_its_own_frequency(count):
+    land, mast_m = Terrain("flat"), (0, 0, 10)
+    ends_m = [(30_000 * (1 + link), 0, 10) for link in range(count)]
+    frequencies_hz = [1e8 * (1 + link) for link in range(count)]
+    alone = [
+        effects.terrain_loss_db(land, mast_m, *link)
+        for link in zip(ends_m, frequencies_hz, strict=True)
+    ]
+    assert effects.terrain_loss_db(land, mast_m, ends_m, frequencies_hz) == pytest.approx(alone)
+    assert effects.terrain_loss_db(land, mast_m, ends_m[0], frequencies_hz).shape == (count,)
+
+
+def test_a_link_may_reach_an_orbit_or_far_past_the_horizon():
+    orbit_db, far_db = effects.terrain_loss_db(
+        Terrain("flat"), (0, 0, 10), [(9000, 0, 4e5), (4e6, 0, 10)], 1e8
+    )
+    assert (orbit_db, far_db > 50) == (0, True)
+
+
+def test_surfaces_that_do_not_match_the_slips_are_named():
+    with pytest.raises(InputError, match=r"slip \(3,\), surface \(2,\)"):
+        effects.traction_index([0.1, 0.2, 0.3], ["dry", "wet"])
+
+
 def test_flares_are_rare_brief_and_only_by_day():
     peaks_s = 3600 * np.arange(50_000) + 400
     flares_db = effects.flare_index_db(peaks_s, 3e6, 90)

@@ -58,6 +58,34 @@ def test_many_points_give_what_each_gives_alone(fair):
     assert all(values.shape == (0,) for values in at(fair, np.empty((0, 3))).values())
 
 
+@pytest.mark.parametrize(
+    ("cover", "soil_moisture", "state", "cone_kpa"),
+    [
+        (LandCover.GRASS, 0.0, "dry", 1500),
+        (LandCover.GRASS, 1.0, "mud", 150),
+        (LandCover.MARSH, 0.0, "mud", 150),
+        (LandCover.ROAD, 1.0, "dry", None),
+        (LandCover.ROCK, 1.0, "dry", None),
+        (LandCover.SNOW, 1.0, "snow", None),
+        (LandCover.GLACIER, 1.0, "snow", None),
+    ],
+)
+def test_the_ground_is_that_of_its_cover(fair, cover, soil_moisture, state, cone_kpa):
+    here = fair.sample(FARM_M)
+    below = dataclasses.replace(
+        here.surface, land_cover=cover.value, soil_moisture=soil_moisture, wetness=0.0
+    )
+    report = effects.report(dataclasses.replace(here, surface=below))
+    assert report["surface_state"] == state
+    assert report.get("cone_index_kpa") == pytest.approx(cone_kpa)
+    assert ("avalanche_slope_index" in report) == (state == "snow")
+
+
+def test_the_edge_of_space_has_a_report(fair):
+    assert at(fair, (0, 0, 90_000))["engine_power_index"] < 1e-5
+    assert at(fair, [FARM_M, (0, 0, 1e6)])["wbgt_c"][0] == pytest.approx(at(fair, FARM_M)["wbgt_c"])
+
+
 def test_height_weakens_engines_and_strengthens_the_sun(fair):
     low, high = at(fair, FARM_M), at(fair, HIGH_M)
     assert high["engine_power_index"] < high["turbo_power_index"] < low["engine_power_index"]
