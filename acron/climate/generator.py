@@ -13,6 +13,7 @@ from acron.climate import sky_index
 from acron.climate.months import DAY_MIN, Month
 from acron.climate.records import COMPASS, DAY, FASTEST_MPH, PATTERNS, Climate
 from acron.core.arrays import Floats
+from acron.core.checks import checked_count
 from acron.core.draws import uniforms
 from acron.core.errors import InputError
 
@@ -42,8 +43,7 @@ def generate(months: Sequence[Month], seed: int = DEFAULT_SEED, name: str = "cli
     """The same months and seed give the same bytes."""
     if len(months) != 12:
         raise InputError(f"a climate has 12 months, not {len(months)}")
-    if not (isinstance(seed, int) and 0 <= seed < 2**64):
-        raise InputError(f"a seed is a whole number from 0 to 2^64 - 1, not {seed!r}")
+    seed = checked_count("a seed", seed, 0, 2**64 - 1)
 
     wetness = _spells(seed, "wet", _WET_SPELL_DAYS)
     # A month's rain hangs on its few wettest days. Left alone, one year would get nearly all of it.

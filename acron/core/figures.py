@@ -4,6 +4,7 @@ import io
 from typing import TYPE_CHECKING
 
 from acron.core.errors import InputError
+from acron.core.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +37,7 @@ def stacked_panels(title: str, *labels: str) -> tuple["Figure", list["Axes"]]:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(13, 0.8 + 1.7 * len(labels)), dpi=110, layout="constrained")
-    figure.suptitle(title, fontweight="bold", parse_math=False)
+    figure.suptitle(printable(title), fontweight="bold", parse_math=False)
     panels = list(figure.subplots(len(labels), sharex=True, squeeze=False)[:, 0])
     for panel, label in zip(panels, labels, strict=True):
         panel.set_ylabel(label)

@@ -102,5 +102,7 @@ def paint(codes: Codes, spacing_m: float, patch: Patch) -> None:
     east_m, north_m = columns * spacing_m - patch.x_m, rows[:, None] * spacing_m - patch.y_m
     turn = np.arctan2(north_m, east_m) + patch.x_m + patch.y_m  # so that no two look alike
     lobes = 0.09 * np.sin(3 * turn) + 0.07 * np.sin(5 * turn + 1) + 0.04 * np.sin(11 * turn)
-    row, column = np.nonzero(np.hypot(east_m, north_m) < patch.radius_m * (1 + lobes))
+    inside = np.hypot(east_m, north_m) < patch.radius_m * (1 + lobes)
+    inside[reach, reach] = True  # or a small patch could fall between the nodes of a wide map
+    row, column = np.nonzero(inside)
     codes[rows[row] % len(codes), columns[column] % len(codes)] = patch.cover

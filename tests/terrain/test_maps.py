@@ -114,3 +114,9 @@ def test_a_patch_changes_only_the_cover_that_it_lies_on():
 def test_presampling_gives_the_percentiles_of_a_ramp():
     ramp = Chart.of(np.array([[0, 1000], [0, 1000]], np.float32), None, (80_000, 80_000))
     assert Terrain(chart=ramp).presample(0, 0) == pytest.approx((0, 200, 500, 1000), abs=12)
+
+
+def test_a_small_patch_on_a_wide_map_is_there_at_its_centre():
+    chart = Chart.of(None, None, (100_000, 100_000))
+    land = Terrain(chart=chart, patches=(Patch(LandCover.TOWN, 190, 190, 50),))
+    assert land.land_cover([190, 1000], 190).tolist() == [LandCover.TOWN, LandCover.GRASS]
