@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import load_prc_file_data, unload_prc_file
 
+from acron.viewer.configuration import configured
 from acron.viewer.fidelity import flight_error
 from acron.viewer.routes import FOV_DEG, pose_along
 from acron.viewer.stage import Stage
@@ -46,8 +46,7 @@ def time_view(
     """Fly one of the routes in `frames` frames, between yardsticks. `judged` adds its error."""
     world = World(scenario)
     # Without it a frame would count as done when it is queued, not when it is drawn.
-    finish_frames = load_prc_file_data("acron bench", "gl-finish true\nsync-video false")
-    try:
+    with configured("gl-finish true", "sync-video false"):
         before_ms = yardstick_ms(base)
         with Stage(base, world, quality, threaded=True) as stage:
             _fly(base, stage, view, np.zeros(_WARM_UP_FRAMES))
@@ -55,8 +54,6 @@ def time_view(
             _fly(base, stage, view, np.full(_WARM_UP_FRAMES, 0.25))
             pass_ms = stage.weather.pass_times_ms(_FRAMES_A_PASS)
         unit_ms = (before_ms + yardstick_ms(base)) / 2
-    finally:
-        unload_prc_file(finish_frames)
 
     size = base.win.get_x_size(), base.win.get_y_size()
     driver = base.win.gsg.driver_renderer

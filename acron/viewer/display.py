@@ -1,7 +1,5 @@
 """Opening a ShowBase: in a window, or with no display at all."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 
 from direct.showbase.ShowBase import ShowBase
@@ -12,17 +10,17 @@ from panda3d.core import (
     GraphicsWindow,
     WindowProperties,
     load_prc_file_data,
-    unload_prc_file,
 )
 
 from acron.core.errors import GraphicsError
 from acron.core.kernels import WORKERS
 from acron.render.driver import check_driver, is_software
+from acron.viewer.configuration import configured
 from acron.viewer.view import Size
 
 # macOS gives GLSL 330 only to a core profile. Every system gets one, so that tests cover it.
 # NVIDIA's driver gives exactly the version that is asked for.
-# There the default border of a font's page is opaque, and would show beside some letters.
+# In a core profile the border of a font's page is opaque, and would show beside some letters.
 _SETTINGS = """
 window-title acron
 gl-version 3 3
@@ -30,8 +28,10 @@ textures-power-2 none
 text-wrap-mode clamp
 notify-level-device fatal
 notify-level-task fatal
+notify-level-text error
 notify-level-ShowBase error
 """
+_QUIET = "notify-level-display fatal"  # where acron raises a clearer error
 _MODEST_SIZE = (960, 540) if WORKERS > 4 else (720, 405)  # a software driver draws on the CPU
 _SHARE_OF_SCREEN = 0.75
 _CENTRED = (-2, -2)
@@ -78,17 +78,7 @@ def _enlarge(window: GraphicsOutput, pipe: GraphicsPipe) -> None:
     window.request_properties(WindowProperties(size=(width, height), origin=_CENTRED))
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Hold back Panda3D's own reports of a failure, where acron raises a clearer one."""
-    page = load_prc_file_data("acron quiet", "notify-level-display fatal")
-    try:
-        yield
-    finally:
-        unload_prc_file(page)
-
-
-@_quietly()
+@configured(_QUIET)
 def _find_pipe(*modules: str) -> GraphicsPipe | None:
     for module in modules:
         pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
@@ -104,7 +94,7 @@ def _open(
     base = _Base(windowType="none")
     base.windowType = window_type
     base.pipe = pipe
-    with _quietly():
+    with configured(_QUIET):
         opened = base.open_default_window(pipe=pipe, size=size, requireWindow=False)
     if not opened:
         base.destroy()

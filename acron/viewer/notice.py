@@ -35,4 +35,4 @@ class Notice:
         width_px, height_px = window_size(self._base)
         letters = max(int(width_px / (_LETTER_EM * em_px(height_px))), 20)
         lines = textwrap.wrap(self.text, letters, max_lines=_MOST_LINES)
-        self._panel.show(rows=[("", line) for line in lines])
+        self._panel.show("", [("", line) for line in lines])

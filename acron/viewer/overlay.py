@@ -4,9 +4,9 @@ from functools import cache
 from typing import TypeVar
 
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import CardMaker, Filename, NodePath, PandaNode, Shader, TransparencyAttrib
+from panda3d.core import CardMaker, NodePath, PandaNode, Shader, TransparencyAttrib
 
-from acron.core.paths import SHADERS
+from acron.viewer.shaders import load_shader
 from acron.viewer.view import Size
 
 Node = TypeVar("Node", bound=PandaNode)
@@ -21,8 +21,7 @@ PADDING_EM = 0.8
 
 @cache
 def overlay_shader(fragment: str) -> Shader:
-    folder = Filename.from_os_specific(str(SHADERS / "viewer"))
-    return Shader.load(Shader.SL_GLSL, folder / "overlay.vert", folder / f"{fragment}.frag")
+    return load_shader("viewer", "overlay", fragment)
 
 
 def window_size(base: ShowBase) -> Size:

@@ -1,7 +1,5 @@
 """A dark card with a title and two columns of text, drawn over the picture."""
 
-from collections.abc import Sequence
-
 from direct.showbase.ShowBase import ShowBase
 
 from acron.render.programs import check_programs
@@ -19,8 +17,7 @@ from acron.viewer.overlay import (
     stretch,
     window_size,
 )
-
-Rows = Sequence[tuple[str, str]]
+from acron.viewer.view import Rows, Size
 
 _TITLE_EM = 1.3
 
@@ -51,7 +48,7 @@ class Panel:
         self._labels, self._values = add_text(self._root, DIM), add_text(self._root, BRIGHT)
         self.hide()
 
-    def show(self, title: str = "", rows: Rows = (), progress: float | None = None) -> None:
+    def show(self, title: str, rows: Rows, progress: float | None = None) -> None:
         """Show a title, rows of (label, value), and a bar filled to `progress` (0 to 1)."""
         content = (title, rows, progress, window_size(self._base))
         if content != self._shown:
@@ -78,9 +75,7 @@ class Panel:
     def destroy(self) -> None:
         self._root.remove_node()
 
-    def _lay_out(
-        self, title: str, rows: Rows, progress: float | None, window_px: tuple[int, int]
-    ) -> None:
+    def _lay_out(self, title: str, rows: Rows, progress: float | None, window_px: Size) -> None:
         # Everything lands on whole pixels, and the font is cut at its size: the text stays crisp.
         em = em_px(window_px[1])
         padding, line = round(PADDING_EM * em), round(LINE_EM * em)

@@ -2,11 +2,7 @@
 // The open country about the camera.
 #pragma include "scenery/ground_weather.glsl"
 #pragma include "scenery/land.glsl"
-#pragma include "scenery/shadow.glsl"
-
-uniform sampler2DShadow country_shadows;
-uniform vec3 country_shadows_m;  // the middle's x and y, and the reach
-uniform vec2 country_shadows_run;
+#pragma include "scenery/country_shadows.glsl"
 
 in vec3 v_offset_m;
 in vec2 v_at_m;
@@ -16,10 +12,7 @@ void main() {
     float detail = detail_at(v_offset_m);
     Land land = land_at(v_at_m, v_offset_m, detail);
     AcronWeather weather = ground_weather(v_offset_m);
-    vec3 point_m = vec3(v_at_m - country_shadows_m.xy, 0.2);
-    float lit = unshaded(country_shadows, point_m, country_shadows_m.z, country_shadows_run);
-    // The map has no mipmaps, so it gives way before it would shimmer.
-    weather.direct *= mix(1.0, lit, detail * clamp(1.3 - land.pixel_m / 12.0, 0.0, 1.0));
+    weather.direct *= country_light(v_at_m, detail, land.pixel_m);
     vec3 normal = catching(land.normal, land.gloss, weather.to_light);
     o_colour = vec4(acron_shade(weather, v_offset_m, normal, land.albedo, land.gloss), 1.0);
 }

@@ -24,8 +24,8 @@ from panda3d.core import (
     TexturePool,
 )
 
-from acron.core.errors import GraphicsError
-from acron.core.paths import ASSETS, SHADERS
+from acron.core.paths import ASSETS
+from acron.viewer import shaders
 
 # What stands is drawn first, then the yard, then the ground, each from near to far, so that hidden
 # pixels are not shaded.
@@ -40,14 +40,7 @@ UNFILTERED = SamplerState.FT_nearest
 
 
 def load_shader(vertex: str, fragment: str) -> Shader:
-    """A program from two files in shaders/scenery."""
-    paths = [SHADERS / "scenery" / name for name in (f"{vertex}.vert", f"{fragment}.frag")]
-    shader = Shader.load(Shader.SL_GLSL, *(Filename.from_os_specific(str(path)) for path in paths))
-    if shader is None:
-        raise GraphicsError(
-            f"cannot read {paths[0]}, {paths[1]} or their includes: attach the weather first"
-        )
-    return shader
+    return shaders.load_shader("scenery", vertex, fragment)
 
 
 def drawn_and_cast(shader: str, parent: NodePath, casters: NodePath) -> NodePath:
