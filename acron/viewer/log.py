@@ -2,7 +2,10 @@
 
 import dataclasses
 import json
+import shutil
 import time
+from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 from acron.core.files import writing
@@ -13,12 +16,18 @@ _INTERVAL_S = 0.5
 
 
 class Log:
-    """Each line is written whole and at once, so the file can be read while it grows."""
+    """Each line is written whole or not at all, so the file can be read while it grows.
+
+    An earlier `NAME.jsonl` becomes `NAME.previous.jsonl`.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path, self._due_s = path, 0.0
         with writing(path):
-            self._file = path.open("wb", buffering=0)
+            self._file = FileIO(path, "a")  # refuses a read-only file before anything is moved
+            if path.is_file() and path.stat().st_size:
+                self._file.close()  # Windows renames no open file
+                self._file = _start_afresh(path.resolve())
 
     def keep(self, world: World, pilot: Pilot, frames_per_s: float) -> None:
         """Write a line if one is due."""
@@ -37,4 +46,22 @@ class Log:
             "frames_per_s": frames_per_s,
         }
         with writing(self._path):
-            self._file.write(f"{json.dumps(record)}\n".encode())
+            self._append(f"{json.dumps(record)}\n".encode())
+
+    def _append(self, line: bytes) -> None:
+        written = 0
+        try:
+            while written < len(line):  # a full disk takes a part, and refuses only the rest
+                written += self._file.write(line[written:])
+        except OSError:
+            with suppress(OSError):  # a pipe or a device gives nothing back
+                self._file.truncate(self._file.tell() - written)
+            raise
+
+
+def _start_afresh(path: Path) -> FileIO:
+    previous = path.replace(path.with_stem(f"{path.stem}.previous"))
+    file = FileIO(path, "a")
+    with suppress(OSError):  # not every file system has permissions
+        shutil.copymode(previous, path)
+    return file

@@ -1,0 +1,54 @@
+import json
+import resource
+
+import pytest
+
+from acron import World, load_scenario
+from acron.core.errors import InputError
+from acron.viewer import log
+from acron.viewer.pilot import Pilot
+from acron.viewer.shot import opening_pose
+
+
+@pytest.fixture
+def keep(monkeypatch):
+    """Writes a line at each call."""
+    monkeypatch.setattr(log, "_INTERVAL_S", 1e-9)
+    world = World(load_scenario("fair", {"terrain.kind": "flat"}))
+    pilot = Pilot(world, opening_pose(world.scenario))
+    return lambda opened, frames_per_s: opened.keep(world, pilot, frames_per_s)
+
+
+def rates(path):
+    return [json.loads(line)["frames_per_s"] for line in path.read_text().splitlines()]
+
+
+def test_the_last_flight_is_kept_beside_this_one(tmp_path, keep):
+    path, previous = tmp_path / "flight.jsonl", tmp_path / "flight.previous.jsonl"
+    keep(log.Log(path), 1)
+    assert list(tmp_path.iterdir()) == [path]
+    path.chmod(0o600)
+    log.Log(path)  # a start that fails before its first frame
+    keep(log.Log(path), 2)
+    assert (rates(previous), rates(path)) == ([1], [2])
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_link_still_leads_to_the_log(tmp_path, keep):
+    (link := tmp_path / "link").symlink_to("flight.jsonl")
+    for run in (1, 2):
+        keep(log.Log(link), run)
+    assert link.is_symlink()
+    assert (rates(tmp_path / "flight.previous.jsonl"), rates(link)) == ([1], [2])
+
+
+def test_a_full_disk_leaves_no_half_line(tmp_path, keep):
+    path, limits = tmp_path / "flight.jsonl", resource.getrlimit(resource.RLIMIT_FSIZE)
+    keep(opened := log.Log(path), 1)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 100, limits[1]))
+    try:
+        with pytest.raises(InputError, match=r"cannot write .*flight\.jsonl"):
+            keep(opened, 2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert rates(path) == [1]
