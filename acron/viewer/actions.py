@@ -30,7 +30,8 @@ class Actions:
         self._hud, self._listener = hud, listener
         self._say = session.notice.say
         self._clock_before_gliding = 1.0
-        self._after_saving: list[Callable[[], object]] | None = None  # None: no save is under way
+        self._saving: Future[None] | None = None
+        self._after_saving: list[Callable[[], object]] = []
         self._by_name: dict[str, Callable[[], object]] = {
             "fly_faster": lambda: self._change_speed(+1),
             "fly_slower": lambda: self._change_speed(-1),
@@ -68,8 +69,18 @@ class Actions:
         elif action in self._by_name:
             self._do(self._by_name[action])
 
+    def quit(self) -> None:
+        """For the window's close button, which counts while typing too."""
+        self._do(self._by_name["quit"])
+
+    def finish_saving(self) -> None:
+        """Wait for any save that is under way, and raise what it raises."""
+        saving, self._saving = self._saving, None
+        if saving:
+            saving.result()
+
     def _do(self, deed: Callable[[], object]) -> None:
-        if self._after_saving is not None:
+        if self._saving:
             self._after_saving.append(deed)
             return
         try:
@@ -110,21 +121,21 @@ class Actions:
 
     def _save_world(self) -> None:
         """A save waits for the weather's step. Frames go on, and later keys wait for the save."""
-        saving = in_background("saving", partial(self._session.world.save, SAVED_WORLD))
-        self._after_saving = []
-        self._base.task_mgr.add(partial(self._follow_saving, saving), "acron-saving")
+        self._saving = in_background("saving", partial(self._session.world.save, SAVED_WORLD))
+        self._base.task_mgr.add(self._follow_saving, "acron-saving")
 
-    def _follow_saving(self, saving: Future[None], task: PythonTask) -> int:
-        if not saving.done():
+    def _follow_saving(self, task: PythonTask) -> int:
+        if self._saving and not self._saving.done():
             return task.DS_cont
-
-        def report() -> None:
-            saving.result()
+        waiting, self._after_saving = self._after_saving, []
+        try:
+            self.finish_saving()
+        except InputError as error:
+            self._say(str(error))  # and drop the keys: they might quit, or leave this world
+        else:
             self._say(f"Saved {SAVED_WORLD}")
-
-        waiting, self._after_saving = self._after_saving or [], None
-        for deed in (report, *waiting):
-            self._do(deed)
+            for deed in waiting:
+                self._do(deed)
         return task.DS_done
 
     def _load_world(self) -> None:

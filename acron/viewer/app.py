@@ -57,9 +57,12 @@ def run_viewer(
     if target_fps is None:
         target_fps = _SOFTWARE_FPS if is_software(base.win.gsg.driver_renderer) else _USUAL_FPS
     session.stage.weather.target_fps = target_fps or None
-    Viewer(base, session, keys, muted, log, sampling)
-    while True:
-        base.task_mgr.step()
+    viewer = Viewer(base, session, keys, muted, log, sampling)
+    try:
+        while True:
+            base.task_mgr.step()
+    finally:
+        viewer.actions.finish_saving()  # after Ctrl+C or a failure; a second Ctrl+C ends it
 
 
 class Viewer:
@@ -78,9 +81,9 @@ class Viewer:
         self._session, self._log, self._sampling = session, log, sampling
         self._controls = Controls(base, keys)
         self._listener = Listener(muted)
-        self.hud = Hud(base, session, KeyHelp(keys, self._controls.engraved))
-        actions = Actions(base, session, self._controls, self.hud, self._listener)
-        self._controls.on_press = actions.press
+        self.hud = Hud(base, session, KeyHelp(self._controls.keys, self._controls.engraved))
+        self.actions = Actions(base, session, self._controls, self.hud, self._listener)
+        self._controls.on_press, self._controls.on_close = self.actions.press, self.actions.quit
         session.notice.say(self.hud.key_help.welcome(), seconds=10)
         base.task_mgr.add(self._update, "acron-viewer", sort=_BEFORE_THE_WEATHER)
 

@@ -1,5 +1,6 @@
 """Turns the keyboard and the mouse into actions, by their bindings."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import cast
 
@@ -7,10 +8,11 @@ from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ButtonThrower, GraphicsWindow, ModifierButtons
 
-from acron.viewer.keys import Keys
+from acron.viewer.keys import Keys, fitted
 
 _DRAG_DEG_PER_WINDOW_HEIGHT = 110.0
 _ARROW_DEG_PER_S = 60.0
+_CLOSE = "acron-close"
 
 
 class Controls(DirectObject):
@@ -18,15 +20,20 @@ class Controls(DirectObject):
 
     def __init__(self, base: ShowBase, keys: Keys) -> None:
         assert isinstance(base.win, GraphicsWindow)
-        self._window, self.keys = base.win, keys
+        self._window, self._layout = base.win, base.win.get_keyboard_map()
+        self.keys = fitted(keys, lambda us_key: self._layout.get_mapped_button(us_key).name)
         self._held: set[str] = set()
         self._dragged_from: tuple[float, float] | None = None
         self.on_press: Callable[[str, str], None] = lambda action, key: None
+        self.on_close: Callable[[], None] = base.userExit
         # Otherwise every key would go by another name while Shift boosts.
         for path in base.dataRoot.find_all_matches("**/+ButtonThrower"):
             cast(ButtonThrower, path.node()).set_modifier_buttons(ModifierButtons())
         self.accept("window-event", self._follow_focus)
-        for action, bound in keys.items():
+        self._window.set_close_request_event(_CLOSE)
+        # From a task: the window announces it ahead of keys that were pressed before it.
+        self.accept(_CLOSE, base.task_mgr.add, [lambda _: self.on_close(), _CLOSE])
+        for action, bound in self.keys.items():
             for key in bound:
                 self.accept(key, self._press, [action, key])
                 self.accept(f"{key}-up", self._held.discard, [key])
@@ -47,8 +54,11 @@ class Controls(DirectObject):
 
     def engraved(self, us_key: str) -> str:
         """What this keyboard has where a US one has that key."""
-        button = self._window.get_keyboard_map().get_mapped_button(us_key)
-        return button.name if button else us_key
+        if button := self._layout.get_mapped_button(us_key):
+            return button.name
+        # Keys of other scripts, which the font lacks, are engraved with the US letter too.
+        label = self._layout.get_mapped_button_label(us_key)
+        return label if "LATIN" in unicodedata.name(label[:1] or " ", "") else us_key
 
     def let_go(self) -> None:
         """Count the keyboard's keys as up, until they are pressed again."""
@@ -59,7 +69,7 @@ class Controls(DirectObject):
         self.on_press(action, key)
 
     def _follow_focus(self, window: GraphicsWindow) -> None:
-        # A window that has lost the keyboard never hears of its keys going up.
+        # When a window loses the keyboard, Panda3D releases no key that is bound by position.
         if not window.get_properties().foreground:
             self.let_go()
 

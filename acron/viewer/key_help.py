@@ -75,4 +75,5 @@ class KeyHelp:
     def _spell(self, key: str) -> str:
         if key.startswith(BY_POSITION):
             key = self._engraved(key.removeprefix(BY_POSITION))
-        return _SPELT.get(key) or key.removeprefix("arrow_").replace("_", " ").capitalize()
+        words = key.removeprefix("arrow_").replace("_", " ").strip()
+        return _SPELT.get(key) or words.capitalize() or key

@@ -1,7 +1,7 @@
 """Which keys do what: `config/keys.toml`, with a user's changes. It opens no window."""
 
 import string
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,9 @@ Keys = Mapping[str, tuple[str, ...]]  # for each action, Panda3D's names of its 
 
 BY_POSITION = "raw-"
 MAX_FILE_BYTES = 16 * 1024
+_CHARACTERS = frozenset(string.ascii_lowercase + string.digits + "`-=[]\\;',./")
 _KEYBOARD = (
-    *string.ascii_lowercase,
-    *string.digits,
-    *"`-=[]\\;',./",
+    *sorted(_CHARACTERS),
     *(f"f{number}" for number in range(1, 13)),
     *(f"arrow_{way}" for way in ("left", "right", "up", "down")),
     *(side + name for name in ("shift", "control", "alt") for side in "lr"),
@@ -45,6 +44,23 @@ def load_keys(path: Path | None = None) -> Keys:
     if problems := [*problems, *_clashes(keys)]:
         raise InputError("\n".join(f"{path}: {problem}" for problem in problems))
     return keys
+
+
+def fitted(keys: Keys, typed_at: Callable[[str], str]) -> Keys:
+    """For a keyboard that has `typed_at(us_key)` at each position of a US one.
+
+    A character goes by position if it cannot be typed without Shift or AltGr, or if its key is
+    already bound by position. So every action can be reached, and no key has two.
+    """
+    names = {key for bound in keys.values() for key in bound}
+    taken = {key.removeprefix(BY_POSITION) for key in names if key.startswith(BY_POSITION)}
+    plain = names & _CHARACTERS
+    while lacking := plain - taken - set(map(typed_at, _CHARACTERS - taken)):
+        taken |= lacking
+    return {
+        action: tuple(BY_POSITION + key if key in plain & taken else key for key in bound)
+        for action, bound in keys.items()
+    }
 
 
 def _checked(bound: object) -> tuple[str, ...]:

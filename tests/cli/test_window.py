@@ -20,7 +20,7 @@ from acron.forecast import forecast
 from acron.site import State
 from acron.viewer.design.designer import Designer
 from acron.viewer.director import Director
-from acron.world import World, load_scenario
+from acron.world import World, load_scenario, load_world
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
@@ -269,8 +269,13 @@ def test_the_panel_designs_weather_that_opens_again(start_acron, display, tmp_pa
     window.until(lambda record: record["manual_rain_mm_h"] == 20)
     window.xdotool("key", "F9", "g")
     window.until(lambda record: record["manual_rain_mm_h"] is None and record["variometer_mps"])
-    window.xdotool("key", "Escape")
+
+    # The close button waits for a save, even one that is asked for in the same frame.
+    (tmp_path / "quicksave.acron").unlink()
+    window.xdotool("key", "F5")
+    window.click_close_button()
     window.assert_ends_cleanly(0)
+    assert load_world(tmp_path / "quicksave.acron").scenario.name == "my-weather-2"
 
 
 def test_the_viewer_shows_what_a_forecast_says(start_acron, display, tmp_path):

@@ -42,9 +42,29 @@ def test_frames_go_on_while_a_save_waits_and_later_keys_stay_out_of_it(base, vie
     assert load_world(SAVED_WORLD).snapshot.manual_rain_mm_h is None
 
 
-def test_a_save_that_fails_says_why(base, viewer):
+def test_leaving_waits_for_a_save(base, viewer, monkeypatch):
+    session, actions = viewer
+    save, found = session.world.save, []
+    session.world.save = lambda path: time.sleep(0.1) or save(path)
+    monkeypatch.setattr(base, "finalizeExit", lambda: found.append(SAVED_WORLD.exists()))
+    actions.press("save_world", "f5")
+    actions.quit()
+    run_until_saved(base)
+    assert found == [True]
+
+    SAVED_WORLD.unlink()
+    actions.press("save_world", "f5")
+    actions.finish_saving()
+    assert SAVED_WORLD.exists()
+    run_until_saved(base)
+
+
+def test_a_save_that_fails_says_why_and_keeps_the_world(base, viewer):
     session, actions = viewer
     SAVED_WORLD.mkdir()
     actions.press("save_world", "f5")
+    actions.press("scenarios", "2")
+    actions.quit()
     run_until_saved(base)
     session.notice.say.assert_called_once_with("cannot write quicksave.acron: it is a folder")
+    session.open_scenario.assert_not_called()

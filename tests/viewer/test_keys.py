@@ -2,7 +2,7 @@ import pytest
 
 from acron.core.errors import InputError
 from acron.viewer.key_help import KeyHelp
-from acron.viewer.keys import load_keys
+from acron.viewer.keys import fitted, load_keys
 
 
 @pytest.fixture
@@ -31,6 +31,28 @@ def test_a_file_changes_only_what_it_names_and_the_help_follows(load):
 def test_the_help_names_the_keys_of_this_keyboard():
     azerty = {"w": "z", "a": "q", "q": "a"}
     assert "Z Q S D to fly" in KeyHelp(load_keys(), lambda key: azerty.get(key, key)).welcome()
+
+
+US = "1234567890-qwertyuiop[]asdfghjkl;'zxcvbnm,./"
+LAYOUTS = {  # what is typed at each of those places, with no Shift
+    "US": US,
+    "German": "1234567890ßqwertzuiopü+asdfghjklöäyxcvbnm,.-",
+    "French": "&é\"'(-è_çà)azertyuiop^$qsdfghjklmùwxcvbn,;:!",
+    "Dvorak": "1234567890[',.pyfgcrl/=aoeuidhtns-;qjkxbmwvz",
+    "Russian": "1234567890-йцукенгшщзхъфывапролджэячсмитьбю.",
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_on_any_keyboard_each_key_can_be_pressed_alone(name):
+    typed = dict(zip(US, LAYOUTS[name], strict=True))
+    keys = fitted(load_keys(), lambda place: typed.get(place, "none"))
+    heard = [{f"raw-{place}", letter} for place, letter in typed.items()]
+    bound = {key for some in keys.values() for key in some if len(key.removeprefix("raw-")) == 1}
+    assert sorted(key for events in heard for key in events & bound) == sorted(bound)
+    assert max(len(events & bound) for events in heard) == 1
+    assert (keys == load_keys()) == (name == "US")
+    assert keys["map"] == (("raw-m",) if name == "Russian" else ("m",))
 
 
 @pytest.mark.parametrize("action", load_keys())
