@@ -1,6 +1,6 @@
 """Crisp text for overlays."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from panda3d.core import DynamicTextFont, Filename, NodePath, SamplerState, TextNode
 from PIL import ImageFont
@@ -26,9 +26,8 @@ def write(
 ) -> int:
     """Set text in place, and return its width. `align` is the share of it left of `x_px`."""
     node, text = part.node(), printable(text)
-    node.font = font(em)
-    if node.text != text:  # or it would be set in type again
-        node.text = text
+    if (node.font, node.text) != (font(em), text):  # setting either sets the type again
+        node.font, node.text = font(em), text
     # Panda3D leaves the width of an empty text uninitialised.
     width_px = round(node.get_width() * em) if text.strip() else 0
     part.set_scale(em)
@@ -36,7 +35,7 @@ def write(
     return width_px
 
 
-@cache
+@lru_cache(maxsize=8)  # each size that a window passes through has its own pages of glyphs
 def font(em: int) -> DynamicTextFont:
     cut = DynamicTextFont(_font_file())
     # Twice the size, halved by the texture filter. Panda3D's own halving shifts glyphs up or down.

@@ -1,7 +1,7 @@
 import pytest
 from panda3d.core import NodePath, TextNode
 
-from acron.viewer.lettering import write
+from acron.viewer.lettering import font, write
 
 
 @pytest.mark.parametrize(
@@ -16,3 +16,18 @@ def test_a_users_text_is_set_as_text(given, shown):
     part = NodePath(TextNode("text"))
     assert write(part, given, 15, 0, 0) > 0
     assert part.node().text == shown
+
+
+def test_unchanged_text_is_not_set_again():
+    part, type_set = NodePath(TextNode("text")), []
+    for text in ("Wind", "Wind", "Rain"):
+        write(part, text, 15, 0, 0)
+        type_set.append(part.node().get_internal_geom())
+    assert type_set[0] == type_set[1] != type_set[2]
+
+
+def test_the_font_of_a_size_long_past_is_let_go():
+    first = font(11)
+    for em in range(12, 30):
+        font(em)
+    assert font(11) is not first
