@@ -2,14 +2,15 @@
 
 import math
 from pathlib import Path
+from typing import cast
 
-from panda3d.core import Filename, LPoint3f, NodePath, Shader
+from panda3d.core import AlphaTestAttrib, GeomNode, LPoint3f, NodePath, ShaderAttrib
 
 from acron.core.errors import InputError
-from acron.core.paths import SHADERS
 from acron.render.programs import publish_includes
 from acron.viewer.flight import EYE_HEIGHT_M
 from acron.viewer.gltf_file import read_gltf
+from acron.viewer.shaders import load_shader
 from acron.viewer.view import Pose
 from acron.world import Scenario
 
@@ -33,9 +34,9 @@ class Model:
         model.reparent_to(self._root)
         model.set_pos(model.get_pos() - LPoint3f((low.x + high.x) / 2, (low.y + high.y) / 2, low.z))
         publish_includes()
-        folder = Filename.from_os_specific(str(SHADERS / "viewer"))
-        shader = Shader.load(Shader.SL_GLSL, folder / "model.vert", folder / "model.frag")
+        shader = load_shader("viewer", "model", "model")
         self._root.set_shader(shader, 1)  # over the shader generator, which skinned parts ask for
+        _pass_cutoffs(self._root)
 
     def stand(self, scene: NodePath, scenario: Scenario) -> Pose:
         """Put it on the ground, and return a view of it along the scenario's bearing."""
@@ -58,6 +59,17 @@ class Model:
     def settle(self, scenario: Scenario) -> None:
         """Follow the ground up or down."""
         self._root.set_z(float(scenario.terrain.land.height_m(*self._root.get_pos().xy)))
+
+
+def _pass_cutoffs(root: NodePath) -> None:
+    """A core profile has no alpha test, so the shader has to cut out leaves and fences."""
+    root.set_shader_input("alpha_cutoff", 0.0)
+    for part in root.find_all_matches("**/+GeomNode"):
+        node = cast(GeomNode, part.node())
+        for index, state in enumerate(node.get_geom_states()):
+            if test := cast(AlphaTestAttrib | None, state.get_attrib(AlphaTestAttrib)):
+                cutoff = ShaderAttrib.make().set_shader_input("alpha_cutoff", test.reference_alpha)
+                node.set_geom_state(index, state.set_attrib(cutoff))
 
 
 def load_model(path: Path | None) -> Model | None:

@@ -98,13 +98,14 @@ class Stage:
         self.weather.detach()
 
     def _build(self, world: World, quality: str | None) -> None:
-        smoky = world.terrain.kind != "flat"  # bare ground has nothing blended, and saves a pass
+        # Bare ground, with no smoke and no model of the user's, saves the pass for what is blended.
+        is_bare = world.terrain.kind == "flat" and not self._base.render.find("**/+GeomNode")
         self.weather = attach(
             self._base,
             world,
             quality,
             threaded=self._threaded,
-            transparency=smoky,
+            transparency=not is_bare,
             ground_level=world.terrain.site_elevation_m,
         )
         try:
@@ -116,10 +117,10 @@ class Stage:
             raise
 
     def _rebuild(self, world: World, quality: str) -> None:
-        kept = self.weather.flashes, self.weather.target_fps
+        kept = self.weather.flashes, self.weather.target_fps, self.weather.debug_view
         self.close()
         self._build(world, quality)
-        self.weather.flashes, self.weather.target_fps = kept
+        self.weather.flashes, self.weather.target_fps, self.weather.debug_view = kept
 
     def _open_on(self, world: World) -> None:
         self._terrain = world.terrain

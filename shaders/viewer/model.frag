@@ -9,6 +9,7 @@ uniform struct {
 } p3d_Material;
 uniform sampler2D p3d_TextureModulate;
 uniform sampler2D p3d_TextureEmission;
+uniform float alpha_cutoff;
 
 in vec3 v_offset_m;
 in vec3 v_normal;
@@ -22,5 +23,6 @@ void main() {
     float gloss = mix(0.6, 0.2, p3d_Material.roughness);
     vec3 colour = acron_shade(acron_weather(v_offset_m), v_offset_m, normal, base.rgb, gloss);
     colour += p3d_Material.emission.rgb * texture(p3d_TextureEmission, v_uv).rgb;
+    if (base.a < alpha_cutoff) discard;
     o_colour = vec4(colour, base.a);
 }

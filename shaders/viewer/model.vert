@@ -19,7 +19,9 @@ out vec2 v_uv;
 void main() {
     vec4 view = p3d_ModelViewMatrix * p3d_Vertex;
     v_offset_m = acron_offset_m(view.xyz);
-    v_normal = acron_direction(p3d_NormalMatrix * p3d_Normal);
+    // A mirrored part shows what OpenGL takes for its back, whose normal the pixels turn round.
+    float handedness = sign(determinant(mat3(p3d_ModelViewMatrix)));
+    v_normal = handedness * acron_direction(p3d_NormalMatrix * p3d_Normal);
     v_colour = p3d_Color;
     v_uv = (p3d_TextureMatrix * vec4(p3d_MultiTexCoord0, 0.0, 1.0)).xy;
     gl_Position = p3d_ProjectionMatrix * acron_bend(view);

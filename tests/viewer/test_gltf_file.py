@@ -1,10 +1,14 @@
+import base64
+import io
 import json
 import math
 import struct
 
 import pytest
+from PIL import Image
 
 from acron.core.errors import InputError
+from acron.viewer import gltf_file
 from acron.viewer.gltf_file import read_gltf
 
 CORNERS = 0, 0, 0, 2, 0, 0, 0, 3, 1
@@ -19,6 +23,18 @@ TRIANGLE = {
 }
 
 
+def painted(form, length=None):
+    file = io.BytesIO()
+    Image.new("RGB", (12, 20)).save(file, form)
+    uri = f"data:image/{form};base64,{base64.b64encode(file.getvalue()[:length]).decode()}"
+    return {
+        "images": [{"uri": uri}],
+        "textures": [{"source": 0}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+    }
+
+
 def saved(folder, corners=CORNERS, encoding="utf-8", **changes):
     (folder / "my bärn.BIN").write_bytes(struct.pack(f"<{len(corners)}f", *corners))
     (folder / "barn.gltf").write_text(json.dumps(TRIANGLE | changes), encoding)
@@ -26,9 +42,20 @@ def saved(folder, corners=CORNERS, encoding="utf-8", **changes):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_buffer_is_found_by_its_name_as_blender_writes_it(tmp_path, encoding):
+def test_a_buffer_is_found_by_its_name_as_blender_writes_it(tmp_path, encoding, capsys):
     low, high = read_gltf(saved(tmp_path, encoding=encoding)).get_tight_bounds()
     assert tuple(high - low) == pytest.approx((2, 1, 3))
+    assert not capsys.readouterr().out
+
+
+@pytest.mark.parametrize("form", ["png", "jpeg"])
+def test_a_picture_keeps_its_size_up_to_the_limit(tmp_path, monkeypatch, form):
+    path = saved(tmp_path, **painted(form))
+    (texture,) = read_gltf(path).find_all_textures()
+    assert (texture.x_size, texture.y_size) == (12, 20)
+    monkeypatch.setattr(gltf_file, "MOST_TEXELS", 239)
+    with pytest.raises(InputError, match="at most 239 pixels"):
+        read_gltf(path)
 
 
 @pytest.mark.parametrize(
@@ -39,6 +66,10 @@ def test_a_buffer_is_found_by_its_name_as_blender_writes_it(tmp_path, encoding):
         ({"corners": CORNERS[:4]}, "cut short"),
         ({"corners": (*CORNERS[:8], math.nan)}, "finite"),
         ({"nodes": [{"mesh": 0, "scale": [1, math.inf, 1]}]}, "scale should be finite"),
+        ({"nodes": [{"children": [1, 1]}, {"mesh": 0}]}, "two parents"),
+        (painted("png", -20), "picture 0 is damaged"),
+        (painted("gif"), "no PNG or JPEG"),
+        (painted("png") | {"images": [{"uri": "my%20paint.png"}]}, "my paint.png: No such file"),
         ({"nodes": [{"children": [0]}]}, "not a glTF 2 model"),
     ],
 )
