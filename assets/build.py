@@ -6,7 +6,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from panda3d.core import Filename, Texture
+
+from acron.core.files import write_atomically
+from acron.viewer.pictures import encode_png
 
 from . import farm, foliage, surfaces
 from .mesh import Mesh
@@ -24,15 +26,10 @@ TEXTURES = {
 def build(folder: Path) -> None:
     """Write every asset into a folder."""
     for name, model in MODELS.items():
-        (folder / name).write_bytes(model().glb())
+        write_atomically(folder / name, model().glb())
     for name, paint in TEXTURES.items():
         texels = np.rint(255 * paint().clip(0, 1)).astype(np.uint8)
-        texture = Texture(name)
-        height, width, _ = texels.shape
-        texture.setup_2d_texture(width, height, Texture.T_unsigned_byte, Texture.F_rgba8)
-        texture.set_ram_image_as(texels.tobytes(), "RGBA")
-        if not texture.write(Filename.from_os_specific(str(folder / name))):
-            raise OSError(f"cannot write {folder / name}")
+        write_atomically(folder / name, encode_png(texels[::-1]))  # a PNG's rows run downward
 
 
 if __name__ == "__main__":

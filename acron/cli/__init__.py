@@ -42,8 +42,9 @@ class _Commands(click.Group):
     def _misspelt(self, word: str) -> str | None:
         """The command that a word is nearest to, unless it is a file or nearer to a scenario."""
         scenarios = [path.stem for path in (CONFIG / "scenarios").glob("*.toml")]
-        nearest = "".join(difflib.get_close_matches(word, [*self.commands, *scenarios], 1, _ALIKE))
-        return nearest if nearest in self.commands and not os.path.exists(word) else None  # noqa: PTH110
+        meant = {name: name for name in self.commands} | {"help": "--help", "version": "--version"}
+        nearest = "".join(difflib.get_close_matches(word, [*meant, *scenarios], 1, _ALIKE))
+        return None if word.startswith("-") or os.path.exists(word) else meant.get(nearest)  # noqa: PTH110
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

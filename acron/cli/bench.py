@@ -55,9 +55,12 @@ def bench(
 ) -> None:
     """Time frames with the camera moving and the weather running."""
     from acron.viewer.bench import time_view
+    from acron.viewer.comparison import require_flip
     from acron.viewer.display import open_headless
     from acron.viewer.routes import view_scenario
 
+    if judged:
+        require_flip()
     scenarios = {view: view_scenario(view, dict(overrides)) for view in views}
     announce_compiling()
     base = open_headless(size)

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from acron.cli import options
+from acron.cli.progress import announce_saved
 from acron.core.errors import InputError
 from acron.core.files import write_atomically, write_together
 
@@ -45,7 +46,7 @@ def generate(source: str, output: Path, seed: int | None) -> None:
     text_path = output.with_suffix(".txt")
     _keep_source(source, output, text_path)
     write_together({output: [made.content], text_path: [climate.listing(made).encode()]})
-    click.echo(f"Saved {output} and {text_path}")
+    announce_saved(output, text_path)
 
 
 @climate.command()
@@ -79,7 +80,7 @@ def show(source: str, output: Path | None, year: int | None, seed: int | None) -
         write_atomically(
             output, plot_climate(shown, year) if is_plot else listing(shown, year).encode()
         )
-        click.echo(f"Saved {output}")
+        announce_saved(output)
     try:
         shown.check()
     except InputError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from acron.cli import options
-from acron.cli.progress import announce_compiling, progress_bar
+from acron.cli.progress import announce_compiling, announce_saved, progress_bar
 from acron.cli.scenario import open_scenario
 from acron.core.errors import InputError
 from acron.viewer.view import Pose, Size
@@ -139,4 +139,4 @@ def film(
     pictures = film_frames(base, world, path, frames, frames_per_s, quality, not no_flashes)
     with progress_bar("Filming", len(frames), pictures) as counted:
         reel.write(counted)
-    click.echo(f"Saved {reel}")
+    announce_saved(reel)

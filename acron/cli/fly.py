@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from acron.cli import options
-from acron.cli.progress import announce_compiling
+from acron.cli.progress import announce_compiling, announce_saved
 from acron.cli.scenario import open_scenario
 from acron.viewer.view import Size
 
@@ -37,7 +37,8 @@ def _lasting() -> Iterator[None]:
     "log_path",
     type=options.output_file(),
     metavar="FILE.jsonl",
-    help="Write the weather and the camera to this file twice a second.",
+    help="Write the weather and the camera to this file twice a second. An earlier one becomes "
+    "FILE.previous.jsonl.",
 )
 @options.scenery_option
 @click.option(
@@ -93,4 +94,4 @@ def fly(
     base = open_headless(size or _PICTURE_SIZE)
     pose = model.stand(base.render, scenario) if model else None
     shot = take_shot(base, scenario, quality, pose=pose)
-    click.echo(f"Saved {save_screenshot(shot.picture)}")
+    announce_saved(save_screenshot(shot.picture))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from acron.cli import options
-from acron.cli.progress import announce_compiling, progress_bar
+from acron.cli.progress import announce_compiling, announce_saved, progress_bar
 from acron.cli.scenario import open_scenario
 from acron.core.errors import InputError
 from acron.core.figures import require_matplotlib
@@ -85,7 +85,7 @@ def forecast(
         pieces = as_csv(result) if form == "csv" else as_json(result)
         with progress_bar("Writing", piece_count(rows), pieces) as shown:
             write_together({output: (piece.encode() for piece in shown)})
-    click.echo(f"Saved {output}")
+    announce_saved(output)
 
 
 def _picture_step_s(hours: float) -> float:

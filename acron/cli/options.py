@@ -4,12 +4,14 @@ import functools
 import math
 import os
 import re
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from acron.core.files import writing
 from acron.viewer.view import CEILING_M, FLOOR_M, FOV_RANGE_DEG, RANGE_M, SIDE_RANGE_PX, Pose, Size
 
 # click calls each parser below with the option's text, and reports a ValueError under the
@@ -86,6 +88,11 @@ def output_file(*suffixes: str) -> Callable[[str], Path]:
             raise ValueError(f"{text!r} is a folder")
         if not os.path.isdir(path.parent):  # noqa: PTH112
             raise ValueError(f"there is no folder {str(path.parent)!r}")
+        with writing(path):
+            if path.is_file() and not os.access(path, os.W_OK):
+                raise ValueError(f"{text!r} is read-only")
+            if path.is_file() or not path.exists():  # a device is written where it is
+                tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
         return path
 
     return parse_output

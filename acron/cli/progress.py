@@ -1,10 +1,12 @@
-"""Tells the terminal why a first start is slow, and how far a long run has come."""
+"""Tells the terminal why a first start is slow, how far a long run has come, and what it saved."""
 
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from acron.core.text import printable
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -18,6 +20,10 @@ def progress_bar(label: str, total: int, items: Iterable[Any] = ()) -> "tqdm[Any
 
     layout = "{l_bar}{bar}| {remaining} left"
     return tqdm(items, label, total, leave=False, delay=_PATIENCE_S, bar_format=layout)
+
+
+def announce_saved(*files: object) -> None:
+    click.echo(printable(f"Saved {' and '.join(map(str, files))}"))
 
 
 @cache

@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from acron.cli import options
-from acron.cli.progress import announce_compiling
+from acron.cli.progress import announce_compiling, announce_saved
 from acron.cli.scenario import open_scenario
-from acron.core.files import write_atomically
+from acron.core.files import write_together
 from acron.viewer.view import Pose, Size
 
 
@@ -66,7 +66,8 @@ def shot(
             f"The camera was under the ground, and was raised to Z = {taken.raised_to_m:.1f}.",
             err=True,
         )
+    files = {output: [encode_png(taken.picture)]}
     if buffers_path:
-        write_atomically(buffers_path, encode_npz(taken.buffers))
-    write_atomically(output, encode_png(taken.picture))
-    click.echo(f"Saved {output}")
+        files[buffers_path] = [encode_npz(taken.buffers)]
+    write_together(files)
+    announce_saved(*files)

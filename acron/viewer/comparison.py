@@ -1,6 +1,7 @@
 """How two pictures differ to the eye, by NVIDIA's FLIP."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,19 +26,23 @@ class Difference:
     """Its left and top."""
 
 
-def compare(picture: Picture | Image.Image, reference: Picture | Image.Image) -> Difference:
-    """How two pictures of one size differ."""
+def require_flip() -> Any:
     try:
         import flip_evaluator
     except ImportError:
         raise InputError('comparing needs: pip install "panda3d-acron[screenshots]"') from None
+    return flip_evaluator
+
+
+def compare(picture: Picture | Image.Image, reference: Picture | Image.Image) -> Difference:
+    """How two pictures of one size differ."""
     new, old = as_pixels(picture), as_pixels(reference)
     if new.shape != old.shape:
         raise InputError(
             f"a picture of {size_text(new)} cannot be compared with one of {size_text(old)}"
         )
     pair = (pixels.astype(np.float32) / 255 for pixels in (old, new))
-    errors = flip_evaluator.evaluate(*pair, "LDR", applyMagma=False)[0].reshape(new.shape[:2])
+    errors = require_flip().evaluate(*pair, "LDR", applyMagma=False)[0].reshape(new.shape[:2])
     # The last tiles overlap their neighbours, so that a sliver cannot count as a whole one.
     tops, lefts = (
         [max(min(at, side - TILE_PX), 0) for at in range(0, side, TILE_PX)] for side in errors.shape

@@ -5,7 +5,6 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from acron.core.errors import AcronError, InputError
-from acron.core.files import write_atomically, write_together, writing
+from acron.core.files import write_atomically, write_together
 from acron.viewer.pictures import encode_png
 from acron.viewer.view import Size
 
@@ -57,8 +56,6 @@ class Reel:
             )
         if self._kind == ".gif" and frames_per_s > _FASTEST_GIF_PER_S:
             raise InputError(f"a .gif plays at most {_FASTEST_GIF_PER_S:g} frames a second")
-        with writing(path):
-            tempfile.TemporaryFile(dir=path.parent).close()
 
     def __str__(self) -> str:
         if self._kind != ".png":
@@ -93,21 +90,32 @@ class Reel:
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
             draft = Path(folder, f"film{self._kind}")
             arguments = (
-                f"-v error -f rawvideo -pix_fmt rgb24 -s {self._size[0]}x{self._size[1]} "
+                f"-v error -xerror -f rawvideo -pix_fmt rgb24 -s {self._size[0]}x{self._size[1]} "
                 f"-r {self._per_s} -i - {_CODECS[self._kind]} {_COLOUR}"
             )
             command = [self._ffmpeg, *arguments.split(), str(draft)]
             # imageio-ffmpeg's own writer ignores ffmpeg's exit status.
             ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
-            with suppress(BrokenPipeError), ffmpeg:
-                assert ffmpeg.stdin
-                ffmpeg.stdin.writelines(picture.tobytes() for picture in pictures)
-            if ffmpeg.wait():
+            _feed(ffmpeg, pictures)
+            if ffmpeg.returncode:
                 log.seek(0)
                 why = log.read().decode(errors="replace").strip()
                 raise AcronError(f"ffmpeg could not encode {self._path}: {why}")
             with draft.open("rb") as video:
                 write_together({self._path: iter(partial(video.read, 1 << 20), b"")})
+
+
+def _feed(ffmpeg: subprocess.Popen[bytes], pictures: Frames) -> None:
+    """Until the pictures end or ffmpeg does."""
+    assert ffmpeg.stdin
+    try:
+        for picture in pictures:
+            try:
+                ffmpeg.stdin.write(picture.tobytes())
+            except OSError:  # on Windows a closed pipe is no BrokenPipeError
+                break
+    finally:
+        ffmpeg.communicate()
 
 
 def _find_ffmpeg() -> str:

@@ -93,5 +93,5 @@ def test_a_full_disk_under_the_output_gets_one_message():
 
 
 def test_a_name_is_shown_whatever_the_outputs_encoding(run_acron):
-    arguments = "climate", "show", "polar", "-o", "天气.txt"
-    assert run_acron(*arguments, PYTHONIOENCODING="cp1252") == (0, "Saved \\u5929\\u6c14.txt\n", "")
+    arguments = "climate", "show", "polar", "-o", "天\a.txt"
+    assert run_acron(*arguments, PYTHONIOENCODING="cp1252") == (0, "Saved \\u5929\\x07.txt\n", "")

@@ -19,6 +19,7 @@ FILES = {
     [
         (["strom"], "storm"),
         (["forcast", "storm"], "did you mean forecast?"),
+        (["help"], "did you mean --help?"),
         (["shto", "-o", "sky.png"], "did you mean shot?"),
         (["\x1b[2J\udcff"], r"\x1b[2J\udcff"),
         (["windows.toml"], "single quotes"),
@@ -46,6 +47,7 @@ FILES = {
         (["shot"], "--output"),
         (["shot", "-o", "broken.toml"], ".png"),
         (["shot", "-o", "nowhere/sky.png"], "nowhere"),
+        ([*SHOT, "--buffers", "/proc/sky.npz"], "cannot write /proc/sky.npz"),
         ([*SHOT, "--buffers", "sky.png"], ".npz"),
         ([*SHOT, "--at", "25:00"], "--at"),
         ([*SHOT, "--at", "noon"], "--at"),
