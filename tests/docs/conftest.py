@@ -20,7 +20,8 @@ from PIL import Image
 
 from acron import screenshots
 from acron.render import history
-from acron.viewer import app, controls, display
+from acron.viewer import app, display
+from acron.viewer.controls import Controls
 
 CLONE = Path(__file__).resolve().parents[2]
 SIZE = 32, 18
@@ -129,6 +130,15 @@ def tiny_base(base, monkeypatch):
         yield base
 
 
+class Untouched(Controls):
+    """Controls with no window to listen to."""
+
+    engraved = str
+
+    def __init__(self, _, keys):
+        self.keys, self._held = keys, set()
+
+
 def sweeper(base):
     """A function that takes away the weather, tasks, listeners and nodes made from now on."""
     tasks, messenger = set(base.task_mgr.getAllTasks()), base.messenger
@@ -185,8 +195,7 @@ def screen(tiny_base, monkeypatch):
     monkeypatch.setattr(app, "open_window", lambda size: base)
     monkeypatch.setattr(app, "Viewer", fly_briefly)
     # A buffer has no keyboard. tests/cli/test_window.py has a real window.
-    monkeypatch.setattr(controls, "GraphicsWindow", p3d.GraphicsOutput)
-    monkeypatch.setattr(controls.Controls, "engraved", lambda _, key: key)
+    monkeypatch.setattr(app, "Controls", Untouched)
     # What `fly` does to its process must not outlast the test.
     monkeypatch.setattr(gc, "freeze", lambda: None)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
