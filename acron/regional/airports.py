@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-_M_PER_FOOT = 0.3048
+from acron.core.units import FOOT_M
 
 
 class Airport(NamedTuple):
@@ -24,8 +24,6 @@ def _airports() -> dict[str, Airport]:
     import airportsdata
 
     return {
-        code: Airport(
-            row["name"], row["lat"], row["lon"], _M_PER_FOOT * row["elevation"], row["tz"]
-        )
+        code: Airport(row["name"], row["lat"], row["lon"], FOOT_M * row["elevation"], row["tz"])
         for code, row in airportsdata.load().items()
     }

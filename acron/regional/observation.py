@@ -52,6 +52,7 @@ class Observation:
     wind_mps: float
     wind_from_deg: float
     turbulence_intensity: float
+    gust_turn_deg: float  # to either side
     haze_per_m: float
     fog_per_m: float
     fog_depth_m: float
@@ -125,6 +126,7 @@ def observe(
             report.wind_from_deg, last.wind_from_deg if last else None, _USUAL_WIND_FROM_DEG
         ),
         turbulence_intensity=float(clamp(gust_share / GUST_SIGMAS, _STEADY_TURBULENCE, 1.0)),
+        gust_turn_deg=0.5 * (report.wind_sector_deg or 0.0),
         haze_per_m=haze_per_m,
         fog_per_m=murk_per_m - haze_per_m,
         fog_depth_m=min(_OPEN_FOG_DEPTH_M + under_cloud_m, _DEEPEST_FOG_M),

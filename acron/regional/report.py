@@ -13,18 +13,20 @@ from acron.core.errors import InputError
 
 _WEATHER_CODES = "MI PR BC DR BL SH TS FZ DZ RA SN SG IC PL GR GS UP BR FG FU VA DU SA HZ PY PO SQ"
 _WEATHER_CODES += " FC SS DS"
+_FRACTION = r"(\d ?)?\d/[1-9]|\d/[1-9]\d"  # the library takes 11/2 for 1 1/2, and 15/16 for 1 5/16
 _KINDS = {  # in their official order
     "wind": r"(\d{3}|VRB|///)P?\d{2,3}(GP?(\d{2,3}|//))?(KTS?|MPS|KMH)",
-    "visibility": r"\d{4}(NDV|[NSEW]{1,2})?|[MP]?(\d{1,3}|(\d )?\d{1,2}/[1-9]\d?)(SM|KM)|CAVOK",
+    "sector": r"\d{3}V\d{3}",
+    "visibility": rf"[MP]?(\d{{4}}(NDV|[NS][EW]?|[EW])?|(\d{{1,3}}|{_FRACTION})(SM|KM))|CAVOK",
     "weather": rf"[-+]?(VC)?({'|'.join(_WEATHER_CODES.split())})+",
     "sky": r"(FEW|SCT|BKN|OVC|VV|///)(\d{3}|///)?(CB|TCU|///)?|CLR|SKC|NSC|NCD",
     "temperature": r"([M-]?\d\d|//|XX)/([M-]?\d\d|//|XX)?",
     "pressure": r"[AQ]\d{4}",
 }
-# What is left blank, and what says nothing that is drawn: a wind's sector and a runway's range.
-_PASSED_OVER = r"AUTO|CORR?|CC[A-Z]|RTD|NIL|M|[AQ]?/+(KT|MPS|SM)?|\d{3}V\d{3}|R\d\d[LRC]?/.*|R/+"
+# What is left blank, and what says nothing that is drawn, such as a runway's range.
+_PASSED_OVER = r"AUTO|CORR?|CC[A-Z]|RTD|NIL|M|[AQ]?/+(KT|MPS|SM)?|R\d\d[LRC]?/.*|R/+"
 _OBSERVATION_ENDS = r"RMKS?|TEMPO|BECMG|NOSIG|INTER|PROB\d\d|FM\d{4,6}"
-_GROUP = r"\d \d/\d\d?SM|\S+"  # 1 1/2SM is the one group with a space in it
+_GROUP = r"[MP]?\d \d/\d\d?SM|\S+"  # 1 1/2SM is the one group with a space in it
 _STRAY_SPACE = r"(?<=FEW|SCT|BKN|OVC) (?=\d{3}(?!\d))|(?<=[WTNC]\d{3}) (?=(?:CB|TCU)\b)"
 _MOST_GROUPS = 5000  # with any text that follows it; the library's time grows with their square
 _POSSIBLE = {
@@ -55,6 +57,7 @@ class Report:
     wind_mps: float | None  # the mean at 10 m
     wind_from_deg: float | None  # None also when calm or variable
     gust_mps: float | None
+    wind_sector_deg: float | None  # how wide the range is that the direction varies over
     visibility_m: float | None
     visibility_is_floor: bool  # as with 9999, 10SM, P6SM and CAVOK
     pressure_hpa: float | None  # QNH
@@ -103,8 +106,8 @@ def decode(station: str, stamp: str, body: str, near_date: datetime.date | None)
     # The library needs neither the time, whose month it would guess, nor the weather, of which
     # it drops some. Of a repeated group the first counts: the prevailing visibility.
     wind = [*groups["wind"], "/////KT"][0]  # without one, it takes the visibility for a wind
-    chosen = [wind, *groups["visibility"][:1], *groups["sky"]]
-    chosen += [*groups["temperature"][:1], *groups["pressure"][:1]]
+    air = [re.sub("^//", "XX", group) for group in groups["temperature"][:1]]  # ///10 for a cloud
+    chosen = [wind, *groups["visibility"][:1], *groups["sky"], *air, *groups["pressure"][:1]]
     try:
         read = Metar(" ".join([station, *chosen]))
     except ParserError as error:
@@ -117,6 +120,7 @@ def decode(station: str, stamp: str, body: str, near_date: datetime.date | None)
         for cover, height, _ in read.sky
         if cover in ("FEW", "SCT", "BKN", "OVC", "VV")
     )
+    sectors_deg = (float((int(group[4:]) - int(group[:3])) % 360) for group in groups["sector"])
     kinds = [kind for _, _, kind in read.sky]
     report = Report(
         metar=" ".join([title, *body.split()]),
@@ -129,6 +133,7 @@ def decode(station: str, stamp: str, body: str, near_date: datetime.date | None)
         wind_mps=wind_mps,
         wind_from_deg=read.wind_dir.value() % 360.0 if wind_mps and read.wind_dir else None,
         gust_mps=_value(read.wind_gust, "MPS"),
+        wind_sector_deg=next(sectors_deg, None),
         visibility_m=visibility_m,
         visibility_is_floor=visibility.startswith(("9999", "10SM", "P", "CAVOK")),
         pressure_hpa=_value(read.press, "HPA"),

@@ -5,6 +5,7 @@ import datetime
 import math
 import os
 import re
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -96,20 +97,18 @@ class MetarSettings(Section):
         home = None if self.is_live or not self.blend else self.airport
         if not home:
             return ()
-        found = []
-        for code in self.reports.other_stations:
-            if port := find_airport(code):
-                places = (
-                    port.latitude_deg,
-                    port.longitude_deg,
-                    home.latitude_deg,
-                    home.longitude_deg,
-                )
-                found.append((math.hypot(*from_lat_lon(*places)), code, port))
+        by_station = defaultdict(list)
+        for report in self._bulletin.reports:
+            by_station[report.station].append(report)
+        found = [
+            (_apart_m(port, home), code, port)
+            for code in self.reports.other_stations
+            if (port := find_airport(code))
+        ]
         start, end = self.reports.dated[0].time, self.reports.dated[-1].time
         neighbours = []
         for _, code, port in sorted(near for near in found if near[0] <= _FARTHEST_M):
-            first, *later = (one for one in self._bulletin.reports if one.station == code)
+            first, *later = by_station[code]
             first = replace(first, near_date=first.near_date or start.date())
             dated = in_time_order([first, *later], start.date())
             if any(start - _STALE <= time <= end + _STALE for time, _ in dated):
@@ -182,6 +181,11 @@ class MetarSettings(Section):
         others = tuple(other for other in stations if other != station)
         refused = tuple(why for why in refused if not why.startswith(others))
         return Reports(in_time_order(own, not_after), refused, others)
+
+
+def _apart_m(port: Airport, home: Airport) -> float:
+    origin = home.latitude_deg, home.longitude_deg
+    return math.hypot(*from_lat_lon(port.latitude_deg, port.longitude_deg, *origin))
 
 
 def _read_text(path: Path) -> str:

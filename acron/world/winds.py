@@ -1,5 +1,6 @@
 """A scenario's `[wind]` at work: at the site, on the clouds, and at any point."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -47,7 +48,7 @@ class Winds:
     gusts: Gusts
     slowed: float  # the share of the free wind that is left at 10 m over the site
     given_mps: complex  # the table's free wind there
-    reported: tuple[Floats, Floats] | None  # times, and the strength of the gusts then
+    reported: Floats | None  # rows of times, and of the gusts' strength and turn [rad] then
 
     @classmethod
     def of(cls, settings: WindSettings, site: Settings, land: Terrain, seed: int) -> Self:
@@ -67,9 +68,15 @@ class Winds:
         """With the gusts that were reported, unless the scenario gives its own."""
         if not timeline or self.settings.gust_strength is not None:
             return self
-        strengths = [GUST_SIGMAS * seen.turbulence_intensity for seen in timeline.observations]
+        rows = [
+            (
+                GUST_SIGMAS * seen.turbulence_intensity,
+                self.gusts.turn_rad or math.radians(seen.gust_turn_deg),
+            )
+            for seen in timeline.observations
+        ]
         times_s = QUARTER_S * np.add.outer(timeline.knots, (-1, 0)).ravel()
-        return replace(self, reported=(times_s[1:], np.repeat(strengths, 2)[:-1]))
+        return replace(self, reported=np.vstack([times_s[1:], np.repeat(rows, 2, axis=0)[:-1].T]))
 
     def low_mps(self, source_mps: Values) -> Values:
         """The site's mean wind, where its source of weather would give this one."""
@@ -85,24 +92,29 @@ class Winds:
 
     def filler(self, clock_s: float, share: float) -> Filler:
         """It mixes this wind into that of spots."""
-        gusts = self.gusts._replace(strength=float(self._strength(clock_s)))
+        strength, turn_rad = map(float, self._gustiness(clock_s))
+        gusts = self.gusts._replace(strength=strength, turn_rad=turn_rad)
         return partial(_fill_winds, self.table, gusts, self.slowed, self.given_mps, clock_s, share)
 
     def gust_site(self, states: Records, clocks_s: Floats) -> None:
         """Put the gusts into `STATE` or `REPORT` rows that hold the steady wind."""
-        force, turn_rad = wind.gusts_at_site(self.gusts._replace(strength=1.0), clocks_s)
-        strength = self._strength(clocks_s)
+        force, turn = wind.gusts_at_site(self.gusts._replace(strength=1.0, turn_rad=1.0), clocks_s)
+        strength, turn_rad = self._gustiness(clocks_s)
         states["gust_mps"] = states["wind_mps"] * (1.0 + strength)
         for name in {"wind_mps", "wind_crop_mps", "gustiness"} & set(states.dtype.names or ()):
             states[name] *= 1.0 + strength * force
-        states["wind_from_deg"] = (states["wind_from_deg"] + np.degrees(turn_rad)) % 360.0
+        states["wind_from_deg"] = (states["wind_from_deg"] + np.degrees(turn * turn_rad)) % 360.0
 
     def turbulence_intensity(self, clock_s: float) -> float:
         """What stands for the site's own in the turbulence near the ground."""
-        return float(self._strength(clock_s)) / GUST_SIGMAS
+        return float(self._gustiness(clock_s)[0]) / GUST_SIGMAS
 
-    def _strength(self, clock_s: Values) -> Values:
-        return np.interp(clock_s, *self.reported) if self.reported else self.gusts.strength
+    def _gustiness(self, clock_s: Values) -> tuple[Values, Values]:
+        """The gusts' strength, and how far they turn [rad]."""
+        if self.reported is None:
+            return self.gusts.strength, self.gusts.turn_rad
+        times_s, strengths, turns_rad = self.reported
+        return np.interp(clock_s, times_s, strengths), np.interp(clock_s, times_s, turns_rad)
 
 
 @formula

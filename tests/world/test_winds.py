@@ -69,6 +69,18 @@ def test_a_reports_wind_is_that_at_10_m_under_the_usual_profile():
     assert 10 < np.degrees(np.arctan2(-high_mps[1], high_mps[0])) < 14
 
 
+@pytest.mark.parametrize(("sector", "widest_deg"), [("", 0), ("330V030", 30)])
+def test_gusts_swing_through_the_reported_sector(sector, widest_deg):
+    world = world_of({"metar": f"EHAM 151155Z 36012KT {sector} 9999 18/10 Q1015"})
+    turns_deg = []
+    for _ in range(200):
+        world.step(10)
+        ((east_mps, north_mps),) = wind_at(world, (0, 0, world.terrain.site_elevation_m + 10))
+        assert (east_mps, north_mps) == pytest.approx(world.snapshot.wind_mps, abs=1e-6)
+        turns_deg.append(np.degrees(np.arctan2(-east_mps, -north_mps)))
+    assert (min(turns_deg), max(turns_deg)) == pytest.approx((-widest_deg, widest_deg), abs=4)
+
+
 def test_the_wind_differs_by_tile_only_in_that_model():
     tiles = {"airmass.mode": "repeat"}
     points_m = [(x_m, 0, 3000) for x_m in np.arange(0, 4e5, 4e4)]
