@@ -50,6 +50,14 @@ class LiveReports:
         self._due_s = time.monotonic() + self._refresh_s
         self._fetch: _Fetch | None = None
 
+    def does_as(self, other: "LiveReports") -> bool:
+        """Whether it asks the same as often, and has come to the same report."""
+        same_request = (self._request, self._refresh_s) == (other._request, other._refresh_s)
+        return same_request and self._knows(other._latest)
+
+    def _knows(self, dated: Dated) -> bool:
+        return dated.report.metar == self._latest.report.metar
+
     def poll(self) -> Dated | None:
         """A newer or corrected report, if one has come since the last call. It never waits."""
         if self._fetch is None and time.monotonic() >= self._due_s:
@@ -63,7 +71,7 @@ class LiveReports:
         except FetchError as error:
             self.failure = str(error)
             return None
-        if fetched == self._latest or fetched.time < self._latest.time:
+        if self._knows(fetched) or fetched.time < self._latest.time:
             return None
         self._latest = fetched
         return fetched
@@ -114,11 +122,13 @@ class _Fetch:
         request = Request(self._url, headers={"User-Agent": "panda3d-acron"})
         content = b""
         with urlopen(request, timeout=self._timeout_s) as answer:
-            while len(content) < _MOST_BYTES and (piece := answer.read1(_MOST_BYTES)):
+            while piece := answer.read1(_MOST_BYTES):
+                content += piece
                 if self.is_over:
                     raise TimeoutError
-                content += piece
-            if answer.length and len(content) < _MOST_BYTES:
+                if len(content) > _MOST_BYTES:
+                    raise FetchError(f"the answer is over {_MOST_BYTES >> 10} KiB")
+            if answer.length:
                 raise FetchError("the answer was cut short")
         if not content.strip():
             raise FetchError("the station has no recent report")

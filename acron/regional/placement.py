@@ -42,25 +42,35 @@ class Finish(NamedTuple):
 _HEAPED, _LAYERED, _SMOOTH = Finish(0.65, 0.06, 0.0), Finish(0.9, 0.1, 0.0), Finish(0.3, 0.3, 0.72)
 
 
+def placed_puffs(
+    placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
+) -> Puffs:
+    """It is an `InputError` if they need a hill, and find none."""
+    match placement:
+        case Single():
+            return patterns.single(placement)
+        case Streak():
+            return patterns.streak(placement, seed)
+        case Layer():
+            return patterns.layer(placement, seed)
+        case Cloudbox():
+            return patterns.cloudbox(placement, seed)
+        case Barrier():
+            at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
+            return patterns.barrier(placement, seed, terrain, at_m, wind)
+    assert isinstance(placement, WaveClouds)
+    return patterns.lenses(placement, terrain, middle_m, wind)
+
+
 def placed_hero(
     placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
 ) -> Hero:
     """The clouds of a placement, where they are placed."""
+    puffs = placed_puffs(placement, middle_m, seed, terrain, wind)
     at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
     finish = _HEAPED if placement.form.heaped else _LAYERED
-    match placement:
-        case Single():
-            puffs = patterns.single(placement)
-        case Streak():
-            puffs = patterns.streak(placement, seed)
-        case Layer():
-            puffs = patterns.layer(placement, seed)
-        case Cloudbox():
-            puffs = patterns.cloudbox(placement, seed)
-        case Barrier():
-            puffs = patterns.barrier(placement, seed, terrain, at_m, wind)
-        case WaveClouds():
-            puffs, finish = patterns.lenses(placement, terrain, middle_m, wind), _SMOOTH
+    if isinstance(placement, WaveClouds):
+        finish = _SMOOTH
     thinnest_m = float(np.percentile(np.minimum(puffs.radius_m, puffs.depth_m), 70))
     edge_m = min(finish.edge_share * thinnest_m, _WIDEST_EDGE_M)
     balls = _lumps(puffs) if isinstance(placement, Cloudbox | WaveClouds) else _heaps(puffs, seed)

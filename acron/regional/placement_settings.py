@@ -44,6 +44,8 @@ Count = Annotated[Whole, Field(ge=1, le=MOST_CLOUDS)]
 
 
 class _Kind(Placed):
+    kind: str
+
     def model_post_init(self, _: Any, /) -> None:
         self.model_fields_set.add("kind")  # or a file of only the keys that were set would lack it
 

@@ -16,8 +16,7 @@ from acron.render.lighting import (
     light_up,
 )
 from acron.render.sky_view import SkyView, sky_view
-from acron.world import Snapshot, World
-from acron.world.snapshot import Ground
+from acron.world import Ground, Snapshot, World
 
 _HANDOVER_SHARE = 0.1  # of the distance
 # The places whose decks light the camera's.
@@ -44,11 +43,6 @@ class Moment:
     view: SkyView
     ground: GroundMap
     falling: Falling
-
-
-def _commanded(before: Snapshot, now: Snapshot) -> bool:
-    """Whether a command may have changed the weather, which it can while no time passes."""
-    return before.lightning is not now.lightning
 
 
 def _drawn_clouds(clouds: Clouds, camera_m: Vector) -> Clouds:
@@ -95,7 +89,7 @@ class Feed:
         snapshot = self.world.snapshot.around(*camera_m[:2])
         clouds = snapshot.clouds.overhead(*(_ROUND_ABOUT_M + np.array(camera_m[:2])[:, None]))
         view = sky_view(known.view if known else None, snapshot, camera_m)
-        lasting = known and not _commanded(known.snapshot, snapshot)
+        lasting = known and known.snapshot.revision == snapshot.revision
         ground = ground_map(known.ground if known and lasting else None, snapshot, camera_m)
         below = snapshot.ground(*camera_m[:2])
         lighting = light_up(snapshot, clouds, self._heap_cover, view.sky, camera_m, below)
@@ -106,7 +100,7 @@ class Feed:
     def _volumes(self, known: LightVolumes | None) -> LightVolumes:
         moment = self.moment
         toward = moment.lighting.key.toward
-        commanded = _commanded(self._swept, moment.snapshot)
+        commanded = self._swept.revision != moment.snapshot.revision
         volumes = light_volumes.refreshed(known, moment.clouds, toward, moment.camera_m, commanded)
         self._swept = moment.snapshot
         self._heap_cover = volumes.layer.maps.heap_cover if volumes.layer.maps else 0.0

@@ -9,31 +9,32 @@ from typing import Annotated
 from pydantic import AwareDatetime, Field, InstanceOf
 
 from acron.core.boxes import Box
+from acron.core.units import DAY_S
 from acron.regional import Report, parse_metar
 from acron.regional.bulletin import STATION, Dated
 from acron.regional.fetch import LiveReports
-from acron.regional.lift import wavelength_m
-from acron.regional.placement_patterns import Wind
 from acron.regional.timeline import Timeline
+from acron.site import Background
 from acron.site.cell import Cell
 from acron.site.forcing import QUARTER_S, Forcing
-from acron.site.section import Number
 from acron.world import lives
-from acron.world.easing import Clock, Span
-from acron.world.placement import scenario_clouds
-from acron.world.region import DRIFT_A_WIND, region_of
+from acron.world.drift import Drift
+from acron.world.easing import Clock, Count, Span
+from acron.world.placement import Standing, planned_wind
+from acron.world.region import region_of
 from acron.world.reported import reported_decks, reported_storms
 from acron.world.scenario import Scenario
-from acron.world.sky import Decks
+from acron.world.sky import SkyPlan
 from acron.world.storms import Storm, scenario_storms
 from acron.world.surroundings import site_surroundings
-from acron.world.winds import as_complex, from_deg
+from acron.world.winds import as_complex
 
 # What a world keeps of its first scenario, whichever it blends to.
 _HOME_KEYS = {
     *("year", "month", "day", "utc_offset_h", "latitude_deg", "longitude_deg"),
     *("roughness_m", "seed"),
 }
+_KEPT_REPORTS = 200  # about a week's: one that leaves a group out takes it from those before
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,13 @@ class Act:
     """A scenario with its place in a world's time."""
 
     scenario: Annotated[InstanceOf[Scenario], Field(exclude=True)]  # it is saved with its files
-    number: int = 0  # 0 is the one that the world began with
+    number: Count = 0  # 0 is the one that the world began with
     delay_s: Clock = 0.0  # the world's clock less the scenario's own
     enters: Span | None = None  # the blend to it
     leaves: tuple[Span, ...] = ()  # blends away from it, each of which ends sooner than the last
     station: Annotated[str, Field(pattern=f"^{STATION}$")] | None = None  # if its reports are live
     received: tuple[Received, ...] = ()
-    drift_m: tuple[Number, Number] = (0.0, 0.0)  # of the air, when it was placed
+    drift_m: Drift = (0.0, 0.0)  # of the air, when it was placed
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Act":
@@ -87,16 +88,36 @@ class Act:
         return replace(self, leaves=(*self.leaves, span))
 
     def with_report(self, dated: Dated, clock_s: float) -> "Act":
-        received = Received(dated.report.metar, dated.time, clock_s - self.delay_knots * QUARTER_S)
-        return replace(self, received=(*self.received, received))
+        """Past `_KEPT_REPORTS`, the oldest go once they have been out of date for a day."""
+        own_clock_s = clock_s - self.delay_knots * QUARTER_S
+        received = (*self.received, Received(dated.report.metar, dated.time, own_clock_s))
+        while len(received) > _KEPT_REPORTS and received[1].own_clock_s < own_clock_s - DAY_S:
+            received = received[1:]
+        return replace(self, received=received)
 
-    def follow(self) -> LiveReports | None:
-        """What fetches its later reports, if they are live."""
+    def with_reports_of(self, earlier: "Act") -> "Act":
+        """It goes on following the other's live station, if its reports are still from there."""
+        metar, before = self.scenario.metar, earlier.scenario.metar
+        if not (metar and before and metar.code == earlier.station):
+            return self
+        if not (metar.is_live or metar.source == before.source):  # a saved world's is a text
+            return self
+        by_s = (earlier.delay_knots - self.delay_knots) * QUARTER_S
+        received = tuple(
+            replace(one, own_clock_s=one.own_clock_s + by_s)
+            for one in earlier.received
+            if one.time >= metar.reports.dated[-1].time
+        )
+        return replace(self, station=earlier.station, received=received)
+
+    def follow(self, known: LiveReports | None = None) -> LiveReports | None:
+        """What fetches its later reports, if they are live: `known`, if that does the same."""
         metar = self.scenario.metar
         if not (metar and self.station):
             return None
         latest = self.received[-1].dated if self.received else metar.reports.dated[-1]
-        return LiveReports(self.station, metar.url, metar.timeout_s, metar.refresh_s, latest)
+        live = LiveReports(self.station, metar.url, metar.timeout_s, metar.refresh_s, latest)
+        return known if known and known.does_as(live) else live
 
 
 class Staged:
@@ -113,13 +134,13 @@ class Staged:
         self._timeline = timeline and _later(timeline, act.delay_knots)
 
         elevation_m = float(home.terrain.land.site_elevation_m)
-        decks = Decks.of(scenario, float(scenario.terrain.land.site_elevation_m))
+        decks = SkyPlan.of(scenario, float(scenario.terrain.land.site_elevation_m))
         lift_m = elevation_m - decks.site_elevation_m
         self._decks = replace(
             decks,
             site_elevation_m=elevation_m,
             base_m=None if decks.base_m is None else decks.base_m + lift_m,
-            streets_deg=Decks.of(home, elevation_m).streets_deg,  # others are another pattern
+            streets_deg=SkyPlan.of(home, elevation_m).streets_deg,  # others are another pattern
         )
 
         site = scenario.site.model_copy(update=home.site.model_dump(include=_HOME_KEYS))
@@ -131,19 +152,28 @@ class Staged:
             site, replace(surroundings, elevation_m=elevation_m, delay_s=act.delay_s)
         )
 
-        low_mps = as_complex(site.wind_mps, site.wind_from_deg)
-        winds = self.region.winds if self.region else None
-        aloft_mps = winds.drift_mps(winds.low_mps(low_mps)) if winds else DRIFT_A_WIND * low_mps
-        length_m = scenario.lift.wavelength_m or wavelength_m(abs(aloft_mps))
-        self.wind = Wind(float(from_deg(aloft_mps)), length_m)
-        self.clouds = scenario_clouds(scenario, home, self.wind, act.drift_m)
+        land = home.terrain.land
+        self.wind = planned_wind(scenario, land)
+        self.clouds = [
+            Standing.of(placement, scenario.site, land, self.wind, act.drift_m)
+            for placement in scenario.clouds
+        ]
 
-        storms = scenario_storms(scenario) + reported_storms(scenario, timeline)
+        named = {f"cell {number}": one for number, one in enumerate(scenario_storms(scenario))}
+        for storm in reported_storms(scenario, timeline):  # by time, since old reports are dropped
+            named[f"tower {storm.cell.placed_s:.0f}"] = storm
         self.storms = {
-            f"act {act.number} cell {number}": staged
-            for number, storm in enumerate(storms)
+            f"act {act.number} {name}": staged
+            for name, storm in named.items()
             if (staged := self._staged(storm))
         }
+
+    def idle_wind_mps(self, now: Background) -> complex:
+        """Its wind at the clouds' height if that carries nothing, as with `wind.drift` off."""
+        winds = self.region.winds if self.region else None
+        if not winds or winds.settings.drift:
+            return 0j
+        return complex(winds.drift_mps(as_complex(now.open_wind_mps, now.open_wind_from_deg)))
 
     def under_its_sky(self, storm: Storm) -> Storm:
         """With lightning only if the scenario allows it, from the scenario's cloud base."""
@@ -153,7 +183,7 @@ class Staged:
         base_m = self._decks.base_m if storm.base_m is None else storm.base_m
         return replace(storm, cloud=cloud, base_m=base_m)
 
-    def sky_at(self, clock_s: float) -> tuple[Decks, Report | None]:
+    def sky_at(self, clock_s: float) -> tuple[SkyPlan, Report | None]:
         """Its decks, and the METAR report that holds."""
         if not self._timeline:
             return self.region.decks(self._decks, clock_s) if self.region else self._decks, None

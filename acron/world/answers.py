@@ -26,7 +26,7 @@ from acron.world.column import open_snow_share, spread_aloft_c
 from acron.world.draughts import BOUNDARY_LAYER_M
 from acron.world.ground import Ground, ground_of, showered, under_volumes
 from acron.world.overrides import override
-from acron.world.placement import UNDER_ALL_M, shower_rain_mm_h
+from acron.world.showers import UNDER_ALL_M, shower_rain_mm_h
 from acron.world.surface import put_surface
 
 _RAIN_FORMS_OVER_M = 400.0  # above the cloud's base

@@ -19,7 +19,7 @@ from acron.regional.keys import Share
 from acron.regional.placement_settings import MOST_PLACEMENTS, Placement
 from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.world.act import Act
-from acron.world.easing import Clock, Pin, Span
+from acron.world.easing import Clock, Count, Pin, Span
 from acron.world.overrides import AddedVolume
 from acron.world.placement import AddedClouds
 from acron.world.scenario import MOST_CELLS, Scenario
@@ -36,7 +36,7 @@ class Direction:
     wind: Pin = Pin()  # noqa: RUF009
     cover: Pin = Pin()  # noqa: RUF009
     spawned: Annotated[tuple[Spawned, ...], Field(max_length=MOST_CELLS)] = ()
-    spawns: int = 0  # how many there have been
+    spawns: Count = 0  # how many there have been
     effect_volumes: Annotated[tuple[AddedVolume, ...], Field(max_length=MOST_VOLUMES)] = ()
     clouds: Annotated[tuple[AddedClouds, ...], Field(max_length=MOST_PLACEMENTS)] = ()
 
@@ -104,7 +104,7 @@ class Direction:
         delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
         # Rounded, since reports would come a whole knot early for a hair under 0.
         act = replace(cut.acts[-1], delay_s=round(delay_s, 6), enters=None)
-        return replace(cut, acts=(act,), outgoing=())
+        return replace(cut, acts=(act.with_reports_of(self.acts[-1]),), outgoing=())
 
     @property
     def opens_s(self) -> float:

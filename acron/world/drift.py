@@ -1,13 +1,20 @@
-"""Where the air has lately been, so that a thermal knows the ground that it came from."""
+"""Where the air has lately been: the ground that thermals came from, and the wind of late."""
+
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from acron.core.arrays import Floats
 from acron.regional.convection import TRAIL_KNOTS, TRAIL_STEP_S
 from acron.site import Background
+from acron.site.section import Number
 from acron.site.state import Records
 from acron.world.sky import wind_aloft
 
+MOST_RUN_M = 1e14  # ten times what a storm's wind covers in the clock's range
+Run = Annotated[Number, Field(ge=-MOST_RUN_M, le=MOST_RUN_M)]
+Drift = tuple[Run, Run]  # how far the air has gone, east and north
 Row = tuple[float, float, float]  # `sim_s`, and the steering wind's run east and north
 
 _KNOTS_AGO_S = TRAIL_STEP_S * np.arange(TRAIL_KNOTS)

@@ -8,12 +8,13 @@ from pydantic import Field
 from acron.physics.curves import mix
 from acron.regional.keys import Share
 from acron.site.model import TICK_S
-from acron.site.section import Number
+from acron.site.section import Number, Whole
 
 MOST_CLOCK_S = 1e11  # 3,000 years
 _ANCHORS = 16  # in a quick change, so that the clouds' speed follows the wind closely
 
 Clock = Annotated[Number, Field(ge=-MOST_CLOCK_S, le=MOST_CLOCK_S)]
+Count = Annotated[Whole, Field(ge=0, le=2**53)]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Span:
 
     begin_s: Clock
     end_s: Clock
+
+    def __post_init__(self) -> None:
+        if self.end_s < self.begin_s:
+            raise ValueError("should not end before it begins")
 
     def progress(self, clock_s: float) -> float:
         """0 until it begins, and 1 once it is over."""

@@ -11,8 +11,14 @@ from acron.site.state import Records
 from acron.terrain import Terrain
 from acron.terrain.land import Heights
 from acron.world.act import Staged
-from acron.world.sky import wind_aloft
+from acron.world.region import DRIFT_A_WIND
 from acron.world.spots import Filler
+
+
+def wind_over_hills_mps(acts: Sequence[tuple[float, Staged]], now: Background) -> complex:
+    """At the clouds' height, as east + 1j × north."""
+    carrying_mps = DRIFT_A_WIND * complex(now.steering_east_mps, now.steering_north_mps)
+    return carrying_mps + sum(weight * one.idle_wind_mps(now) for weight, one in acts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +26,7 @@ class Hills:
     terrain: Terrain
     ridge_share: float
     wavelengths_m: tuple[tuple[float, float], ...]  # each after its weight in a blend
-    wind_mps: tuple[float, float]  # aloft, east and north
+    wind_mps: complex  # at the clouds' height
 
     @classmethod
     def of(
@@ -33,13 +39,13 @@ class Hills:
         ]
         if not (ridge_share or lengths_m):
             return None
-        wind_mps = wind_aloft(now.steering_east_mps, now.steering_north_mps, 0.0)
-        return cls(terrain, ridge_share, tuple(lengths_m), wind_mps)
+        return cls(terrain, ridge_share, tuple(lengths_m), wind_over_hills_mps(acts, now))
 
     def fillers(self) -> list[Filler]:
         """For spots that have their level wind."""
+        wind_mps = self.wind_mps.real, self.wind_mps.imag
         fillers: list[Filler] = [
-            partial(_add_wave_lift, waves_in(self.terrain, length_m, *self.wind_mps), float(weight))
+            partial(_add_wave_lift, waves_in(self.terrain, length_m, *wind_mps), float(weight))
             for weight, length_m in self.wavelengths_m
         ]
         if self.ridge_share:

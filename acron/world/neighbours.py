@@ -2,9 +2,9 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Neighbours:
         places_m, timelines = zip(((0.0, 0.0), own), *scenario.neighbours, strict=True)
         self._places_m, self._timelines = np.array(places_m), timelines
         self._above_m = land.height_m(*self._places_m.T) - self._site_m
-        self._rows = lru_cache(maxsize=2)(self._rows_at)
+        self._rows = lru_cache(maxsize=2)(partial(_rows_at, timelines, self._above_m))
 
     def table(self, clock_s: float) -> StationTable:
         """As each station's reports blend from one to the next."""
@@ -56,9 +56,10 @@ class Neighbours:
                     base_m = float(self._site_m + above_m + low.base_m)
                     yield replace(storm, base_m=base_m, seed=storm.seed + number + 1, shape_seed=0)
 
-    def _rows_at(self, knot: int) -> Floats:
-        stations = zip(self._timelines, self._above_m.tolist(), strict=True)
-        return np.array([station_row(_local(line, knot), above_m) for line, above_m in stations])
+
+def _rows_at(timelines: Sequence[Timeline], above_site_m: Floats, knot: int) -> Floats:
+    stations = zip(timelines, above_site_m.tolist(), strict=True)
+    return np.array([station_row(_local(line, knot), above_m) for line, above_m in stations])
 
 
 def _local(timeline: Timeline, knot: int) -> Local:

@@ -5,6 +5,7 @@ import datetime
 from acron import physics
 from acron.atmosphere import Clouds, WeatherField
 from acron.core.units import DAY_S
+from acron.site import Background
 from acron.terrain import Terrain
 from acron.world import sky
 from acron.world.convection import Convection
@@ -12,6 +13,7 @@ from acron.world.hills import Hills
 from acron.world.lightning import Lightning
 from acron.world.locality import Lights
 from acron.world.overrides import Overrides
+from acron.world.placement import Standing
 from acron.world.roaming import reach_of
 from acron.world.simulation import Simulation
 from acron.world.snapshot import Snapshot
@@ -19,7 +21,7 @@ from acron.world.storms import Storms, shafts_of
 
 
 class Observer:
-    """It keeps only what is slow to make again: the storms' voxels and their lightning."""
+    """It keeps only what is slow to make again: the clouds' voxels and the lightning."""
 
     def __init__(self, simulation: Simulation, terrain: Terrain, field: WeatherField) -> None:
         self._simulation, self._terrain, self._field = simulation, terrain, field
@@ -29,17 +31,19 @@ class Observer:
         day = physics.day_of_year(site.year, site.month, site.day)
         self._midnight_days = float(physics.days_since_j2000(day, 0, site.utc_offset_h, site.year))
         self._storms = Storms(())
+        self._placed: list[tuple[float, Standing]] = []
         self._take_up_staging()
 
-    def snapshot(self, time_scale: float, metar_failure: str | None) -> Snapshot:
+    def snapshot(self, revision: int, time_scale: float, metar_failure: str | None) -> Snapshot:
         """The weather at the end of the simulation's last step."""
         simulation, site = self._simulation, self._site
         if simulation.staging is not self._staging:
             self._take_up_staging()
-        model = simulation.model
+        model, followers = simulation.model, simulation.followers
         state, now = model.current, model.background
         deck, sheets, metar = self._staging.sky(now)
-        asked, placed = self._staging.convection(now.clock_s), self._staging.clouds(now.clock_s)
+        asked = self._staging.convection(now.clock_s)
+        placed = self._placed = self._placed_clouds(state.sim_s, now)
         deck, offset_m = asked.deck(deck), deck.offset_m
         living = self._storms.living(model.stages)
         heroes = self._storms.heroes(living, deck.base_m)
@@ -62,7 +66,7 @@ class Observer:
                 *(asked, squares, simulation.scenario),
                 Clouds(site.seed, state.sim_s, deck, sheets, decks=decks),
                 *(locality, to_sun, state.snow_cover),
-                simulation.drift.trail_m(state.sim_s, now),
+                followers.drift.trail_m(state.sim_s, now),
             )
         roaming, near = self._staging.roaming, None
         if roaming:
@@ -74,6 +78,7 @@ class Observer:
         east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
         return Snapshot(
             site=state,
+            revision=revision,
             time_scale=time_scale,
             local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
             manual_rain_mm_h=simulation.manual_rain_mm_h,
@@ -88,11 +93,11 @@ class Observer:
             moon_lit=moon_lit,
             wind_mps=(float(east_mps), float(north_mps)),
             shafts=shafts_of(living) if now.plan_share > 0.0 else (),
-            land=simulation.catchment.at(model.report),
+            land=followers.catchment.at(model.report),
             background=now,
             storms=living,
             lightning=self._lightning,
-            track=simulation.track.at(model.report, model.stages),
+            track=followers.track.at(model.report, model.stages),
             locality=locality,
             near=near,
             overrides=overrides,
@@ -106,6 +111,17 @@ class Observer:
             metar=metar,
             metar_failure=metar_failure,
         )
+
+    def _placed_clouds(self, sim_s: float, now: Background) -> list[tuple[float, Standing]]:
+        placed = self._staging.clouds(now.clock_s)
+        if not any(one.turns for _, one in placed):
+            return placed
+        trail_m = self._simulation.followers.drift.trail_m(sim_s, now)
+        return [
+            (share * part, turned)
+            for share, one in placed
+            for part, turned in one.turned(trail_m, sim_s)
+        ]
 
     def _take_up_staging(self) -> None:
         staging = self._staging = self._simulation.staging

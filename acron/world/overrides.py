@@ -10,12 +10,12 @@ from acron.core.conditions import Values
 from acron.core.kernels import formula, kernel
 from acron.physics.curves import clamp
 from acron.regional.volumes import EffectVolume, Inside, Murk, Volumes
-from acron.site.section import Number
 from acron.site.state import Record
 from acron.site.storm import storm_dimming
 from acron.terrain import Terrain
 from acron.terrain.land import Heights, height_at
 from acron.world.column import HIGHEST_M, LOWEST_M
+from acron.world.drift import Drift
 
 _OVER_GROUND_M = 1.0
 _HAS_SNOW = 1e-30  # nothing that falls has no share of it
@@ -26,7 +26,7 @@ class AddedVolume:
     """One that a command placed, with how far the air had drifted by then."""
 
     volume: EffectVolume
-    drift_m: tuple[Number, Number]
+    drift_m: Drift
 
 
 @formula

@@ -1,45 +1,44 @@
-"""Clouds that a scenario or a command has placed, and the rain from those that are layers."""
+"""Clouds that a scenario or a command has placed, as they drift, or turn with the wind."""
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 from pydantic import Field
 
 from acron.atmosphere import Hero
-from acron.core.conditions import Values
+from acron.core.arrays import Floats
 from acron.core.draws import stream
 from acron.core.errors import InputError
-from acron.core.kernels import float_record, formula
-from acron.physics.curves import smoothstep
+from acron.regional.convection import TRAIL_STEP_S
 from acron.regional.keys import Bearing
-from acron.regional.lift import WAVELENGTHS_M
-from acron.regional.placement import placed_hero
+from acron.regional.lift import WAVELENGTHS_M, wavelength_m
+from acron.regional.placement import placed_hero, placed_puffs
 from acron.regional.placement_patterns import Place, Wind
 from acron.regional.placement_settings import (
-    MOST_PLACEMENTS,
+    Barrier,
     ConvectiveField,
     Layer,
     Placement,
     Shaped,
+    WaveClouds,
 )
 from acron.site import Settings
-from acron.site.section import Number
+from acron.site.section import Number, SettingsError
+from acron.terrain import Terrain
 from acron.world.convection import Square
+from acron.world.drift import Drift
 from acron.world.easing import Span
+from acron.world.region import DRIFT_A_WIND
 from acron.world.scenario import Scenario
+from acron.world.showers import Shower
+from acron.world.winds import Winds, as_complex, from_deg
 
-UNDER_ALL_M = -1e30
-"""The height at which to ask for the showers that reach the ground."""
-
-_RAIN_THINS = (0.7, 1.0)  # of the core's radii
-_RAIN_FORMS_OVER_M = 300.0
-
-_hero_of = lru_cache(maxsize=MOST_PLACEMENTS)(
-    placed_hero
-)  # hands a command's volume on to the next step
+_TURN_STEP_DEG = 10.0
+_ROUNDS_UP_FROM = 0.497  # of a step. At 0.5, a wind that is set 5° on would flicker between two.
+_CALM_MPS = 0.5
 
 
 @dataclass(frozen=True)
@@ -47,71 +46,108 @@ class AddedClouds:
     """What a command placed, with the air's drift and the wind at that moment."""
 
     placement: Placement
-    drift_m: tuple[Number, Number]
+    drift_m: Drift
     from_deg: Bearing
     wavelength_m: Annotated[Number, Field(ge=WAVELENGTHS_M[0], le=WAVELENGTHS_M[1])]
     forms: Span
 
     def standing(self, home: Scenario) -> "Standing":
         wind = Wind(self.from_deg, self.wavelength_m)
-        return Standing.of(self.placement, home.site, home, wind, self.drift_m)
+        return Standing.of(self.placement, home.site, home.terrain.land, wind, self.drift_m)
 
 
-class Shower(NamedTuple):
-    """The rain from a layer's core."""
+class Recipe(NamedTuple):
+    """All that decides a placement's voxels."""
 
-    x_m: float
-    y_m: float
-    east: float  # the direction of its length
-    north: float
-    half_length_m: float
-    half_width_m: float
-    rain_mm_h: float
-    base_m: float
+    placement: Shaped
+    middle_m: Place
+    seed: int
+    terrain: Terrain
+    wind: Wind
+
+    @classmethod
+    def of(cls, placement: Shaped, site: Settings, terrain: Terrain, wind: Wind) -> Self:
+        """`site` is the one that its place counts from."""
+        middle_m, seed = placement.place_m(site), placement.seed
+        if seed is None:
+            seed = int(stream(site.seed, f"{placement.kind} {middle_m[0]:.0f} {middle_m[1]:.0f}"))
+        shaping = wind if _takes_the_wind(placement) else Wind(0.0, 0.0)
+        return cls(placement, middle_m, seed, terrain, shaping)
 
 
-SHOWER = float_record(Shower._fields)
+@dataclass(frozen=True, eq=False)
+class Built:
+    recipe: Recipe
+    hero: Hero | None
+    refusal: str = ""  # why it has none
+
+
+_in_use: WeakValueDictionary[Recipe, Built] = WeakValueDictionary()
+
+
+def _built(recipe: Recipe) -> Built:
+    """The same voxels for as long as anything holds them, so that no command builds them again."""
+    if built := _in_use.get(recipe):
+        return built
+    try:
+        built = Built(recipe, placed_hero(*recipe))
+    except InputError as error:
+        built = Built(recipe, None, str(error))
+    return _in_use.setdefault(recipe, built)
+
+
+def _takes_the_wind(placement: Shaped | ConvectiveField) -> bool:
+    if isinstance(placement, Barrier):
+        return placement.from_deg is None
+    return isinstance(placement, WaveClouds)
 
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """A placement that has been built."""
+    """A placement in a world."""
 
     placement: Placement
     middle_m: Place
-    drift_m: tuple[float, float]  # of the air, when it was placed
-    hero: Hero | None  # a convective field has none
+    drift_m: Drift  # of the air, when it was placed
+    built: Built | None  # a convective field has no voxels
 
     @classmethod
     def of(
-        cls,
-        placement: Placement,
-        site: Settings,
-        home: Scenario,
-        wind: Wind,
-        drift_m: tuple[float, float],
-    ) -> "Standing":
-        """`site` is the one that its place counts from."""
-        middle_m = placement.place_m(site)
-        if isinstance(placement, ConvectiveField):
-            return cls(placement, middle_m, drift_m, None)
-        seed = placement.seed
-        if seed is None:
-            seed = int(stream(site.seed, f"{placement.kind} {middle_m[0]:.0f} {middle_m[1]:.0f}"))
-        terrain = home.terrain.land
-        return cls(placement, middle_m, drift_m, _hero_of(placement, middle_m, seed, terrain, wind))
+        cls, placement: Placement, site: Settings, terrain: Terrain, wind: Wind, drift_m: Drift
+    ) -> Self:
+        built = None
+        if isinstance(placement, Shaped):
+            built = _built(Recipe.of(placement, site, terrain, wind))
+        return cls(placement, placement.place_m(site), drift_m, built)
 
-    def _moved_m(self, offset_m: tuple[float, float]) -> tuple[float, float]:
-        drifts = isinstance(self.placement, Shaped) and self.placement.drifts
-        return drifts * (offset_m[0] - self.drift_m[0]), drifts * (offset_m[1] - self.drift_m[1])
+    @property
+    def turns(self) -> bool:
+        """Whether it stays by its hill, and so takes the shape of each later wind."""
+        return _takes_the_wind(self.placement) and not self._drifts
 
-    def heroes(self, share: float, offset_m: tuple[float, float]) -> list[Hero]:
+    def turned(self, trail_m: Floats, sim_s: float) -> list[tuple[float, Self]]:
+        """Its shapes in the wind of late, each after how far it has formed.
+
+        Through each minute the shape for one past minute's wind forms, and then that for the minute
+        before dissolves. So a sudden turn makes no jump, and nothing has to be remembered.
+        """
+        if not (self.built and self.turns):
+            return [(1.0, self)]
+        recipe, share = self.built.recipe, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
+        # The newest whole minute is left out, since its end is known only after the next tick.
+        coming, last = (_in_wind(recipe, trail_m[at] - trail_m[at + 1]) for at in (2, 3))
+        parts = [(1.0, last)]
+        if coming != last:
+            parts = [(min(2.0 - 2.0 * share, 1.0), last), (min(2.0 * share, 1.0), coming)]
+        return [(part, replace(self, built=_built(one))) for part, one in parts if part > 0.0]
+
+    def heroes(self, share: float, offset_m: Drift) -> list[Hero]:
         """Its cloud, if it has one, when it is so far formed and the air has drifted so far."""
-        if not self.hero:
+        if not (hero := self._hero):
             return []
-        (x_m, y_m, z_m), (east_m, north_m) = self.hero.origin_m, self._moved_m(offset_m)
+        (x_m, y_m, z_m), (east_m, north_m) = hero.origin_m, self._moved_m(offset_m)
         origin_m = x_m + east_m, y_m + north_m, z_m
-        return [replace(self.hero, origin_m=origin_m, strength=share, anvil=share)]
+        return [replace(hero, origin_m=origin_m, strength=share, anvil=share)]
 
     def squares(self, share: float) -> list[Square]:
         field = self.placement
@@ -119,8 +155,8 @@ class Standing:
             return []
         return [Square(*self.middle_m, 0.5 * field.size_m, share * field.strength)]
 
-    def showers(self, share: float, offset_m: tuple[float, float]) -> list[Shower]:
-        layer, hero = self.placement, self.hero
+    def showers(self, share: float, offset_m: Drift) -> list[Shower]:
+        layer, hero = self.placement, self._hero
         if not (isinstance(layer, Layer) and hero and share * layer.rain_mm_h > 0.0):
             return []
         (x_m, y_m), (east_m, north_m) = self.middle_m, self._moved_m(offset_m)
@@ -130,31 +166,48 @@ class Standing:
         core = math.sin(bearing), math.cos(bearing), length_m, width_m
         return [Shower(x_m + east_m, y_m + north_m, *core, rain_mm_h, base_m)]
 
+    @property
+    def _hero(self) -> Hero | None:
+        return self.built.hero if self.built else None
 
-def scenario_clouds(
-    scenario: Scenario, home: Scenario, wind: Wind, drift_m: tuple[float, float]
-) -> list[Standing]:
-    """Those that find no hill are left out on level land, and on another scenario's."""
-    built = []
+    @property
+    def _drifts(self) -> bool:
+        return isinstance(self.placement, Shaped) and self.placement.drifts
+
+    def _moved_m(self, offset_m: Drift) -> Drift:
+        drifts = self._drifts
+        return drifts * (offset_m[0] - self.drift_m[0]), drifts * (offset_m[1] - self.drift_m[1])
+
+
+def _in_wind(recipe: Recipe, minute_m: Floats) -> Recipe:
+    """Turned by whole steps to the air's drift through a minute. A calm has no bearing."""
+    wind_mps, placed_deg = complex(*minute_m) / TRAIL_STEP_S, recipe.wind.from_deg
+    turn_deg = from_deg(wind_mps) - placed_deg if abs(wind_mps) > _CALM_MPS else 0.0
+    turn_deg = _TURN_STEP_DEG * math.ceil(turn_deg / _TURN_STEP_DEG - _ROUNDS_UP_FROM) % 360.0
+    return recipe._replace(wind=recipe.wind._replace(from_deg=placed_deg + turn_deg))
+
+
+def planned_wind(scenario: Scenario, terrain: Terrain) -> Wind:
+    """That of its `[site]` or `[wind]`, at the clouds' height."""
+    site = scenario.site
+    low_mps = as_complex(site.wind_mps, site.wind_from_deg)
+    aloft_mps = DRIFT_A_WIND * low_mps
+    if scenario.wind:
+        winds = Winds.of(scenario.wind, site, terrain, site.seed)
+        aloft_mps = winds.drift_mps(winds.low_mps(low_mps))
+    length_m = scenario.lift.wavelength_m or wavelength_m(abs(aloft_mps))
+    return Wind(float(from_deg(aloft_mps)), length_m)
+
+
+def check_hills(scenario: Scenario) -> None:
+    """Refuse barrier and wave clouds that find no hill on its own land, unless that is level."""
+    terrain, problems = scenario.terrain.land, []
     for number, placement in enumerate(scenario.clouds):
-        try:
-            built.append(Standing.of(placement, scenario.site, home, wind, drift_m))
-        except InputError as error:
-            if scenario is home and np.ptp(home.terrain.land.heights.grid_m) > 0.0:
-                raise InputError(f"{scenario.name}: clouds.{number}: {error}") from None
-    return built
-
-
-@formula
-def shower_rain_mm_h(showers: Any, x_m: Values, y_m: Values, z_m: Values) -> Values:
-    """From `Shower`s, or in a kernel from their records."""
-    rain_mm_h = 0.0
-    for index in range(len(showers)):
-        shower = showers[index]
-        east_m, north_m = x_m - shower.x_m, y_m - shower.y_m
-        along = (east_m * shower.east + north_m * shower.north) / shower.half_length_m
-        across = (east_m * shower.north - north_m * shower.east) / shower.half_width_m
-        under = 1.0 - smoothstep(*_RAIN_THINS, np.sqrt(along * along + across * across))
-        below = 1.0 - smoothstep(0.0, _RAIN_FORMS_OVER_M, z_m - shower.base_m)
-        rain_mm_h = rain_mm_h + shower.rain_mm_h * under * below
-    return rain_mm_h
+        if isinstance(placement, Barrier | WaveClouds) and np.ptp(terrain.heights.grid_m) > 0.0:
+            wind = planned_wind(scenario, terrain)
+            try:
+                placed_puffs(*Recipe.of(placement, scenario.site, terrain, wind))
+            except InputError as error:
+                problems.append((f"clouds.{number}", str(error)))
+    if problems:
+        raise SettingsError(*problems)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from acron.physics.curves import mix
 from acron.regional.field import locals_at
 from acron.regional.local import Local
 from acron.regional.stations import StationTable, listed_stations
+from acron.regional.tile_map import TileMap
 from acron.regional.tile_storms import SIZES, TileStorms
 from acron.regional.tiling import Motion, Tiling, tiling
 from acron.regional.timeline import Timeline
@@ -26,7 +27,7 @@ from acron.site.storm import GUST_FRONT_RADII
 from acron.terrain import Terrain
 from acron.world.neighbours import Neighbours
 from acron.world.scenario import CloudSettings, Scenario
-from acron.world.sky import Decks, wind_aloft
+from acron.world.sky import SkyPlan, wind_aloft
 from acron.world.storms import Storm
 from acron.world.winds import Winds, as_complex, from_deg
 
@@ -67,8 +68,9 @@ class Region:
         self._neighbours = None
         if scenario.timeline and scenario.neighbours:
             self._neighbours = Neighbours(scenario, scenario.timeline, land)
-        self._storm = lru_cache(maxsize=256)(self._storm_of)
-        self._knot = lru_cache(maxsize=2)(self._at_knot)
+        # Caches of its own methods would tie it in a cycle, and keep its tiles after each command.
+        self._storm = lru_cache(maxsize=256)(partial(_storm_of, self.tiles, self._site_m, delay_s))
+        self._knot = lru_cache(maxsize=2)(partial(_at_knot, self.tiles, self._listed))
 
     @property
     def has_skies(self) -> bool:
@@ -92,11 +94,11 @@ class Region:
     def at_site(self, clock_s: float) -> Floats:
         """The row of a `Local` that the site is given: a line between two quarters of an hour."""
         if self._neighbours:
-            return self._over_site(np.array([clock_s]))[0]  # type: ignore[no-any-return]
+            return self._over_site(np.array([clock_s])).ravel()
         knot, since_s = divmod(clock_s, QUARTER_S)
         return np.asarray(mix(self._knot(knot), self._knot(knot + 1.0), since_s / QUARTER_S))
 
-    def decks(self, decks: Decks, clock_s: float) -> Decks:
+    def decks(self, decks: SkyPlan, clock_s: float) -> SkyPlan:
         """The scenario's decks, as the tiles have them over the site."""
         if not self.tiling:
             return decks
@@ -180,9 +182,6 @@ class Region:
         origin_m = np.zeros(len(clocks_s))
         return locals_at(self.tiles, self.stations(clocks_s[0]), clocks_s, origin_m, origin_m)
 
-    def _at_knot(self, knot: float) -> Floats:
-        return self._over_site(np.array([knot * QUARTER_S]))[0]  # type: ignore[no-any-return]
-
     def _course(self, course: Course, days: Days) -> Course:
         observed, winds = course.observed or Observed(), self.winds
         low_mps = as_complex(course.wind_mps, course.wind_from_deg)
@@ -219,18 +218,32 @@ class Region:
             )
         return course._replace(observed=observed)
 
-    def _storm_of(self, row: tuple[float, ...], size: float, seed: float) -> Storm:
-        cell, looks = Cell._make(row), SIZES[int(size)]
-        heading_deg = math.degrees(math.atan2(cell.heading_east, cell.heading_north))
-        cloud = CloudSettings(
-            depth_m=looks.depth_m,
-            anvil_radius_m=looks.anvil_radius_m,
-            anvil_toward_deg=round(heading_deg - _ANVIL_VEER_DEG),
-        )
-        at = (np.array([value]) for value in (cell.placed_s + self._delay_s, cell.x_m, cell.y_m))
-        base_m = Local(*locals_at(self.tiles, None, *at)[0]).base_m
-        shape_seed = int(seed) % 2 if looks is SIZES[-1] else 0
-        return Storm(cell, cloud, int(seed), self._site_m + float(base_m), shape_seed)
+
+def _at_knot(tiles: TileMap | None, stations: StationTable | None, knot: float) -> Floats:
+    """The row of a `Local` over the site."""
+    return locals_at(tiles, stations, np.array([knot * QUARTER_S]), *np.zeros((2, 1))).ravel()
+
+
+def _storm_of(
+    tiles: TileMap | None,
+    site_m: float,
+    delay_s: float,
+    row: tuple[float, ...],
+    size: float,
+    seed: float,
+) -> Storm:
+    """From a row that `TileStorms` has found."""
+    cell, looks = Cell._make(row), SIZES[int(size)]
+    heading_deg = math.degrees(math.atan2(cell.heading_east, cell.heading_north))
+    cloud = CloudSettings(
+        depth_m=looks.depth_m,
+        anvil_radius_m=looks.anvil_radius_m,
+        anvil_toward_deg=round(heading_deg - _ANVIL_VEER_DEG),
+    )
+    at = (np.array([value]) for value in (cell.placed_s + delay_s, cell.x_m, cell.y_m))
+    base_m = Local(*locals_at(tiles, None, *at)[0]).base_m
+    shape_seed = int(seed) % 2 if looks is SIZES[-1] else 0
+    return Storm(cell, cloud, int(seed), site_m + float(base_m), shape_seed)
 
 
 def region_of(

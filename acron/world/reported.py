@@ -13,7 +13,7 @@ from acron.site.cell import SHAFT_RADII, Cell
 from acron.site.forcing import QUARTER_S
 from acron.world.genera import LOW_DECKS
 from acron.world.scenario import CloudSettings, Scenario
-from acron.world.sky import Decks
+from acron.world.sky import SkyPlan
 from acron.world.storms import Storm
 
 _CREEP_MPS = 1e-5  # a shaft's rain is summed by the distance that it moves
@@ -24,7 +24,7 @@ _CONGESTUS_DEPTH_M = 4500.0
 _HAIL = 0.6
 
 
-def reported_decks(decks: Decks, last: Observation, coming: Observation, share: float) -> Decks:
+def reported_decks(decks: SkyPlan, last: Observation, coming: Observation, share: float) -> SkyPlan:
     """The decks part of the way from one observation to the next."""
     lows = last.sky.low, coming.sky.low
     before, after = (LOW_DECKS[low.genus] for low in lows)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -62,11 +62,11 @@ class Herd:
 
 
 class Roaming:
-    """It keeps the herds that were last asked for."""
+    """It keeps the herds that were last asked for, and the few shapes that their storms share."""
 
     def __init__(self, finder: Finder, land: Terrain, start_s: float) -> None:
-        self._finder, self._land, self._start_s = finder, land, start_s
-        self._herd = lru_cache(maxsize=16)(self._gather)
+        self._herd = lru_cache(maxsize=16)(partial(_gather, finder, land, start_s))
+        self.shape_of = cache(shape_of)  # a blend of regions has more than that keeps itself
 
     def near(self, reach: Reach, report: Records) -> "Near":
         """At the moment of the site's report."""
@@ -75,12 +75,13 @@ class Roaming:
         _fill_stages(herd.cells, stages, report)
         return Near(self, reach, herd, stages, report)
 
-    def _gather(self, reach: Reach, knot: int) -> Herd:
-        west_m, south_m, east_m, north_m = (_STEP_M * step for step in reach)
-        from_s, to_s = knot * QUARTER_S - _WET_FOR_S, (knot + 1) * QUARTER_S
-        storms = self._finder((west_m, south_m, east_m, north_m), from_s, to_s)
-        lightning = Lightning(storms, self._land, self._start_s)
-        return Herd(storms, cell_table(storm.cell for storm in storms), lightning)
+
+def _gather(finder: Finder, land: Terrain, start_s: float, reach: Reach, knot: int) -> Herd:
+    west_m, south_m, east_m, north_m = (_STEP_M * step for step in reach)
+    from_s, to_s = knot * QUARTER_S - _WET_FOR_S, (knot + 1) * QUARTER_S
+    storms = finder((west_m, south_m, east_m, north_m), from_s, to_s)
+    cells = cell_table(storm.cell for storm in storms)
+    return Herd(storms, cells, Lightning(storms, land, start_s))
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +101,9 @@ class Near:
 
     @cached_property
     def heroes(self) -> tuple[Hero, ...]:
+        shape = self.roaming.shape_of
         return tuple(
-            hero_of(shape_of(*storm.looks), stage, storm.base_m or 0.0, RoamingStorm(storm.seed))
+            hero_of(shape(*storm.looks), stage, storm.base_m or 0.0, RoamingStorm(storm.seed))
             for storm, stage in self.living
         )
 

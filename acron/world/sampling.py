@@ -27,8 +27,8 @@ from acron.terrain import Terrain
 from acron.world.answers import ANSWER, MOMENT, SCALARS, Moment, conditions_of, fill_answers
 from acron.world.draughts import fill_flow, towers_of
 from acron.world.footing import SQUARE_M, in_squares, square_of
-from acron.world.placement import SHOWER
 from acron.world.roaming import reach_of
+from acron.world.showers import SHOWER
 from acron.world.snapshot import Snapshot
 from acron.world.spots import Filler
 
@@ -148,11 +148,8 @@ class _Area:
             *(to_sun[2], first_m, second_m),
         )
         moments = records([moment, snapshot.land], MOMENT)
-        self._clouds, self._convection, self._footing = (
-            clouds,
-            snapshot.convection,
-            snapshot.footing,
-        )
+        self._clouds, self._convection = clouds, snapshot.convection
+        self._footing = snapshot.footing
         self._to_sun, self._enough = to_sun, _DARK_DEPTH * lit
         self._ray = (to_sun, (first_m, second_m), STOPS if lit else 1) if clouds.decks else None
         self._flow = partial(fill_flow, moments, terrain.heights, towers_of(snapshot.storms))

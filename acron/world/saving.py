@@ -23,7 +23,9 @@ from acron.site.state import Records
 from acron.site.water import Water
 from acron.world.archive import read_archive, write_archive
 from acron.world.direction import MOST_ACTS, Direction
+from acron.world.drift import Run
 from acron.world.easing import MOST_CLOCK_S
+from acron.world.saved_ranges import check_ranges
 from acron.world.saved_volume import SavedVolume, packed_volume, unpacked_volume
 from acron.world.scenario import Scenario
 from acron.world.simulation import Checkpoint
@@ -50,8 +52,8 @@ class _Strip(Section):
     cell: str
     heading_east: Number = Field(ge=-1, le=1)
     heading_north: Number = Field(ge=-1, le=1)
-    row_m: Number = Field(ge=1)
-    column_m: Number = Field(ge=1)
+    row_m: Number = Field(ge=1, le=1e6)
+    column_m: Number = Field(ge=1, le=1e6)
     first_row: Index
     rows: Index = Field(ge=2)
     first_column: Index
@@ -69,7 +71,7 @@ class _Manifest(Section):
     catchment: dict[str, Store]
     strips: list[_Strip]
     volumes: list[SavedVolume]
-    drift: list[tuple[Store, Store, Store]] = Field(default=[], max_length=1000)
+    drift: list[tuple[Store, Run, Run]] = Field(default=[], max_length=1000)
 
 
 def write_saved(path: Path, saved: Saved) -> None:
@@ -133,6 +135,7 @@ def read_saved(path: Path) -> Saved:
         [_strip(strip, members[f"strips/{at}"]) for at, strip in enumerate(manifest.strips)],
         manifest.drift,
     )
+    check_ranges(checkpoint)
     volumes = tuple(
         unpacked_volume(volume, members[f"volumes/{number}"])
         for number, volume in enumerate(manifest.volumes)
@@ -171,6 +174,4 @@ def _strip(saved: _Strip, content: bytes) -> tuple[str, Records, Floats]:
         strip[key] = value
     # The kernels index the nodes by the strip unchecked, so they must agree.
     nodes = np.frombuffer(content, "<f8").reshape(saved.rows * saved.columns, len(Water._fields))
-    if not np.isfinite(nodes).all():
-        raise InputError("damaged: the water on the ground should be finite")
     return saved.cell, strip, nodes.astype(np.float64)

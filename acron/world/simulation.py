@@ -30,46 +30,62 @@ class Checkpoint(NamedTuple):
     drift: list[Row]
 
 
+class Followers:
+    """The stores that keep in step with the site's ticks."""
+
+    def __init__(self, track: Track, catchment: Catchment) -> None:
+        self.track, self.catchment, self.drift = track, catchment, DriftLog()
+
+    def follow(self, reports: Records) -> None:
+        self.track = self.track.after(reports)
+        self.catchment.follow(reports)
+        self.drift.follow(reports)
+
+
 class Simulation:
     """It is not thread-safe. All else in a world is a function of its `staging` and the time."""
 
     def __init__(self, scenario: Scenario, checkpoint: Checkpoint | None = None) -> None:
         self.scenario = scenario
+        self.revision = 0  # how often it has been told to change
         direction = checkpoint.direction if checkpoint else Direction.opening(scenario)
         self.staging = Staging(direction, scenario)
-        self.track = Track.of({} if checkpoint else self.staging.cells)
         surroundings = surroundings_of(scenario)
-        self.catchment = Catchment(surroundings.past_air_c)
-        self.drift = DriftLog()
-        self.model = SteeredModel(scenario.site, surroundings, self._follow_ticks)
-        self.catchment.add_prior_rain(scenario.site)
+        followers = self.followers = Followers(
+            Track.of({} if checkpoint else self.staging.cells), Catchment(surroundings.past_air_c)
+        )
+        self.model = SteeredModel(scenario.site, surroundings, followers.follow)
+        followers.catchment.add_prior_rain(scenario.site)
         if checkpoint:
             self.model.restore(
                 self.staging.steering,
                 *(checkpoint.sim_s, checkpoint.manual_rain_mm_h, checkpoint.site),
             )
-            self.catchment.restore(checkpoint.catchment)
-            self.drift = DriftLog(checkpoint.drift)
-            self.track = Track.of(self.staging.cells, self.model.anchor_s, checkpoint.strips)
+            followers.catchment.restore(checkpoint.catchment)
+            followers.drift = DriftLog(checkpoint.drift)
+            followers.track = Track.of(self.staging.cells, self.model.anchor_s, checkpoint.strips)
 
     @property
     def manual_rain_mm_h(self) -> float | None:
         rate_mm_h = self.model.config.manual_rain_mm_h
         return rate_mm_h if rate_mm_h >= 0.0 else None
 
+    def set_manual_rain(self, rain_mm_h: float | None) -> None:
+        if rain_mm_h != self.manual_rain_mm_h:
+            self.model.set_manual_rain(rain_mm_h)
+            self.revision += 1
+
     def obey(self, commands: Sequence[Command]) -> None:
         """Take these up, in order, at the present moment."""
-        model, direction = self.model, self.staging.direction
+        model, followers, direction = self.model, self.followers, self.staging.direction
         for command in commands:
             direction = command(direction.settled(direction.start_s + model.sim_s), model.sim_s)
         clock_s = direction.start_s + model.sim_s
-        staging = Staging(direction.settled(clock_s), self.scenario, self.staging)
+        staging = self.staging = Staging(direction.settled(clock_s), self.scenario, self.staging)
         model.anchor()
-        self.staging, self.track = (
-            staging,
-            self.track.revised(staging.cells, clock_s, model.open_water),
-        )
+        followers.track = followers.track.revised(staging.cells, clock_s, model.open_water)
         model.steer(staging.steering)
+        self.revision += 1
 
     def checkpoint(self) -> Checkpoint:
         """The present moment. Later steps do not change it."""
@@ -78,12 +94,7 @@ class Simulation:
             self.staging.direction,
             self.manual_rain_mm_h,
             self.model.stores(),
-            self.catchment.stores(),
-            self.track.pieces(),
-            self.drift.rows(),
+            self.followers.catchment.stores(),
+            self.followers.track.pieces(),
+            self.followers.drift.rows(),
         )
-
-    def _follow_ticks(self, reports: Records) -> None:
-        self.track = self.track.after(reports)
-        self.catchment.follow(reports)
-        self.drift.follow(reports)

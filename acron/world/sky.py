@@ -45,7 +45,7 @@ def _given(value: float | None, otherwise: float) -> float:
 
 
 @dataclass(frozen=True)
-class Decks:
+class SkyPlan:
     """A scenario's `[sky]` with its genera's defaults filled in. None follows the site."""
 
     site_elevation_m: float
@@ -60,7 +60,7 @@ class Decks:
     high: Sheet
 
     @classmethod
-    def of(cls, scenario: Scenario, site_elevation_m: float) -> "Decks":
+    def of(cls, scenario: Scenario, site_elevation_m: float) -> "SkyPlan":
         sky, site = scenario.sky, scenario.site
         cover, base_m, depth_m = sky.cover, sky.base_m, sky.depth_m
         stratiform, rain_mm_h = None, 0.0
@@ -111,7 +111,7 @@ class Decks:
 
 
 def mixed_decks(
-    parts: Sequence[tuple[float, Decks]], now: Background
+    parts: Sequence[tuple[float, SkyPlan]], now: Background
 ) -> tuple[Deck, tuple[Sheet, ...]]:
     """The low deck and the sheets of a sky that is part one and part another, by weights."""
     first = parts[0][1]

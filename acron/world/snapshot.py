@@ -27,8 +27,8 @@ from acron.world.hills import Hills
 from acron.world.lightning import Lightning, Strike
 from acron.world.locality import Locality
 from acron.world.overrides import Overrides, falling
-from acron.world.placement import UNDER_ALL_M, Shower, shower_rain_mm_h
 from acron.world.roaming import Near, Reach, RoamingStorm, reach_of
+from acron.world.showers import UNDER_ALL_M, Shower, shower_rain_mm_h
 from acron.world.spots import Spot, site_spot
 from acron.world.storms import Storm, shafts_of
 from acron.world.track import TrackNow
@@ -42,6 +42,7 @@ _PLACES_A_PASS = 4096  # so that neither memory nor any one wait for numpy grows
 @dataclass(frozen=True, eq=False, slots=True)
 class Snapshot:
     site: State
+    revision: int  # rises when a command or a live report changes the weather, even in no time
     time_scale: float
     local_time: datetime.datetime
     manual_rain_mm_h: float | None  # None: the plan

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from acron.core.units import HOUR_S
 from acron.site import Settings
 from acron.site.section import Number, SettingsError
-from acron.world.easing import Clock
+from acron.world.easing import Clock, Count
 from acron.world.scenario import CellSettings
 from acron.world.storms import Storm, listed_storm
 
@@ -34,7 +34,7 @@ class SpawnSettings(CellSettings):
 @dataclass(frozen=True)
 class Spawned:
     settings: SpawnSettings
-    number: int  # counts all that a world has spawned, and picks its seed
+    number: Count  # counts all that a world has spawned, and picks its seed
     born_s: Clock
 
     @property

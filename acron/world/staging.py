@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from acron.atmosphere import Deck, Sheet
 from acron.core.boxes import Box
@@ -47,7 +48,9 @@ class Staging:
         }
         self.roaming = None
         if any(act.region and act.region.has_skies for act in self.acts):
-            self.roaming = Roaming(self._roaming, home.terrain.land, direction.start_s)
+            self.roaming = Roaming(
+                partial(_roaming, self.acts), home.terrain.land, direction.start_s
+            )
 
     @property
     def cells(self) -> dict[str, Cell]:
@@ -135,9 +138,6 @@ class Staging:
             self._volumes[act.number] = Volumes.of(placed) if placed else None
         return self._volumes[act.number]
 
-    def _roaming(self, box_m: Box, from_s: float, to_s: float) -> tuple[Storm, ...]:
-        return tuple(storm for act in self.acts for storm in act.roaming(box_m, from_s, to_s))
-
     def _passing(self, from_s: float, to_s: float) -> list[Cell]:
         return [cell for act in self.acts for cell in act.passing(from_s, to_s)]
 
@@ -147,6 +147,10 @@ class Staging:
         parts = _split(parts, [part._replace(cover=cover) for part in parts], share)
         share, wind_mps = self.direction.wind.at(clock_s)
         return _split(parts, [part._replace(wind=wind_of(*wind_mps)) for part in parts], share)
+
+
+def _roaming(acts: list[Staged], box_m: Box, from_s: float, to_s: float) -> tuple[Storm, ...]:
+    return tuple(storm for act in acts for storm in act.roaming(box_m, from_s, to_s))
 
 
 def _split(free: list[Part], pinned: list[Part], share: float) -> list[Part]:

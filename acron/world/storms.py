@@ -130,7 +130,7 @@ def shafts_of(living: Living) -> tuple[tuple[float, float, float], ...]:
     return tuple(storm.shaft(stage) for storm, stage in living if stage.aloft_mm_h > 0.0)
 
 
-@lru_cache(maxsize=6)  # the storms of tiles share four, and ask for them again and again
+@lru_cache(maxsize=6)  # the storms of tiles share four, which each command asks for again
 def shape_of(cloud: CloudSettings, radius_m: float, seed: int) -> Shape:
     east, north, _ = direction(0.0, cloud.anvil_toward_deg)
     shear_mps = (float(cloud.shear_mps * east), float(cloud.shear_mps * north))

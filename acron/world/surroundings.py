@@ -10,7 +10,7 @@ from acron.site.memory import DECK_CLOSES_S
 from acron.world.region import region_of
 from acron.world.reported import reported_storms
 from acron.world.scenario import Scenario
-from acron.world.sky import Decks
+from acron.world.sky import SkyPlan
 from acron.world.storms import scenario_storms
 
 _CLIMATE_HISTORY_DAYS = 5  # for soil water and puddles
@@ -28,7 +28,7 @@ def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> S
     timeline = timeline or scenario.timeline
     storms = scenario_storms(scenario) + reported_storms(scenario, timeline)
     elevation_m = float(scenario.terrain.land.site_elevation_m)
-    decks, climate = Decks.of(scenario, elevation_m), scenario.climate
+    decks, climate = SkyPlan.of(scenario, elevation_m), scenario.climate
     planned = Surroundings(
         elevation_m=elevation_m,
         cover=decks.cover,

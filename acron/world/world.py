@@ -23,12 +23,13 @@ from acron.site.memory import DECK_CLOSES_S
 from acron.site.model import MAX_STEP_S
 from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date
 from acron.world.direction import Direction
+from acron.world.drift import Drift
 from acron.world.easing import Span
+from acron.world.hills import wind_over_hills_mps
 from acron.world.observer import Observer
 from acron.world.overrides import AddedVolume
-from acron.world.placement import AddedClouds, Standing
-from acron.world.reader import load_scenario
-from acron.world.region import DRIFT_A_WIND
+from acron.world.placement import AddedClouds, Standing, check_hills
+from acron.world.reader import read_scenario
 from acron.world.sampling import Sampler
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.simulation import Checkpoint, Command, Simulation
@@ -51,25 +52,28 @@ class World:
     """
 
     def __init__(self, scenario: Scenario, *, _resume: Checkpoint | None = None) -> None:
+        check_hills(scenario)
         self.scenario = scenario  # the first: its place, terrain and seed stay through any blend
         self.terrain = scenario.terrain.land
         self.field = WeatherField(scenario.site.seed)
         self._assumptions = Assumptions(seed=scenario.site.seed)
         self._simulation = Simulation(scenario, _resume)
         self._observer = Observer(self._simulation, self.terrain, self.field)
-        self._followed = self._simulation.staging.direction.acts[-1]
+        direction = self._simulation.staging.direction
+        self._followed = direction.acts[-1]
         self._live = self._followed.follow()
 
         # Each command, and the snapshot, is passed by one assignment or append.
         self._stepping = threading.RLock()  # keeps two steppers apart
         self._counting = threading.Lock()  # keeps two callers apart, and is never held for long
         self._commands: deque[Command] = deque()
-        self._spawns = self._simulation.staging.direction.spawns
-        self._added = [added.volume for added in self._simulation.staging.direction.effect_volumes]
-        self._placed = [added.placement for added in self._simulation.staging.direction.clouds]
+        self._volume_commands = 0  # these go to the field, past the simulation
+        self._spawns = direction.spawns
+        self._added = [added.volume for added in direction.effect_volumes]
+        self._placed = [added.placement for added in direction.clouds]
         self._time_scale = self._simulation.model.time_scale
         self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
-        first = self._observer.snapshot(self._time_scale, None)
+        first = self._observer.snapshot(0, self._time_scale, None)
         self._sampler = Sampler(first, self.terrain, scenario.site)
 
     # Reading
@@ -133,7 +137,7 @@ class World:
         """
         over_s = _checked_duration(over_s)
         if isinstance(scenario, str | os.PathLike):
-            scenario = load_scenario(scenario)
+            scenario = read_scenario(scenario)  # its clouds may be meant for this world's hills
         if not isinstance(scenario, Scenario):
             raise InputError(f"blend_to takes a Scenario, a name or a path, not {scenario!r}")
         coming, rain_mm_h = scenario, scenario.site.manual_rain_mm_h
@@ -144,7 +148,7 @@ class World:
         """Cut to an edited copy of the target, whose plan runs from a `sim_s` that may be past.
 
         Unlike in a blend, placed clouds and effect volumes stay where they have drifted to, and
-        manual rain stays as it is.
+        manual rain and a live station's reports stay as they are.
         """
         if not isinstance(scenario, Scenario):
             raise InputError(f"carry_on takes a Scenario, not {scenario!r}")
@@ -209,11 +213,13 @@ class World:
             raise InputError(f"add_volume takes a CloudVolume, not {volume!r}")
         with self._counting:
             self.field.add_volume(volume)
+            self._volume_commands += 1
 
     def remove_volume(self, volume: CloudVolume) -> None:
         """Take it out again, if it is there."""
         with self._counting:
             self.field.remove_volume(volume)
+            self._volume_commands += 1
 
     def add_effect_volume(self, volume: EffectVolume) -> None:
         """Set some of the weather inside a shape. If it drifts, it starts from its place now."""
@@ -237,16 +243,18 @@ class World:
         It returns what `remove_clouds` takes.
         """
         placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
-        now = self.snapshot.background
-        aloft_mps = DRIFT_A_WIND * complex(now.steering_east_mps, now.steering_north_mps)
-        length_m = self._simulation.staging.acts[-1].wind.wavelength_m
-        wind = Wind(float(from_deg(aloft_mps)), length_m)
-        home = self.scenario
-        Standing.of(placement, home.site, home, wind, (0.0, 0.0))  # now, so that a failure is ours
+        now, staging = self.snapshot.background, self._simulation.staging
+        aloft_mps = wind_over_hills_mps(staging.weighted_acts(now.clock_s), now)
+        wind = Wind(float(from_deg(aloft_mps)), staging.acts[-1].wind.wavelength_m)
+        # It is built now, so that a failure is the caller's. The command holds it until the step.
+        standing = Standing.of(placement, self.scenario.site, self.terrain, wind, (0.0, 0.0))
+        if standing.built and standing.built.refusal:
+            raise InputError(standing.built.refusal)
 
         def add(direction: Direction, clock_s: float) -> Direction:
             forms = Span(clock_s, clock_s + over_s)
-            return direction.with_clouds(AddedClouds(placement, self._drift_m, *wind, forms))
+            added = AddedClouds(standing.placement, self._drift_m, *wind, forms)
+            return direction.with_clouds(added)
 
         with self._counting:
             if len(self._placed) >= MOST_PLACEMENTS:
@@ -262,7 +270,7 @@ class World:
             self._give(lambda now, _: now.without_clouds(placement))
 
     @property
-    def _drift_m(self) -> tuple[float, float]:
+    def _drift_m(self) -> Drift:
         return self.snapshot.clouds.deck.offset_m
 
     def _give(
@@ -289,7 +297,8 @@ class World:
                 )
             self._simulation.model.step(sim_s)
             failure = self._live.failure if self._live else None
-            snapshot = self._observer.snapshot(self._time_scale, failure)
+            revision = self._simulation.revision + self._volume_commands
+            snapshot = self._observer.snapshot(revision, self._time_scale, failure)
             self._sampler = self._sampler.following(snapshot)
 
     def step_to(self, local_hour: float) -> None:
@@ -319,10 +328,8 @@ class World:
             simulation.obey([self._commands.popleft() for _ in range(len(self._commands))])
             act = simulation.staging.direction.acts[-1]
             if act.number != self._followed.number:
-                self._followed, self._live = act, act.follow()
-        rain_mm_h = self._manual_rain_mm_h
-        if rain_mm_h != simulation.manual_rain_mm_h:
-            simulation.model.set_manual_rain(rain_mm_h)
+                self._followed, self._live = act, act.follow(self._live)
+        simulation.set_manual_rain(self._manual_rain_mm_h)
 
 
 def load_world(path: str | os.PathLike[str]) -> World:

@@ -64,6 +64,8 @@ def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
     check_savable(scenario.effect_volumes)
     files = {key: outside.content(scenario) for key, outside in OUTSIDE_FILES.items()}
     keys = scenario.model_dump(mode="json", exclude=_excluded())
+    if scenario.metar and "url" not in scenario.metar.model_fields_set:
+        del keys["metar"]["url"]  # it is this machine's, and may hold a key to the service
     return keys, {key: content for key, content in files.items() if content is not None}
 
 

@@ -13,8 +13,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(service.status)
         self.send_header("Content-Length", str(len(body) + service.missing_bytes))
         self.end_headers()
-        for at in range(len(body)):
-            self.wfile.write(body[at : at + 1])
+        size = 1 if service.s_per_byte else len(body) + 1
+        for at in range(0, len(body), size):
+            self.wfile.write(body[at : at + size])
             service.closing.wait(service.s_per_byte)
 
     def log_message(self, *_):

@@ -1,5 +1,6 @@
 """Live reports, from the loopback service of conftest.py."""
 
+import re
 import time
 from dataclasses import replace
 from itertools import pairwise
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 from acron.cli import commands
 from acron.core.errors import InputError
 from acron.regional import FetchError, fetch, fetch_metar
-from acron.world import World, load_scenario, load_world
+from acron.world import Scenario, World, act, load_scenario, load_world
 
 FAIR = "METAR KDEN 151753Z 27010KT 10SM FEW080 25/05 A3001\n"
 STORM = "SPECI KDEN 151820Z 36020KT 2SM +TSRA BKN025CB 16/14 A3005\n"
@@ -43,9 +44,9 @@ def step_until(world, done):
 
 
 def deliver(text, world, service, wait):
-    service.body, staging = text, world._simulation.staging
+    service.body, revision = text, world.snapshot.revision
     wait(301)
-    step_until(world, lambda: world._simulation.staging is not staging)
+    step_until(world, lambda: world.snapshot.revision > revision)
 
 
 def present(state):
@@ -69,6 +70,8 @@ def test_it_takes_the_stations_newest_report(service):
         ({"body": "<html>Sign in</html>"}, "found no METAR"),
         ({"body": "KDEN 151753Z NIL"}, "no weather"),
         ({"body": FAIR.replace("KDEN", "KAPA")}, "about KAPA"),
+        ({"status": 400, "body": '{"status":"error"}'}, "400"),
+        ({"body": FAIR * 1300}, "over 64 KiB"),
         ({"body": FAIR[:30], "missing_bytes": 20}, "cut short"),
     ],
 )
@@ -182,6 +185,46 @@ def test_a_saved_world_keeps_its_live_reports_and_goes_on_fetching(world, servic
         assert loaded.snapshot.ground(500, 0) == world.snapshot.ground(500, 0)
     assert loaded.snapshot.site.rain_total_mm > 1
     assert loaded.snapshot.site.visibility_m < 500
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_an_edit_keeps_the_live_reports_and_the_time_of_the_next_fetch(
+    world, service, wait, tmp_path, saved
+):
+    deliver(FOG, world, service, wait)
+    world.step(86_400 + 100)
+    if saved:
+        world.save(tmp_path / "world")
+        world = load_world(tmp_path / "world")
+    now, site = world.snapshot.local_time, world.target.site
+    opening = {"year": now.year, "month": now.month, "day": now.day, "start_hour_local": now.time()}
+    edited = Scenario(metar=world.target.metar, site=dict(site) | opening, cells=[{"mature_h": 40}])
+    wait(200)
+    world.carry_on(edited, world.snapshot.site.sim_s)
+    world.spawn_storm((90_000, 0), depth_m=2000, body_radius_m=2000, anvil=0)
+    world.step(0)
+    assert world.snapshot.metar.title == "KDEN 151950Z"
+    assert world.snapshot.site.visibility_m == pytest.approx(402, abs=1)
+
+    service.body, revision = FAIR.replace("151753Z", "152053Z"), world.snapshot.revision
+    wait(101)
+    step_until(world, lambda: world.snapshot.revision > revision)
+    assert world.snapshot.metar.title == "KDEN 151950Z"
+    world.step(1800)
+    assert world.snapshot.metar.title == "KDEN 152053Z"
+
+
+def test_old_reports_are_dropped_and_leave_the_weather_as_it_is(world, service, wait, monkeypatch):
+    worlds = {200: world, 2: World(world.scenario)}
+    for hour, text in enumerate([STORM, FOG, STORM, FAIR, STORM, FOG, STORM], 10):
+        for kept, each in worlds.items():
+            monkeypatch.setattr(act, "_KEPT_REPORTS", kept)
+            deliver(re.sub(r"\d{6}Z", f"16{hour}00Z", text), each, service, wait)
+            each.step(50_000)
+    whole, pruned = worlds.values()
+    assert len(pruned._simulation.staging.direction.acts[0].received) == 3
+    assert pruned.snapshot.site == whole.snapshot.site
+    assert pruned.snapshot.ground(500, 0) == whole.snapshot.ground(500, 0)
 
 
 def test_a_blend_to_a_live_station_follows_it_and_one_away_stops(world, service, wait):

@@ -9,11 +9,12 @@ import pandas as pd
 import pytest
 from pvlib.solarposition import ephemeris
 
+from acron.atmosphere import CloudVolume
 from acron.core.errors import InputError
 from acron.forecast import forecast
 from acron.regional.tiles import WARM_FRONT
 from acron.terrain import to_lat_lon
-from acron.world import World, load_scenario, load_world
+from acron.world import World, load_scenario, load_world, roaming
 
 WEST = {"airmass.from_deg": 270, "airmass.speed_mps": 12, "terrain.kind": "flat"}
 
@@ -211,6 +212,18 @@ def test_a_front_blends_in_survives_a_jump_and_is_saved(tmp_path):
     for one in (world, loaded):
         one.step(500)
     assert (numbers(world.sample((9e3, 0, 300))) == numbers(loaded.sample((9e3, 0, 300)))).all()
+
+
+def test_a_blend_of_two_regions_builds_no_storm_twice(monkeypatch):
+    built, shape = [], (CloudVolume((900, 900, 900), 4, 4, 4).freeze(), (0, 0, 0))
+    monkeypatch.setattr(roaming, "shape_of", lambda *looks: built.append(looks) or shape)
+    world = world_of("thunderstorms", mode="repeat")
+    world.blend_to(world_of("thunderstorms", mode="repeat", from_deg=10).scenario, 600)
+    built.clear()
+    for _ in range(5):
+        world.step(60)
+    assert len({cloud.anvil_toward_deg for cloud, _, _ in built}) == 2
+    assert len(built) == len(set(built))
 
 
 def test_a_tile_of_ones_own(tmp_path):

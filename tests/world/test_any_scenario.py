@@ -155,7 +155,7 @@ def test_whatever_is_accepted_gives_finite_weather_and_is_saved_whole(
     try:
         world, folder = World(scenario), tmp_path_factory.mktemp("saved")
     except InputError as error:
-        assert part in ("barrier", "wave")  # only the world finds that there is no hill for them
+        assert part in ("barrier", "wave")  # a `Scenario` may be meant for another's hills
         assert "clouds.0: no " in str(error)
         return
     world.step(step_s)
@@ -200,3 +200,23 @@ def test_any_value_for_any_key_is_taken_or_refused_by_name(tmp_path_factory, key
         assert isinstance(load_scenario(file), Scenario)
     except InputError as error:
         assert str(error).startswith(f"{file}: ")
+
+
+PARTS = sorted({str(part) for _, path in KEYS for part in path} - {"metar"} | {"1", "-1", ""})
+
+
+@settings(seeded, max_examples=10 * EXAMPLES)
+@given(
+    st.dictionaries(
+        st.sampled_from([path for _, path in KEYS if "metar" not in path])
+        | st.lists(st.sampled_from(PARTS), min_size=1, max_size=4).map(tuple),
+        st.text('0129.,:-e[]"no ', max_size=8) | st.sampled_from(["none", "true", {}, [], [{}]]),
+        max_size=3,
+    )
+)
+def test_any_overrides_are_taken_or_refused_by_name(overrides):
+    typed = {".".join(map(str, path)): value for path, value in overrides.items()}
+    try:
+        assert isinstance(load_scenario("squall", typed), Scenario)
+    except InputError as error:
+        assert str(error).startswith(("squall: ", "cannot set "))

@@ -160,8 +160,79 @@ def test_a_blend_leaves_out_what_its_land_has_no_hills_for():
     world.step(0)
     assert world.snapshot.clouds.heroes == ()
     assert World(load_scenario("barrier", {"terrain.kind": "flat"})).snapshot.clouds.heroes == ()
-    with pytest.raises(InputError, match=r"clouds\.0: no land"):
-        World(load_scenario("barrier", {"clouds.0.above_ground_m": 900}))
+
+
+def test_a_file_whose_clouds_find_no_hill_is_refused_at_load_but_may_be_blended_to(
+    tmp_path,
+):
+    path = tmp_path / "hills.toml"
+    path.write_text('[[clouds]]\n[[clouds]]\nkind = "barrier"\nbase_m = 2000')
+    with pytest.raises(InputError, match=r"hills\.toml: clouds\.1: no land"):
+        load_scenario(path)
+    with pytest.raises(InputError, match=r"clouds\.0: no hill"):
+        World(Scenario(clouds=[{"kind": "wave", "size_m": 5000}]))
+    world = World(Scenario(terrain={"elevation_m": 1750}))
+    world.blend_to(path, 0)
+    world.step(0)
+    assert len(world.snapshot.clouds.heroes) == 2
+
+
+def lens_line(world, x_m):
+    """Along a line from west to east, at the lenses' height: their density, and the lift."""
+    z_m = patterns.base_of(world.target.clouds[1], world.terrain, (-20_000, 0)) + 150
+    here = world.sample(np.column_stack([x_m, 0 * x_m - 1000, 0 * x_m + z_m]))
+    return here.cloud_density, here.wind_mps[:, 2]
+
+
+@pytest.mark.parametrize("by", ["command", "blend", "report"])
+def test_barrier_and_wave_clouds_change_sides_with_the_wind(by, tmp_path):
+    keys, west = {"clouds.1.position_m": (-5000, 0)}, {"site.wind_from_deg": 256}
+    scenario = load_scenario("barrier", keys)
+    world = World(scenario)
+    if by == "command":
+        world.set_wind(7.5, 256)
+    elif by == "blend":
+        world = World(load_scenario("fair", {"sky.cover": 0}))
+        world.blend_to(load_scenario("barrier", keys | west), 100)
+    else:
+        metar = "KLAF 201300Z 26015KT CAVOK 15/05 A3002"
+        world = World(Scenario(metar=metar, lift=scenario.lift, clouds=scenario.clouds))
+    world.step(400)
+    row = cloudy(world, 360 + world.terrain.lift_m)[100]
+    crest_m = ACROSS_M[world.terrain.height_m(ACROSS_M, -2000).argmax()]
+    assert row.sum() > 5 and ACROSS_M[row].max() < crest_m
+
+    x_m = np.arange(-20_000, 10_000, 50.0)
+    density, lift_mps = lens_line(world, x_m)
+    assert x_m[density > 0].min() > crest_m
+    # Air rises into a lens and sinks out of it. Lenses turn by steps, so their fringes may be off.
+    assert np.average(np.gradient(lift_mps) < 0, weights=density) > 0.9
+    world.save(tmp_path / "world")
+    assert np.array_equal(lens_line(load_world(tmp_path / "world"), x_m)[0], density)
+
+
+def test_clouds_that_drift_or_were_given_a_wind_keep_their_shape_through_any_command():
+    bank = {"kind": "barrier", "base_m": 360, "position_m": (-6500, -1500), "count": 20}
+    world = World(Scenario(clouds=[bank | {"from_deg": 90}, bank | {"drifts": True}, {}]))
+    shapes = [hero.shape for hero in world.snapshot.clouds.heroes]
+    world.set_wind(9, 10)
+    world.set_time(3)
+    world.step(400)
+    assert [hero.shape for hero in world.snapshot.clouds.heroes] == shapes
+
+
+def test_waves_and_placed_clouds_have_the_wind_that_carries_nothing():
+    worlds = [
+        World(load_scenario("barrier", {"wind": {"speed_mps": 13, "from_deg": 96, "drift": drift}}))
+        for drift in (True, False)
+    ]
+    for world in worlds:
+        world.place_clouds("wave", position_m=(-20_000, 0), above_ground_m=1500)
+        world.step(0)
+    carried, idle = (lens_line(world, np.arange(-24_000, -9000, 50.0))[1] for world in worlds)
+    assert carried.max() > 1 and idle == pytest.approx(carried)
+    carried, idle = (world.snapshot.clouds.heroes[2] for world in worlds)
+    assert idle.origin_m == pytest.approx(carried.origin_m)
 
 
 @pytest.mark.parametrize(

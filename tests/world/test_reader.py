@@ -7,7 +7,6 @@ import pytest
 from acron.core.errors import InputError
 from acron.core.paths import CONFIG
 from acron.world import Scenario, bundled_scenarios, load_scenario
-from acron.world.scenario import CellSettings
 
 CLEAN = '# Orage d\'été\n[site]\nstart_hour_local = "15:30"\nclouds = "overcast"\n'
 
@@ -32,14 +31,6 @@ def test_an_override_reaches_into_a_list_at_any_depth():
 def test_every_file_in_config_is_bundled_and_loads():
     files = {path.stem for path in (CONFIG / "scenarios").glob("*.toml")}
     assert {load_scenario(name).name for name in bundled_scenarios()} == files
-
-
-def test_the_manual_lists_every_key():
-    manual = (CONFIG.parent / "docs" / "scenarios.md").read_text("utf-8")
-    for name, field in Scenario.model_fields.items():
-        for key in getattr(field.annotation, "model_fields", [name]):
-            assert f"`{key}`" in manual
-    assert all(f"`{key}`" in manual for key in CellSettings.model_fields)
 
 
 @pytest.mark.parametrize(

@@ -224,6 +224,15 @@ def test_a_file_of_version_1_opens_to_the_weather_that_was_saved():
     assert world.snapshot.site.rain_total_mm > 1
 
 
+def test_a_saved_world_holds_the_address_of_a_service_only_if_its_scenario_does(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("ACRON_METAR_URL", "http://127.0.0.1/?key=private")
+    for metar, is_held in (({}, False), ({"url": "http://127.0.0.1/?key=shared"}, True)):
+        World(Scenario(metar={"source": REPORTS, **metar})).save(tmp_path / "world")
+        assert (b"key=" in members_of(tmp_path / "world")["world.json"]) == is_held
+
+
 def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
     path = tmp_path / "world"
     path.write_bytes(b"earlier")
@@ -270,8 +279,22 @@ def edited(tmp_path, key, value):
         ("sim_s", float("nan"), "sim_s"),
         ("sim_s", 1e9, "of another time"),
         ("time_scale", -1, "the time scale"),
-        ("site.water", [1.0], "water should hold 3"),
+        ("site.water", [0.1], "water should hold 3"),
         ("site.fogginess", [float("inf")], "site.fogginess"),
+        ("site.fogginess", [40.0], "site.fogginess: should be from 0 to 1, not 40"),
+        ("site.water", [0.1, 900.0, 0.0], "site.water.1"),
+        ("site.command_s", [0.0], "site.command_s"),
+        ("site.knots.3", 1e6, "site.knots"),
+        ("catchment.freezing", -1.0, "catchment.freezing"),
+        ("catchment.arrived_mm", -1e9, "catchment.arrived_mm"),
+        ("strips/0", np.full(47 * 24 * 3, -1.0).tobytes(), "strips/0"),
+        ("strips/0", np.full(47 * 24 * 3, np.nan).tobytes(), "strips/0"),
+        ("drift", [[9.0, 0, 0], [1.0, 0, 0]], "drift.0"),
+        ("direction.wind.goal", [1e6, 0], "direction.wind.goal"),
+        ("direction.cover.from_value.0", 7, "direction.cover.from_value"),
+        ("direction.outgoing", [0.1], "direction.outgoing"),
+        ("direction.acts.1.enters.begin_s", 0, "should not end before it begins"),
+        ("direction.acts.1.drift_m", [1e300, 0], "drift_m"),
         ("catchment", {}, "catchment's stores"),
         ("direction.outgoing", [], "a weight for each act"),
         ("direction.start_s", float("nan"), "direction.start_s"),

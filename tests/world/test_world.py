@@ -1,13 +1,16 @@
 """The world: its storm cell, its decks, its commands and its clock."""
 
 import dataclasses
+import gc
 import math
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from acron import physics
+from acron.atmosphere import CloudVolume
 from acron.core.errors import InputError
 from acron.world import Scenario, World, bundled_scenarios, load_scenario
 
@@ -260,6 +263,49 @@ def test_frame_rate_and_clock_speed_do_not_change_the_weather():
         end = world.snapshot
         ends.append((end.site, end.clouds.deck, np.array(end.ground(*GRID)).tobytes()))
     assert ends[0] == ends[1] == ends[2]
+
+
+def test_the_revision_rises_with_each_command_and_with_nothing_else():
+    world, volume = World(Scenario()), CloudVolume((900, 900, 900), 4, 4, 4)
+    commands = [
+        lambda: world.set_wind(3, 0),
+        lambda: world.set_manual_rain(2),
+        lambda: world.set_time(3),
+        lambda: world.add_volume(volume),
+        lambda: world.remove_volume(volume),
+        lambda: world.blend_to("fog", 60),
+    ]
+    for command in commands:
+        before = world.snapshot.revision
+        world.step(100)
+        command()
+        assert world.snapshot.revision == before
+        world.step(0)
+        assert world.snapshot.around(9000, 0).revision > before
+
+
+@pytest.mark.parametrize("name", ["storm", "front", "soaring", "barrier", "airports"])
+def test_old_commands_and_dead_worlds_are_freed_without_the_collector(name):
+    reports = "KDEN 151753Z 36010KT 10SM FEW080 25/07 A3002 KAPA 151753Z 2SM -RA OVC008 12/11"
+    world = World(Scenario(metar=reports) if name == "airports" else load_scenario(name))
+    world.sample((0, 0, 900))  # compiling leaves cycles of its own
+    gc.disable()
+    try:
+        for _ in range(2):
+            staging = world._simulation.staging
+            held = [staging, staging.acts[0], staging.acts[0].forcing, staging.acts[0].region]
+            held = [weakref.ref(one) for one in held if one]
+            del staging
+            world.set_time(3)
+            world.step(60)
+            world.sample((0, 0, 900))
+        assert [one() for one in held if one()] == []
+        placed = [hero.shape for hero in world.snapshot.clouds.heroes if name == "barrier"]
+        held = [weakref.ref(one) for one in (world, world._simulation.staging, *placed)]
+        del world, placed
+        assert [one() for one in held if one()] == []
+    finally:
+        gc.enable()
 
 
 def test_a_snapshot_outlives_later_steps():

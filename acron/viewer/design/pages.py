@@ -15,7 +15,7 @@ from acron.viewer.director import CLOCK_SPEEDS
 from acron.viewer.readout import compass, distance
 from acron.viewer.session import Session
 from acron.world import Scenario, bundled_scenarios
-from acron.world.sky import Decks
+from acron.world.sky import SkyPlan
 
 _SHARES = [percent / 100 for percent in range(0, 101, 5)]
 _AS_PLANNED = -1.0
@@ -84,7 +84,7 @@ class Pages:
             slider(
                 "High cloud",
                 _SHARES,
-                lambda: Decks.of(draft.plan, session.world.terrain.site_elevation_m).high.cover,
+                lambda: SkyPlan.of(draft.plan, session.world.terrain.site_elevation_m).high.cover,
                 "{:.0%}".format,
                 self._setter("sky.high_cover"),
             ),

@@ -1,0 +1,68 @@
+"""No kind of cloud jumps at midnight, as the wind turns, or when the clock changes its speed."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from acron.world import World, load_scenario
+
+# On this clock the sun is high at midnight, so that there are thermals.
+EVE = {"site.start_hour_local": "23:59:30", "site.utc_offset_h": 8}
+SHEETS = {"sky.middle_genus": "altocumulus", "sky.high_genus": "cirrus"}
+SMALL = {"depth_m": 7000, "body_radius_m": 2000, "anvil_radius_m": 3000, "seed": 1}
+WORLDS = {
+    "storms and sheets": ("fair", {"cells": [SMALL], "clouds": [{}], **SHEETS}, "heroes sheets"),
+    "heaps": ("soaring", {}, "heaps"),
+    "hills": ("barrier", {}, "heroes"),
+    "tiles": ("fair", {"airmass.tile": "cold_front"}, "heroes decks"),
+    "heaps of tiles": ("fair", {"airmass.tile": "high", "convection": {}}, "heaps decks"),
+}
+EVENTS = {
+    60: lambda world: world.set_wind(12, 121, over_s=0),
+    91: lambda world: world.set_time_scale(60_000),
+    120: lambda world: world.set_wind(12, 300, over_s=40),
+    150: lambda world: world.set_time_scale(1),
+    210: lambda world: world.set_wind(None),
+}
+FASTEST_MPS = 3.6 * 12  # of the wind at the cirrus
+PLACES_M = np.random.default_rng(0).uniform(-60_000, 60_000, (2, 200))
+
+
+def parts_of(clouds):
+    """For each kind of cloud, and each one of it: where it is, and how much there is of it."""
+    heaps = clouds.heaps(*clouds.deck.offset_m, 8000) if clouds.heaps else ()
+    decks = clouds.decks_at(*PLACES_M)
+    return {
+        "heroes": {
+            hero.key: (hero.origin_m, hero.scale * max(hero.strength, hero.anvil))
+            for hero in clouds.heroes
+        },
+        "sheets": {one.genus: ((*one.offset_m, one.height_m), one.cover) for one in clouds.sheets},
+        "heaps": {look: ((x_m, y_m), radius_m / 500) for x_m, y_m, radius_m, _, look in heaps},
+        "decks": {
+            at: ((*clouds.deck.offset_m, base_m, depth_m), cover + sum(upper))
+            for at, (cover, base_m, depth_m, _, *upper) in enumerate(np.transpose(decks).tolist())
+        },
+    }
+
+
+@pytest.mark.parametrize("name", WORLDS)
+def test_each_cloud_moves_grows_and_goes_by_degrees(name):
+    scenario, keys, kinds = WORLDS[name]
+    world, looks = World(load_scenario(scenario, EVE | keys)), []
+    for second in range(420):
+        EVENTS.get(second, lambda _: None)(world)
+        world.step(1)
+        looks.append(parts_of(world.snapshot.clouds))
+    assert world.snapshot.site.day_index == 1
+    assert all(look[kind] for look in looks for kind in kinds.split())
+
+    for kind in looks[0]:
+        for last, now in pairwise(look[kind] for look in looks):
+            both = list(last.keys() & now.keys())
+            moved_m = np.subtract(*([one[key][0] for key in both] for one in (last, now)))
+            assert np.abs(moved_m).max(initial=0) < FASTEST_MPS, kind
+            for key in last.keys() | now.keys():
+                before, after = (one[key][1] if key in one else 0.0 for one in (last, now))
+                assert abs(after - before) < 0.08, kind
