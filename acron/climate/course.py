@@ -12,8 +12,8 @@ from acron import physics
 from acron.climate import sky_index
 from acron.climate.records import MPS_PER_MPH, Climate, record_index
 from acron.core.conditions import Values
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import uniforms
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.site.course import KNOT_HOURS, KNOTS_A_DAY, Course, Days
 from acron.site.state import Records
 

@@ -1,6 +1,7 @@
-"""Other units, in metres and seconds."""
+"""Other units, and the earth's size, in metres and seconds."""
 
 HOUR_S = 3600.0
 DAY_S = 86_400.0
 FOOT_M = 0.3048
 KNOT_MPS = 0.514444
+EARTH_RADIUS_M = 6_371_000.0

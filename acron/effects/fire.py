@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.effects.limits import checked
-from acron.physics.curves import clamp
 
 GRASS_FUEL = 1.0
 FOREST_FUEL = 0.6

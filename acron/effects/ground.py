@@ -3,10 +3,10 @@
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.core.kernels import formula
 from acron.core.units import DAY_S
 from acron.effects.limits import checked, plain
-from acron.physics.curves import clamp
 
 _DRY_SOIL_KPA = 1500.0
 _FROZEN_SOIL_KPA = 5000.0

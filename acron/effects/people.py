@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.core.units import FOOT_M
 from acron.effects.air import pressure_altitude_m
 from acron.effects.limits import checked, plain
-from acron.physics.curves import clamp
 
 # The middle of each range in the FAA's table, by pressure altitude.
 _TABLE_M = 1000.0 * FOOT_M * np.array([18, 22, 25, 28, 30, 35, 40, 43])

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp, smoothstep
 from acron.core.errors import InputError
 from acron.effects.events import event_draw
 from acron.effects.limits import checked
 from acron.physics import EARTH_RADIUS_M
-from acron.physics.curves import clamp, smoothstep
 from acron.terrain import Terrain
 
 _LIGHT_MPS = 299_792_458.0

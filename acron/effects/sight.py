@@ -4,9 +4,9 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.effects.limits import checked
 from acron.physics.air import ZERO_C_K
-from acron.physics.curves import clamp
 
 _EYE_M = 2.0
 _STEADIEST_CN2 = 1e-17

@@ -1,5 +1,6 @@
 """Pure formulas on scalars or arrays, which kernels can call too."""
 
+from acron.core.units import EARTH_RADIUS_M
 from acron.physics.air import (
     air_aloft_c,
     air_density,
@@ -12,7 +13,6 @@ from acron.physics.air import (
     wet_bulb_c,
 )
 from acron.physics.celestial import (
-    EARTH_RADIUS_M,
     day_of_year,
     days_since_j2000,
     direction,

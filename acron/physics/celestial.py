@@ -6,10 +6,8 @@ Time is `days`: days of UT since 2000-01-01 12:00 (J2000).
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.core.kernels import formula
-from acron.physics.curves import clamp
-
-EARTH_RADIUS_M = 6_371_000.0
 
 
 @formula

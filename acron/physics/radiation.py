@@ -3,13 +3,13 @@
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.core.kernels import formula
 from acron.physics.air import (
     ZERO_C_K,
     saturation_slope_hpa_per_c,
     saturation_vapour_pressure_hpa,
 )
-from acron.physics.curves import clamp
 
 STEFAN_BOLTZMANN_WM2_K4 = 5.670374e-8
 _GRASS_ALBEDO = 0.23

@@ -3,6 +3,7 @@
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp, mix
 from acron.core.kernels import formula
 from acron.physics.celestial import (
     days_since_j2000,
@@ -11,7 +12,6 @@ from acron.physics.celestial import (
     horizontal,
     sidereal_deg,
 )
-from acron.physics.curves import clamp, mix
 
 SUNRISE_ELEVATION_DEG = -0.833  # refraction plus the sun's radius
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import splitmix64, uniform
 from acron.core.kernels import formula, kernel
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.physics.sun import to_sun
 from acron.regional.convection_ground import BEST_CHANCE, Heating
 from acron.terrain.land import height_at

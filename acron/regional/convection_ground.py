@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acron.physics.curves import smoothstep
+from acron.core.curves import smoothstep
 from acron.terrain import LandCover, Terrain
 from acron.terrain.land import Heights
 from acron.terrain.noise import Grid

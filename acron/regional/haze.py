@@ -4,9 +4,9 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import formula
 from acron.core.units import FOOT_M
-from acron.physics.curves import clamp, mix, smoothstep
 
 _CLEAR_TOP_M = 9000 * FOOT_M
 _TRANSITION_M = 1500 * FOOT_M

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from acron.core.curves import clamp, mix
 from acron.core.kernels import formula
-from acron.physics.curves import clamp, mix
 from acron.regional.convection_ground import frozen
 from acron.terrain import Terrain
 from acron.terrain.land import Heights, height_at

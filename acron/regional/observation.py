@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from acron import physics
+from acron.core.curves import clamp
 from acron.physics.air import STANDARD_AIR_C
-from acron.physics.curves import clamp
 from acron.physics.wind import GUST_SIGMAS
 from acron.regional.cloud_types import Clues, Sky, guess_sky
 from acron.regional.report import Report

@@ -8,8 +8,8 @@ import numpy as np
 from acron.atmosphere import CloudVolume, Hero
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
+from acron.core.curves import mix
 from acron.core.draws import uniforms
-from acron.physics.curves import mix
 from acron.regional import placement_patterns as patterns
 from acron.regional.placement_patterns import Place, Puffs
 from acron.regional.placement_settings import (

@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import uniforms
 from acron.core.errors import InputError
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.regional.lift import wave_grids
 from acron.regional.placement_settings import (
     MOST_CLOUDS,

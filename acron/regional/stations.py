@@ -8,8 +8,8 @@ from pydantic import Field
 
 from acron import physics
 from acron.core.arrays import Floats
+from acron.core.curves import smoothstep
 from acron.core.kernels import formula
-from acron.physics.curves import smoothstep
 from acron.regional.keys import Placed
 from acron.regional.local import AT, CHANNELS, Local, Row
 from acron.regional.tiles import TILE_M

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.arrays import Floats
+from acron.core.curves import mix
 from acron.core.draws import uniforms
-from acron.physics.curves import mix
 from acron.regional.tiles import CHAIN, KINDS, WARM_FRONT
 
 SHAPE = (512, 256)

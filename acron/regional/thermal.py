@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from acron.core.arrays import Floats
 from acron.core.boxes import Box
 from acron.core.conditions import Values
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import formula, kernel
-from acron.physics.curves import clamp, mix, smoothstep
+from acron.core.units import FOOT_M
 from acron.regional.convection import presence
 
 LEAST_LIFTING_VIGOUR = 0.7
 _LIFT_MPS_PER_VIGOUR = 3.048  # so the peak is 3 + 10 (vigour - 1) ft/s
-_TURBULENCE_PER_MPS = 0.03 / 0.3048
+_TURBULENCE_PER_MPS = 0.03 / FOOT_M
 _NOMINAL_RADII_M = (500.0, 1000.0)
 _RADIUS_SHARE = 0.88
 _ROUGH_RING = 1.25  # of the radius: where the turbulence ends

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.arrays import Floats
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import formula
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.regional.local import AT, CHANNELS, DRAWN, Row
 from acron.regional.synoptic import SHAPE
 from acron.regional.tiles import BANDS, TILE_M

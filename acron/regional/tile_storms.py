@@ -8,9 +8,9 @@ import numpy as np
 
 from acron.core.arrays import Floats
 from acron.core.boxes import Box
+from acron.core.curves import mix
 from acron.core.draws import splitmix64, stream, uniform
 from acron.core.kernels import formula, kernel
-from acron.physics.curves import mix
 from acron.regional.tile_map import TileMap, from_lattice, sky_of, time_of_day, to_lattice
 from acron.regional.tiles import MOST_STORMS, StormSize
 from acron.regional.tiling import Tiling

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from acron import physics
 from acron.core.arrays import Floats
+from acron.core.curves import mix, smoothstep
 from acron.core.draws import uniforms
 from acron.core.kernels import kernel
-from acron.core.units import DAY_S, HOUR_S
-from acron.physics.curves import mix, smoothstep
+from acron.core.units import DAY_S, EARTH_RADIUS_M, HOUR_S
 from acron.regional.airmass import USUAL_SCALE_M, AirmassSettings
 from acron.regional.local import AT, CHANNELS, DRAWN, USUAL_DRYING_MM_H
 from acron.regional.synoptic import SHAPE, synoptic
@@ -31,7 +31,6 @@ from acron.regional.tiles import BANDS, TILE_M, Tile, TileSky
 from acron.site import Settings
 from acron.site.course import KNOT_HOURS
 from acron.site.water import water_after
-from acron.terrain.projection import SPHERE_RADIUS_M
 
 _BASE_M_PER_C = 122.0  # of spread
 _LOWEST_BASE_M = 60.0
@@ -153,7 +152,7 @@ def tiling(settings: AirmassSettings, site: Settings, elevation_m: float, motion
     skies = np.array([_bands(*pair, motion.wind_mps, hemisphere) for pair in pairs])
     drawn = _draws(settings, seed, elevation_m, pairs, sky, start, motion.wind_mps)
     drawn[..., AT.pressure_hpa] = pressure_hpa
-    parallel_m = math.tau * SPHERE_RADIUS_M * max(math.cos(math.radians(site.latitude_deg)), 0.2)
+    parallel_m = math.tau * EARTH_RADIUS_M * max(math.cos(math.radians(site.latitude_deg)), 0.2)
     tile_map = TileMap(
         *(frame, sky, drawn, skies),
         water_mm=_water_mm(sky, skies, TILE_M / WATER_NODES / max(motion.speed_mps, 1.0)),

@@ -14,9 +14,9 @@ from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, mod
 from acron import physics
 from acron.core.arrays import Floats
 from acron.core.conditions import Values
+from acron.core.curves import mix
 from acron.core.errors import InputError
 from acron.core.kernels import formula, lean_kernel
-from acron.physics.curves import mix
 from acron.regional.keys import Bearing, Placed
 from acron.site.section import Number, Section, SettingsError
 from acron.site.settings import MAX_RAIN_MM_H

@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from acron import physics
 from acron.core.arrays import Floats
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import uniform
 from acron.core.kernels import formula, kernel
 from acron.core.units import FOOT_M, KNOT_MPS
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.regional.keys import Bearing, Placed
 from acron.site import Settings
 from acron.site.section import Number, Section, SettingsError

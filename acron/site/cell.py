@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import mix, smoothstep
 from acron.core.kernels import formula
 from acron.core.units import HOUR_S
-from acron.physics.curves import mix, smoothstep
 from acron.site.settings import Settings
 from acron.site.state import Record, Records
 

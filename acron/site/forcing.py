@@ -12,10 +12,10 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
+from acron.core.curves import mix
 from acron.core.draws import stream
 from acron.core.units import DAY_S, HOUR_S
 from acron.physics.air import STANDARD_AIR_C
-from acron.physics.curves import mix
 from acron.physics.sun import mean_noon_h, slow_solar_terms, to_sun
 from acron.site.cell import Cell
 from acron.site.course import KNOT_HOURS, KNOTS_A_DAY, MARGIN_DAYS, Days, Observed, Source

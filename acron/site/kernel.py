@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron import physics
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import fast_lean_kernel, formula
 from acron.core.units import DAY_S, HOUR_S
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.physics.precipitation import ALL_SNOW_C, NO_SNOW_C
 from acron.physics.radiation import clear_sky_ghi_by_sine
 from acron.physics.wind import GUST_SIGMAS

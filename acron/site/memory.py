@@ -6,9 +6,9 @@ out from the anchor afresh, which is why the size of a step changes nothing.
 
 import numpy as np
 
+from acron.core.curves import mix, smoothstep
 from acron.core.kernels import formula
 from acron.core.units import HOUR_S
-from acron.physics.curves import mix, smoothstep
 from acron.site.noise import CHANNELS
 from acron.site.state import Record, Records
 from acron.site.storm import fallen_share, pour, poured_mm, rain_darkness

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from acron.core.curves import clamp, mix
 from acron.core.draws import normal, stream
-from acron.physics.curves import clamp, mix
 from acron.physics.diurnal import coldest_hour, temperature_between_lows_c
 from acron.site.course import KNOT_HOURS, Course, Days
 from acron.site.settings import Settings

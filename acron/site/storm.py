@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from acron.core.conditions import Values
+from acron.core.curves import smoothstep
 from acron.core.kernels import formula
 from acron.core.units import HOUR_S
-from acron.physics.curves import smoothstep
 from acron.physics.precipitation import rain_plan_fraction, rain_plan_intensity
 from acron.site.cell import SHAFT_WIDTH_RADII, centre_m, scale_at, shaft_mm_h
 from acron.site.state import Record, Records

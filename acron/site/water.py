@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.core.kernels import formula
 from acron.core.units import HOUR_S
-from acron.physics.curves import clamp
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.site.settings import Settings
 from acron.site.state import Record

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from acron.core.conditions import Values, Vector
 from acron.core.kernels import formula
-
-SPHERE_RADIUS_M = 6_371_000.0
+from acron.core.units import EARTH_RADIUS_M
 
 
 def to_lat_lon(
@@ -19,8 +18,8 @@ def to_lat_lon(
 ) -> tuple[Any, Any]:
     """Latitude and longitude in degrees, of the point x east and y north of the site."""
     site_lat = np.radians(site_lat_deg)
-    arc = np.hypot(x_m, y_m) / SPHERE_RADIUS_M
-    per_m = np.sinc(arc / np.pi) / SPHERE_RADIUS_M
+    arc = np.hypot(x_m, y_m) / EARTH_RADIUS_M
+    per_m = np.sinc(arc / np.pi) / EARTH_RADIUS_M
     east, north, up = np.multiply(x_m, per_m), np.multiply(y_m, per_m), np.cos(arc)
     polar = up * np.sin(site_lat) + north * np.cos(site_lat)
     meridional = up * np.cos(site_lat) - north * np.sin(site_lat)
@@ -37,7 +36,7 @@ def from_lat_lon(
     east, meridional, polar = np.cos(lat) * np.sin(lon), np.cos(lat) * np.cos(lon), np.sin(lat)
     north = polar * np.cos(site_lat) - meridional * np.sin(site_lat)
     up = polar * np.sin(site_lat) + meridional * np.cos(site_lat)
-    distance_m = SPHERE_RADIUS_M * np.arctan2(np.hypot(east, north), up)
+    distance_m = EARTH_RADIUS_M * np.arctan2(np.hypot(east, north), up)
     bearing = np.arctan2(east, north)
     return distance_m * np.sin(bearing), distance_m * np.cos(bearing)
 
@@ -46,7 +45,7 @@ def from_lat_lon(
 def seen_from(toward: Vector, x_m: Values, y_m: Values) -> Vector:
     """A direction at the site, as a place on the round earth has it."""
     distance_m = np.maximum(np.sqrt(x_m * x_m + y_m * y_m), 1e-9)
-    east, north, arc = x_m / distance_m, y_m / distance_m, distance_m / SPHERE_RADIUS_M
+    east, north, arc = x_m / distance_m, y_m / distance_m, distance_m / EARTH_RADIUS_M
     out, cos, sin = toward[0] * east + toward[1] * north, np.cos(arc), np.sin(arc)
     change = out * (cos - 1.0) - toward[2] * sin
     return toward[0] + change * east, toward[1] + change * north, toward[2] * cos + out * sin

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.curves import smoothstep
 from acron.core.draws import uniforms
 from acron.core.kernels import formula
 from acron.terrain.noise import Grid, periodic_noise
@@ -163,5 +164,4 @@ def _bell(x: Any) -> Any:
 
 
 def _ease(x: Any) -> Any:
-    x = np.clip(x, 0, 1)
-    return x * x * (3 - 2 * x)
+    return smoothstep(0.0, 1.0, x)

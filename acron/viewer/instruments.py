@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from acron.core.conditions import Conditions, Surface
+from acron.core.units import FOOT_M
 from acron.effects import Report
 from acron.effects.limits import plain
 from acron.terrain import LandCover
@@ -41,7 +42,7 @@ def _range(small: _Unit, large: _Unit) -> Callable[[float], str]:
     return lambda metres: small(metres) if metres * large.per_si < 1.0 else large(metres)
 
 
-_FEET = _Unit(" ft", 0, 1 / 0.3048)
+_FEET = _Unit(" ft", 0, 1 / FOOT_M)
 _WORD = _in_both(str)
 _INDEX = _in_both(_Unit("", 2))
 _PERCENT = _in_both(_Unit("%", 0, 100))
@@ -52,11 +53,11 @@ _ALTITUDE = _Scale(_Unit(" m", 0), _FEET)
 _LEVEL = _Scale(_Unit(" m", 2), replace(_FEET, digits=1))
 _DEPTH = _Scale(_Unit(" cm", 0, 100), _Unit(" in", 1, 1 / 0.0254))
 _SPEED = _Scale(_Unit(" m/s", 1), _Unit(" kt", 0, 3600 / 1852))
-_CLIMB = _Scale(_Unit(" m/s", 1), _Unit(" ft/min", 0, 60 / 0.3048))
-_CREEP = _Scale(_Unit(" m/min", 1, 60), _Unit(" ft/min", 1, 60 / 0.3048))
+_CLIMB = _Scale(_Unit(" m/s", 1), _Unit(" ft/min", 0, 60 / FOOT_M))
+_CREEP = _Scale(_Unit(" m/min", 1, 60), _Unit(" ft/min", 1, 60 / FOOT_M))
 _PRESSURE = _Scale(_Unit(" hPa", 1), _Unit(" inHg", 2, 1 / 33.8639))
 _RATE = _Scale(_Unit(" mm/h", 2), _Unit(" in/h", 3, 1 / 25.4))
-_FLOW = _Scale(_Unit(" m3/s", 1), _Unit(" ft3/s", 0, 0.3048**-3))
+_FLOW = _Scale(_Unit(" m3/s", 1), _Unit(" ft3/s", 0, FOOT_M**-3))
 _SIGHT = _Scale(
     _range(_Unit(" m", 0), _Unit(" km", 1, 1e-3)), _range(_FEET, _Unit(" SM", 1, 1 / 1609.344))
 )

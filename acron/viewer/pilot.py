@@ -2,7 +2,7 @@
 
 import math
 
-from acron.physics.curves import clamp
+from acron.core.curves import clamp
 from acron.viewer.controls import Controls
 from acron.viewer.flight import Flight
 from acron.viewer.glider import BEST_GLIDE_MPS, FASTEST_MPS, STALL_MPS, STEEPEST_BANK_DEG, Glider

@@ -11,8 +11,8 @@ from acron.atmosphere.density import EXTINCTION_PER_M
 from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats
 from acron.core.conditions import Conditions, Surface, Values
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import float_record, formula, lean_kernel
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.physics.extinction import fog_above_m, fog_share
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
 from acron.regional.haze import haze_top_m, layered_haze_per_m

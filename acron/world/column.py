@@ -4,9 +4,9 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
+from acron.core.curves import clamp, smoothstep
 from acron.core.kernels import formula
 from acron.physics.air import TROPOPAUSE_M
-from acron.physics.curves import clamp, smoothstep
 from acron.site.state import Record
 
 LOWEST_M, HIGHEST_M = -500.0, 100_000.0  # beyond them the air is that of the limit

@@ -17,9 +17,9 @@ from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats
 from acron.core.boxes import Box, contains, holding, longer_side, widened
 from acron.core.conditions import Values, Vector
+from acron.core.curves import smoothstep
 from acron.core.draws import stream
 from acron.core.kernels import float_record, formula, kernel, lean_kernel, records
-from acron.physics.curves import smoothstep
 from acron.regional.convection import Day, street_waves_per_m, thermals_in
 from acron.regional.convection_ground import heating_of
 from acron.regional.convection_settings import MOST_STRENGTH, USUAL_STRENGTH, ConvectionSettings

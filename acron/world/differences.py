@@ -9,8 +9,8 @@ from acron.atmosphere.probe import DECK_AT, ENTRY, FIRST_SHEET, OWN, shade_dista
 from acron.atmosphere.region import Decks
 from acron.core.arrays import Floats
 from acron.core.conditions import Values, Vector
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import float_record, formula, lean_kernel
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.physics.radiation import clear_sky_ghi_by_sine
 from acron.regional.field import fill_local

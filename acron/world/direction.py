@@ -12,8 +12,8 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from acron import physics
+from acron.core.curves import smoothstep
 from acron.core.units import HOUR_S
-from acron.physics.curves import smoothstep
 from acron.regional.bulletin import Dated
 from acron.regional.keys import Share
 from acron.regional.placement_settings import MOST_PLACEMENTS, Placement

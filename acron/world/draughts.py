@@ -5,8 +5,8 @@ import math
 from acron import physics
 from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import float_record, formula, lean_kernel, records
-from acron.physics.curves import clamp, mix, smoothstep
 from acron.site.state import Record, Records
 from acron.site.storm import GUST_FRONT_RADII, rain_darkness
 from acron.terrain.land import Heights, height_at

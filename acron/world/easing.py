@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from acron.physics.curves import mix
+from acron.core.curves import mix
 from acron.regional.keys import Share
 from acron.site.model import TICK_S
 from acron.site.section import Number, Whole

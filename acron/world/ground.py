@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import smoothstep
 from acron.core.kernels import formula
-from acron.physics.curves import smoothstep
 from acron.regional.volumes import Inside
 from acron.site.state import Record
 from acron.site.storm import overlay, rain_darkness

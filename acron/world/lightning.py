@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.conditions import Values, Vector
+from acron.core.curves import mix, smoothstep
 from acron.core.draws import splitmix64, stream, uniform, uniforms
 from acron.core.errors import InputError
-from acron.physics.curves import mix, smoothstep
 from acron.site.cell import centre_m, maturity, scale_at
 from acron.terrain import Terrain
 from acron.world.channel import channel

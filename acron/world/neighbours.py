@@ -10,8 +10,8 @@ import numpy as np
 
 from acron import physics
 from acron.core.arrays import Floats
+from acron.core.curves import mix
 from acron.core.units import HOUR_S
-from acron.physics.curves import mix
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.regional.local import USUAL_DRYING_MM_H, Local
 from acron.regional.stations import METAR_REACH_M, StationTable, station_row

@@ -7,8 +7,8 @@ import numpy as np
 
 from acron.core.arrays import Floats
 from acron.core.conditions import Values
+from acron.core.curves import clamp
 from acron.core.kernels import formula, kernel
-from acron.physics.curves import clamp
 from acron.regional.volumes import EffectVolume, Inside, Murk, Volumes
 from acron.site.state import Record
 from acron.site.storm import storm_dimming

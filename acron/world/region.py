@@ -9,8 +9,8 @@ import numpy as np
 from acron.atmosphere import Sheet
 from acron.core.arrays import Floats
 from acron.core.boxes import Box
+from acron.core.curves import mix
 from acron.core.units import DAY_S, HOUR_S
-from acron.physics.curves import mix
 from acron.regional.field import locals_at
 from acron.regional.local import Local
 from acron.regional.stations import StationTable, listed_stations

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from acron import physics
 from acron.atmosphere import Sheet
+from acron.core.curves import mix
 from acron.core.units import DAY_S
-from acron.physics.curves import mix
 from acron.regional.cloud_types import Cloud
 from acron.regional.observation import Observation, Tower
 from acron.regional.timeline import Timeline

@@ -10,9 +10,9 @@ import numpy as np
 
 from acron.atmosphere import Hero
 from acron.core.boxes import Box
+from acron.core.curves import clamp, smoothstep
 from acron.core.kernels import formula, kernel, lean_kernel
 from acron.core.units import HOUR_S
-from acron.physics.curves import clamp, smoothstep
 from acron.regional.local import USUAL_DRYING_MM_H
 from acron.regional.tiles import TILE_M
 from acron.site import State

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import smoothstep
 from acron.core.kernels import float_record, formula
-from acron.physics.curves import smoothstep
 
 UNDER_ALL_M = -1e30
 """The height at which to ask for the showers that reach the ground."""

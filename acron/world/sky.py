@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from acron import physics
 from acron.atmosphere import Deck, Sheet
 from acron.core.conditions import Values, Vector
+from acron.core.curves import mix, smoothstep
 from acron.core.kernels import formula, kernel
-from acron.physics.curves import mix, smoothstep
 from acron.site import Background
 from acron.world.genera import LOW_DECKS, SHEETS
 from acron.world.scenario import Scenario

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from acron.atmosphere import CloudVolume, Hero
 from acron.atmosphere.volume_shape import VolumeShape
+from acron.core.curves import smoothstep
 from acron.core.draws import stream
 from acron.core.units import HOUR_S
 from acron.physics import direction, wind_vector
-from acron.physics.curves import smoothstep
 from acron.site import Settings
 from acron.site.cell import SHAFT_RADII, SHAFT_WIDTH_RADII, SLOWEST_MPS, Cell, Stage, planned_cell
 from acron.site.state import Records

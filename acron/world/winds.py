@@ -10,9 +10,9 @@ import numpy as np
 from acron import physics
 from acron.core.arrays import Floats
 from acron.core.conditions import Values
+from acron.core.curves import mix
 from acron.core.draws import stream
 from acron.core.kernels import formula, lean_kernel
-from acron.physics.curves import mix
 from acron.physics.wind import GUST_SIGMAS
 from acron.regional import wind
 from acron.regional.timeline import Timeline
