@@ -16,6 +16,7 @@ from acron.core.conditions import Vector
 from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import splitmix64, uniform
 from acron.core.kernels import formula, kernel
+from acron.core.units import HOUR_S, KNOT_MPS
 from acron.physics.sun import to_sun
 from acron.regional.convection_ground import BEST_CHANCE, Heating
 from acron.terrain.land import height_at
@@ -53,7 +54,7 @@ _GROUND_LAG_H = 0.2  # by which the ground's warmth follows the sun
 _STRONGEST_H = 3.5  # after true noon
 _OVERHEAD_VIGOUR = 0.8  # under a sun that reaches the zenith
 _LEAST_VIGOUR = 0.15
-_LEE_PER_MPS = 0.2 / 0.5144  # of the births, for each m/s by which the wind runs downhill
+_LEE_PER_MPS = 0.2 / KNOT_MPS  # of the births, for each m/s by which the wind runs downhill
 _LEAST_IN_LEE = 0.2
 _SLOPE_OVER_S = 40.0  # of drift
 _GROUP_CELLS = 7
@@ -198,7 +199,7 @@ def _fill_suns(day: Day, column: int, row: int, first_slot: int, suns: Floats) -
     season = _OVERHEAD_VIGOUR * math.sqrt(max(to_sun(0.0, declination, latitude)[2], 0.0))
     for index in range(len(suns)):
         ago_s = day.clock_s - (first_slot + index + 0.5) * _SLOT_S
-        after_noon_h = hour_angle * 12.0 / math.pi - ago_s / 3600.0
+        after_noon_h = hour_angle * 12.0 / math.pi - ago_s / HOUR_S
         suns[index, 0] = max(to_sun(after_noon_h - _GROUND_LAG_H, declination, latitude)[2], 0.0)
         afternoon = 0.5 + 0.5 * math.cos((after_noon_h - _STRONGEST_H) * math.pi / 12.0)
         suns[index, 1] = season * afternoon

@@ -4,9 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from acron.core.conditions import Values
 
-Row: TypeAlias = (
-    Any  # float64, one for each field of `Local`. Its places are not typed as integers.
-)
+Row: TypeAlias = Any  # a float for each field of `Local`; `AT` is not typed as integers
 
 
 class Local(NamedTuple):

@@ -15,7 +15,7 @@ from acron.core.units import FOOT_M
 from acron.regional.convection import presence
 
 LEAST_LIFTING_VIGOUR = 0.7
-_LIFT_MPS_PER_VIGOUR = 3.048  # so the peak is 3 + 10 (vigour - 1) ft/s
+_LIFT_MPS_PER_VIGOUR = 10.0 * FOOT_M  # so the peak is 3 + 10 (vigour - 1) ft/s
 _TURBULENCE_PER_MPS = 0.03 / FOOT_M
 _NOMINAL_RADII_M = (500.0, 1000.0)
 _RADIUS_SHARE = 0.88

@@ -11,8 +11,7 @@ from acron.core.conditions import Vector
 from acron.render.exposure import Surroundings, adapted
 from acron.render.scattering import GROUND_ALBEDO
 from acron.render.sky import Sky
-from acron.world import Snapshot
-from acron.world.snapshot import Ground
+from acron.world import Ground, Snapshot
 
 Colour = NDArray[np.float64]
 

@@ -10,9 +10,9 @@ from panda3d import core as p3d
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
+from acron.regional.keys import MAX_REACH_M
 from acron.render.view import host_axes
 from acron.world import World
-from acron.world.scenario import MAX_REACH_M
 
 _NAME = "acron origin"
 _MOST_NODES = 200  # that vote on the scene's height

@@ -136,7 +136,7 @@ class Staged:
         elevation_m = float(home.terrain.land.site_elevation_m)
         decks = SkyPlan.of(scenario, float(scenario.terrain.land.site_elevation_m))
         lift_m = elevation_m - decks.site_elevation_m
-        self._decks = replace(
+        self._plan = replace(
             decks,
             site_elevation_m=elevation_m,
             base_m=None if decks.base_m is None else decks.base_m + lift_m,
@@ -148,6 +148,7 @@ class Staged:
         self.region = region_of(scenario, site, home.terrain.land, self._timeline, act.delay_s)
         if self.region:
             surroundings = self.region.surroundings(surroundings)
+            self._plan = replace(self._plan, varies=self.region.has_skies)
         self.forcing = Forcing(
             site, replace(surroundings, elevation_m=elevation_m, delay_s=act.delay_s)
         )
@@ -180,16 +181,16 @@ class Staged:
         cloud = storm.cloud
         if not self.act.scenario.sky.lightning:
             cloud = cloud.model_copy(update={"flashes_per_min": 0.0})
-        base_m = self._decks.base_m if storm.base_m is None else storm.base_m
+        base_m = self._plan.base_m if storm.base_m is None else storm.base_m
         return replace(storm, cloud=cloud, base_m=base_m)
 
     def sky_at(self, clock_s: float) -> tuple[SkyPlan, Report | None]:
         """Its decks, and the METAR report that holds."""
         if not self._timeline:
-            return self.region.decks(self._decks, clock_s) if self.region else self._decks, None
+            return self.region.decks(self._plan, clock_s) if self.region else self._plan, None
         last, coming, share = self._timeline.at(clock_s)
         report = (last if share < 0.5 else coming).report
-        return reported_decks(self._decks, last, coming, share), report
+        return reported_decks(self._plan, last, coming, share), report
 
     def roaming(self, box_m: Box, from_s: float, to_s: float) -> list[Storm]:
         """Its region's storms that pass over a box in a span of the world's clock."""

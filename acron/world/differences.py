@@ -46,6 +46,8 @@ class Terms(NamedTuple):
     sun_east: float
     sun_north: float
     sun_up: float
+    middle_shown: float  # as in the `Sky`
+    high_shown: float
 
 
 TERMS = float_record((*Terms._fields, *Decks._fields))  # the decks are the site's
@@ -91,14 +93,16 @@ def _decks(terms: Record, there: Row, home: Row) -> Decks:
         terms, home[AT.cover], home[AT.closure]
     )
     base_m = terms.base_m + share * (there[AT.base_m] - home[AT.base_m])
+    middle = terms.middle_shown * (there[AT.middle_cover] - home[AT.middle_cover])
+    high = terms.high_shown * (there[AT.high_cover] - home[AT.high_cover])
     return Decks(
         clamp(terms.cover + share * cover, 0.0, 1.0),
         np.maximum(base_m, terms.lowest_base_m),
         np.maximum(terms.depth_m + share * (there[AT.depth_m] - home[AT.depth_m]), _LEAST_DEPTH_M),
         clamp(terms.stratiform + share * (there[AT.stratiform] - home[AT.stratiform]), 0.0, 1.0),
-        clamp(terms.middle_cover + there[AT.middle_cover] - home[AT.middle_cover], 0.0, 1.0),
+        clamp(terms.middle_cover + middle, 0.0, 1.0),
         clamp(terms.middle_veil + there[AT.middle_veil] - home[AT.middle_veil], 0.0, 1.0),
-        clamp(terms.high_cover + there[AT.high_cover] - home[AT.high_cover], 0.0, 1.0),
+        clamp(terms.high_cover + high, 0.0, 1.0),
         clamp(terms.high_veil + there[AT.high_veil] - home[AT.high_veil], 0.0, 1.0),
     )
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acron import physics
-from acron.atmosphere import Deck, Sheet
+from acron.atmosphere import Sheet
 from acron.atmosphere.field import deck_members
 from acron.atmosphere.probe import STOPS
 from acron.atmosphere.region import Decks
@@ -37,6 +37,7 @@ from acron.world.differences import (
 from acron.world.genera import VEILS
 from acron.world.region import LOWEST_BASE_M, Region
 from acron.world.scenario import Scenario
+from acron.world.sky import Sky
 from acron.world.spots import Filler, Spot, new_spots, open_shares, site_spot
 from acron.world.winds import Winds, as_complex, from_deg
 
@@ -94,8 +95,7 @@ class Locality:
     now: Background
     site: State
     lights: Lights
-    deck: Deck  # over the site, as are the sheets
-    sheets: tuple[Sheet, ...]
+    sky: Sky
     pins: Pins
     heaps_apart: float = 0.0  # the share of the tiles' heaps that is drawn singly, and not as cover
 
@@ -213,7 +213,7 @@ class Locality:
 
     @cached_property
     def _differences(self) -> Differences:
-        now, deck, (middle, high), pins = self.now, self.deck, self.sheets, self.pins
+        now, sky, pins = self.now, self.sky, self.pins
         sources = [
             (float(weight), region.tiles or NO_TILES, region.stations(now.clock_s) or NO_STATIONS)
             for weight, region in self._varying
@@ -227,9 +227,9 @@ class Locality:
             sum(weight for weight, region in self.regions if region.has_skies),
             *(self._open, self.heaps_apart, pins.cover_share, pins.cover, 1.0 - pins.wind_share),
             *(self.site_m + LOWEST_BASE_M, _thinning(self.site_m), *open_shares(now)[:2]),
-            *self.lights.to_sun,
+            *(*self.lights.to_sun, *sky.shown),
         )
-        decks = deck_members(deck, (middle, high))
+        decks = deck_members(sky.deck, sky.sheets)
         return Differences(tuple(sources), at_site, records([terms, decks], TERMS))
 
     @cached_property

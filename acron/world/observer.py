@@ -41,7 +41,7 @@ class Observer:
             self._take_up_staging()
         model, followers = simulation.model, simulation.followers
         state, now = model.current, model.background
-        deck, sheets, metar = self._staging.sky(now)
+        (deck, sheets, shown), metar = self._staging.sky(now)
         asked = self._staging.convection(now.clock_s)
         placed = self._placed = self._placed_clouds(state.sim_s, now)
         deck, offset_m = asked.deck(deck), deck.offset_m
@@ -56,10 +56,11 @@ class Observer:
             state.sun_azimuth_deg,
         )
         lights = Lights(to_sun, to_moon, sidereal_deg)
-        locality = self._staging.locality(now, state, lights, deck, sheets, asked.heaps_apart)
+        over_site = sky.Sky(deck, sheets, shown)
+        locality = self._staging.locality(now, state, lights, over_site, asked.heaps_apart)
         decks = convection = None
         if locality and locality.has_skies:
-            decks, sheets = locality.decks, locality.sheets
+            decks, sheets = locality.decks, locality.sky.sheets
         squares = tuple(square for share, one in placed for square in one.squares(share))
         if asked.strength or asked.tile_factor or squares:
             convection = Convection(

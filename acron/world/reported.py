@@ -29,27 +29,37 @@ def reported_decks(decks: SkyPlan, last: Observation, coming: Observation, share
     lows = last.sky.low, coming.sky.low
     before, after = (LOW_DECKS[low.genus] for low in lows)
     ground_m = decks.site_elevation_m
-    no_middle, no_high = (replace(sheet, cover=0.0) for sheet in (decks.middle, decks.high))
+    middle, middle_shown = _sheet(decks.middle, last.sky.middle, coming.sky.middle, share, ground_m)
+    high, high_shown = _sheet(decks.high, last.sky.high, coming.sky.high, share, ground_m)
     return replace(
         decks,
         base_m=ground_m + mix(lows[0].base_m, lows[1].base_m, share),
         depth_m=mix(before.depth_m, after.depth_m, share),
         stratiform=mix(before.stratiform, after.stratiform, share),
         closure=mix(last.closure, coming.closure, share),
-        middle=_sheet(last.sky.middle, coming.sky.middle, share, ground_m) or no_middle,
-        high=_sheet(last.sky.high, coming.sky.high, share, ground_m) or no_high,
+        middle=middle,
+        high=high,
+        shown=(middle_shown, high_shown),
     )
 
 
-def _sheet(last: Cloud | None, coming: Cloud | None, share: float, ground_m: float) -> Sheet | None:
-    """One of another genus or height has another pattern, so the old one fades out first."""
-    cloud = last if share < 0.5 else coming
-    if cloud is None:
-        return None
-    cover = cloud.cover * abs(2.0 * share - 1.0)
+def _sheet(
+    usual: Sheet, last: Cloud | None, coming: Cloud | None, share: float, ground_m: float
+) -> tuple[Sheet, float]:
+    """With how far it is shown: one of another genus or height fades out before the next."""
+    before, after = (
+        Sheet(cloud.cover, ground_m + cloud.base_m, genus=cloud.genus)
+        if cloud
+        else replace(usual, cover=0.0)
+        for cloud in (last, coming)
+    )
     if last and coming and (last.genus, last.base_m) == (coming.genus, coming.base_m):
-        cover = mix(last.cover, coming.cover, share)
-    return Sheet(cover, ground_m + cloud.base_m, genus=cloud.genus)
+        return replace(before, cover=mix(before.cover, after.cover, share)), 1.0
+    sheet, shown = (
+        before if share < 0.5 else after,
+        abs(2.0 * share - 1.0) if last or coming else 1.0,
+    )
+    return replace(sheet, cover=shown * sheet.cover), shown
 
 
 def reported_storms(scenario: Scenario, timeline: Timeline | None) -> tuple[Storm, ...]:

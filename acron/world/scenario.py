@@ -19,7 +19,6 @@ from acron.core.errors import InputError
 from acron.core.units import HOUR_S
 from acron.regional.airmass import AirmassSettings
 from acron.regional.convection_settings import ConvectionSettings, LiftSettings
-from acron.regional.keys import MAX_REACH_M as MAX_REACH_M
 from acron.regional.keys import Bearing, Coordinate, Placed, Position, Share, split
 from acron.regional.placement_settings import MOST_PLACEMENTS, Placement
 from acron.regional.settings import MetarSettings
@@ -32,7 +31,7 @@ from acron.site.cell import SHAFT_RADII
 from acron.site.section import Hours, Number, Section, SettingsError, Whole
 from acron.site.settings import MAX_RAIN_MM_H
 from acron.world.genera import HighGenus, LowGenus, MiddleGenus
-from acron.world.terrain_settings import TerrainSettings as TerrainSettings
+from acron.world.terrain_settings import TerrainSettings
 
 FORMAT_VERSION = 1
 MOST_CELLS = 12  # each living one holds about 20 MB of voxels

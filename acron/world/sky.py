@@ -1,8 +1,10 @@
 """The cloud decks, the wind that carries them and the lights above them, from the site's report."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from acron import physics
 from acron.atmosphere import Deck, Sheet
@@ -44,6 +46,14 @@ def _given(value: float | None, otherwise: float) -> float:
     return otherwise if value is None else value
 
 
+class Sky(NamedTuple):
+    """Over the site."""
+
+    deck: Deck
+    sheets: tuple[Sheet, ...]  # the middle and the high one
+    shown: tuple[float, float]  # of each, elsewhere. It is 0 as the sheet takes another pattern.
+
+
 @dataclass(frozen=True)
 class SkyPlan:
     """A scenario's `[sky]` with its genera's defaults filled in. None follows the site."""
@@ -58,6 +68,8 @@ class SkyPlan:
     closure: float  # how much of the site's `deck_closure` these values already allow for
     middle: Sheet
     high: Sheet
+    varies: bool = False  # whether other places have sheets of their own
+    shown: tuple[float, float] = (1.0, 1.0)  # as in a `Sky`
 
     @classmethod
     def of(cls, scenario: Scenario, site_elevation_m: float) -> "SkyPlan":
@@ -110,13 +122,11 @@ class SkyPlan:
         )
 
 
-def mixed_decks(
-    parts: Sequence[tuple[float, SkyPlan]], now: Background
-) -> tuple[Deck, tuple[Sheet, ...]]:
-    """The low deck and the sheets of a sky that is part one and part another, by weights."""
+def mixed_sky(parts: Sequence[tuple[float, SkyPlan]], now: Background) -> Sky:
+    """One that is part one plan and part another, by weights."""
     first = parts[0][1]
     if len(parts) == 1:
-        return first.low_deck(now), first.sheets(now)
+        return Sky(first.low_deck(now), first.sheets(now), first.shown)
     lows = [(weight, decks.low_deck(now)) for weight, decks in parts]
     low = replace(
         lows[0][1],
@@ -124,19 +134,29 @@ def mixed_decks(
         depth_m=sum(weight * deck.depth_m for weight, deck in lows),
         stratiform=sum(weight * deck.stratiform for weight, deck in lows),
     )
-    middle = _mixed_sheet([(weight, decks.middle) for weight, decks in parts])
-    high = _mixed_sheet([(weight, decks.high) for weight, decks in parts])
-    return low, replace(first, middle=middle, high=high).sheets(now)
+    (middle, middle_shown), (high, high_shown) = (_mixed_sheet(parts, at) for at in (0, 1))
+    return Sky(
+        low, replace(first, middle=middle, high=high).sheets(now), (middle_shown, high_shown)
+    )
 
 
-def _mixed_sheet(parts: Sequence[tuple[float, Sheet]]) -> Sheet:
-    """One of another genus or height has another pattern, so the old one fades out first."""
-    covers: dict[Sheet, float] = {}
-    for weight, sheet in parts:
-        pattern = replace(sheet, cover=0.0)
-        covers[pattern] = covers.get(pattern, 0.0) + weight * sheet.cover
-    lead = max(covers, key=covers.__getitem__)
-    return replace(lead, cover=max(2.0 * covers[lead] - sum(covers.values()), 0.0))
+def _mixed_sheet(parts: Sequence[tuple[float, SkyPlan]], at: int) -> tuple[Sheet, float]:
+    """The middle or the high one, and how far it is shown.
+
+    One of another genus or height has another pattern, so the old one fades out first.
+    """
+    covers: defaultdict[Sheet, float] = defaultdict(float)
+    claims: defaultdict[Sheet, float] = defaultdict(float)
+    veil = shown = 0.0
+    for weight, plan in parts:
+        sheet = (plan.middle, plan.high)[at]
+        pattern = replace(sheet, cover=0.0, veil=0.0)
+        covers[pattern] += weight * sheet.cover
+        claims[pattern] += weight * (sheet.cover + plan.varies)  # though the site may have none
+        veil, shown = veil + weight * sheet.veil, shown + weight * plan.shown[at]
+    lead = max(claims, key=claims.__getitem__)
+    left = max(2.0 - sum(claims.values()) / claims[lead], 0.0) if claims[lead] else 1.0
+    return replace(lead, cover=left * covers[lead], veil=veil), left * shown
 
 
 @kernel

@@ -33,8 +33,6 @@ from acron.world.spots import Spot, site_spot
 from acron.world.storms import Storm, shafts_of
 from acron.world.track import TrackNow
 
-__all__ = ["Ground", "Snapshot"]
-
 _MOST_THERMAL_REACH_M = 200_000.0
 _PLACES_A_PASS = 4096  # so that neither memory nor any one wait for numpy grows with a map
 

@@ -4,7 +4,6 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from acron.atmosphere import Deck, Sheet
 from acron.core.boxes import Box
 from acron.regional import Report
 from acron.regional.volumes import Volumes
@@ -18,10 +17,10 @@ from acron.world.convection import Asked
 from acron.world.direction import Direction
 from acron.world.easing import MOST_CLOCK_S
 from acron.world.locality import Lights, Locality, Pins, as_veiled
-from acron.world.placement import AddedClouds, Standing
+from acron.world.placement import Standing
 from acron.world.roaming import Roaming
 from acron.world.scenario import CellSettings, Scenario
-from acron.world.sky import mixed_decks
+from acron.world.sky import Sky, mixed_sky
 from acron.world.storms import Storm, listed_storm
 
 
@@ -42,10 +41,7 @@ class Staging:
         if not self.storms and (direction.spawns or direction.acts[-1].number):
             # A site without cells takes all the land to be as wet as itself.
             self.storms["spent"] = _spent_storm(home)
-        built = known._placed if known else {}
-        self._placed: dict[AddedClouds, Standing] = {
-            added: built.get(added) or added.standing(home) for added in direction.clouds
-        }
+        self._placed = [(added.forms, added.standing(home)) for added in direction.clouds]
         self.roaming = None
         if any(act.region and act.region.has_skies for act in self.acts):
             self.roaming = Roaming(
@@ -76,41 +72,26 @@ class Staging:
         pairs = zip(self.direction.weights(clock_s), self.acts, strict=True)
         return [(weight, act) for weight, act in pairs if weight > 0.0]
 
-    def sky(self, now: Background) -> tuple[Deck, tuple[Sheet, ...], Report | None]:
-        """The low deck, the sheets, and the METAR report of the act that has the most say."""
+    def sky(self, now: Background) -> tuple[Sky, Report | None]:
+        """With the METAR report of the act that has the most say."""
         skies = [
             (weight, *act.sky_at(now.clock_s)) for weight, act in self.weighted_acts(now.clock_s)
         ]
-        deck, sheets = mixed_decks([(weight, decks) for weight, decks, _ in skies], now)
-        return deck, sheets, max(skies, key=lambda sky: sky[0])[2]
+        mixed = mixed_sky([(weight, plan) for weight, plan, _ in skies], now)
+        return mixed, max(skies, key=lambda sky: sky[0])[2]
 
     def locality(
-        self,
-        now: Background,
-        site: State,
-        lights: Lights,
-        deck: Deck,
-        sheets: tuple[Sheet, ...],
-        heaps_apart: float,
+        self, now: Background, site: State, lights: Lights, sky: Sky, heaps_apart: float
     ) -> Locality | None:
-        """How other places differ from the site, which has these decks, if they do."""
+        """How other places differ from the site, if they do."""
         acts = self.weighted_acts(now.clock_s)
         regions = tuple((weight, act.region) for weight, act in acts if act.region)
         if not regions:
             return None
         cover_share, (cover, _) = self.direction.cover.at(now.clock_s)
         pins = Pins(cover_share, cover, self.direction.wind.at(now.clock_s)[0])
-        return Locality(
-            regions,
-            self._home,
-            now,
-            site,
-            lights,
-            deck,
-            tuple(map(as_veiled, sheets)),
-            pins,
-            heaps_apart,
-        )
+        veiled = sky._replace(sheets=tuple(map(as_veiled, sky.sheets)))
+        return Locality(regions, self._home, now, site, lights, veiled, pins, heaps_apart)
 
     def convection(self, clock_s: float) -> Asked:
         """What the acts' `[convection]` tables come to."""
@@ -122,7 +103,7 @@ class Staging:
         placed = [
             (weight, one) for weight, act in self.weighted_acts(clock_s) for one in act.clouds
         ]
-        added = ((added.forms.progress(clock_s), one) for added, one in self._placed.items())
+        added = ((forms.progress(clock_s), one) for forms, one in self._placed)
         return placed + [(share, one) for share, one in added if share > 0.0]
 
     def volumes(self, clock_s: float) -> Volumes | None:

@@ -1,4 +1,4 @@
-"""No kind of cloud jumps at midnight, as the wind turns, or when the clock changes its speed."""
+"""No cloud jumps: at midnight, as the wind turns, as the clock changes speed, or in a blend."""
 
 from itertools import pairwise
 
@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from acron.world import World, load_scenario
+from acron.world.locality import as_veiled
 
 # On this clock the sun is high at midnight, so that there are thermals.
 EVE = {"site.start_hour_local": "23:59:30", "site.utc_offset_h": 8}
@@ -45,6 +46,56 @@ def parts_of(clouds):
             for at, (cover, base_m, depth_m, _, *upper) in enumerate(np.transpose(decks).tolist())
         },
     }
+
+
+def tiles(kind):
+    return load_scenario("fair", {"airmass.tile": kind})
+
+
+def sheets_at_places(world):
+    """For each pattern and height of sheet: how much of it is thin at each place, and veiled."""
+    clouds, found = world.snapshot.clouds, {}
+    upper = clouds.decks_at(*PLACES_M)[4:]
+    for sheet, cover, veil in zip(clouds.sheets, upper[::2], upper[1::2], strict=False):
+        plain = as_veiled(sheet)
+        veil = veil if clouds.decks else np.full_like(veil, plain.veil)
+        found[plain.genus, plain.height_m] = cover * np.array([1 - veil, veil])
+    return found
+
+
+def greatest_change_of_sheets(world, steps, step_s):
+    looks = [sheets_at_places(world)]
+    for _ in range(steps):
+        world.step(step_s)
+        looks.append(sheets_at_places(world))
+    changes = [
+        np.abs(last.get(key, 0.0) - now.get(key, 0.0)).max()
+        for last, now in pairwise(looks)
+        for key in last.keys() | now.keys()
+    ]
+    assert sum(changes) > 0.5
+    return max(changes)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (tiles("warm_front_2"), load_scenario("fair", SHEETS | {"sky.middle_height_m": 6000})),
+        (load_scenario("fair", {"terrain.elevation_m": 900}), tiles("warm_front_2")),
+        (load_scenario("fair", {"sky.middle_genus": "altostratus"}), tiles("warm_front_1")),
+        (tiles("warm_front_1"), tiles("warm_front_3")),
+    ],
+)
+def test_no_sheet_jumps_anywhere_in_a_blend_of_regions(first, second):
+    world = World(first)
+    world.blend_to(second, 200)
+    assert greatest_change_of_sheets(world, 105, 2) < 0.1
+
+
+def test_another_airports_sheet_does_not_jump_when_the_sites_takes_another_height():
+    reports = "KDEN 151753Z 9999 SCT120 KDEN 151820Z 9999 SCT160 KAPA 151753Z 9999 OVC120"
+    world = World(load_scenario("fair", {"metar": reports}))
+    assert greatest_change_of_sheets(world, 100, 15) < 0.1
 
 
 @pytest.mark.parametrize("name", WORLDS)
