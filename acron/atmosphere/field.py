@@ -16,6 +16,7 @@ from acron.atmosphere.noise import cloud_noise, sheet_noise
 from acron.atmosphere.probe import (
     DENSITY,
     ENTRY,
+    FIRST_SHEET,
     OPTICAL_DEPTH,
     OWN,
     PROBE_FIELDS,
@@ -29,8 +30,9 @@ from acron.atmosphere.region import DeckField, Decks, HeapField
 from acron.atmosphere.sheets import Sheet, sheet_rows
 from acron.core.arrays import Floats
 from acron.core.boxes import Box, longer_side, squares
-from acron.core.checks import finite_points, unit_vector
+from acron.core.checks import checked_array, finite_array, finite_points, unit_vector
 from acron.core.conditions import Vector
+from acron.core.errors import InputError
 
 if TYPE_CHECKING:
     from acron.atmosphere.volume import CloudVolume
@@ -80,10 +82,17 @@ class Clouds:
     @cached_property
     def medium(self) -> Medium:
         """For `fill_probes`. It points into the heroes, so keep these clouds while it is in use."""
+        if len(self.sheets) > STOPS - FIRST_SHEET:
+            raise InputError(f"clouds have at most two sheets, not {len(self.sheets)}")
         layer, (east_m, north_m) = self.layer, self.deck.offset_m
+        heroes, sheets = hero_rows(self.heroes), sheet_rows(self.sheets)
+        # The kernel makes addresses of these, and checks none.
+        numbers = self.boil_m, east_m, north_m, *deck_members(self.deck, self.sheets)
+        rows = heroes.view(np.float64), sheets.view(np.float64)
+        finite_array(np.concatenate([numbers, *rows]), "the clouds' time, decks and heroes")
         return Medium(
             *(cloud_noise(), layer.texels, layer.quantiles_m, (float(east_m), float(north_m))),
-            *(self.boil_m, hero_rows(self.heroes), sheet_noise(), sheet_rows(self.sheets)),
+            *(self.boil_m, heroes, sheet_noise(), sheets),
         )
 
     @cached_property
@@ -112,7 +121,7 @@ class Clouds:
 
     def density_at(self, points_m: ArrayLike) -> Any:
         """Cloud density, 0..1, as it is drawn."""
-        return self._probed(finite_points(points_m), None)
+        return self._probed(points_m, None)
 
     def extinction_at(self, points_m: ArrayLike) -> Any:
         """Per metre."""
@@ -121,10 +130,11 @@ class Clouds:
     def sun_column(self, points_m: ArrayLike, to_light: ArrayLike) -> Any:
         """The optical depth of all cloud between each point and a distant light."""
         east, north, up = unit_vector("to_light", to_light).tolist()
-        return self._probed(finite_points(points_m), (east, north, up))
+        return self._probed(points_m, (east, north, up))
 
-    def _probed(self, shaped_m: Floats, toward: Vector | None) -> Any:
+    def _probed(self, asked_m: ArrayLike, toward: Vector | None) -> Any:
         """The optical depths toward a light, or without one the densities."""
+        shaped_m = checked_array("a point", finite_points(asked_m))
         points_m = shaped_m.reshape(-1, 3)
         answers, room = np.empty(len(points_m)), np.empty(len(self.heroes), np.int64)
         asked = (False, toward, _BOTTOMLESS) if toward else (True, _UP, 0.0)
@@ -216,7 +226,7 @@ class WeatherField:
     ) -> tuple[NDArray[np.float32], float]:
         """The low deck's signed distance over an air-frame grid, [z, y, x], and its cloud type."""
         weather = self._weather
-        x, y, z = (np.array(axis, np.float64) for axis in (x_air_m, y_air_m, z_m))
+        x, y, z = (checked_array("a grid's axis", axis).ravel() for axis in (x_air_m, y_air_m, z_m))
         distance_m = np.empty((len(z), len(y), len(x)), np.float32)
         texels = weather.layer.texels
         fill_envelope(texels, weather.domes, x, y, z - weather.deck.base_m, distance_m)

@@ -16,10 +16,11 @@ from acron.atmosphere import lanes
 from acron.atmosphere.density import expected_density
 from acron.atmosphere.lanes import WIDTH
 from acron.atmosphere.volume_shape import read_only
-from acron.core.checks import checked_vector, unit_vector
+from acron.core.checks import checked_count, checked_vector, unit_vector
 from acron.core.errors import InputError
 from acron.core.kernels import kernel
 
+MAX_SLICES = 2**31
 _WRAP_ERROR = 1e-4  # the share of a row's depth that may be missing at a periodic seam
 _PREFETCH_VOXELS = 1000
 _LEAST_DEPTH_M = 1e-6  # less becomes 0: the blurred rim of a shadow would reach slow denormals
@@ -72,6 +73,7 @@ class LightSweep:
 
     def advance(self, max_slices: int = 0) -> bool:
         """Do the work of `max_slices` slices across the main axis (0: all). True when done."""
+        max_slices = checked_count("max_slices", max_slices, 0, MAX_SLICES)
         before = self._slices_done
         self._slices_done = min(before + max_slices, self.slices) if max_slices else self.slices
         planes = len(self._profile)

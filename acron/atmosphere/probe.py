@@ -36,6 +36,7 @@ _LONGEST_COLUMN_M = 100_000.0
 _TALLEST_HEAP_M = 3200.0
 _SHADING_REACH_M = 6000.0  # Heaps this far from where a ray enters the deck may shade it.
 _FARTHEST_SHADE_M = 100_000.0
+_FARTHEST_SHEET_M = 1e12  # Under level light a texel's number would overflow.
 
 PROBE_FIELDS = ("x_m", "y_m", "z_m", "density", "optical_depth")
 """How a probe's row of floats begins. Its owner may keep more after these."""
@@ -73,7 +74,8 @@ def shade_distance_m(z_m: Values, toward: Vector, height_m: Values) -> Values:
 
 @formula
 def _not_zero(part: float) -> float:
-    return part or 1e-9
+    """Or a length over it could be infinite, which a fast kernel must not meet."""
+    return part if abs(part) > 1e-9 else 1e-9
 
 
 @formula
@@ -235,7 +237,7 @@ def _through_sheets(medium: Medium, stops: Floats, point_m: Vector, toward: Vect
     depth = 0.0
     for slot in range(medium.sheets.size):
         sheet, decks = medium.sheets[slot], stops[FIRST_SHEET + slot]
-        to_sheet_m = (sheet.height_m - point_m[2]) / _not_zero(toward[2])
+        to_sheet_m = min((sheet.height_m - point_m[2]) / _not_zero(toward[2]), _FARTHEST_SHEET_M)
         cover, veil = decks[DECK_AT.middle_cover + 2 * slot], decks[DECK_AT.middle_veil + 2 * slot]
         if to_sheet_m > 0.0 and cover > 0.0:
             place_m = point_m[0] + to_sheet_m * toward[0], point_m[1] + to_sheet_m * toward[1]

@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 from acron.atmosphere import atlas, density, lanes
 from acron.atmosphere.cumulonimbus import lay_out
 from acron.atmosphere.distance import cut_floor, measure_distance
-from acron.atmosphere.light_sweep import LightSweep
+from acron.atmosphere.light_sweep import MAX_SLICES
 from acron.atmosphere.metaballs import sum_metaballs
+from acron.atmosphere.self_shadow import SelfShadow
 from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.checks import (
     LIMIT,
@@ -23,13 +24,12 @@ from acron.core.checks import (
     checked_vector,
     unit_vector,
 )
+from acron.core.conditions import Vector
 from acron.core.errors import InputError
 from acron.core.kernels import Function
 
 if TYPE_CHECKING:
     from panda3d.core import Texture
-
-from acron.core.conditions import Vector
 
 MAX_VOXELS_A_SIDE = 512
 _LEAST_LENGTH_M = 1e-3
@@ -37,8 +37,6 @@ _MOST_LENGTH_M = 1e7
 _MOST_WEIGHT = 1e6
 _SLENDEREST_STORM = 10.0  # depth over body radius
 _DISTANCE_RANGE_VOXELS = 16.0  # so that one step of the packed distance is an eighth of a voxel
-_COS_SWEEP_AGAIN = math.cos(math.radians(0.5))
-_COS_START_OVER = math.cos(math.radians(2.0))
 _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 
 
@@ -115,10 +113,7 @@ class CloudVolume:
         self._buffers = VoxelBuffers()
         self._shape_version = -1
         self._frozen: VolumeShape | None = None
-        self._light_version = 0
-        self._light_dir = np.array([0.0, 0.0, 1.0])
-        self._light_m: NDArray[np.float32] | None = None
-        self._next_light_m: NDArray[np.float32] | None = None
+        self._shadow = SelfShadow(self._resolution[::-1])
         self.set_size(size)
 
     @staticmethod
@@ -169,9 +164,7 @@ class CloudVolume:
         # Until the first build these are one value each, and take no memory.
         self._distance_m = np.broadcast_to(np.float32(math.hypot(*self._size_m)), grid)
         self._profile = self._cloud_type = np.broadcast_to(np.uint8(0), grid)
-        if self._light_m is not None:
-            self._light_m = None
-            self._light_version += 1
+        self._shadow.clear()
         self._note_new_shape()
 
     def get_resolution(self) -> tuple[int, int, int]:
@@ -334,8 +327,7 @@ class CloudVolume:
         self._note_new_shape()
 
     def _note_new_shape(self) -> None:
-        self._sweep: LightSweep | None = None
-        self._is_light_stale = True
+        self._shadow.note_new_shape()
         self._shape_version += 1
         # The volume's own arrays, which the next build overwrites.
         self._shape = VolumeShape(
@@ -425,42 +417,21 @@ class CloudVolume:
         two degrees more meanwhile, that sweep starts over.
         """
         direction = unit_vector("to_light", to_light)
-        max_slices = checked_count("max_slices", max_slices, 0, 2**31)
-        if self._is_light_stale:
-            max_slices = 0
-        elif self._sweep is None and direction @ self._light_dir >= _COS_SWEEP_AGAIN:
-            return False
-        if self._next_light_m is None:
-            self._next_light_m = np.empty(self._profile.shape, np.float32)
-        if self._sweep is None or direction @ self._sweep.to_light < _COS_START_OVER:
-            self._sweep = LightSweep(
-                self._profile, self._voxel_size_m, direction, self._next_light_m
-            )
-        if not self._sweep.advance(max_slices):
-            return False
-        self._light_m, self._next_light_m = self._next_light_m, self._light_m
-        self._light_dir, self._sweep = self._sweep.to_light, None
-        self._is_light_stale = False
-        self._light_version += 1
-        return True
+        max_slices = checked_count("max_slices", max_slices, 0, MAX_SLICES)
+        return self._shadow.update(self._shape, direction, max_slices)
 
     def get_light_version(self) -> int:
         """Rises whenever the light depth changes."""
-        return self._light_version
+        return self._shadow.version
 
     def get_light_dir(self) -> Vector:
         """The unit vector towards the light of the last finished sweep; up before the first."""
-        return _vector(self._light_dir)
+        return _vector(self._shadow.to_light)
 
     def get_light_depth(self, point: ArrayLike) -> Any:
         """Expected density times metres from an air point to the light; 0 outside the box."""
-        depth_m, beyond_m = self._sample(self._light_depths_m(), point)
+        depth_m, beyond_m = self._sample(self._shadow.depth_m, point)
         return _plain(depth_m * (beyond_m == 0.0))
-
-    def _light_depths_m(self) -> NDArray[np.float32]:
-        if self._light_m is None:
-            return np.broadcast_to(np.float32(0.0), self._profile.shape)
-        return self._light_m
 
     @staticmethod
     def get_light_range() -> float:
@@ -481,7 +452,7 @@ class CloudVolume:
 
     def fill_light(self, texture: "Texture", slot: int = 0, slots: int = 1) -> None:
         """Write the light depth, on a logarithmic scale, to an R16 atlas."""
-        atlas.write_slot(texture, atlas.light_texels(self._light_depths_m()), slot, slots)
+        atlas.write_slot(texture, atlas.light_texels(self._shadow.depth_m), slot, slots)
 
     anchor: Vector = _property(get_anchor, set_anchor)
     center: Vector = _property(get_center, set_center)

@@ -93,7 +93,31 @@ def test_a_hero_fades_to_nothing_without_a_jump():
     assert 0 <= np.diff(masses).min() < np.diff(masses).max() < 0.12 * masses[-1]
 
 
-@pytest.mark.parametrize("point", [(0, 0), (0, 0, float("nan")), [[[0, 0, 0]]], "north"])
+@pytest.mark.parametrize("point", [(0, 0), (0, 0, np.nan), (1e308, 0, 0), [[[0, 0, 0]]], "north"])
 def test_a_bad_point_is_refused(point):
     with pytest.raises(InputError, match="a point"):
         WeatherField().density_at(point)
+
+
+def test_clouds_that_the_kernels_would_read_astray_are_refused():
+    shape = CloudVolume((100, 100, 100), 4, 4, 4).freeze()
+    for parts in (
+        {"deck": Deck(cover=np.nan)},
+        {"deck": Deck(offset_m=(np.inf, 0))},
+        {"sheets": (Sheet(0.5, np.nan),)},
+        {"heroes": (Hero(shape, (np.nan, 0, 0)),)},
+        {"time_s": np.inf},
+    ):
+        with pytest.raises(InputError, match="finite"):
+            Clouds(**parts).sun_column((50, 50, 50), UP)
+    with pytest.raises(InputError, match="two sheets"):
+        Clouds(sheets=(Sheet(0.5),) * 3).sun_column((0, 0, 0), UP)
+    with pytest.raises(InputError, match="axis"):
+        WeatherField().envelope([np.nan], [0], [0])
+
+
+@pytest.mark.parametrize("up", [0.0, np.sin(np.pi), 1e-300])
+def test_level_light_meets_no_more_than_a_sheet_can_hold(up):
+    clouds = Clouds(sheets=(Sheet(1.0, genus="altocumulus"),))
+    depths = clouds.sun_column([*scattered(50, (9000, 9000, 3000)), (0, 0, -1e12)], (1, 0.3, up))
+    assert 0 <= depths.min() < depths.max() < 10 * GENERA["altocumulus"].cells

@@ -113,3 +113,5 @@ def test_arrays_that_the_kernel_would_overrun_are_refused():
             sweep_light(profile, SIDES_M, (0, 0, 1), bad_m)
     with pytest.raises(InputError, match="profile"):
         sweep_light(depth_m, SIDES_M, (0, 0, 1), depth_m)
+    with pytest.raises(InputError, match="max_slices"):
+        LightSweep(profile, SIDES_M, (0, 0, 1), depth_m).advance(-5)
