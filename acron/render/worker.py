@@ -35,11 +35,8 @@ class Worker:
         atexit.unregister(self.stop)
         self._stopping.set()
         self._woken.set()
-        # Removing a chain waits for its thread without releasing the GIL, so let it finish first.
-        if self._task.is_alive():
-            self._chain.start_threads()  # in case the task manager has stopped them
-        while self._task.is_alive():
-            time.sleep(0.001)
+        self._chain.stop_threads()  # waits for the job, with the GIL released
+        self._task.remove()
         self._manager.remove_task_chain(self._chain.name)
         self._task.set_function(None)  # Python's collector cannot see this cycle.
 
