@@ -21,7 +21,8 @@ def check_camera(camera: "p3d.NodePath[p3d.Camera]") -> None:
 def _draws(region: p3d.DisplayRegion, camera: "p3d.NodePath[p3d.Camera]") -> bool:
     if not (camera and region.active and camera.node().active):
         return False
-    return region.stereo_channel == p3d.Lens.SC_mono and camera.node().get_lens().is_perspective()
+    is_plain = region.stereo_channel == p3d.Lens.SC_mono and region.lens_index == 0
+    return is_plain and camera.node().get_lens().is_perspective()
 
 
 class Cameras:
@@ -42,7 +43,6 @@ class Cameras:
         self.outlooks: tuple[Outlook, ...] = ()
         """Replaced whole, for the weather's threads. The first one lights the scene."""
         self._first_m: Vector = (0.0, 0.0, 0.0)
-        self._host_padding = p3d.Texture.get_textures_power_2()
 
     @property
     def first_m(self) -> Vector:
@@ -52,18 +52,19 @@ class Cameras:
         return self._first_m
 
     def follow(self) -> None:
+        # Python has no weak reference to a node: drop those that nothing else holds.
+        self.wanted = {node: on for node, on in self.wanted.items() if node.get_ref_count() > 1}
         outputs = list(self._engine.windows)
         # A camera that takes another's place inherits its weather, even inside a host's buffer.
-        open_to_all = [*self._windows, *(outlook.host.output for outlook in self.outlooks)]
+        inherited = [outlook.host.region for outlook in self.outlooks]
         for outlook in self.outlooks:
             host = outlook.host
             if host.output in outputs:
                 host.follow()
-                wanted = self.wanted.get(host.camera.node(), True)
-                if wanted and host.taken and _draws(host.region, host.camera):
+                if host.taken and self._gets_weather(host.region, host.camera, unnamed=True):
                     continue
             self._drop(outlook)
-        regions = self._regions(open_to_all)
+        regions = self._regions(inherited)
         for region in sorted(regions, key=lambda region: -math.prod(region.pixel_size)):
             if all(outlook.host.camera != region.camera for outlook in self.outlooks):
                 self._add(region)
@@ -77,24 +78,26 @@ class Cameras:
         if self.outlooks:
             outlook.outrank_root()
         outlook.host.follow()
-        self._keep((*self.outlooks, outlook))
+        self.outlooks = (*self.outlooks, outlook)
 
     def _drop(self, outlook: Outlook) -> None:
         outlook.destroy()
-        self._keep(tuple(other for other in self.outlooks if other is not outlook))
+        self.outlooks = tuple(other for other in self.outlooks if other is not outlook)
 
-    def _keep(self, outlooks: tuple[Outlook, ...]) -> None:
-        self.outlooks = outlooks
-        # Panda3D pads its buffers to powers of two by default, whatever their textures ask for.
-        p3d.Texture.set_textures_power_2(p3d.ATS_none if outlooks else self._host_padding)
+    def _gets_weather(
+        self, region: p3d.DisplayRegion, camera: "p3d.NodePath[p3d.Camera]", unnamed: bool
+    ) -> bool:
+        return (
+            _draws(region, camera)
+            and (camera.node().scene or camera).is_same_graph(self._scene)
+            and self.wanted.get(camera.node(), unnamed)
+        )
 
-    def _regions(self, open_to_all: list[p3d.GraphicsOutput]) -> Iterator[p3d.DisplayRegion]:
-        top = self._scene.get_top()
+    def _regions(self, inherited: list[p3d.DisplayRegion]) -> Iterator[p3d.DisplayRegion]:
         for output in self._engine.windows:
             if output.name.startswith("acron "):
                 continue
             for region in output.display_regions:
-                if _draws(region, camera := camera_of(region)):
-                    sees = (camera.node().scene or camera).get_top() == top
-                    if self.wanted.get(camera.node(), sees and output in open_to_all):
-                        yield region
+                is_open = output in self._windows or region in inherited
+                if self._gets_weather(region, camera_of(region), unnamed=is_open):
+                    yield region

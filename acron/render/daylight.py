@@ -15,10 +15,10 @@ class OwnDaylight:
         attrib = scene.get_attrib(p3d.LightAttrib)
         lights = attrib.on_lights if isinstance(attrib, p3d.LightAttrib) else ()
         kinds = p3d.AmbientLight, p3d.DirectionalLight
-        self._lights = [light for light in lights if isinstance(light.node(), kinds)]
-        self._suns: list[Any] = [
-            light for light in self._lights if isinstance(light.node(), p3d.DirectionalLight)
-        ]
+        self._lights: list[Any] = [light for light in lights if isinstance(light.node(), kinds)]
+        # A light need not stand in the scene that it lights.
+        self._standing = {light for light in self._lights if light.is_same_graph(scene)}
+        self._lending = False
         self._fog = scene.get_fog()
         for light in self._lights:
             scene.clear_light(light)
@@ -27,10 +27,16 @@ class OwnDaylight:
 
     def lend_shadows(self, sun: "p3d.NodePath[p3d.DirectionalLight]") -> None:
         """If the scene's own sun cast shadows, have `sun` cast them over the same things."""
-        own = next((light for light in self._suns if light.node().shadow_caster), None)
+        self._forget_removed()
+        suns = (light for light in self._lights if isinstance(light.node(), p3d.DirectionalLight))
+        own = next((light for light in suns if light.node().shadow_caster), None)
+        ours = sun.node()
+        if self._lending and own is None:
+            ours.set_shadow_caster(False)
+        self._lending = own is not None
         if own is None:
             return
-        theirs, ours = own.node(), sun.node()
+        theirs = own.node()
         if not ours.shadow_caster:
             width, height = theirs.shadow_buffer_size
             ours.set_shadow_caster(True, width, height, theirs.get_shadow_buffer_sort())
@@ -48,8 +54,13 @@ class OwnDaylight:
             ours.get_lens().set_near_far(-side, side)
 
     def restore(self) -> None:
+        self._forget_removed()
         for light in self._lights:
-            if light.has_parent():  # or else the game has removed it meanwhile
-                self._scene.set_light(light)
+            self._scene.set_light(light)
         if self._fog and not self._scene.has_fog():
             self._scene.set_fog(self._fog)
+
+    def _forget_removed(self) -> None:
+        for light in [light for light in self._standing if not light.is_same_graph(self._scene)]:
+            self._standing.remove(light)
+            self._lights.remove(light)

@@ -10,24 +10,22 @@ from acron.render.programs import check_programs, scene_programs
 from acron.render.ursina import dress_ursina
 
 _LAST_CHECKED_FRAME = 4096
-_TEXTURE_COUNT_FRAMES = 30
+_PAINT_SURVEY_FRAMES = 30
 
 
 class Dressing:
     def __init__(self, scene: p3d.NodePath, origin: p3d.NodePath, keep_lights: bool) -> None:
         self._scene = scene
         self._own = None if keep_lights else OwnDaylight(scene)
-        self.lamps = Lamps(scene)
-        self.lamps.north = origin
+        self.lamps = Lamps(scene, origin)
         self._entities = dress_ursina(scene)
         self._paints = Paints(scene)
-        self._textures_loaded = -1
         self._inputs: dict[str, object] = {}
 
     def update(self, outlook: Outlook) -> None:
         """Light the scene as this camera finds it."""
-        self.lamps.physical = outlook.host.maps_tones
-        self.lamps.update(outlook.feed.moment.lighting, outlook.painter.exposure)
+        host = outlook.host
+        self.lamps.update(outlook.feed.moment.lighting, outlook.painter.exposure, host.maps_tones)
         if self._own:
             self._own.lend_shadows(self.lamps.sun)
         # simplepbr wipes the scene's shader inputs whenever it recompiles.
@@ -38,7 +36,9 @@ class Dressing:
             self._scene.set_shader_inputs(**self._inputs)
         if self._entities:
             self._entities.update()
-        self._mark_paints(outlook)
+        # A host that works in linear light has marked its own paints.
+        if outlook.painter.history.frame % _PAINT_SURVEY_FRAMES == 1 and not host.is_linear:
+            self._paints.follow()
 
     def check(self, frame: int) -> None:
         """After a frame: raise if a shader that uses our includes has failed."""
@@ -59,15 +59,3 @@ class Dressing:
                 self._scene.clear_shader_input(name)
             if self._scene.get_attrib(p3d.ShaderAttrib) == p3d.ShaderAttrib.make():
                 self._scene.clear_attrib(p3d.ShaderAttrib)
-
-    def _mark_paints(self, outlook: Outlook) -> None:
-        """The scene is walked again only when textures have been loaded."""
-        host = outlook.host
-        if outlook.painter.history.frame % _TEXTURE_COUNT_FRAMES != 1:
-            return
-        # A host that works in linear light has marked its own.
-        linear = host.maps_tones or host.output.get_fb_properties().srgb_color
-        loaded = len(p3d.TexturePool.find_all_textures())
-        if not linear and loaded != self._textures_loaded:
-            self._textures_loaded = loaded
-            self._paints.mark()

@@ -2,7 +2,7 @@
 
 from panda3d.core import GraphicsStateGuardian
 
-from acron.core.errors import GraphicsError
+from acron.core.errors import GraphicsError, InputError
 
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "basic render", "software")
 _INTEGRATED = ("intel", "radeon graphics", "radeon(tm) graphics", "vega", "mali", "adreno", "v3d")
@@ -20,6 +20,17 @@ def check_driver(gsg: GraphicsStateGuardian) -> None:
             f"the graphics driver ({gsg.driver_renderer}, OpenGL {gsg.driver_version}) lacks "
             f"{' and '.join(missing)}. acron needs OpenGL 3.3; a game asks for it "
             "with the setting 'gl-version 3 3'."
+        )
+
+
+def check_threading(gsg: GraphicsStateGuardian) -> None:
+    """Our uniforms are arrays that are written in place, and Panda3D keeps no copy for a frame
+    that another thread is still drawing. Blended objects are told from the rest by their bins."""
+    model = gsg.get_threading_model()
+    if not model.is_default():
+        raise InputError(
+            f"the weather cannot be drawn under the setting 'threading-model {model.get_model()}'; "
+            "leave it unset. The weather has threads of its own."
         )
 
 

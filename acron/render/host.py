@@ -46,6 +46,10 @@ class Host:
         return self.output != self.output.get_host() and self.output.get_fb_properties().float_color
 
     @property
+    def is_linear(self) -> bool:
+        return self.maps_tones or self.output.get_fb_properties().srgb_color
+
+    @property
     def taken(self) -> bool:
         """Whether the region still shows our picture."""
         return self._screen_camera is not None and self.region.camera == self._screen_camera
@@ -58,8 +62,9 @@ class Host:
         if self._twin:
             camera, twin = self.camera.node(), self._twin.node()
             twin.set_lens(camera.get_lens())
-            twin.camera_mask, twin.initial_state = camera.camera_mask, camera.initial_state
-            twin.scene = camera.scene
+            twin.initial_state, twin.scene = camera.initial_state, camera.scene
+            if not self._twin.has_parent():  # The game has cleared its camera's children.
+                self._twin.reparent_to(self.camera)
         # A game that asks its camera for its region is given ours, and means its own.
         if ours := self._stand_in:
             if ours.camera != self.camera:
@@ -98,12 +103,14 @@ class Host:
         for region, blended in turns:
             region.set_cull_callback(p3d.PythonCallbackObject(partial(self._cull, blended)))
 
-    def _cull(self, blended: bool | None, data: p3d.CallbackData) -> None:
+    def _cull(self, blended: bool | None, data: p3d.DisplayRegionCullCallbackData) -> None:
         manager = p3d.CullBinManager.get_global_ptr()
         for index, active in self._bins.items():
             manager.set_bin_active(index, active)
         self._bins = {}
         if blended is not None:
+            # The twin has none of the camera's mask, tag states and centres of culling and detail.
+            data.get_scene_setup().set_camera_node(self.camera.node())
             first_blended = manager.get_bin_sort("transparent")
             for index in manager.get_bins():
                 if (manager.get_bin_sort(index) >= first_blended) != blended:

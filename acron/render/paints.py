@@ -21,8 +21,9 @@ _COLOUR_MODES = (
 )
 
 
-def _reformat(texture: p3d.Texture, new_format: Any) -> None:
-    texture.get_ram_image()  # Read back now, or Panda3D would show a thumbnail while it does so.
+def _reformat(texture: p3d.Texture, new_format: Any, shown: bool = True) -> None:
+    if shown:
+        texture.get_ram_image()  # Read back now, or Panda3D would show a thumbnail meanwhile.
     texture.format = new_format
     texture.release_all()  # The driver's copy would keep the old one.
 
@@ -30,9 +31,28 @@ def _reformat(texture: p3d.Texture, new_format: Any) -> None:
 class Paints:
     def __init__(self, scene: p3d.NodePath) -> None:
         self._scene = scene
-        self._marked: list[tuple[p3d.Texture, Any]] = []
+        self._own_formats: dict[p3d.Texture, Any] = {}
+        self._in_use: set[tuple[int, str]] | None = None
 
-    def mark(self) -> None:
+    def follow(self) -> None:
+        """Let go of what the host has dropped. Walk the scene only if it has taken up more."""
+        pooled = set(p3d.TexturePool.find_all_textures())
+        in_use = set()
+        for texture in pooled | self._own_formats.keys():
+            # Python has no weak reference to a texture. The pool and each of our sets count one.
+            if texture.get_ref_count() > 2 * (texture in pooled) + (texture in self._own_formats):
+                in_use.add((hash(texture), texture.name))
+            elif texture in self._own_formats:
+                _reformat(texture, self._own_formats.pop(texture), shown=False)
+        if self._in_use is None or in_use - self._in_use:
+            self._mark_scene()
+        self._in_use = in_use
+
+    def restore(self) -> None:
+        while self._own_formats:
+            _reformat(*self._own_formats.popitem())
+
+    def _mark_scene(self) -> None:
         """What a host's own shader reads is left alone: it may not be colour."""
         for node in self._scene.find_all_matches("**/+GeomNode"):
             if net_shader(node) is None:
@@ -41,12 +61,8 @@ class Paints:
                         for texture in node.find_all_textures(stage):
                             self._mark(texture)
 
-    def restore(self) -> None:
-        for texture, own_format in self._marked:
-            _reformat(texture, own_format)
-
     def _mark(self, texture: p3d.Texture) -> None:
         from_file = texture.has_fullpath() and texture.component_width == 1
         if from_file and texture.format in _SRGB_FORMATS:
-            self._marked.append((texture, texture.format))
+            self._own_formats[texture] = texture.format
             _reformat(texture, _SRGB_FORMATS[texture.format])

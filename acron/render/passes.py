@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from panda3d import core as p3d
 
 from acron.core.errors import GraphicsError
+from acron.render.padding import PADDING
 from acron.render.textures import as_array, make_texture
 
 Size = tuple[int, int]
@@ -108,6 +109,7 @@ class Target:
                 f"{bits}-bit float buffers, which acron needs"
             )
         self.name, self.buffer, self._stride = name, buffer, stride
+        PADDING.hold_off()
         buffer.disable_clears()
         self.textures = [make_texture(f"acron {name}") for _ in range(outputs + depth)]
         planes: list[Any] = [p3d.GraphicsOutput.RTP_color, *_AUX_PLANES[: outputs - 1]]
@@ -129,7 +131,13 @@ class Target:
 
     def read(self) -> NDArray[np.float32]:
         """The first texture as [row, column, rgba], top row first."""
-        return read_texture(self.textures[0], self.buffer)
+        texture = self.textures[0]
+        self.buffer.engine.extract_texture_data(texture, self.buffer.gsg)
+        kind = np.float32 if texture.component_width == 4 else np.float16
+        texels = as_array(texture.get_ram_image(), kind).reshape(texture.y_size, -1, 4)
+        rgba = np.array(texels[::-1, :, [2, 1, 0, 3]], np.float32)
+        texture.clear_ram_image()
+        return rgba
 
     def destroy(self) -> None:
         self.buffer.remove_all_display_regions()
@@ -137,12 +145,4 @@ class Target:
         self.buffer.engine.remove_window(self.buffer)
         for texture in self.textures:
             texture.release_all()
-
-
-def read_texture(texture: p3d.Texture, output: p3d.GraphicsOutput) -> NDArray[np.float32]:
-    output.engine.extract_texture_data(texture, output.gsg)
-    kind = np.float32 if texture.component_width == 4 else np.float16
-    texels = as_array(texture.get_ram_image(), kind).reshape(texture.y_size, -1, 4)
-    rgba = np.array(texels[::-1, :, [2, 1, 0, 3]], np.float32)
-    texture.clear_ram_image()
-    return rgba
+        PADDING.release()

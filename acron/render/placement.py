@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from panda3d import core as p3d
 
-from acron.core.checks import checked_number, finite_array
+from acron.core.checks import LIMIT, checked_number, finite_array
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
 from acron.regional.keys import MAX_REACH_M
@@ -35,8 +35,7 @@ class Placement:
         ground_level: float | None,
         bearing_deg: float | None,
     ) -> None:
-        if not 0.0 < metres_per_unit < math.inf:
-            raise InputError(f"metres_per_unit should be a positive number, not {metres_per_unit}")
+        checked_number("metres_per_unit", metres_per_unit, 1 / LIMIT)
         if ground_level is not None:
             checked_number("ground_level", ground_level, -MAX_REACH_M, MAX_REACH_M)
         if scene.find(_NAME):
@@ -47,12 +46,15 @@ class Placement:
         self._settled = False
         self._guessed = False
         """Whether the scene was found to stand at 0, under the scenario's ground."""
-        self.origin = p3d.NodePath(_NAME)
+        self.origin = p3d.NodePath(p3d.ModelNode(_NAME))
+        self.origin.node().set_preserve_transform(p3d.ModelNode.PT_no_touch)  # by flattening
         self._turn(checked_number("bearing_deg", bearing_deg or 0.0, -360.0, 360.0))
         self.origin.reparent_to(scene)
 
     def fit(self, world: World, camera: p3d.NodePath) -> None:
         """Put the site's ground at the level given, or else at 0 in a scene that is built there."""
+        if not self.origin.has_parent():  # The game has emptied its scene.
+            self.origin.reparent_to(self._scene)
         elevation = world.terrain.site_elevation_m / self.metres_per_unit
         level = self._given_level
         if level is None:

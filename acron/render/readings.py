@@ -16,7 +16,9 @@ from acron.render.textures import as_array
 _TRIES = 3  # A resize costs a frame.
 
 
-def picture(output: p3d.GraphicsOutput) -> NDArray[np.uint8]:
+def picture(output: p3d.GraphicsOutput | None) -> NDArray[np.uint8]:
+    if output is None or not output.is_valid():
+        raise InputError("No screenshot: the window has been closed")
     if isinstance(output, p3d.GraphicsWindow) and not output.count_textures():
         # Mesa can crash on reading a window that is being resized, unless it is mid-frame.
         shot = p3d.Texture()

@@ -41,7 +41,7 @@ class Viewpoint:
         scale = float(np.linalg.norm(turn[1]))
         axes = turn / scale
         projection = self._axes.T @ np.array(lens.get_projection_mat(), np.float64)[:3, [0, 1, 3]]
-        to_clip = axes.T @ projection
+        to_clip = np.linalg.inv(axes) @ projection  # A camera may be scaled unevenly.
         near, far = (1.0 / (d * scale * self.metres_per_unit) for d in (lens.near, lens.far))
         x_m, y_m, z_m = (pose[3, :3] @ self._axes * self.metres_per_unit).tolist()
         return View((x_m, y_m, z_m), axes, np.linalg.inv(to_clip), to_clip.T, (near, near - far))

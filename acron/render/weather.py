@@ -17,7 +17,7 @@ from acron.core.errors import AcronError, InputError
 from acron.render import readings
 from acron.render.cameras import Cameras, check_camera
 from acron.render.dressing import Dressing
-from acron.render.driver import check_driver, suited_quality
+from acron.render.driver import check_driver, check_threading, suited_quality
 from acron.render.events import Events
 from acron.render.host import Host
 from acron.render.outlook import Outlook
@@ -77,11 +77,13 @@ class Weather:
         scene: p3d.NodePath | None = None,
     ) -> None:
         windows: list[Any] = [] if camera else [window] if window else base.winList
-        window, scene = window or base.win, scene or base.render
+        self._base, self._named_window = base, window
+        window, scene = self._window, scene or base.render
         if window is None:
             raise InputError("the weather needs a ShowBase with a window")
         if main_camera := camera or (base.cam if window == base.win else None):
             check_camera(main_camera)
+        check_threading(window.gsg)
         check_driver(window.gsg)
         self._preset = load_quality(
             quality or _QUALITY.value or suited_quality(window.gsg.driver_renderer)
@@ -92,7 +94,7 @@ class Weather:
         self._pace = Pace()
         self.target_fps = target_fps
         self._debug_view: str | None = None
-        self._window, self._transparency = window, transparency
+        self._engine, self._transparency = window.engine, transparency
         self._world = as_world("storm" if scenario is None else scenario)
         self._faces_storm = scenario is None and bearing_deg is None
         self._events = Events(base.messenger, self._world)
@@ -102,10 +104,10 @@ class Weather:
         with ExitStack() as undo:
             self._placement = Placement(scene, metres_per_unit, ground_level, bearing_deg)
             undo.callback(self._placement.remove)
-            self._roofs = Roofs(self._placement.origin, metres_per_unit)
+            self._roofs = Roofs(scene, self._placement.origin, metres_per_unit)
             self._dressing = Dressing(scene, self._placement.origin, keep_lights)
             undo.callback(self._dressing.remove)
-            self._cameras = Cameras(window.engine, scene, windows, self._make_outlook)
+            self._cameras = Cameras(self._engine, scene, windows, self._make_outlook)
             undo.callback(self._cameras.close)
             if main_camera:
                 self._cameras.wanted[main_camera.node()] = True
@@ -190,7 +192,10 @@ class Weather:
         self._cameras.wanted[camera.node()] = False
 
     def add_roof(self, node: p3d.NodePath) -> None:
-        """Keep rain and snow from under a node's bounding box. Add it again after it has moved."""
+        """Keep rain and snow from under a node's bounding box, until the node leaves the scene.
+
+        Add it again after it has moved.
+        """
         self._roofs.add(node)
 
     def remove_roof(self, node: p3d.NodePath) -> None:
@@ -256,6 +261,11 @@ class Weather:
         )
 
     @property
+    def _window(self) -> p3d.GraphicsOutput | None:
+        """A game may close its main window and open another."""
+        return self._named_window or self._base.win
+
+    @property
     def _painter(self) -> Painter:
         self._require_attached()
         if not self._cameras.outlooks:
@@ -275,7 +285,7 @@ class Weather:
         """Give the scene's shaders their inputs from now on."""
         self._cameras.follow()
         if must_draw and not self._cameras.outlooks:
-            raise InputError("the camera draws into no active display region")
+            raise InputError("the camera draws the scene into no active display region")
         self._prepare(0.0)
         for outlook in self._cameras.outlooks:
             outlook.painter.start_afresh()
@@ -297,6 +307,7 @@ class Weather:
             self._placement.face(camera, self._world.scenario.camera.bearing_deg)
 
     def _follow_host(self) -> None:
+        self._roofs.forget_removed()
         self._cameras.follow()
         if self._cameras.outlooks:
             self._place(self.cameras[0])
@@ -317,7 +328,7 @@ class Weather:
             self._dressing.update(self._cameras.outlooks[0])
 
     def _render(self) -> None:
-        self._window.engine.render_frame()
+        self._engine.render_frame()
         self._check()
 
     def _check(self) -> None:

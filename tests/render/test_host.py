@@ -6,17 +6,25 @@ import subprocess
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from panda3d.core import AsyncTaskManager, ColorBlendAttrib, CullBinManager, Filename, Shader
+from panda3d.core import (
+    AsyncTaskManager,
+    ColorBlendAttrib,
+    CullBinManager,
+    Filename,
+    GraphicsThreadingModel,
+    Shader,
+)
 
 import acron
 from acron.atmosphere import CloudVolume
 from acron.core.errors import GraphicsError, InputError
 from acron.core.paths import SHADERS
 from acron.render import DEBUG_VIEWS, programs
-from acron.render.driver import check_driver, suited_quality
+from acron.render.driver import check_driver, check_threading, suited_quality
 from acron.render.quality import quality_names
 
 FLAT_AND_CLEAR = {"terrain.kind": "flat", "sky.cover": 0, "sky.high_cover": 0}
@@ -65,6 +73,7 @@ def test_detach_restores_the_picture_and_frees_everything(base, attach, card):
     before = census()
     weather = attach(threaded=True)
     assert census()[0] != before[0]
+    base.task_mgr.remove("acron light")  # as a game's sweep of its tasks might
     weather.detach()
     assert census() == before
     with pytest.raises(acron.AcronError, match="detached"):
@@ -138,11 +147,9 @@ def test_no_rain_falls_under_a_roof(attach, card):
     assert streaks() > 500
     roof = card((0, 0, 90), 200, RED)
     roof.set_p(90)
-    holder = roof.parent.attach_new_node("roof")
-    roof.reparent_to(holder)
-    weather.add_roof(holder)
+    weather.add_roof(roof)
     assert streaks() == 0
-    weather.remove_roof(holder)
+    weather.remove_roof(roof)
     assert streaks() > 500
 
 
@@ -242,6 +249,12 @@ def test_an_old_driver_is_refused_by_name():
 
     with pytest.raises(GraphicsError, match=r"GDI Generic.*GLSL 3\.30"):
         check_driver(OldDriver())
+
+
+@pytest.mark.parametrize("model", ["Cull/Draw", "/Draw", "-"])
+def test_a_threaded_or_unsorted_render_pipeline_is_refused(model):
+    with pytest.raises(InputError, match=f"threading-model {model}"):
+        check_threading(SimpleNamespace(get_threading_model=lambda: GraphicsThreadingModel(model)))
 
 
 def test_default_quality_suits_the_driver():

@@ -2,11 +2,31 @@
 
 import numpy as np
 import pytest
-from panda3d.core import CardMaker, OrthographicLens, Shader, Texture
+from panda3d import core as p3d
+from panda3d.core import CardMaker, NodePath, OrthographicLens, Shader, Texture
 
+import acron
 from acron.core.errors import InputError
 
 LEFT, RIGHT = (0, 0.5, 0, 1), (0.5, 1, 0, 1)
+VERTEX = """#version 330
+    uniform mat4 p3d_ModelViewProjectionMatrix;
+    in vec4 p3d_Vertex;
+    void main() { gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex; }"""
+PAINTED = """#version 330
+    uniform vec4 paint;
+    out vec4 colour;
+    void main() { colour = paint; }"""
+
+
+def wall(scene, y, half_side):
+    maker = CardMaker("wall")
+    maker.set_frame(-half_side, half_side, -half_side, half_side)
+    node = scene.attach_new_node(maker.generate())
+    node.set_pos(0, y, 2)
+    node.set_shader(Shader.make(Shader.SL_GLSL, VERTEX, PAINTED))
+    node.set_shader_input("paint", (0, 0, 0, 1))
+    return node
 
 
 def seen(weather, window=None, columns=np.s_[:]):
@@ -75,20 +95,83 @@ def test_each_camera_gives_the_scene_s_shaders_its_own_place(little):
     weather = little.attach()
     little.camera.node().get_display_region(0).dimensions = LEFT
     little.new_camera(little.window, RIGHT).set_x(1)
-    maker = CardMaker("wall")
-    maker.set_frame(-50, 50, -50, 50)
-    wall = little.scene.attach_new_node(maker.generate())
-    wall.set_y(5)
-    vertex = """#version 330
-        uniform mat4 p3d_ModelViewProjectionMatrix;
-        in vec4 p3d_Vertex;
-        void main() { gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex; }"""
     fragment = """#version 330
         #pragma include "acron/place.glsl"
         out vec4 colour;
         void main() { colour = vec4(vec3(acron_camera_m.x), 1); }"""
-    wall.set_shader(Shader.make(Shader.SL_GLSL, vertex, fragment))
+    wall(little.scene, 5, 50).set_shader(Shader.make(Shader.SL_GLSL, VERTEX, fragment))
     weather.draw()
     picture = weather.picture()
     assert picture[:, :32].max() < 30
     assert picture[:, 32:].min() > 200
+
+
+def test_only_a_named_camera_gets_the_weather_if_one_was_named_to_attach(little):
+    weather = little.attach(camera=little.camera)
+    little.new_camera(little.window, RIGHT)
+    weather.draw()
+    assert weather.cameras == [little.camera]
+
+
+def test_a_camera_that_leaves_the_scene_loses_the_weather_and_is_not_kept(little):
+    weather, second = little.attach(), little.new_camera(little.window, RIGHT)
+    weather.add_camera(second)
+    weather.draw()
+    second.reparent_to(NodePath("menu"))
+    weather.draw()
+    assert weather.cameras == [little.camera]
+    watched = p3d.WeakNodePath(second)
+    little.window.remove_display_region(second.node().get_display_region(0))
+    second.remove_node()
+    weather.draw()
+    assert watched.was_deleted()
+    assert not weather._cameras.wanted
+
+
+@pytest.mark.parametrize("lens", ["stretched", "endless", "offset"])
+def test_depth_is_true_through_any_perspective_camera(little, lens):
+    weather, camera = little.attach(), little.camera
+    wall(little.scene, 20, 1000)
+    camera.set_hpr(10, 15, 0)
+    if lens == "stretched":
+        camera.set_scale(1, 2, 3)
+    elif lens == "endless":
+        camera.node().get_lens().set_far(float("inf"))
+    else:
+        camera.node().get_lens().set_film_offset(0.2, 0.1)
+    weather.draw()
+    ray = p3d.Point3()
+    camera.node().get_lens().extrude_depth((1 - 1 / 64, 1 - 1 / 32, 0), ray)
+    ray = little.scene.get_relative_vector(camera, ray).normalized()
+    assert weather.buffers()["depth_m"][0, -1] == pytest.approx(20 / ray.y, rel=2e-3)
+
+
+def test_glass_obeys_the_camera_s_mask_and_tag_states(little):
+    weather, camera = little.attach(), little.camera.node()
+    red, green = wall(little.scene, 5, 50), wall(little.scene, 4, 50)
+    red.set_tag("look", "red")
+    camera.tag_state_key, camera.camera_mask = "look", p3d.BitMask32.bit(3)
+    reddening = p3d.ShaderAttrib.make().set_shader_input("paint", (9, 0, 0, 0.99), 1)
+    camera.set_tag_state("red", p3d.RenderState.make(reddening))
+    green.set_shader_input("paint", (0, 9, 0, 0.99))
+    green.hide(p3d.BitMask32.bit(3))
+    for pane in (red, green):
+        pane.set_transparency(p3d.TransparencyAttrib.M_alpha)
+    little.camera.get_children().detach()  # as when a game takes a weapon away
+    weather.draw()
+    red, green, _ = weather.picture()[16, 32]
+    assert red > 250 > 100 > green
+
+
+def test_one_weather_s_end_leaves_another_s_buffers_unpadded(base, little):
+    before = Texture.get_textures_power_2()
+    Texture.set_textures_power_2(p3d.ATS_down)
+    try:
+        first = little.attach()
+        second = acron.attach(base, first.world, "low", threaded=False)
+        first.detach()
+        meanwhile = Texture.get_textures_power_2()
+        second.detach()
+        assert (meanwhile, Texture.get_textures_power_2()) == (p3d.ATS_none, p3d.ATS_down)
+    finally:
+        Texture.set_textures_power_2(before)

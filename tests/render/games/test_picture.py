@@ -21,7 +21,38 @@ for _ in range(150):
     assert readings.picture(base.win)[..., 0].max() == 255
 """
 
+REOPENING = """
+import acron, pytest
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import load_prc_file_data
 
-@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+load_prc_file_data("", "win-size 96 64\\naudio-library-name null")
+load_prc_file_data("", "framebuffer-multisample 1\\nmultisamples 4")
+base = ShowBase()
+assert base.win.get_fb_properties().multisamples > 1
+weather = acron.attach(base, "fair", "low", threaded=False)
+weather.converge()
+before = weather.picture()
+base.open_main_window(keepCamera=True)
+weather.converge()
+assert before.std() > 20 and (weather.picture() == before).all()
+base.close_window(base.win)
+weather.draw()
+assert base.graphics_engine.get_num_windows() == 0
+with pytest.raises(acron.AcronError, match="closed"):
+    weather.picture()
+"""
+
+pytestmark = pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
+
+
+def play(game):
+    subprocess.run(["xvfb-run", "-a", sys.executable, "-c", game], check=True, timeout=300)
+
+
 def test_a_window_gives_its_picture_while_it_is_being_resized():
-    subprocess.run(["xvfb-run", "-a", sys.executable, "-c", RESIZING], check=True, timeout=120)
+    play(RESIZING)
+
+
+def test_the_weather_follows_a_multisampled_window_that_is_reopened_and_closed():
+    play(REOPENING)

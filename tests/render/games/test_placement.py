@@ -14,6 +14,19 @@ from PIL import Image
 import acron
 from acron.core.errors import InputError
 from acron.render import feed, warm_up
+from acron.render.uniforms import Uniforms
+
+
+def load_paint(folder):
+    Image.new("RGB", (4, 4), "grey").save(folder / "paint.png")
+    return p3d.TexturePool.load_texture(p3d.Filename.from_os_specific(str(folder / "paint.png")))
+
+
+def nearest_roofs(weather):
+    """The shaders' two arrays, for a camera at the world's origin."""
+    uniforms = Uniforms()
+    weather._roofs.set_nearest(uniforms, (0, 0, 0))
+    return (np.reshape(uniforms.arrays[f"u_roof_{name}"], (-1, 4)) for name in ("place", "shape"))
 
 
 def lay_ground(scene, height):
@@ -66,10 +79,19 @@ def test_a_given_placement_moves_points_the_sun_and_roofs_alike(little):
     lay_ground(roof, 0).set_scale(0.3, 1, 0.1)
     roof.set_pos(0, 100, -20)
     weather.add_roof(roof)
-    written = {}
-    weather._roofs.set_nearest(type("Uniforms", (), {"set": written.update}), (0, 0, 0))
-    assert written["u_roof_place"][:4] == pytest.approx((50, 0, 210, 15), abs=1e-3)
-    assert written["u_roof_shape"][:3] == pytest.approx((0, -1, 5), abs=1e-3)
+    place, shape = nearest_roofs(weather)
+    assert place[0] == pytest.approx((50, 0, 210, 15), abs=1e-3)
+    assert shape[0, :3] == pytest.approx((0, -1, 5), abs=1e-3)
+
+
+def test_a_tilted_roof_shelters_all_that_lies_under_it(little):
+    weather = little.attach()
+    roof = lay_ground(little.scene, 80)  # a square that stands upright in its own frame
+    roof.set_hpr(90, -60, 0)
+    weather.add_roof(roof)
+    place, shape = nearest_roofs(weather)
+    assert place[0] == pytest.approx((0, 0, 80 + 100 / 2, 100), abs=1e-3)
+    assert abs(shape[0, :3]) == pytest.approx((0, 1, 100 * 3**0.5 / 2), abs=1e-3)
 
 
 def test_mistakes_are_refused_and_leave_the_scene_alone(little):
@@ -94,8 +116,7 @@ def test_the_scene_s_own_daylight_and_paint_give_way_and_come_back(little, tmp_p
     for light in (sun, sky, lamp):
         scene.set_light(light)
     scene.set_fog(p3d.Fog("own"))
-    Image.new("RGB", (4, 4), "grey").save(tmp_path / "paint.png")
-    paint = p3d.TexturePool.load_texture(p3d.Filename.from_os_specific(str(tmp_path / "paint.png")))
+    paint = load_paint(tmp_path)
     lay_ground(scene, 0).set_texture(paint)
     before = scene.get_state(), paint.format
 
@@ -110,6 +131,79 @@ def test_the_scene_s_own_daylight_and_paint_give_way_and_come_back(little, tmp_p
     little.attach(keep_lights=True)
     assert scene.has_light(sun)
     assert scene.has_fog()
+
+
+def test_a_roof_is_forgotten_when_it_or_its_building_is_removed(little):
+    weather, building = little.attach(), little.scene.attach_new_node("building")
+    roofs = [lay_ground(parent, 9) for parent in (little.scene, building, little.scene)]
+    roofs.append(lay_ground(p3d.NodePath("never in the scene"), 9))
+    nodes = [roof.node() for roof in roofs]
+    for roof in roofs:
+        weather.add_roof(roof)
+    roofs[0].remove_node()
+    building.remove_node()
+    roofs[2].hide()
+    weather.draw()
+    place, _ = nearest_roofs(weather)
+    assert np.count_nonzero(place[:, 3]) == 2
+    assert nodes[0].get_ref_count() == 1
+    for stray in (roofs[0], "barn"):
+        with pytest.raises(InputError, match="NodePath"):
+            weather.add_roof(stray)
+
+
+def test_paint_is_marked_when_it_is_used_and_let_go_when_it_is_dropped(little, tmp_path):
+    def survey():
+        p3d.RenderState.clear_cache()
+        for _ in range(3):
+            p3d.RenderState.garbage_collect()
+            p3d.RenderAttrib.garbage_collect()
+        weather._dressing._paints.follow()
+
+    file = load_paint(tmp_path).fullpath
+    weather = little.attach()
+    for _ in range(2):  # The pool holds it all along.
+        ground = lay_ground(little.scene, 0)
+        ground.set_texture(p3d.TexturePool.load_texture(file))
+        survey()
+        survey()
+        assert ground.get_texture().format == p3d.Texture.F_srgb
+        ground.remove_node()
+        survey()
+        assert p3d.TexturePool.load_texture(file).format == p3d.Texture.F_rgb
+    p3d.TexturePool.garbage_collect()
+    assert not p3d.TexturePool.has_texture(file)
+
+
+def test_a_removed_sun_takes_its_shadows_along_and_a_loose_light_comes_back(little):
+    scene, level = little.scene, little.scene.attach_new_node("level")
+    sun = level.attach_new_node(p3d.DirectionalLight("own"))
+    sun.node().set_shadow_caster(True, 32, 32)
+    loose = p3d.NodePath(p3d.AmbientLight("own"))
+    for light in (sun, loose):
+        scene.set_light(light)
+    weather = little.attach()
+    level.remove_node()
+    weather.draw()
+    assert not weather.sun.node().shadow_caster
+    weather.detach()
+    assert [scene.has_light(light) for light in (sun, loose)] == [False, True]
+
+
+def test_a_scene_may_be_flattened_or_emptied(little):
+    little.scene.set_pos(0, 0, 500)
+    weather = little.attach(ground_level=-3, bearing_deg=90)
+    weather.converge()
+    before = weather.picture()
+    little.scene.get_children().detach()
+    little.camera.reparent_to(little.scene)
+    weather.converge()
+    assert weather.sun.parent == little.scene
+    np.testing.assert_array_equal(weather.picture(), before)
+    little.scene.clear_transform()
+    little.scene.flatten_strong()
+    weather.draw()
+    assert weather.to_world((0, 10, -3)) == pytest.approx((10, 0, 0), abs=1e-4)
 
 
 def test_attach_takes_over_the_work_of_warm_up(little, monkeypatch):
