@@ -29,7 +29,7 @@ vec2 mean_light(vec3 direction, float from_m, float to_m) {
         through -= weight;
         float daylight = mix(
             acron_ground_at(at_m.xy).daylight, 1.0, smoothstep(0.0, 5000.0, z_m - acron_deck.x));
-        float beam = mix(acron_beam(cached_light_depth(at_m)), 1.0, open * daylight)
+        float beam = mix(acron_beam(cached_light_depth(at_m, NO_HERO)), 1.0, open * daylight)
             * acron_through_sheets(z_m);
         sum += weight * vec2(beam, (1.0 - beam) * daylight);
         total += weight;
@@ -84,7 +84,8 @@ void find_shafts(vec3 direction) {
     float spread = clamp(mean.y / (mean.x * mean.x) - 1.0, 0.002, 1.0);
     float power = sqrt(1.0 + 1.0 / spread) - 1.0, end_km = mean.x * (1.0 + 1.0 / power);
     float depth = min(shafts.moments.x, 60.0);  // So that the products fit half floats.
-    o_shaft_extent = vec4(depth * vec3(1.0, end_km, 1.0 / power), shafts.sunlit * veil.transmittance.g);
+    o_shaft_extent =
+        vec4(depth * vec3(1.0, end_km, 1.0 / power), shafts.sunlit * veil.transmittance.g);
 }
 
 void main() {

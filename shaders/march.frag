@@ -1,12 +1,9 @@
 // One ray for each block of STRIDE x STRIDE texels of history: cloud, as seen through the air.
-#pragma include "air/lookup.glsl"
+#pragma include "cloud/seen.glsl"
 #pragma include "cloud/sheets.glsl"
-#pragma include "cloud/lighting.glsl"
-#pragma include "cloud/trace.glsl"
 
 uniform vec4 u_sample;  // Where in its block this frame's ray lies (xy); two running jitters.
 uniform vec4 u_cloud_size;
-uniform float u_cloud_range_m;
 uniform sampler2D u_scene_depth;
 uniform sampler2D u_jitter;
 
@@ -32,29 +29,17 @@ void main() {
     // Cloud behind near objects is traced all the same, so that they leave no trail as they move.
     end_m = min(end_m < 1000.0 ? SKY_M : end_m,
         span_below(direction, min(acron_ground_m, acron_camera_m.z) - 500.0).x);
+    float reach_m = min(end_m, u_cloud_range_m);
+    Seen seen = Seen(vec4(0.0), SKY_M, 0.0, 0);
+#if DISTANT
+    add_distant_heroes(seen, uv, direction, reach_m, jitter);
+#endif
     vec2 span_m = cloud_span(direction);
-    span_m.y = min(span_m.y, min(end_m, u_cloud_range_m));
-    Trace trace = trace_clouds(direction, span_m, jitter);
-    float opacity = min((1.0 - exp(-trace.depth)) / (1.0 - exp(-OPAQUE_DEPTH)), 1.0);
-    opacity *= clamp(4.0 - 4.0 * trace.front_m / u_cloud_range_m, 0.0, 1.0);
+    add_clouds(seen, uv, direction, vec2(span_m.x, min(span_m.y, reach_m)), jitter);
+    vec4 cloud = vec4(seen.cloud.rgb * wisp_shading(direction, seen.front_m), seen.cloud.a);
 
-    vec3 weights = scattering_weights(dot(direction, acron_to_light));
-    vec4 cloud = vec4(0.0);
-    float mean_m = 0.0;
-    for (int point = 0; point < LIGHT_POINTS; point++) {
-        float share = min(opacity, trace.ends[point]) - cloud.a, t_m = trace.points_m[point] + 0.01;
-        float light_jitter = 0.25 + 0.5 * fract(jitter.x + 0.38 * point);
-        vec3 radiance = cloud_radiance(along_ray(direction, t_m), direction, weights, light_jitter);
-        Veil veil = veil_to(uv, direction, t_m);
-        cloud += share * vec4(radiance * veil.transmittance + veil.light, 1.0);
-        mean_m += share * t_m;
-        if (opacity <= trace.ends[point]) break;
-    }
-
-    cloud.rgb *= wisp_shading(direction, trace.front_m);
-
-    vec2 distance_m = vec2(trace.front_m * opacity, mean_m);
-    float counted = opacity, nearest_m = opacity > 0.0 ? mean_m / opacity : SKY_M;
+    vec2 distance_m = vec2(seen.front_m * cloud.a, seen.weighted_m);
+    float counted = cloud.a, nearest_m = mean_m(seen);
     for (int index = 0; index < SHEETS; index++) {
         float sheet_m;
         vec4 sheet = sheet_along(index, direction, sheet_m);
@@ -70,5 +55,5 @@ void main() {
         nearest_m = min(nearest_m, sheet_m);
     }
     o_cloud = cloud;
-    o_distance = vec4(0.001 * distance_m, counted, trace.steps);
+    o_distance = vec4(0.001 * distance_m, counted, seen.steps);
 }

@@ -9,12 +9,17 @@ from acron.atmosphere import Clouds, Hero, Sheet, density
 from acron.atmosphere.layer import LAYER_NOISE_TILE_M, LAYER_TILE_M
 from acron.atmosphere.sheets import SHEET_TILE_M
 from acron.core.conditions import Vector
+from acron.render.hero_atlas import Voxels
+from acron.render.hero_ranks import DISTANT_FLOATS, DISTANT_HEROES, NEAR_HEROES, shadow_shares
 from acron.render.layer_light import LayerLight
-from acron.render.light_volumes import MOST_HEROES, LightVolumes, by_key
+from acron.render.light_volumes import LightVolumes, by_key
 
 Values = dict[str, Any]
 
 _NOWHERE_M = 0.0, 0.0, -1e5
+# A shader may have more slots than there are heroes: the rest hold nothing, far underground.
+_NO_HEROES = np.ones((NEAR_HEROES + DISTANT_HEROES, DISTANT_FLOATS))
+_NO_HEROES[:, 2] = 1e7
 _NEAR_REACH = 0.48  # of the near window's side, from its middle
 
 
@@ -22,6 +27,8 @@ class Contents(NamedTuple):
     """What the sky holds. The shaders are compiled for it, as defines of these names."""
 
     heroes: int
+    """The near ones."""
+    distant: bool
     sheets: int
     windows: bool
     decks: bool
@@ -72,7 +79,9 @@ def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m
         stacking = 1e9, 0.0, 1.0
     (near_low_m, near_high_m), (far_low_m, far_high_m) = spans_m
     span_m = min(near_low_m, far_low_m), max(near_high_m, far_high_m)
-    tops_m = [hero.top_m for hero in heroes] + [sheet.height_m for sheet in clouds.sheets]
+    tops_m = [hero.top_m for hero in heroes[:NEAR_HEROES]] + [
+        sheet.height_m for sheet in clouds.sheets
+    ]
     return {
         "acron_deck": (deck.base_m, depth_m, deck.cover, deck.stratiform),
         "acron_layer_origin_m": (x_m % LAYER_TILE_M, y_m % LAYER_TILE_M),
@@ -95,25 +104,35 @@ def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m
     }
 
 
+def _hero_row(hero: Hero, corner: Voxels, camera_m: Vector) -> list[float]:
+    """As `distant_hero` reads it, in `cloud/heroes.glsl`."""
+    shape, scale, (z, y, x) = hero.shape, hero.scale, corner
+    return [
+        *(*(at - low for at, low in zip(camera_m, hero.origin_m, strict=True)), scale),
+        *(*(1.0 / side_m for side_m in hero.size_m), scale * shape.distance_range_m),
+        *(*shape.profile.shape[::-1], z),
+        *(scale * shape.floor_m, scale * shape.edge_m, hero.strength, hero.anvil),
+        *(x, y, 0.0, 0.0),
+    ]
+
+
 def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> Values:
-    # A shader may have more slots than there are heroes: the rest hold nothing, far underground.
-    origins = [0.0, 0.0, 1e7, 1.0] * MOST_HEROES
-    scales, forms, slots = ([1.0] * 4 * MOST_HEROES for _ in range(3))
-    first_slice = 0
-    for slot, hero in enumerate(heroes):
-        shape, scale, row = hero.shape, hero.scale, slice(4 * slot, 4 * slot + 4)
-        origins[row] = *(at - low for at, low in zip(camera_m, hero.origin_m, strict=True)), scale
-        scales[row] = *(1.0 / side_m for side_m in hero.size_m), scale * shape.distance_range_m
-        forms[row] = scale * shape.floor_m, scale * shape.edge_m, hero.strength, hero.anvil
-        slots[row] = *shape.profile.shape[::-1], first_slice
-        first_slice += len(shape.profile)
+    rows = _NO_HEROES.copy()
+    for index, (hero, corner) in enumerate(zip(heroes, volumes.layout.corners, strict=False)):
+        rows[index] = _hero_row(hero, corner, camera_m)
+    origins, scales, slots, forms, _ = np.hsplit(rows[:NEAR_HEROES], 5)
+    growths = origins[:, 3].copy()
+    if distant := heroes[NEAR_HEROES:]:
+        origins[:, 3] *= shadow_shares(heroes[:NEAR_HEROES], distant, camera_m)
     return {
-        "acron_heroes": len(heroes),
-        "acron_hero_slot": slots,
+        "acron_heroes": min(len(heroes), NEAR_HEROES),
+        "acron_hero_slot": slots.ravel(),
         "acron_atlas_texel": [1.0 / side for side in volumes.light_atlas.shape[2::-1]],
-        "acron_hero_origin_m": origins,
-        "acron_hero_scale": scales,
-        "u_hero_form": forms,
+        "acron_hero_origin_m": origins.ravel(),
+        "acron_hero_scale": scales.ravel(),
+        "u_hero_form": forms.ravel(),
+        "u_hero_growths": growths,
+        "u_distant": rows[NEAR_HEROES:].ravel(),
     }
 
 

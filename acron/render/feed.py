@@ -1,7 +1,6 @@
 """Turns a world into what the GPU needs. It touches no Panda3D object, so any thread may run it."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +9,12 @@ from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
 from acron.render import light_volumes
 from acron.render.ground_map import GroundMap, ground_map
-from acron.render.light_volumes import MOST_HEROES, LightVolumes
-from acron.render.lighting import (
-    Lighting,
-    light_up,
-)
+from acron.render.hero_ranks import drawn_clouds
+from acron.render.light_volumes import LightVolumes
+from acron.render.lighting import Lighting, light_up
 from acron.render.sky_view import SkyView, sky_view
 from acron.world import Ground, Snapshot, World
 
-_HANDOVER_SHARE = 0.1  # of the distance
 # The places whose decks light the camera's.
 _ROUND_ABOUT_M = 3000.0 * np.array([(0, 1, 0, -1, 0), (0, 0, 1, 0, -1)])
 
@@ -43,20 +39,6 @@ class Moment:
     view: SkyView
     ground: GroundMap
     falling: Falling
-
-
-def _drawn_clouds(clouds: Clouds, camera_m: Vector) -> Clouds:
-    """Past `MOST_HEROES` the farthest give way. The last dwindles as the next draws level."""
-    if len(clouds.heroes) <= MOST_HEROES:
-        return clouds
-    distances_m = [math.dist(hero.middle_m, camera_m) for hero in clouds.heroes]
-    ranks = np.argsort(distances_m).tolist()
-    last, dropped = ranks[MOST_HEROES - 1 : MOST_HEROES + 1]
-    kept = min((1.0 - distances_m[last] / max(distances_m[dropped], 1.0)) / _HANDOVER_SHARE, 1.0)
-    drawn = {index: clouds.heroes[index] for index in sorted(ranks[:MOST_HEROES])}
-    hero = drawn[last]
-    drawn[last] = replace(hero, strength=hero.strength * kept, anvil=hero.anvil * kept)
-    return replace(clouds, heroes=tuple(drawn.values()))
 
 
 def falling_at(snapshot: Snapshot, camera_m: Vector, below: Ground) -> Falling:
@@ -94,7 +76,7 @@ class Feed:
         below = snapshot.ground(*camera_m[:2])
         lighting = light_up(snapshot, clouds, self._heap_cover, view.sky, camera_m, below)
         falling = falling_at(snapshot, camera_m, below)
-        clouds = _drawn_clouds(clouds, camera_m)
+        clouds = drawn_clouds(clouds, camera_m)
         return Moment(snapshot, camera_m, clouds, lighting, view, ground, falling)
 
     def _volumes(self, known: LightVolumes | None) -> LightVolumes:

@@ -19,11 +19,12 @@ from acron.render.cloud_inputs import (
 )
 from acron.render.feed import Moment
 from acron.render.ground_map import GROUND_MAP_M
+from acron.render.hero_ranks import NEAR_HEROES
 from acron.render.jitter import blue_noise
-from acron.render.light_volumes import MOST_HEROES, LightVolumes
+from acron.render.light_volumes import LightVolumes
 from acron.render.lighting import BEAM_LOSS, MOON_WM2, SUN_WM2
 from acron.render.textures import make_texture, upload
-from acron.render.uniforms import Uniforms
+from acron.render.uniforms import Uniforms, declared_floats
 from acron.render.view import View
 from acron.world import Snapshot
 
@@ -42,7 +43,7 @@ _REPEATING_AXES = {
     "u_hero_shapes": "",
 }
 _NO_MAPS = np.zeros((1, 1, 4), np.uint16)
-_MOST_MURKS = 4
+_MOST_MURKS, _MOST_SHAFTS = (declared_floats(name) // 4 for name in ("u_murk_place", "u_shafts"))
 _STAR_WM2 = 2.2e-5  # magnitude 0, brightened like the moon
 _CURTAIN_TILE_M = 60_000.0
 _MOON_DISC_WM2 = MOON_WM2 / 27
@@ -175,8 +176,9 @@ class Inputs:
         )
         mapped = layer.maps is not None
         return Contents(
-            len(heroes),
-            len(clouds.sheets),
+            heroes=min(len(heroes), NEAR_HEROES),
+            distant=len(heroes) > NEAR_HEROES,
+            sheets=len(clouds.sheets),
             windows=mapped,
             decks=mapped and clouds.decks is not None,
             heaps=mapped and clouds.heaps is not None,
@@ -199,8 +201,8 @@ def _nearest_shafts(snapshot: Snapshot, x_m: float, y_m: float) -> list[float]:
     """Circles from the camera, widened for the rain's slant."""
     circles = [(x - x_m, y - y_m, radius + 1000.0, 0.0) for x, y, radius in snapshot.shafts]
     circles.sort(key=lambda circle: math.hypot(*circle[:2]) - circle[2])
-    circles += [(0.0, 0.0, 0.0, 0.0)] * MOST_HEROES
-    return [number for circle in circles[:MOST_HEROES] for number in circle]
+    circles += [(0.0, 0.0, 0.0, 0.0)] * _MOST_SHAFTS
+    return [number for circle in circles[:_MOST_SHAFTS] for number in circle]
 
 
 def _nearest_murks(snapshot: Snapshot, x_m: float, y_m: float) -> dict[str, Any]:

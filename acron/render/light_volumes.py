@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds, Hero
 from acron.atmosphere.carving import carve_hero
-from acron.atmosphere.volume_shape import Scalar, VolumeShape
+from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.conditions import Vector
 from acron.render import layer_light
+from acron.render.hero_atlas import Layout, coarsened, lay_out, packed
+from acron.render.hero_ranks import NEAR_HEROES
 from acron.render.layer_light import LayerLight
 from acron.render.light_sweeps import STALE_BOIL_M, STALE_SHARE, LightVolume, swept
 
-MOST_HEROES = 4
 _NO_SHAPE, _NO_LIGHT = np.zeros((1, 1, 1, 4), np.uint8), np.zeros((1, 1, 1, 1), np.uint16)
 
 
@@ -30,7 +31,8 @@ class Slot(NamedTuple):
 class LightVolumes:
     layer: LayerLight
     heroes: dict[Hashable, Slot]
-    """As `by_key` has them, in the order in which the atlases stack them along z."""
+    """As `by_key` has them, in the atlases' order: the near ones, and then the distant."""
+    layout: Layout
     shape_atlas: NDArray[np.uint8]
     light_atlas: NDArray[np.uint16]
 
@@ -39,6 +41,19 @@ def by_key(heroes: Iterable[Hero]) -> dict[Hashable, Hero]:
     """Heroes that share a key, as a storm does with itself in a blend, are numbered."""
     counts: defaultdict[Hashable, Iterator[int]] = defaultdict(count)
     return {(hero.key, next(counts[hero.key])): hero for hero in heroes}
+
+
+def _in_atlas_order(
+    ranked: dict[Hashable, Hero], known: Iterable[Hashable]
+) -> dict[Hashable, Hero]:
+    """The near and the distant each keep their known order, for a new one remakes the atlases."""
+    places, keys = {key: place for place, key in enumerate(known)}, list(ranked)
+    near, distant = (
+        sorted(group, key=lambda key: places.get(key, len(places)))
+        for group in (keys[:NEAR_HEROES], keys[NEAR_HEROES:])
+    )
+    coarse = {key: replace(ranked[key], shape=coarsened(ranked[key].shape)) for key in distant}
+    return {key: ranked[key] for key in near} | coarse
 
 
 def _slot(hero: Hero, clouds: Clouds, to_light: Vector, known: Slot | None) -> Slot:
@@ -53,16 +68,6 @@ def _slot(hero: Hero, clouds: Clouds, to_light: Vector, known: Slot | None) -> S
     return Slot(hero.shape, LightVolume(texels, to_light, state))
 
 
-def _stacked(volumes: list[NDArray[Scalar]], empty: NDArray[Scalar]) -> NDArray[Scalar]:
-    if len(volumes) < 2:
-        return volumes[0] if volumes else empty
-    depths, *sides = np.transpose([volume.shape for volume in volumes])
-    atlas = np.zeros((depths.sum(), *np.max(sides, axis=1)), empty.dtype)
-    for volume, end in zip(volumes, depths.cumsum(), strict=True):
-        atlas[end - len(volume) : end, : volume.shape[1], : volume.shape[2]] = volume
-    return atlas
-
-
 def refreshed(
     known: LightVolumes | None,
     clouds: Clouds,
@@ -70,20 +75,20 @@ def refreshed(
     camera_m: Vector,
     commanded: bool = False,
 ) -> LightVolumes:
-    """Volumes for these clouds, reusing what still serves of `known`."""
+    """Volumes for clouds whose nearest heroes come first, reusing what serves of `known`."""
     before = known.heroes if known else {}
-    slots = {
-        key: _slot(hero, clouds, to_light, before.get(key))
-        for key, hero in by_key(clouds.heroes).items()
-    }
+    heroes = _in_atlas_order(by_key(clouds.heroes), before)
+    slots = {key: _slot(hero, clouds, to_light, before.get(key)) for key, hero in heroes.items()}
     # The windows know when they are stale by the time alone.
     lasting = known.layer if known and not (commanded and known.layer.maps) else None
     layer = layer_light.refreshed(lasting, clouds, to_light, camera_m)
     if known and list(slots.items()) == list(before.items()):
         return replace(known, layer=layer)
-    if known and [s.shape for s in slots.values()] == [s.shape for s in before.values()]:
-        shapes = known.shape_atlas
+    shapes = [slot.shape for slot in slots.values()]
+    if known and shapes == [slot.shape for slot in before.values()]:
+        layout, shape_atlas = known.layout, known.shape_atlas
     else:
-        shapes = _stacked([hero.texels for hero in clouds.heroes], _NO_SHAPE)
-    lights = _stacked([slot.light.texels for slot in slots.values()], _NO_LIGHT)
-    return LightVolumes(layer, slots, shapes, lights)
+        layout = lay_out(shapes, NEAR_HEROES)
+        shape_atlas = packed([hero.texels for hero in heroes.values()], layout, _NO_SHAPE)
+    light_atlas = packed([slot.light.texels for slot in slots.values()], layout, _NO_LIGHT)
+    return LightVolumes(layer, slots, layout, shape_atlas, light_atlas)

@@ -12,15 +12,16 @@ from acron.render.host import Host
 from acron.render.overlays import Overlays
 from acron.render.pace import Detail
 from acron.render.passes import Screen, Size, Target, cone
-from acron.render.programs import defines_for, load_program, note_use
+from acron.render.programs import defines_for, is_held, load_program, note_use
 from acron.render.quality import Quality
 
 _SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS"
+_HEROES = "HEROES", "DISTANT", *_SHADOWS
 # A pass is told only what it needs, so that few are compiled again when the sky changes.
 _CONTENTS_NEEDED = {
-    "march": ("HEROES", "SHEETS", "SHAFTS", "DECKS", "HEAPS", *_SHADOWS),
-    "air": ("HEROES", "SHAFTS", "WIDE_RAIN", "MURKS", *_SHADOWS),
-    "overlay/debug": ("HEROES", "DECKS", "HEAPS", *_SHADOWS),
+    "march": (*_HEROES, "SHEETS", "SHAFTS", "DECKS", "HEAPS"),
+    "air": (*_HEROES, "SHAFTS", "WIDE_RAIN", "MURKS"),
+    "overlay/debug": (*_HEROES, "DECKS", "HEAPS"),
     "plain": _SHADOWS,
     **dict.fromkeys(
         ("composite", "overlay/heavens", "overlay/rainbow", "overlay/bolt", "overlay/flash"),
@@ -49,7 +50,7 @@ class Pipeline:
         }
         self._programs: dict[str, p3d.Shader] = {}
         self._contents: Contents | None = None
-        self._compiled: set[Contents] = set()
+        self._compiled: dict[Contents, dict[str, p3d.Shader]] = {}
         self.size: Size = (0, 0)
         self.cloud_size: Size = (0, 0)
         self._cloud_scale = quality.cloud_scale
@@ -155,13 +156,17 @@ class Pipeline:
 
         Compiling stalls a frame, so unless asked `exactly`, one with room to spare will do.
         """
-        if not exactly:
-            roomy = (known for known in self._compiled if known.holds(contents))
+        if not exactly and contents != self._contents:
+            roomy = (
+                known
+                for known, programs in self._compiled.items()
+                if known.holds(contents) and all(map(is_held, programs.values()))
+            )
             contents = min(roomy, key=sum, default=contents)
         if contents == self._contents:
             return
         self._contents, self._programs = contents, {}
-        self._compiled.add(contents)
+        self._compiled[contents] = self._programs
         every = {name.upper(): value for name, value in contents._asdict().items()}
         every["SHAFTS"] = contents.heroes > 0 or contents.wide_rain or contents.murks
         every["ACRON_HEROES"] = contents.heroes

@@ -76,6 +76,10 @@ def note_use(program: Shader) -> None:
         del _used[oldest]
 
 
+def is_held(program: Shader) -> bool:
+    return program in _used
+
+
 def scene_programs(scene: NodePath) -> Iterator[tuple[str, Shader]]:
     """The host's own shaders that use our includes."""
     for path in scene.find_all_matches("**"):

@@ -6,7 +6,8 @@ from the vertex stage is free. The picture stays the same.
 
 import re
 
-_UNIFORM = re.compile(r"^uniform (float|vec\d) (\w+)(\[\d+\])?;", re.M)
+# Long arrays are left alone: their copies would cost more than they save.
+_UNIFORM = re.compile(r"^uniform (float|vec\d) (\w+)(\[\d\])?;", re.M)
 _FLAT = "flat in {0} held_{1};\n#define {1} held_{1}\n"
 
 

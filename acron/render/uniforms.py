@@ -29,6 +29,11 @@ def _declared() -> dict[str, int]:
     }
 
 
+def declared_floats(name: str) -> int:
+    """So that a uniform's size is written in the shaders alone."""
+    return _declared()[name]
+
+
 class Uniforms:
     def __init__(self) -> None:
         self.arrays = {name: PTA_float.empty_array(size) for name, size in _declared().items()}

@@ -17,8 +17,8 @@ uniform vec2 acron_layer_slope;       // Where the swept light goes for each met
 uniform vec3 acron_light_packing;     // Optical depth is x (2^(y texel) - 1); z of it is lost.
 uniform sampler3D acron_layer_light;
 
-uniform float acron_heroes;
-uniform vec4 acron_hero_origin_m[4];  // The camera from each box's lowest corner; its scale.
+uniform float acron_heroes;           // Only the near ones cast shadows.
+uniform vec4 acron_hero_origin_m[4];  // The camera from a box's lowest corner; its shadow's scale.
 uniform vec4 acron_hero_scale[4];     // 1 / the box's size; its distance range.
 uniform vec4 acron_hero_slot[4];      // Its voxels, and the slice of the atlas where they start.
 uniform vec3 acron_atlas_texel;
@@ -57,23 +57,24 @@ vec2 acron_cube_span(vec3 from, vec3 along) {
 }
 
 // From a hero's box to its slot, never so near the edge as to blend with the next.
-vec3 acron_in_atlas(vec4 slot, vec3 uvw) {
-    return (clamp(uvw * slot.xyz, vec3(0.5), slot.xyz - 0.5) + vec3(0.0, 0.0, slot.w))
+// `corner` is the column and row where the slot starts; a near hero's starts at zero.
+vec3 acron_in_atlas(vec4 slot, vec2 corner, vec3 uvw) {
+    return (clamp(uvw * slot.xyz, vec3(0.5), slot.xyz - 0.5) + vec3(corner, slot.w))
         * acron_atlas_texel;
 }
 
 // A hero's optical depth toward the key light, from inside its box or from its shadow.
-float acron_box_depth(vec4 origin_m, vec3 scale, vec4 slot, vec3 offset_m) {
+float acron_box_depth(vec4 origin_m, vec3 scale, vec4 slot, vec2 corner, vec3 offset_m) {
     vec3 from = (offset_m + origin_m.xyz) * scale, along = acron_to_light * scale;
     vec2 span_m = acron_cube_span(from, along);
-    vec3 uvw = acron_in_atlas(slot, from + along * span_m.x);
+    vec3 uvw = acron_in_atlas(slot, corner, from + along * span_m.x);
     float depth = acron_unpack_depth(textureLod(acron_hero_lights, uvw, 0.0).r);
     return span_m.x < span_m.y ? depth * origin_m.w : 0.0;
 }
 
 float acron_hero_depth(int hero, vec3 offset_m) {
-    return acron_box_depth(
-        acron_hero_origin_m[hero], acron_hero_scale[hero].xyz, acron_hero_slot[hero], offset_m);
+    return acron_box_depth(acron_hero_origin_m[hero], acron_hero_scale[hero].xyz,
+        acron_hero_slot[hero], vec2(0.0), offset_m);
 }
 
 // The sweep blurs a hero's deep shadow outward; this trims it.

@@ -16,7 +16,7 @@ vec2 footprint_span(vec2 from, vec2 along, bool square) {
 }
 
 void cross_murks(inout Shafts shafts, vec3 direction) {
-    for (int murk = 0; murk < 4; murk++) {
+    for (int murk = 0; murk < u_murk_place.length(); murk++) {
         vec4 place = u_murk_place[murk];
         float per_m = u_murk_filling[murk].x, deep_m = max(place.w - place.z, 1.0);
         vec2 along = direction.xy * mat2(u_murk_axes[murk]);
@@ -41,7 +41,7 @@ void cross_murks(inout Shafts shafts, vec3 direction) {
         length_m = min(length_m, 8.0 / (per_m + 1e-9));
         float seen_m = min(from_m + 0.3 * length_m, 200000.0);
         vec3 at_m = along_ray(direction, seen_m);
-        vec3 beam = acron_key_light_at(at_m) * acron_beam(cached_light_depth(at_m));
+        vec3 beam = acron_key_light_at(at_m) * acron_beam(cached_light_depth(at_m, NO_HERO));
         vec3 light = acron_deck_light * acron_ground_at(at_m.xy).daylight * (0.9 / ACRON_PI)
             + beam * (0.06 + 0.1 * max(acron_to_light.z, 0.0));
         gather(shafts, per_m * length_m, from_m, length_m, light * (0.9 + 0.2 * wisp), 0.0);

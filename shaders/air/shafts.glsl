@@ -3,9 +3,11 @@
 #pragma include "../camera.glsl"
 #pragma include "../phase.glsl"
 #pragma include "../cloud/heroes.glsl"
+#pragma include "../cloud/noise.glsl"
 
-uniform vec4 u_shafts[4];   // Circles round them (xy, radius), nearest first.
+uniform vec4 u_shafts[16];  // Circles round them (xy, radius), nearest first.
 uniform vec4 u_rain_drift;  // Its slant (xy); how far it has fallen; the rain that is everywhere.
+uniform sampler2D u_rain_map;  // mm/h on the ground, mm/h at the cloud's base, daylight.
 
 struct Shafts {
     float through;
@@ -60,7 +62,7 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
         curtain = mix(1.0, 7.0 * thick * thick, patchy);
         float depth = step_m * curtain * RAIN_PER_M * pow(rain_mm_h, RAIN_EXPONENT);
 
-        float lit = acron_beam(cached_light_depth(at_m));
+        float lit = acron_beam(cached_light_depth(at_m, NO_HERO));
         vec3 light = acron_deck_light * map.z * ((0.4 + 0.5 * sqrt(thick)) / ACRON_PI) + beam * lit;
         gather(shafts, depth, to_m - step_m, step_m, light, lit);
         if (from_m >= span_m.y) break;
@@ -77,7 +79,7 @@ Shafts cross_shafts(vec3 direction) {
     cross_shaft(shafts, direction, chord_m, min(low_m, chord_m.y), -acron_layer_origin_m);
 #else
     float level = max(dot(direction.xy, direction.xy), 1e-8);
-    for (int shaft = 0; shaft < HEROES; shaft++) {
+    for (int shaft = 0; shaft < HEROES + DISTANT * MOST_DISTANT; shaft++) {
         vec3 circle_m = u_shafts[shaft].xyz;
         float nearest_m = dot(circle_m.xy, direction.xy) / level;
         float miss_m = length(direction.xy * nearest_m - circle_m.xy);

@@ -51,9 +51,9 @@ Depths depths_at(Envelope own, vec3 offset_m, vec3 direction, float behind, floa
     }
     return Depths(
         near,
-        cached_light_depth(offset_m + acron_to_light * reach_m),
-        cached_light_depth(offset_m + (direction - acron_to_light) * 0.7 * reach_m),
-        cached_light_depth(offset_m - acron_to_light * behind * reach_m),
+        cached_light_depth(offset_m + acron_to_light * reach_m, own.hero),
+        cached_light_depth(offset_m + (direction - acron_to_light) * 0.7 * reach_m, own.hero),
+        cached_light_depth(offset_m - acron_to_light * behind * reach_m, own.hero),
         clamp(facing, -1.0, 1.0));
 }
 
@@ -90,10 +90,11 @@ float slab_glow(Envelope envelope, Depths depths, float sine, float view_sine) {
     float above = depths.near + depths.far, whole = max(depths.whole, above) + 0.01;
     float passed = escape(sine) * escape(view_sine) / (1.07 + 0.1125 * whole * sine);
     float returned = max(SLAB_RETURNED + SLAB_RETURNED_BY_SINE * sine - passed, 0.0);
+    float depth_m = envelope.deck.y;
     // Hollows in the base lie nearer the light than the lumps that hang between them.
     // Thin stratus has none to speak of.
     float hollow =
-        mix(0.92, 0.3 + clamp(envelope.profile, 0.0, 1.0), smoothstep(450.0, 900.0, envelope.deck.y));
+        mix(0.92, 0.3 + clamp(envelope.profile, 0.0, 1.0), smoothstep(450.0, 900.0, depth_m));
     float foot = SLAB_PASSED * passed * hollow * saturation(whole, 2.0);
     float within = smoothstep(0.85, 1.0, envelope.profile);
     float top = returned * mix(relief(depths) - 0.4, SLAB_WITHIN, within);

@@ -2,9 +2,9 @@
 // Cloud density: the twin of acron/atmosphere/probe.py, whose constants arrive as defines.
 #pragma include "heroes.glsl"
 #pragma include "layer.glsl"
+#pragma include "noise.glsl"
 
-uniform vec2 u_boil;     // How far the noise has risen, in tiles: the layer's, the heroes'.
-uniform vec4 u_hero_form[4];  // The floor's height in the box, the edge's width, strength, anvil.
+uniform vec2 u_boil;  // How far the noise has risen, in tiles: the layer's, the heroes'.
 uniform sampler3D u_hero_shapes;
 
 // The envelope that holds a point deepest.
@@ -17,6 +17,7 @@ struct Envelope {
     float full;      // The density reached inside the billows.
     vec3 noise_uvw;
     vec3 deck;       // The low deck here: the height above its base, its depth, how stratiform.
+    int hero;        // Which near one it is, or NO_HERO.
 };
 
 Envelope layer_envelope(vec3 offset_m) {
@@ -30,20 +31,19 @@ Envelope layer_envelope(vec3 offset_m) {
     float ripe = clamp(at_m.z / RIPE_HEIGHT_M, 0.0, 1.0);
     float full = mix(mix(BASE_DENSITY, 1.0, ripe), SHEET_DENSITY, column.stratiform);
     return Envelope(max(dome_m, -at_m.z), profile, LAYER_EDGE_M, 0.6 * column.stratiform, ripe,
-        full, uvw, vec3(at_m.z, column.depth_m, column.stratiform));
+        full, uvw, vec3(at_m.z, column.depth_m, column.stratiform), NO_HERO);
 }
 
-void add_hero(inout Envelope envelope, int hero, vec3 offset_m) {
-    vec3 at_m = offset_m + acron_hero_origin_m[hero].xyz;
-    vec3 uvw = at_m * acron_hero_scale[hero].xyz;
-    vec3 voxel = textureLod(u_hero_shapes, acron_in_atlas(acron_hero_slot[hero], uvw), 0.0).rgb;
+void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
+    vec3 at_m = offset_m + hero.from_m, uvw = at_m * hero.scale.xyz;
+    vec3 voxel = textureLod(u_hero_shapes, acron_in_atlas(hero.slot, hero.corner, uvw), 0.0).rgb;
     // Outside its box, the cloud is no nearer than by way of the nearest point of the box.
-    float outside_m = length(max(abs(uvw - 0.5) - 0.5, 0.0) / acron_hero_scale[hero].xyz);
-    float distance_m = (2.0 * voxel.r - 1.0) * acron_hero_scale[hero].w;
+    float outside_m = length(max(abs(uvw - 0.5) - 0.5, 0.0) / hero.scale.xyz);
+    float distance_m = (2.0 * voxel.r - 1.0) * hero.scale.w;
     float clear_m = outside_m > 0.0 ? length(vec2(outside_m, max(distance_m, 0.0))) : distance_m;
     envelope.clear_m = min(envelope.clear_m, clear_m);
 
-    vec4 form = u_hero_form[hero];
+    vec4 form = hero.form;
     float height_m = at_m.z - form.x, ice = max(2.0 * voxel.b - 1.0, 0.0);
     float life = mix(form.z, form.w, ice);
     life = min(life, mix(1.0, form.w, clamp((uvw.z - SUMMIT.x) / (SUMMIT.y - SUMMIT.x), 0.0, 1.0)));
@@ -61,14 +61,22 @@ void add_hero(inout Envelope envelope, int hero, vec3 offset_m) {
         envelope.ripe = clamp(height_m / RIPE_HEIGHT_M, 0.0, 1.0);
         envelope.full = mix(ICE_DENSITY * frozen * frozen, 1.0, liquid * liquid * liquid)
             * life * mix(BASE_DENSITY, 1.0, envelope.ripe);
-        envelope.noise_uvw =
-            at_m / (HERO_NOISE_TILE_M * acron_hero_origin_m[hero].w) - vec3(0.0, 0.0, u_boil.y);
+        envelope.noise_uvw = at_m / (HERO_NOISE_TILE_M * hero.growth) - vec3(0.0, 0.0, u_boil.y);
+        envelope.hero = index;
     }
 }
 
 Envelope envelope_at(vec3 offset_m) {
     Envelope envelope = layer_envelope(offset_m);
-    for (int hero = 0; hero < HEROES; hero++) add_hero(envelope, hero, offset_m);
+    if (alone) {
+        envelope =
+            Envelope(1e6, -1e3, LAYER_EDGE_M, 0.0, 0.0, 0.0, vec3(0.0), envelope.deck, NO_HERO);
+        add_hero(envelope, lone_hero, NO_HERO, offset_m);
+        return envelope;
+    }
+    for (int index = 0; index < HEROES; index++) {
+        add_hero(envelope, near_hero(index), index, offset_m);
+    }
     return envelope;
 }
 

@@ -2,6 +2,7 @@
 // The radiance that a point in cloud sends toward the camera.
 #pragma include "beam.glsl"
 
+uniform vec3 u_cloud_sky_light;  // The clear sky's irradiance at the deck.
 uniform vec3 u_neighbour_light;  // The radiance of the heaps round about.
 uniform vec3 u_ground_light;     // The ground's radiance, seen from the deck.
 

@@ -1,6 +1,6 @@
 #pragma once
 // The middle and high decks: the twin of acron/atmosphere/sheets.py.
-#pragma include "density.glsl"
+#pragma include "lighting.glsl"
 #pragma include "../camera.glsl"
 #pragma include "../phase.glsl"
 

@@ -17,7 +17,7 @@ struct Trace {
     int steps;
 };
 
-// The stretch of a ray that can hold cloud.
+// The stretch of a ray that can hold the deck or a near hero.
 vec2 cloud_span(vec3 direction) {
     vec2 span_m = span_below(direction, u_layer_span_m.y);
     vec2 under_m = span_below(direction, u_layer_span_m.x);
@@ -27,11 +27,8 @@ vec2 cloud_span(vec3 direction) {
         ? min(span_m.y, under_m.x)
         : span_m.y;
     span_m = span_m.x < span_m.y ? span_m : vec2(SKY_M, 0.0);
-    for (int hero = 0; hero < HEROES; hero++) {
-        // The box drops with the earth, as seen at its middle.
-        vec3 scale = acron_hero_scale[hero].xyz, from_m = acron_hero_origin_m[hero].xyz;
-        from_m.z += acron_drop_m(0.5 / scale.xy - from_m.xy);
-        vec2 box_m = acron_cube_span(from_m * scale, direction * scale);
+    for (int index = 0; index < HEROES; index++) {
+        vec2 box_m = box_span(near_hero(index), direction);
         span_m = box_m.x < box_m.y ? vec2(min(span_m.x, box_m.x), max(span_m.y, box_m.y)) : span_m;
     }
     return span_m;

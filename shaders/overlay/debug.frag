@@ -4,6 +4,7 @@
 
 uniform float u_debug_view;  // The order of DEBUG_VIEWS in acron/render/overlays.py.
 uniform sampler2D u_marched_distance;
+uniform sampler2D u_rain_map;
 
 in vec2 v_uv;
 out vec4 o_colour;
@@ -39,7 +40,7 @@ vec3 atlas_slices() {
 void main() {
     vec4 marched = textureLod(u_marched_distance, v_uv, 0.0);
     vec3 at_m = along_ray(normalize(lens_ray(v_uv)), 1000.0 * marched.y / max(marched.z, 1e-5));
-    vec3 light_depth = heat(log2(1.0 + cached_light_depth(at_m)) / 10.0) * marched.z;
+    vec3 light_depth = heat(log2(1.0 + cached_light_depth(at_m, NO_HERO)) / 10.0) * marched.z;
     vec3 views[4] =
         vec3[](heat(marched.w / MOST_STEPS), light_depth, weather_map(), atlas_slices());
     o_colour = vec4(views[int(u_debug_view)], 1.0);

@@ -48,7 +48,7 @@ AcronWeather ground_weather(vec3 offset_m) {
     float depth = acron_layer_depth(offset_m), unshaded = 1.0;
 #if STORMS_BY_PIXEL
     depth += acron_trimmed(
-        acron_box_depth(v_storm_origin_m, v_storm_scale, v_storm_slot, offset_m));
+        acron_box_depth(v_storm_origin_m, v_storm_scale, v_storm_slot, vec2(0.0), offset_m));
     vec4 others = max(v_past_storms, vec4(equal(vec4(v_storm), vec4(0.0, 1.0, 2.0, 3.0))));
     unshaded = others.x * others.y * others.z * others.w;
 #endif

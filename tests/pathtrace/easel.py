@@ -15,6 +15,7 @@ from acron.render.passes import Screen, Target
 from acron.render.quality import load_quality
 from acron.render.view import View
 
+_LEFT_OUT = dict.fromkeys(("DISTANT", "DECKS", "HEAPS"), 0)
 BEAM = SHADERS / "cloud" / "beam.glsl"
 FITTED_TERM = re.compile(r"^const float (\w+) = ([\d.]+);", re.M)
 
@@ -54,7 +55,7 @@ class Easel:
         inputs.uniforms.set(acron_to_light=to_sun)
         heroes = inputs.set_clouds(clouds, _volumes(clouds, tuple(to_sun)), view).heroes
         if heroes not in self._programs:
-            defines = (self._defines | {"HEROES": heroes, "DECKS": 0, "HEAPS": 0}).items()
+            defines = (self._defines | {"HEROES": heroes} | _LEFT_OUT).items()
             lines = [f"#define {name} {programs._literal(value)}" for name, value in defines]
             header = "\n".join(["#version 330", *lines, ""])
             vertex = (SHADERS / "screen.vert").read_text("utf-8")

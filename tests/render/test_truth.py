@@ -82,6 +82,18 @@ def test_opacity_agrees_with_density_along_the_rays(
     stage, scenario, position_m, bearing_deg, pitch_deg
 ):
     made = stage(scenario, "medium", sky__high_cover=0)
+    assert_opacity_agrees(made, position_m, bearing_deg, pitch_deg)
+
+
+def test_each_of_a_dozen_storms_is_drawn(stage):
+    cell = {"depth_m": 7000, "anvil_radius_m": 5000, "body_radius_m": 3000, "seed": 1}
+    behind = [cell | {"position_m": (x_m, -12_000)} for x_m in range(-9000, 9001, 6000)]
+    ahead = [cell | {"position_m": (6000 * i - 21_000, 30_000 + 9000 * (i % 2))} for i in range(8)]
+    made = stage("fair", "medium", cells=behind + ahead, **CLEAR)
+    assert_opacity_agrees(made, (0, 0, 4000), 0, 0)
+
+
+def assert_opacity_agrees(made, position_m, bearing_deg, pitch_deg):
     seen = look(made, position_m, bearing_deg, pitch_deg, 40)
     pixels = np.s_[6::24, 6::24]
     t_m = np.arange(7.5, 60_000, 15.0)[:, None]

@@ -1,0 +1,81 @@
+"""Where the heroes' voxels lie in the two textures that hold them all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acron.atmosphere.atlas import MAX_LAYERS
+from acron.atmosphere.volume_shape import Scalar, VolumeShape, read_only
+
+_MOST_DISTANT_VOXELS = 500_000
+
+Voxels = tuple[int, int, int]  # z, y, x
+
+_halves: WeakKeyDictionary[VolumeShape, VolumeShape] = WeakKeyDictionary()
+
+
+class Layout(NamedTuple):
+    size: Voxels
+    corners: tuple[Voxels, ...]
+    """Those that no driver would have room for are left out."""
+
+
+def coarsened(shape: VolumeShape) -> VolumeShape:
+    """As a distant hero is drawn. The noise still gives it all its billows."""
+    if shape.profile.size <= _MOST_DISTANT_VOXELS:
+        return shape
+    if shape not in _halves:
+        _halves[shape] = _halved(shape)
+    return coarsened(_halves[shape])
+
+
+def _halved(shape: VolumeShape) -> VolumeShape:
+    def means(grid: NDArray[Scalar]) -> NDArray[Scalar]:
+        total = np.pad(grid, [(0, side % 2) for side in grid.shape], "edge").astype(np.float32)
+        for _ in range(3):
+            total = np.moveaxis(total[::2] + total[1::2], 0, -1)
+        return read_only((total / 8).astype(grid.dtype))
+
+    distance_m = means(shape.distance_m)
+    x_m, y_m, z_m = np.multiply(shape.voxel_size_m, distance_m.shape[::-1]).tolist()
+    return replace(
+        shape,
+        distance_m=distance_m,
+        profile=means(shape.profile),
+        cloud_type=means(shape.cloud_type),
+        size_m=(2 * x_m, 2 * y_m, 2 * z_m),
+    )
+
+
+def lay_out(shapes: Sequence[VolumeShape], near: int) -> Layout:
+    """Each of the first `near` starts a storey of its own. The rest share theirs, in rows."""
+    sizes = [shape.profile.shape for shape in shapes]
+    _, rows, columns = np.max([(1, 1, 1), *sizes], axis=0).tolist()
+    corners: list[Voxels] = []
+    z = y = x = top = row_end = 0
+    for index, (nz, ny, nx) in enumerate(sizes):
+        if x + nx > columns:
+            y, x = row_end, 0
+        if y + ny > rows or index < near:
+            z, y, x, row_end = top, 0, 0, 0
+        if z + nz > MAX_LAYERS:
+            break
+        corners.append((z, y, x))
+        top, row_end, x = max(top, z + nz), max(row_end, y + ny), x + nx
+    return Layout((max(top, 1), rows, columns), tuple(corners))
+
+
+def packed(
+    volumes: Sequence[NDArray[Scalar]], layout: Layout, empty: NDArray[Scalar]
+) -> NDArray[Scalar]:
+    if len(volumes) < 2:
+        return volumes[0] if volumes else empty
+    atlas = np.zeros((*layout.size, empty.shape[-1]), empty.dtype)
+    for volume, (z, y, x) in zip(volumes, layout.corners, strict=False):
+        nz, ny, nx, _ = volume.shape
+        atlas[z : z + nz, y : y + ny, x : x + nx] = volume
+    return atlas

@@ -1,0 +1,69 @@
+"""A sky with more voxel clouds than the near ones."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import acron
+from acron.atmosphere import Clouds, CloudVolume, Hero
+from acron.atmosphere.atlas import MAX_LAYERS
+from acron.render.feed import Feed
+from acron.render.hero_atlas import coarsened, lay_out, packed
+from acron.render.hero_ranks import DISTANT_HEROES, NEAR_HEROES, drawn_clouds, shadow_shares
+
+ORIGIN = (0.0, 0.0, 0.0)
+
+
+def ball(*resolution):
+    volume = CloudVolume((4000, 4000, 4000), *resolution)
+    volume.add_sphere((1800, 2100, 2000), 1200)
+    volume.voxelize()
+    return volume.freeze()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_volume_overwrites_another_in_the_atlas(seed):
+    sizes = np.random.default_rng(seed).integers(2, [[40]] * 4 + [[25]] * 12, (16, 3))
+    volumes = [np.full((*size, 1), index + 1, np.uint8) for index, size in enumerate(sizes)]
+    layout = lay_out([SimpleNamespace(profile=volume[..., 0]) for volume in volumes], near=4)
+    atlas = packed(volumes, layout, np.zeros((1, 1, 1, 1), np.uint8))
+    assert np.bincount(atlas.ravel())[1:].tolist() == sizes.prod(axis=1).tolist()
+    assert [corner[1:] for corner in layout.corners[:4]] == [(0, 0)] * 4
+
+
+def test_an_atlas_is_never_deeper_than_drivers_allow():
+    layout = lay_out([SimpleNamespace(profile=np.empty((512, 8, 8)))] * 6, near=4)
+    assert (layout.size[0], len(layout.corners)) == (MAX_LAYERS, 4)
+
+
+def test_a_coarse_shape_is_the_same_ball_even_with_an_odd_side():
+    shape = coarsened(ball(101, 96, 90))
+    assert shape.profile.shape == (45, 48, 51)
+    centres_m = (np.indices(shape.profile.shape)[::-1].T + 0.5) * shape.voxel_size_m
+    true_m = np.linalg.norm(centres_m - (1800, 2100, 2000), axis=-1).T - 1200
+    assert np.abs(shape.distance_m - true_m)[np.abs(true_m) < 300].max() < 25
+
+
+def test_nothing_pops_as_ranks_change_along_a_line_of_clouds():
+    shape = ball(8, 8, 8)
+    line = [Hero(shape, (5000.0 * index, 3000.0, 0.0), source=index) for index in range(30)]
+    clouds, rows = Clouds(heroes=tuple(line)), []
+    for x_m in np.arange(60_000.0, 70_000.0, 10.0):
+        drawn, row = drawn_clouds(clouds, (x_m, 0.0, 0.0)).heroes, np.zeros((2, len(line)))
+        near, distant = drawn[:NEAR_HEROES], drawn[NEAR_HEROES:]
+        row[0, [hero.source for hero in drawn]] = [hero.strength for hero in drawn]
+        row[1, [hero.source for hero in near]] = shadow_shares(near, distant, (x_m, 0.0, 0.0))
+        rows.append(row)
+    assert np.ptp(rows, axis=0).max(axis=1) == pytest.approx([1, 1])
+    assert np.abs(np.diff(rows, axis=0)).max() < 0.05
+    assert np.count_nonzero(rows[7][0]) == NEAR_HEROES + DISTANT_HEROES
+
+
+def test_passing_between_near_storms_remakes_no_atlas():
+    world = acron.World(acron.load_scenario("squall", {"terrain.kind": "flat"}))
+    feed = Feed(world, ORIGIN)
+    before = feed.volumes
+    feed.update_moment((-28_500.0, 50_000.0, 0.0))
+    feed.update_volumes()
+    assert feed.volumes.light_atlas is before.light_atlas
