@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,6 @@ from acron.core.paths import CONFIG
 from acron.core.tables import read_table
 from acron.core.text import printable
 from acron.site.section import SettingsError, suggestion
-from acron.world.placement import check_hills
 from acron.world.scenario import Scenario
 from acron.world.terrain_settings import MAP_KEYS
 
@@ -47,15 +46,6 @@ def load_scenario(
     An override may be text, as typed on a command line; None or "none" clears an optional key.
     One `InputError` names every mistake.
     """
-    return read_scenario(name_or_path, overrides, check_hills)
-
-
-def read_scenario(
-    name_or_path: str | os.PathLike[str],
-    overrides: Mapping[str, object] | None = None,
-    check: Callable[[Scenario], None] = lambda _: None,
-) -> Scenario:
-    """`check` may raise a `SettingsError` of its own, which is told as the file's."""
     source = os.fspath(name_or_path)
     is_bundled = name_or_path in _BUNDLED
     path = CONFIG / "scenarios" / f"{source}.toml" if is_bundled else Path(source)
@@ -77,8 +67,7 @@ def read_scenario(
     for key, value in overrides.items():
         _override(values, key, value)
     try:
-        scenario = Scenario(**values)
-        check(scenario)
+        return Scenario(**values)
     except SettingsError as error:
         lines = [
             f"metar: {why}"
@@ -87,7 +76,6 @@ def read_scenario(
             for key, why in error.problems
         ]
         raise InputError("\n".join(lines)) from None
-    return scenario
 
 
 def _prepare_metar(

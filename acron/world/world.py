@@ -29,7 +29,7 @@ from acron.world.hills import wind_over_hills_mps
 from acron.world.observer import Observer
 from acron.world.overrides import AddedVolume
 from acron.world.placement import AddedClouds, Standing, check_hills
-from acron.world.reader import read_scenario
+from acron.world.reader import load_scenario
 from acron.world.sampling import Sampler
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.simulation import Checkpoint, Command, Simulation
@@ -137,7 +137,7 @@ class World:
         """
         over_s = _checked_duration(over_s)
         if isinstance(scenario, str | os.PathLike):
-            scenario = read_scenario(scenario)  # its clouds may be meant for this world's hills
+            scenario = load_scenario(scenario)
         if not isinstance(scenario, Scenario):
             raise InputError(f"blend_to takes a Scenario, a name or a path, not {scenario!r}")
         coming, rain_mm_h = scenario, scenario.site.manual_rain_mm_h

@@ -162,17 +162,15 @@ def test_a_blend_leaves_out_what_its_land_has_no_hills_for():
     assert World(load_scenario("barrier", {"terrain.kind": "flat"})).snapshot.clouds.heroes == ()
 
 
-def test_a_file_whose_clouds_find_no_hill_is_refused_at_load_but_may_be_blended_to(
-    tmp_path,
-):
+def test_a_file_whose_clouds_find_no_hill_makes_no_world_but_may_be_blended_to(tmp_path):
     path = tmp_path / "hills.toml"
     path.write_text('[[clouds]]\n[[clouds]]\nkind = "barrier"\nbase_m = 2000')
-    with pytest.raises(InputError, match=r"hills\.toml: clouds\.1: no land"):
-        load_scenario(path)
+    with pytest.raises(InputError, match=r"clouds\.1: no land"):
+        World(load_scenario(path))
     with pytest.raises(InputError, match=r"clouds\.0: no hill"):
         World(Scenario(clouds=[{"kind": "wave", "size_m": 5000}]))
     world = World(Scenario(terrain={"elevation_m": 1750}))
-    world.blend_to(path, 0)
+    world.blend_to(load_scenario(path), 0)
     world.step(0)
     assert len(world.snapshot.clouds.heroes) == 2
 
