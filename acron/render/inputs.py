@@ -51,7 +51,7 @@ _BRIGHTEST_MOON = 2.5e-4  # after exposure; any more would burn its phase out
 
 
 class Inputs:
-    def __init__(self, metres_per_unit: float) -> None:
+    def __init__(self) -> None:
         self.uniforms = Uniforms()
         self._textures = {name: make_texture(name, axes) for name, axes in _REPEATING_AXES.items()}
         self._uploaded: dict[str, NDArray[Any]] = {}
@@ -60,7 +60,6 @@ class Inputs:
         upload(self._textures["u_noise"], _paired_slices(cloud_noise()), layered=True)
         self._upload(u_sheet_map=sheet_noise()[0], u_jitter=blue_noise())
         self.uniforms.set(
-            acron_metres_per_unit=metres_per_unit,
             acron_curvature=0.5 / physics.EARTH_RADIUS_M,
             acron_light_packing=(
                 density.EXTINCTION_PER_M * LIGHT_UNIT_M,
@@ -76,6 +75,7 @@ class Inputs:
     def set_view(self, view: View, size: tuple[int, int]) -> None:
         self.uniforms.set(
             acron_camera_m=view.position_m,
+            acron_metres_per_unit=view.metres_per_unit,
             acron_view_x=view.axes[0],
             acron_view_y=view.axes[2],
             acron_view_z=-view.axes[1],

@@ -25,8 +25,7 @@ class Outlook:
         self.host, self.viewpoint, self.feed = host, viewpoint, feed
         self.camera_m = viewpoint.view().position_m
         """At the last frame. The weather's thread reads it."""
-        scale = viewpoint.metres_per_unit
-        self.painter = Painter(host, roofs, quality, scale, transparency)
+        self.painter = Painter(host, roofs, quality, transparency)
         self.public_inputs = self.painter.public
         self._states: tuple[p3d.RenderState, p3d.RenderState] | None = None
 

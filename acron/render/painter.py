@@ -43,17 +43,10 @@ def _may_show_bow(view: View, snapshot: Snapshot, to_light: Vector) -> bool:
 
 
 class Painter:
-    def __init__(
-        self,
-        host: Host,
-        roofs: Roofs,
-        quality: Quality,
-        metres_per_unit: float,
-        transparency: bool,
-    ) -> None:
+    def __init__(self, host: Host, roofs: Roofs, quality: Quality, transparency: bool) -> None:
         publish_includes()
         self._host, self._roofs = host, roofs
-        self._inputs = Inputs(metres_per_unit)
+        self._inputs = Inputs()
         self.public = {k: v for k, v in self._inputs.by_name.items() if k.startswith("acron_")}
         self.pipeline = Pipeline(host, quality, self._inputs.by_name, transparency)
         self.history = History(quality)

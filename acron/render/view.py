@@ -24,6 +24,8 @@ class View:
     clip: NDArray[np.float64]
     """The inverse of `rays`, transposed."""
     inverse_depth: tuple[float, float]
+    metres_per_unit: float = 1.0
+    """Of view space, which is scaled with the camera."""
 
 
 class Viewpoint:
@@ -31,7 +33,7 @@ class Viewpoint:
         self, camera: "p3d.NodePath[p3d.Camera]", origin: p3d.NodePath, metres_per_unit: float
     ) -> None:
         self._camera, self._origin = camera, origin
-        self.metres_per_unit = metres_per_unit
+        self._metres_per_unit = metres_per_unit
         self._axes = host_axes()
 
     def view(self) -> View:
@@ -42,6 +44,8 @@ class Viewpoint:
         axes = turn / scale
         projection = self._axes.T @ np.array(lens.get_projection_mat(), np.float64)[:3, [0, 1, 3]]
         to_clip = np.linalg.inv(axes) @ projection  # A camera may be scaled unevenly.
-        near, far = (1.0 / (d * scale * self.metres_per_unit) for d in (lens.near, lens.far))
-        x_m, y_m, z_m = (pose[3, :3] @ self._axes * self.metres_per_unit).tolist()
-        return View((x_m, y_m, z_m), axes, np.linalg.inv(to_clip), to_clip.T, (near, near - far))
+        unit_m = scale * self._metres_per_unit
+        near, far = (1.0 / (depth * unit_m) for depth in (lens.near, lens.far))
+        x_m, y_m, z_m = (pose[3, :3] @ self._axes * self._metres_per_unit).tolist()
+        rays = np.linalg.inv(to_clip)
+        return View((x_m, y_m, z_m), axes, rays, to_clip.T, (near, near - far), unit_m)

@@ -39,7 +39,7 @@ class Easel:
         self._fragment = beam + Path(__file__).with_name("beam.frag").read_text("utf-8")
         self._defines = programs.defines_for(load_quality(quality))
         self._programs, self._rays_a_side = {}, rays_a_side
-        self._inputs = Inputs(1.0)
+        self._inputs = Inputs()
         self._inputs.uniforms.set(acron_curvature=0.0)
         self._screen = Screen(
             "beam", p3d.ShaderAttrib.make().set_shader_inputs(**self._inputs.by_name)

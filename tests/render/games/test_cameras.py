@@ -175,3 +175,24 @@ def test_one_weather_s_end_leaves_another_s_buffers_unpadded(base, little):
         assert (meanwhile, Texture.get_textures_power_2()) == (p3d.ATS_none, p3d.ATS_down)
     finally:
         Texture.set_textures_power_2(before)
+
+
+def test_the_scene_s_shaders_get_true_metres_from_a_scaled_camera(little):
+    weather = little.attach(metres_per_unit=0.5)
+    little.camera.set_scale(3)
+    vertex = """#version 330
+        #pragma include "acron/place.glsl"
+        uniform mat4 p3d_ModelViewProjectionMatrix, p3d_ModelViewMatrix;
+        in vec4 p3d_Vertex;
+        out float north_m;
+        void main() {
+            gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
+            north_m = acron_offset_m((p3d_ModelViewMatrix * p3d_Vertex).xyz).y;
+        }"""
+    fragment = """#version 330
+        in float north_m;
+        out vec4 colour;
+        void main() { colour = vec4(vec3(abs(north_m - 10.0) < 0.01), 1); }"""
+    wall(little.scene, 20, 50).set_shader(Shader.make(Shader.SL_GLSL, vertex, fragment))
+    weather.draw()
+    assert weather.picture()[8, 32].min() > 200
