@@ -1,16 +1,61 @@
 import os
+import signal
 
 import pytest
 
+# Longest first. Workers take whole files in this order, and the short rest lets them end together.
+SLOW = (
+    "tests/screenshots/test_screenshots.py",
+    "tests/render/test_truth.py",
+    "tests/render/test_host.py",
+    "tests/cli/test_window.py",
+    "tests/docs/test_blocks.py",
+    "tests/cli/test_commands.py",
+    "tests/world/test_any_scenario.py",
+    "tests/test_soak.py",
+    "tests/examples/",
+    "tests/viewer/scenery/",
+    "tests/render/",
+    "tests/viewer/",
+)
+
+
+def pytest_configure():
+    # Idle BLAS threads spin, for half a second in each program that a test starts.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ.pop("ACRON_KEYS", None)
+    # A shell's background job ignores Ctrl+C, and so would the programs that tests send it to.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    def rank(item):
+        return next((at for at, path in enumerate(SLOW) if item.nodeid.startswith(path)), len(SLOW))
+
+    items.sort(key=rank)
+
 
 @pytest.fixture(scope="session")
-def base():
-    """The one ShowBase of a test run: headless, 640x360. Leave it as you found it."""
+def _show_base():
     from acron.viewer.display import open_headless
 
     base = open_headless((640, 360))
     yield base
     base.destroy()
+
+
+@pytest.fixture(scope="module")
+def base(_show_base):
+    """The one ShowBase of a test run: headless, 640x360. Leave it as you found it.
+
+    Only the camera's pose and lens are put back, after each file.
+    """
+    base = _show_base
+    pose, lens = base.camera.get_transform(), base.camLens.make_copy()
+    yield base
+    base.camera.set_transform(pose)
+    base.cam.node().set_lens(lens)
+    base.camLens = lens
 
 
 def _refuse_skip(report):

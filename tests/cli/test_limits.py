@@ -73,7 +73,7 @@ def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("limits")
     for name, content in FILES.items():
         (folder / name).write_bytes(content)
-    command = ["env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-c", UNDER_CAPS, *REFUSALS]
+    command = [sys.executable, "-c", UNDER_CAPS, *REFUSALS]
     done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True)
     return dict(zip(REFUSALS, json.loads(done.stdout), strict=True))
 

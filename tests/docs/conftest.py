@@ -97,7 +97,6 @@ def folder(block, tmp_path, monkeypatch, metar_url):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ACRON_METAR_URL", metar_url)
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.delenv("ACRON_KEYS", raising=False)
     for other in block.page.blocks:
         if other.file_name:
             Path(other.file_name).write_text(other.text, "utf-8")
@@ -198,7 +197,6 @@ def screen(tiny_base, monkeypatch):
     monkeypatch.setattr(app, "Controls", Untouched)
     # What `fly` does to its process must not outlast the test.
     monkeypatch.setattr(gc, "freeze", lambda: None)
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     go_headless = screenshots.go_headless
     monkeypatch.setattr(
         screenshots,

@@ -123,7 +123,7 @@ def run_acron(line, screen):
 def check_text(block, screen):
     """It is a climate's listing, or else the synopsis, with every option of every command."""
     if block.text.startswith("Day "):
-        assert block.text in "".join(listing(load_climate("maritime")))
+        assert block.text in listing(load_climate("maritime"))
         return
     shown = {}
     for usage in re.split(r"^acron ", block.text, flags=re.M)[1:]:
