@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -87,7 +88,8 @@ def test_an_old_driver_gets_one_clear_message(run_acron, tmp_path, old_driver):
 
 def test_bench_prints_one_object_a_view(run_acron):
     status, output, errors = run_acron(
-        "bench", "--view", "among", "--view", "storm", "--frames", "5", "--json", *SMALL
+        *("bench", "--view", "among", "--view", "storm", "--frames", "5", "--json", *SMALL),
+        patches={"acron.viewer.yardstick._TIMED_FRAMES": 1, "acron.viewer.fidelity._STOPS": (100,)},
     )
     assert status == 0, errors
     timings = [json.loads(line) for line in output.splitlines()]
@@ -100,3 +102,7 @@ def test_bench_prints_one_object_a_view(run_acron):
         )
         assert timing["times_peer"] is None  # the peer was timed at another size
         assert len(timing["pass_ms"]) > 1
+        if find_spec("flip_evaluator"):
+            assert 0 < timing["flip_error"] < 0.3
+        else:
+            assert timing["flip_error"] is None

@@ -29,6 +29,7 @@ pytestmark = pytest.mark.skipif(
 FIRST_START_S = 300  # every kernel may have to be compiled
 ANSWER_S = 60
 EXIT_S = 10
+EVERY_FRAME = {"acron.viewer.log._INTERVAL_S": 1e-9}  # so that a step waits for no timer
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +49,7 @@ def display():
 class Window:
     def __init__(self, process, display, log_path):
         self.process, self.display, self.log_path = process, display, log_path
+        self._records, self._read_bytes = [], 0
         self.id = self.xdotool("search", "--sync", "--onlyvisible", "--name", "^acron$")
         self.xdotool("mousemove", "--window", self.id, 100, 100, "windowfocus", self.id)
 
@@ -60,8 +62,11 @@ class Window:
         ).strip()
 
     def records(self):
-        text = self.log_path.read_text() if self.log_path.exists() else ""
-        return [json.loads(line) for line in text.split("\n")[:-1]]
+        content = self.log_path.read_bytes() if self.log_path.exists() else b""
+        *lines, unfinished = content[self._read_bytes :].split(b"\n")
+        self._read_bytes = len(content) - len(unfinished)
+        self._records += map(json.loads, lines)
+        return self._records
 
     def until(self, condition=lambda record: True, timeout_s=ANSWER_S):
         """The first record from now on that meets the condition."""
@@ -71,8 +76,13 @@ class Window:
             for record in self.records()[seen:]:
                 if condition(record):
                     return record
-            time.sleep(0.05)
+            time.sleep(0.02)
         pytest.fail(f"no such record; the last was {self.records()[-1:]}")
+
+    def settle(self):
+        """A record of a frame that began after all input so far."""
+        self.until()
+        return self.until()
 
     def hold(self, keys, condition):
         self.xdotool("keydown", keys)
@@ -119,16 +129,16 @@ class Window:
 
 @pytest.fixture
 def open_window(start_acron, display, tmp_path):
-    def open_(**variables):
-        arguments = "--size", "320x200", "--quality", "low", "--log", "log.jsonl"
-        process = start_acron(*arguments, DISPLAY=display, **variables)
+    def open_(*arguments, size="320x200", **surroundings):
+        small = "--size", size, "--quality", "low", "--log", "log.jsonl"
+        process = start_acron(*arguments, *small, DISPLAY=display, **surroundings)
         return Window(process, display, tmp_path / "log.jsonl")
 
     return open_
 
 
 def test_a_flight(open_window, tmp_path):
-    window = open_window()
+    window = open_window(patches=EVERY_FRAME)
     first = window.until(timeout_s=FIRST_START_S)
     assert {field.name for field in dataclasses.fields(State)} < set(first)
     assert (first["scenario"], first["time_scale"], first["rain_mm_h"]) == ("storm", 10, 0)
@@ -136,7 +146,6 @@ def test_a_flight(open_window, tmp_path):
     # P stops the clock, so that the storm stays away however slow this machine is.
     window.xdotool("key", "p")
     paused = window.until(lambda record: record["time_scale"] == 0)
-    assert window.until()["sim_s"] == paused["sim_s"]
 
     # Q sinks, E climbs, and W flies along the bearing.
     x_m, y_m, z_m, bearing_deg, pitch_deg = first["camera"]
@@ -150,11 +159,9 @@ def test_a_flight(open_window, tmp_path):
 
     # The mouse turns the view only while it is dragged.
     window.xdotool("mousemove_relative", 20, 0)
-    window.until()
-    assert window.until()["camera"][3:] == [bearing_deg % 360, pitch_deg]
+    assert window.settle()["camera"][3:] == [bearing_deg % 360, pitch_deg]
     window.xdotool("mousedown", 1)
-    window.until()
-    window.until()
+    window.settle()
     window.xdotool("mousemove_relative", "--", 20, -10)
     turned = window.until(lambda record: record["camera"][4] != pitch_deg)
     window.xdotool("mouseup", 1)
@@ -164,11 +171,11 @@ def test_a_flight(open_window, tmp_path):
     # F12 follows a resize, and keeps earlier screenshots.
     assert window.screenshot(tmp_path / "acron-001.png").shape == (200, 320, 3)
     window.xdotool("windowsize", "--sync", window.id, 400, 180)
-    window.until()
-    window.until()
+    window.settle()
     resized = window.screenshot(tmp_path / "acron-002.png")
     assert resized.shape == (180, 400, 3)
     assert resized[:, -10:].mean() > 30
+    assert window.until()["sim_s"] == paused["sim_s"]
 
     # J brings rain and wets the ground; J again stops it; Shift+J returns to the plan.
     window.xdotool("key", "6", "2")
@@ -186,8 +193,7 @@ def test_a_flight(open_window, tmp_path):
     # I shows the effects in each of its units, and the viewer flies on.
     for _ in range(2):
         window.xdotool("key", "i")
-        window.until()
-        window.until()
+        window.settle()
 
     window.xdotool("key", "F1", "Escape")
     window.assert_ends_cleanly(0)
@@ -211,12 +217,11 @@ def controls(base):
     return found
 
 
-def test_the_panel_designs_weather_that_opens_again(start_acron, display, tmp_path, controls):
+def test_the_panel_designs_weather_that_opens_again(open_window, tmp_path, controls):
     (tmp_path / "keys.toml").write_text('pause = "space"')
     (tmp_path / "my-weather.toml").write_text("precious")
-    small = "--size", "300x260", "--quality", "low", "--log", "log.jsonl", "--keys", "keys.toml"
-    process = start_acron("fair", "--set", "terrain.kind=flat", *small, DISPLAY=display)
-    window = Window(process, display, tmp_path / "log.jsonl")
+    arguments = "fair", "--set", "terrain.kind=flat", "--keys", "keys.toml"
+    window = open_window(*arguments, size="300x260", patches=EVERY_FRAME)
 
     def point(name, step=None):
         widget = controls[name]
@@ -231,7 +236,11 @@ def test_the_panel_designs_weather_that_opens_again(start_acron, display, tmp_pa
     first = window.until(timeout_s=FIRST_START_S)
     window.xdotool("key", "space", "Tab")
     window.until(lambda record: record["time_scale"] == 0)
-    window.until()
+
+    # The panel is shown once the kernels that it needs are ready.
+    deadline_s = time.monotonic() + FIRST_START_S
+    while click("Low cloud", 1)["cloud_cover"] != pytest.approx(0.05):
+        assert time.monotonic() < deadline_s
 
     # The sky follows a drag before the button is let go, and the view does not.
     window.xdotool(*point("Low cloud", 3), "mousedown", 1)
@@ -239,8 +248,7 @@ def test_the_panel_designs_weather_that_opens_again(start_acron, display, tmp_pa
     window.xdotool(*point("Low cloud", 16))
     window.until(lambda record: record["cloud_cover"] == pytest.approx(0.8))
     window.xdotool("mouseup", 1)
-    window.until()
-    window.until()
+    window.settle()
     click("Wind", 20, lambda record: record["wind_mps"] > 9)
     click("Fog", 8, lambda record: record["visibility_m"] == pytest.approx(400))
     click("Storm")
@@ -278,12 +286,9 @@ def test_the_panel_designs_weather_that_opens_again(start_acron, display, tmp_pa
     assert load_world(tmp_path / "quicksave.acron").scenario.name == "my-weather-2"
 
 
-def test_the_viewer_shows_what_a_forecast_says(start_acron, display, tmp_path):
+def test_the_viewer_shows_what_a_forecast_says(open_window):
     arguments = "fair", "--climate", "maritime", "--set", "site.seconds_per_game_minute=0.01"
-    small = "--size", "64x64", "--quality", "low", "--log", "log.jsonl"
-    window = Window(
-        start_acron(*arguments, *small, DISPLAY=display), display, tmp_path / "log.jsonl"
-    )
+    window = open_window(*arguments, size="64x64")
     window.until(lambda record: record["sim_s"] > 8 * 3600, FIRST_START_S)
     scenario = load_scenario("fair", {"climate": "maritime"})
     for record in [record for record in window.records() if record["sim_s"] >= 1]:
