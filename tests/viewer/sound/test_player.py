@@ -6,34 +6,40 @@ import sys
 
 import numpy as np
 
-THUNDER = """
-import time
+RATE_HZ = 32_000
+HEADER_BYTES, FRAME_BYTES = 68, 8
+
+# The player's clock is moved by hand, and waits are counted in samples, so nothing is timed.
+# After each act it prints how many bytes have been heard.
+THUNDER = f"""
+import os, time
 from acron.viewer.sound.mix import Level
 from acron.viewer.sound.player import Player
 
-def run(seconds, **levels):
-    until_s = time.monotonic() + seconds
-    while (last_s := time.monotonic()) < until_s:
+def act(dt_s, **levels):
+    player.update(dt_s, levels)
+    enough = os.path.getsize("heard.wav") + 0.3 * {RATE_HZ * FRAME_BYTES}
+    while os.path.getsize("heard.wav") < enough:
         time.sleep(0.01)
-        player.update(time.monotonic() - last_s, levels)
+    print(os.path.getsize("heard.wav"))
 
 player = Player()
 while player.has_device and not player.ready:
-    run(0.01)
-player.update(0.0, {})
+    time.sleep(0.01)
+    player.update(0.01, {{}})
+player.update(0.0, {{}})
 if player.has_device:
-    player.update(1.0, {"hum": Level(0.5)})  # marks the flash
     player.expect_thunder(343.0)
-    run(0.2, hum=Level(0.5))
-    run(1.3, hum=Level(0.0))
+    act(0.95, hum=Level(0.5))
+    act(0.1)
     player.muted = True
-    run(0.5)
+    act(0.0)
 """
 
 
 def play(tmp_path, driver):
     (tmp_path / "openal.conf").write_text(
-        "frequency = 32000\nsample-type = float32\nchannels = stereo\ndither = false\n"
+        f"frequency = {RATE_HZ}\nsample-type = float32\nchannels = stereo\ndither = false\n"
         "[wave]\nfile = heard.wav\n[alsa]\ndevice = none at all\n"
     )
     return subprocess.run(
@@ -46,14 +52,21 @@ def play(tmp_path, driver):
     )
 
 
-def test_thunder_comes_a_second_late_from_343_m_and_muting_stops_it(tmp_path):
-    play(tmp_path, "wave")
-    sound = np.fromfile(tmp_path / "heard.wav", np.float32, offset=68)[::2]
-    windows = sound[: len(sound) // 640 * 640].reshape(-1, 640)  # of 20 ms, in bins of 50 Hz
-    spectra = np.abs(np.fft.rfft(windows * np.hanning(640)))
-    flash, thunder = (np.argmax(band > 5) for band in (spectra[:, 12], spectra[:, 1:6].max(axis=1)))
-    assert 0.8 < 0.02 * (thunder - flash) < 1.3
-    assert np.abs(windows[-5:]).max() < 1e-3
+def spectrum(sound):
+    """The loudest that each bin of 50 Hz gets."""
+    length = RATE_HZ // 50
+    windows = sound[: len(sound) // length * length].reshape(-1, length)
+    return np.abs(np.fft.rfft(windows * np.hanning(length))).max(axis=0)
+
+
+def test_thunder_comes_a_second_late_from_343_m_and_muting_stops_all_sound(tmp_path):
+    sizes = play(tmp_path, "wave").stdout.split()
+    sound = np.fromfile(tmp_path / "heard.wav", np.float32, offset=HEADER_BYTES)[::2]
+    early, due, muted, _ = np.split(sound, [(int(n) - HEADER_BYTES) // FRAME_BYTES for n in sizes])
+    hum, thunder = 12, slice(1, 6)
+    assert spectrum(early)[hum] > 5
+    assert spectrum(early)[thunder].max() < 5 < spectrum(due)[thunder].max()
+    assert np.abs(muted[-RATE_HZ // 10 :]).max() < 1e-3
 
 
 def test_with_no_device_nothing_is_printed(tmp_path):
