@@ -55,6 +55,13 @@ READERS = {
     "path.toml": (read_keys, PATH),
     "world.acron": (load_world, SAVED.read_bytes()),
 }
+# A file that a scenario names may be called by its key.
+KEYS = {
+    "reports.txt": "metar",
+    "heights.png": "height_map",
+    "heights.tif": "height_map",
+    "cover.gif": "cover_map",
+}
 INSERTS = st.binary(max_size=3) | st.sampled_from([bytes([sign]) for sign in b'09-./ \n["MK\xff'])
 EDITS = st.lists(st.tuples(st.integers(0, 999), st.booleans(), INSERTS), min_size=1, max_size=4)
 
@@ -82,7 +89,7 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path_factory, edits):
     try:
         read(path)
     except InputError as error:
-        assert name in str(error) or "_map" in str(error) or "metar" in str(error)
+        assert name in str(error) or KEYS.get(name, name) in str(error)
 
 
 def test_a_tiff_with_a_broken_tag_is_refused(tmp_path):
@@ -111,12 +118,14 @@ def saved_with(folder, members):
     return folder / "edited"
 
 
-PLACES = [path for path in leaves(json.loads(MEMBERS["world.json"])) if path[:1] != ("scenarios",)]
+PLACES = [
+    path for path in leaves(json.loads(MEMBERS["world.json"])) if path and path[0] != "scenarios"
+]
 
 
 @seeded
 @given(
-    place=st.sampled_from(PLACES[:-1]),
+    place=st.sampled_from(PLACES),
     value=st.sampled_from(
         [0, -1, 1, 2, 1e-300, 1e6, -1e6, 2**31, 1e14, -1e14, 1e300, None, [], {}]
     ),

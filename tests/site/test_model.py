@@ -24,12 +24,17 @@ def after(seconds, step_s=None, **settings):
     return model.current
 
 
-def ticks(seconds, **settings):
-    """The report of every minute from the start."""
+def batches_of(seconds, **settings):
     batches = []
     Model(Settings(**settings), on_ticks=batches.append).step(seconds)
-    reports = np.concatenate(batches)
-    return reports[reports["sim_s"] > 0]
+    return batches
+
+
+def ticks(seconds, **settings):
+    """The report of every minute from the start."""
+    batches = batches_of(seconds, **settings)
+    reports = np.frombuffer(b"".join(batches), batches[0].dtype)  # numpy would copy field by field
+    return reports[np.argmax(reports["sim_s"] > 0) :]
 
 
 def test_the_default_day():
@@ -197,13 +202,18 @@ def test_later_days_drift_by_their_sigma():
     ("lat", "lon", "offset_h"), [(90, 0, 0), (-90, 0, 0), (70, 20, 1), (0, 180, -12), (40, 120, -4)]
 )
 def test_a_year_stays_finite_in_range_and_without_jumps(lat, lon, offset_h):
-    reports = ticks(366 * DAY_S, latitude_deg=lat, longitude_deg=lon, utc_offset_h=offset_h)
-    assert all(np.isfinite(reports[name]).all() for name in reports.dtype.names)
-    assert 10 < reports["air_c"].min() < reports["air_c"].max() < 34
-    assert np.abs(np.diff(reports["air_c"])).max() < 0.3
-    assert (reports["dew_point_c"] <= reports["air_c"] + 1e-9).all()
+    batches = batches_of(366 * DAY_S, latitude_deg=lat, longitude_deg=lon, utc_offset_h=offset_h)
+
+    def column(name):  # whole rows would take 300 MB more
+        return np.concatenate([batch[name] for batch in batches])
+
+    assert all(np.isfinite(column(name)).all() for name in batches[0].dtype.names)
+    air_c = column("air_c")
+    assert 10 < air_c.min() < air_c.max() < 34
+    assert np.abs(np.diff(air_c)).max() < 0.3
+    assert (column("dew_point_c") <= air_c + 1e-9).all()
     for name in ("relative_humidity", "cloud_cover", "fogginess", "cloud_transmission"):
-        assert 0 <= reports[name].min() <= reports[name].max() <= 1
+        assert 0 <= column(name).min() <= column(name).max() <= 1
 
 
 def test_the_seed_alone_decides_and_reset_starts_again():

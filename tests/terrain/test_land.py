@@ -68,7 +68,8 @@ def test_lakes_are_level_and_one_is_near_the_farm():
 
 
 def test_it_is_mostly_farmed_and_has_every_cover():
-    shares = np.bincount(FARMLAND.land_cover(*square(20_000, 97)).ravel()) / 413**2
+    covers = FARMLAND.land_cover(*square(20_000, 97)).ravel()
+    shares = np.bincount(covers) / covers.size
     assert len(shares) == LandCover.ROAD + 1
     assert shares.min() > 0.001
     assert shares[[LandCover.GRASS, LandCover.CROP, LandCover.SOIL]].sum() > 0.65

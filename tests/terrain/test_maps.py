@@ -97,7 +97,8 @@ def test_a_map_lies_north_up_about_its_centre_and_has_no_edge():
     x_m, y_m = np.random.default_rng(0).uniform(-1, 1, (2, 500)) * [[3200], [1600]]
     plane_m = 0.1 * (x_m + 3200) - 0.03 * (1600 - y_m)
     assert land.height_m(x_m + 1000, y_m) == pytest.approx(plane_m, abs=0.01)
-    assert land.land_cover([0, 2000, 0], [500, 500, -500]).tolist() == [12, 8, 8]
+    north_west, north_east, south_west = land.land_cover([0, 2000, 0], [500, 500, -500])
+    assert (north_west, north_east, south_west) == (LandCover.SNOW, LandCover.SAND, LandCover.SAND)
     assert land.site_elevation_m == land.height_m(0, 0)
     far_m = np.arange(-40_000, 40_000, 10.0)
     assert np.abs(np.diff(land.height_m(far_m, 0.7 * far_m))).max() < 1.3

@@ -60,7 +60,9 @@ def test_no_frame_waits_for_the_map(base, world, found, monkeypatch):
             card.show(world, flight)
         assert base.pixel2d.find("map").is_hidden()
         released.set()
+        deadline_s = time.monotonic() + 60
         while base.pixel2d.find("map").is_hidden():
+            assert time.monotonic() < deadline_s
             time.sleep(0.01)
             card.show(world, flight)
     finally:

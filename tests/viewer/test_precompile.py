@@ -15,4 +15,4 @@ def test_it_ends_with_the_viewer_and_does_not_compile_on(tmp_path, monkeypatch):
     with start_precompiling.__wrapped__() as process:
         process.stdin.close()
         assert process.wait(60) == 0
-    assert not list(tmp_path.rglob("probe.*.nbc"))
+    assert not list(tmp_path.rglob("*.nbc"))

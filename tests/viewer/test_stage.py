@@ -47,16 +47,16 @@ def test_the_ground_is_within_the_lens_from_any_height(base, height_m):
     assert depth_m.min() == pytest.approx(height_m, rel=0.01)
 
 
-def test_a_shot_from_under_the_ground_is_taken_from_above_it(base):
-    scenario = load_scenario("fair")
-    shot = take_shot(base, scenario, "low", pose=Pose(0, 0, 2, 0, 0))
-    assert shot.raised_to_m == pytest.approx(World(scenario).terrain.height_m(0, 0) + EYE_HEIGHT_M)
-
-
-def test_a_rendered_view_takes_its_camera_as_a_shot_does(base):
-    scenario, buried = load_scenario("fair", {"terrain.kind": "flat"}), Pose(0, 0, -50, 0, 0)
+def test_a_shot_and_a_rendered_view_from_under_the_ground_are_taken_from_above_it(base):
+    scenario, buried = load_scenario("fair"), Pose(0, 0, 2, 0, 0)
     shot = take_shot(base, scenario, "low", pose=buried)
+    assert shot.raised_to_m == pytest.approx(World(scenario).terrain.height_m(0, 0) + EYE_HEIGHT_M)
     assert np.array_equal(render_view(base, scenario, "low", buried), shot.picture)
-    for camera, fov_deg in (((0, 0, 9), None), ((0, 0, np.nan, 0, 0), None), (None, 180)):
-        with pytest.raises(InputError, match=r"camera|fov_deg"):
-            render_view(base, scenario, "low", camera, fov_deg)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("camera", (0, 0, 9)), ("camera", (0, 0, np.nan, 0, 0)), ("fov_deg", 180)]
+)
+def test_a_bad_view_is_refused_by_name(base, name, value):
+    with pytest.raises(InputError, match=name):
+        render_view(base, "fair", "low", **{name: value})

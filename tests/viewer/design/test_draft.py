@@ -84,7 +84,7 @@ def test_an_edit_does_not_wait_for_a_step():
     session.world._commands.append(hold)
     with ThreadPoolExecutor(1) as pool:
         step = pool.submit(session.world.step, 60)
-        stepping.wait()
+        assert stepping.wait(60)
         Draft(session).change({"sky.cover": 0.8})
         released.set()
         step.result()

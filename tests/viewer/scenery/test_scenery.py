@@ -2,6 +2,7 @@
 
 import dataclasses
 import time
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -58,6 +59,16 @@ class Studio:
         offsets_m[..., 2] += (offsets_m[..., :2] ** 2).sum(axis=-1) / (2 * EARTH_RADIUS_M)
         self.radiance, self.points_m = buffers["radiance"], offsets_m + position_m
 
+    @contextmanager
+    def other_scenery(self, terrain, threaded=False):
+        self.scenery.destroy()
+        self.scenery = Scenery(self.base, terrain, threaded)
+        try:
+            yield
+        finally:
+            self.scenery.destroy()
+            self.scenery = Scenery(self.base, Terrain())
+
     def near(self, x_m, y_m, radius_m=1.0):
         """The mean radiance of the ground about a place."""
         away_m = np.linalg.norm(self.points_m - (x_m, y_m, YARD_M), axis=-1)
@@ -67,14 +78,10 @@ class Studio:
 
 @pytest.fixture(scope="module")
 def studio(base):
-    lens, pose = base.camLens, base.camera.get_transform()
-    base.cam.node().set_lens(lens.make_copy())
     studio = Studio(base)
     yield studio
     studio.scenery.destroy()
     studio.weather.detach()
-    base.cam.node().set_lens(lens)
-    base.camera.set_transform(pose)
 
 
 @pytest.fixture
@@ -167,7 +174,8 @@ def smoke_seen(studio, *view, **changes):
     greens = []
     for switch in (smoke.hide, smoke.show):
         switch()
-        studio.weather.converge()  # the same clouds and dither each time
+        studio.weather.set_scenario(studio.weather.world)  # the same clouds and dither each time
+        studio.weather.draw(0.0)
         greens.append(studio.weather.buffers()["radiance"][..., 1])
     return greens[1] - greens[0]
 
@@ -262,11 +270,8 @@ def planted_boxes(base):
 def test_a_worker_plants_what_the_main_thread_would(day):
     place_m = (5200, -3100, YARD_M + 150)
     day.look(place_m, 40, -20)
-    wanted_m, at_once = day.points_m, day.scenery
-    planted = planted_boxes(day.base)
-    at_once.destroy()
-    day.scenery = Scenery(day.base, Terrain(), threaded=True)
-    try:
+    wanted_m, planted = day.points_m, planted_boxes(day.base)
+    with day.other_scenery(Terrain(), threaded=True):
         day.scenery.update(day.weather.world.snapshot, (0, 0, YARD_M + 20))
         deadline_s = time.monotonic() + 30
         while planted_boxes(day.base) != planted:
@@ -274,9 +279,6 @@ def test_a_worker_plants_what_the_main_thread_would(day):
             day.scenery.update(day.weather.world.snapshot, place_m)
             time.sleep(0.01)
         day.look(place_m, 40, -20)
-    finally:
-        day.scenery.destroy()
-        day.scenery = Scenery(day.base, Terrain())
     assert np.isclose(day.points_m, wanted_m, atol=1, equal_nan=True).mean() > 0.99
 
 
@@ -304,13 +306,8 @@ def test_a_users_land_and_patches_are_drawn_where_the_terrain_has_them(day, is_m
     hills_m = np.random.default_rng(0).uniform(300, 500, (9, 9)).astype(np.float32)
     chart = Chart.of(hills_m, None, (9000, 9000)) if is_mapped else None
     land = Terrain(chart=chart, patches=(Patch(LandCover.SNOW, 3200, -2100, 300),))
-    day.scenery.destroy()
-    day.scenery = Scenery(day.base, land)
-    try:
+    with day.other_scenery(land):
         day.look((3000, -2000, 1500))
-    finally:
-        day.scenery.destroy()
-        day.scenery = Scenery(day.base, Terrain())
     x_m, y_m, z_m = day.points_m.reshape(-1, 3).T
     assert np.median(np.abs(z_m - land.height_m(x_m, y_m))) < 0.1
     snow, blue = land.land_cover(x_m, y_m) == LandCover.SNOW, day.radiance[..., 2].ravel()
