@@ -32,6 +32,11 @@ vec4 history_at(vec2 uv) {
     return sum / (inner.x * inner.y + dot(weights, vec4(1.0)));
 }
 
+// Drivers may round down as they store a half float, which would thin the cloud frame by frame.
+vec4 nearest_half(vec4 values) {
+    return uintBitsToFloat((floatBitsToUint(values) + 0x1000u) & 0xffffe000u);
+}
+
 void main() {
     vec2 block = (gl_FragCoord.xy - floor(u_sample.xy) - 0.5) / STRIDE;
     vec2 block_uv = (block + 0.5) / textureSize(u_marched, 0);
@@ -65,5 +70,5 @@ void main() {
     float weight = max(apart.x + apart.y < 0.01 ? u_blend.x : u_blend.y + moving, rush);
     bool seen = all(lessThan(abs(last_uv - 0.5), vec2(0.5))) && weight < 1.0;
     o_cloud = seen ? max(mix(fresh, history, (1.0 - weight) * (1.0 - stale)), 0.0) : fresh;
-    o_cloud.a = min(o_cloud.a, 1.0);
+    o_cloud = nearest_half(vec4(o_cloud.rgb, min(o_cloud.a, 1.0)));
 }

@@ -23,6 +23,8 @@ NIGHT_GLOW = SUN_WM2 / 150_000 * np.array([0.7, 1.0, 1.6])  # a moonless sky's i
 _HANDOVER_SINE = -0.105  # The sun has left the highest cloud by 6 degrees down.
 BEAM_LOSS = 0.3  # of optical depth; the rest is scattered so nearly forward that it stays a beam
 DEEP_TINT = (0.93, 1.0, 1.11)  # of light that has come a long way through cloud
+# A cloud sees most of the land at a slant, through haze that turns its green to blue-grey.
+_LAND_FROM_ALOFT = GROUND_ALBEDO * (0.85, 0.92, 1.45)
 
 
 @dataclass(frozen=True)
@@ -141,7 +143,7 @@ def light_up(
         beam_on_ground=beam_on_ground,
         daylight=daylight,
         neighbour_radiance=high_beam * DEEP_TINT * 0.07 * hidden * (1.0 - deck.stratiform),
-        ground_radiance=(GROUND_ALBEDO + 0.6 * below.snow_cover) * on_ground / math.pi,
+        ground_radiance=(_LAND_FROM_ALOFT + 0.6 * below.snow_cover) * on_ground / math.pi,
         beam_at_camera=beam * beam_share,
         ambient_at_camera=ambient,
         sheet_shade=tuple(shade),

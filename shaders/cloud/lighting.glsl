@@ -6,6 +6,14 @@ uniform vec3 u_cloud_sky_light;  // The clear sky's irradiance at the deck.
 uniform vec3 u_neighbour_light;  // The radiance of the heaps round about.
 uniform vec3 u_ground_light;     // The ground's radiance, seen from the deck.
 
+// A billow faces the sky where the noise thins upward. In shade, nothing else shows its form.
+float upturned_at(Envelope envelope) {
+    vec3 uvw = envelope.noise_uvw;
+    float thinning = noise_at(uvw).r - noise_at(uvw + vec3(0.0, 0.0, 0.035)).r;
+    // What is seen is thicker than what lies round it, which would brighten all alike.
+    return clamp((2.3 * thinning - 0.1) * (1.0 - envelope.fibrous), -0.6, 0.8);
+}
+
 vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
     Envelope envelope = envelope_at(offset_m);
     float beam = scattered_beam(envelope, offset_m, direction, weights, jitter);
@@ -26,7 +34,8 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
         * mix(daylight, 1.0, smoothstep(0.0, 3000.0, height_m));
 
     ground *= 0.6 * exp(min(envelope.clear_m + 150.0, 0.0) / 300.0);
-    return direct + open * (sky + ground);
+    float upturned = upturned_at(envelope);
+    return direct + open * (sky * (1.0 + upturned) + ground * (1.0 + 0.25 * upturned));
 }
 
 // Inside cloud a ray ends within metres, and would see only an even grey. The eye sees thicker

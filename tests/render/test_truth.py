@@ -52,6 +52,14 @@ def test_overcast_is_opaque(stage):
     assert look(stage("overcast"), (0, 0, 30), 0, 70, 100)["cloud_opacity"].min() > 0.99
 
 
+def test_cloud_does_not_dim_in_the_history(stage):
+    made = stage("overcast", "medium")
+    settled = look(made, (0, 0, 30), 0, 70)["radiance"].mean()
+    made.weather.set_scenario(made.weather.world)
+    made.draw()
+    assert settled == pytest.approx(made.weather.buffers()["radiance"].mean(), rel=0.002)
+
+
 @pytest.mark.parametrize("visibility_m", [100, 400, 2000, 10_000])
 def test_contrast_falls_to_two_percent_at_the_visibility(stage, card, visibility_m):
     made = stage(site__fog="fixed", site__fixed_visibility_m=visibility_m, **CLEAR)
