@@ -249,6 +249,7 @@ def test_fifty_rounds_leave_no_thread_task_or_memory(base, little):
         )
         return counts, np.array([len(gc.get_objects()), heap_mb()])
 
+    gc.collect()  # what earlier tests left is freed in the next frames
     for _ in range(5):
         one_round()
     censuses, rounds = [census()], []
