@@ -44,6 +44,7 @@ MOST_GROWTH_MB = 100
 MOST_MB = 3000
 MOST_WORLDS = 4  # on show, being made, being mapped, and one on its way out
 MOST_THREADS = 64
+M_ARENA_MAX = -8  # from glibc's malloc.h
 REPORT = "KSFO 151756Z 28012KT 3SM -RA BKN008 OVC020 14/12 A2992"
 TYPED = ("KSFO", REPORT, "nonsense", "wet day", "é{0}%s", "")
 
@@ -128,8 +129,13 @@ def check_finite(session):
             raise SystemExit(f"{name} is not finite in {where}")
 
 
+def share_one_heap():
+    """Or each thread's would keep up to 64 MB that has been freed, which no trim gives back."""
+    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
 def resident_mb():
-    ctypes.CDLL(None).malloc_trim(0)  # glibc keeps up to 300 MB that has been freed
+    ctypes.CDLL(None).malloc_trim(0)
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
 
@@ -253,6 +259,7 @@ def main():
     parser.add_argument("--size", type=parse_size, default=(320, 270))
     arguments = parser.parse_args()
     faulthandler.enable()
+    share_one_heap()
     status = 1
     try:
         with surroundings():
