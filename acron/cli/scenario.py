@@ -25,7 +25,7 @@ def open_scenario(source: str, overrides: Iterable[tuple[str, str]]) -> "Scenari
 
 
 def _notes(metar: "MetarSettings") -> Iterator[str]:
-    dated, refused, others = metar.reports
+    dated, refused, others, _ = metar.reports
     name = f"{metar.code}, {metar.airport.name}" if metar.airport else metar.code
     span = f"{dated[0].time:%Y-%m-%d %H:%M}"
     if len(dated) > 1:

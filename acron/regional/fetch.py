@@ -31,6 +31,11 @@ def latest_date() -> datetime.date:
     return (datetime.datetime.now(datetime.UTC) + datetime.timedelta(hours=1)).date()
 
 
+def now_s() -> float:
+    """The clock that fetches keep to."""
+    return time.monotonic()
+
+
 def fetch_metar(station: str, url: str | None = None, timeout_s: float = TIMEOUT_S) -> Dated:
     """Wait for a station's latest report, but never longer than the time limit."""
     return _Fetch(station, url or default_url(), timeout_s).result()
@@ -40,14 +45,21 @@ class LiveReports:
     """Fetches a station's report again every so often, for as long as it is polled."""
 
     def __init__(
-        self, station: str, url: str, timeout_s: float, refresh_s: float, latest: Dated
+        self,
+        station: str,
+        url: str,
+        timeout_s: float,
+        refresh_s: float,
+        latest: Dated,
+        fetched_s: float | None,
     ) -> None:
+        """The first fetch is due `refresh_s` after `fetched_s` on `now_s`, or else after now."""
         self.failure: str | None = None  # of the last fetch
         self._request = station, url, timeout_s
         is_public = urlsplit(_PUBLIC_URL).netloc in url.lower()
         self._refresh_s = max(refresh_s, _PUBLIC_REFRESH_S) if is_public else refresh_s
         self._latest = latest
-        self._due_s = time.monotonic() + self._refresh_s
+        self._due_s = (now_s() if fetched_s is None else fetched_s) + self._refresh_s
         self._fetch: _Fetch | None = None
 
     def does_as(self, other: "LiveReports") -> bool:
@@ -60,12 +72,12 @@ class LiveReports:
 
     def poll(self) -> Dated | None:
         """A newer or corrected report, if one has come since the last call. It never waits."""
-        if self._fetch is None and time.monotonic() >= self._due_s:
+        if self._fetch is None and now_s() >= self._due_s:
             self._fetch = _Fetch(*self._request)
         if self._fetch is None or not self._fetch.is_over:
             return None
         fetch, self._fetch = self._fetch, None
-        self._due_s = time.monotonic() + self._refresh_s
+        self._due_s = now_s() + self._refresh_s
         try:
             fetched, self.failure = fetch.result(), None
         except FetchError as error:

@@ -25,7 +25,7 @@ from acron.regional.bulletin import (
     in_time_order,
     read_bulletin,
 )
-from acron.regional.fetch import TIMEOUT_S, default_url, fetch_metar, latest_date
+from acron.regional.fetch import TIMEOUT_S, default_url, fetch_metar, latest_date, now_s
 from acron.site import Settings
 from acron.site.section import Number, Section, suggestion
 from acron.terrain import from_lat_lon
@@ -42,6 +42,7 @@ class Reports(NamedTuple):
     dated: tuple[Dated, ...]  # in the order of time
     refused: tuple[str, ...] = ()  # why others of it could not be read
     other_stations: tuple[str, ...] = ()
+    fetched_s: float | None = None  # if they are live
 
 
 class MetarSettings(Section):
@@ -84,7 +85,7 @@ class MetarSettings(Section):
     def reports(self) -> Reports:
         """Read or fetched once, when first asked for."""
         if self.is_live:
-            return Reports((fetch_metar(self.code, self.url, self.timeout_s),))
+            return Reports((fetch_metar(self.code, self.url, self.timeout_s),), fetched_s=now_s())
         _ = self._text  # a refusal of the file names it already
         try:
             return self._of_station()

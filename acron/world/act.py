@@ -116,7 +116,8 @@ class Act:
         if not (metar and self.station):
             return None
         latest = self.received[-1].dated if self.received else metar.reports.dated[-1]
-        live = LiveReports(self.station, metar.url, metar.timeout_s, metar.refresh_s, latest)
+        request = self.station, metar.url, metar.timeout_s
+        live = LiveReports(*request, metar.refresh_s, latest, metar.reports.fetched_s)
         return known if known and known.does_as(live) else live
 
 

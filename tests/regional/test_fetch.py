@@ -214,6 +214,17 @@ def test_an_edit_keeps_the_live_reports_and_the_time_of_the_next_fetch(
     assert world.snapshot.metar.title == "KDEN 152053Z"
 
 
+def test_a_world_made_from_a_scenario_that_was_loaded_long_ago_fetches_at_once(
+    world, service, wait
+):
+    service.body = FOG
+    wait(301)
+    again = World(world.scenario)
+    step_until(again, lambda: again.snapshot.revision > 0)
+    again.step(1800)
+    assert again.snapshot.metar.title == "KDEN 151950Z"
+
+
 def test_old_reports_are_dropped_and_leave_the_weather_as_it_is(world, service, wait, monkeypatch):
     worlds = {200: world, 2: World(world.scenario)}
     for hour, text in enumerate([STORM, FOG, STORM, FAIR, STORM, FOG, STORM], 10):
