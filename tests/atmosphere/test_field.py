@@ -50,6 +50,7 @@ def test_a_slight_change_of_cover_changes_the_cloud_slightly():
     points_m = scattered(5000, (30_000, 30_000, 1500), (0, 0, 1400))
     means = [Clouds(deck=Deck(c)).density_at(points_m).mean() for c in np.linspace(0, 1, 101)]
     assert np.abs(np.diff(means)).max() < 0.04
+    assert means[0] == 0 and means[-1] > 0.2
 
 
 def test_sun_column_is_the_integral_of_extinction():

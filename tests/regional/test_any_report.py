@@ -6,7 +6,7 @@ import math
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from acron.core.errors import InputError
@@ -58,8 +58,7 @@ def observations(draw):
 @given(observations())
 def test_what_is_written_is_read_whatever_is_left_out(observation):
     groups, expected = observation
-    if not groups.strip(" /"):
-        return
+    assume(groups.strip(" /"))
     report = parse_metar(f"EGLL 151150Z {groups}")
     found = vars(report) | {"bases_m": [layer.base_m for layer in report.layers]}
     for name, value in expected.items():

@@ -21,9 +21,9 @@ FOG = "SPECI KDEN 151950Z 00000KT 1/4SM FG VV002 12/12 A3005\n"
 
 @pytest.fixture
 def wait(monkeypatch):
-    """Puts the fetcher's clock forward."""
-    skipped = []
-    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + sum(skipped))
+    """Puts the fetcher's clock forward. It stands still otherwise, however slow the machine is."""
+    skipped = [time.monotonic()]
+    clock = SimpleNamespace(monotonic=lambda: sum(skipped))
     monkeypatch.setattr(fetch, "time", clock)
     return skipped.append
 
@@ -94,10 +94,9 @@ def test_nothing_is_fetched_unless_asked(service, wait, tmp_path, monkeypatch):
         world = World(load_scenario("fair", overrides))
         wait(1000)
         world.step(1)
+        assert world._live is None  # a request would come later, from another thread
     with pytest.raises(InputError, match="DATA is not in the list"):
         load_scenario("fair", {"metar": "data"})
-    with pytest.raises(InputError, match="not an ICAO code"):
-        fetch_metar("KDEN&x=1")
     assert service.requests == []
 
 

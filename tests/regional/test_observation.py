@@ -60,7 +60,7 @@ def test_gaps_are_filled_from_the_last_report_or_else_from_the_weather():
 
 
 def test_gusts_in_a_calm_are_finite():
-    assert seen("00000G15KT").turbulence_intensity == seen("00000KT").turbulence_intensity
+    assert seen("00000G15KT").turbulence_intensity == seen("00000KT").turbulence_intensity < 1
 
 
 @pytest.mark.parametrize("groups", ["BLSN", "DRSN", "VCSH", "VCTS", "TS", "BR", "RERA"])

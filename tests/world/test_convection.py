@@ -81,8 +81,9 @@ def test_the_number_of_thermals_goes_as_the_covers_chance():
         return len(rows), rows[:, 2]
 
     (town, radii_m), (wood, _), (water, _) = map(count, ("town", "wood", "water"))
-    # 4000 tries in a 40 km square, under a sun 52 degrees high; a cloud lasts 1.09 lives.
-    assert town == pytest.approx(9 * 4000 * 0.35 * np.sin(np.radians(56)) * 1.09, rel=0.2)
+    # 4000 tries in a 40 km square, under a sun that was 52 degrees high; a cloud lasts 1.09 lives,
+    # and begins to show at 0.85 of the strength that it needs.
+    assert town == pytest.approx(9 * 4000 * 0.35 * np.sin(np.radians(52)) * 1.09 / 0.85, rel=0.05)
     assert wood / town == pytest.approx(0.1 / 0.35, rel=0.15)
     assert water / town < 0.04
     assert (radii_m < 500).sum() > 4 * (radii_m > 900).sum() > 0
@@ -228,6 +229,7 @@ def test_clouds_drift_with_the_deck_and_never_jump(command):
         offset_m = world.snapshot.clouds.deck.offset_m
         rows = heaps(world, 8000, *offset_m)
         now = {look: (x_m - offset_m[0], y_m - offset_m[1], r_m) for x_m, y_m, r_m, _, look in rows}
+        assert now
         for look in now.keys() | last.keys() if last else ():
             x_m, y_m, _ = now.get(look) or last[look]
             before, after = (one.get(look, (x_m, y_m, 0.0)) for one in (last, now))

@@ -213,6 +213,7 @@ def test_clouds_that_drift_or_were_given_a_wind_keep_their_shape_through_any_com
     bank = {"kind": "barrier", "base_m": 360, "position_m": (-6500, -1500), "count": 20}
     world = World(Scenario(clouds=[bank | {"from_deg": 90}, bank | {"drifts": True}, {}]))
     shapes = [hero.shape for hero in world.snapshot.clouds.heroes]
+    assert len(shapes) == 3
     world.set_wind(9, 10)
     world.set_time(3)
     world.step(400)

@@ -57,7 +57,6 @@ def assert_goes_on_alike(world, path):
                 each.spawn_storm((0, 0), life_h=0.25, **SMALL)
             each.step(step_s)
         assert everything(loaded) == everything(world)
-    return loaded
 
 
 def ball():
@@ -207,7 +206,7 @@ def test_long_play_makes_neither_the_file_nor_its_loading_longer(tmp_path, monke
         load_world(tmp_path / "world")
         costs.append(((tmp_path / "world").stat().st_size, sum(runs)))
     assert costs[1][0] < costs[0][0] + 200
-    assert costs[1][1] == costs[0][1]
+    assert costs[1][1] == costs[0][1] > 0
 
 
 def test_a_file_of_version_1_opens_to_the_weather_that_was_saved():
@@ -334,7 +333,8 @@ def test_a_file_that_is_cut_short_or_has_a_changed_byte_never_gives_other_weathe
 
 def test_other_files_are_refused(tmp_path):
     (tmp_path / "scenario.toml").write_text("version = 1")
-    zipfile.ZipFile(tmp_path / "other.zip", "w").writestr("a.txt", "text")
+    with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
+        archive.writestr("a.txt", "text")
     with (tmp_path / "huge").open("wb") as file:
         file.truncate(2**28 + 1)
     messages = {

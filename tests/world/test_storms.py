@@ -165,6 +165,7 @@ def test_the_gust_front_comes_before_the_rain_with_cool_rough_air():
     roughest = 0
     while world.snapshot.site.rain_mm_h == 0:
         ahead = world.snapshot
+        assert ahead.site.sim_s < HOUR_S / 2, "the rain never came"
         roughest = max(roughest, world.sample((0, 0, 500)).turbulence)
         world.step(20)
     assert np.hypot(*ahead.wind_mps) > calm.wind_mps + 7

@@ -85,7 +85,7 @@ def test_the_wind_differs_by_tile_only_in_that_model():
     tiles = {"airmass.mode": "repeat"}
     points_m = [(x_m, 0, 3000) for x_m in np.arange(0, 4e5, 4e4)]
     spreads = [
-        np.ptp(wind_at(world_of(tiles, model=model, speed_mps=10), *points_m))
+        np.ptp(wind_at(world_of(tiles, model=model, speed_mps=10), *points_m), axis=0).max()
         for model in ("constant", "tile")
     ]
     assert spreads[0] < 1e-9

@@ -45,6 +45,7 @@ def test_the_storm_scenario_opens_on_a_distant_cell_in_clear_air():
     assert not any(world.snapshot.ground(0, 0))
     while world.snapshot.site.rain_mm_h == 0:
         assert world.snapshot.site.visibility_m >= 60_000
+        assert world.snapshot.site.sim_s < 1800, "the rain never came"
         world.step(30)
 
 

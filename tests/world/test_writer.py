@@ -59,10 +59,11 @@ def test_what_came_from_outside_goes_with_the_file(kind, tmp_path, monkeypatch):
         outside.write_text(REPORTS)
         scenario = Scenario(metar=outside if kind == "file" else REPORTS)
     save_scenario(scenario, folder / "mine.toml")
+    expected = weather(scenario)
     outside.unlink(missing_ok=True)
     shutil.move(folder, tmp_path / "moved")
     monkeypatch.setattr(settings, "latest_date", lambda: datetime.date(2199, 1, 1))  # years later
-    assert weather(load_scenario(tmp_path / "moved" / "mine.toml")) == weather(scenario)
+    assert weather(load_scenario(tmp_path / "moved" / "mine.toml")) == expected
 
 
 def test_what_cannot_be_written_is_refused(tmp_path):
