@@ -118,12 +118,11 @@ def _hero_row(hero: Hero, corner: Voxels, camera_m: Vector) -> list[float]:
 
 def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> Values:
     rows = _NO_HEROES.copy()
-    for index, (hero, corner) in enumerate(zip(heroes, volumes.layout.corners, strict=False)):
+    for index, (hero, corner) in enumerate(zip(heroes, volumes.layout.corners, strict=True)):
         rows[index] = _hero_row(hero, corner, camera_m)
     origins, scales, slots, forms, _ = np.hsplit(rows[:NEAR_HEROES], 5)
     growths = origins[:, 3].copy()
-    if distant := heroes[NEAR_HEROES:]:
-        origins[:, 3] *= shadow_shares(heroes[:NEAR_HEROES], distant, camera_m)
+    origins[: len(heroes), 3] *= shadow_shares(heroes, camera_m)
     return {
         "acron_heroes": min(len(heroes), NEAR_HEROES),
         "acron_hero_slot": slots.ravel(),

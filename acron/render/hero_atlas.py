@@ -1,5 +1,6 @@
 """Where the heroes' voxels lie in the two textures that hold them all."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from acron.atmosphere.atlas import MAX_LAYERS
 from acron.atmosphere.volume_shape import Scalar, VolumeShape, read_only
 
 _MOST_DISTANT_VOXELS = 500_000
+_MOST_VOXELS = 2**27  # as many as the largest volume has
 
 Voxels = tuple[int, int, int]  # z, y, x
 
@@ -21,16 +23,24 @@ _halves: WeakKeyDictionary[VolumeShape, VolumeShape] = WeakKeyDictionary()
 class Layout(NamedTuple):
     size: Voxels
     corners: tuple[Voxels, ...]
-    """Those that no driver would have room for are left out."""
 
 
-def coarsened(shape: VolumeShape) -> VolumeShape:
-    """As a distant hero is drawn. The noise still gives it all its billows."""
-    if shape.profile.size <= _MOST_DISTANT_VOXELS:
-        return shape
+def fitted(shapes: Sequence[VolumeShape], near: int) -> list[VolumeShape]:
+    """As they are drawn: halved if distant, or too large together. Noise still adds all billows."""
+    fitting = list(shapes)
+    for index in range(near, len(fitting)):
+        while fitting[index].profile.size > _MOST_DISTANT_VOXELS:
+            fitting[index] = _half_of(fitting[index])
+    while (size := lay_out(fitting, near).size)[0] > MAX_LAYERS or math.prod(size) > _MOST_VOXELS:
+        longest = max(range(len(fitting)), key=lambda at: (max(fitting[at].profile.shape), at))
+        fitting[longest] = _half_of(fitting[longest])
+    return fitting
+
+
+def _half_of(shape: VolumeShape) -> VolumeShape:
     if shape not in _halves:
         _halves[shape] = _halved(shape)
-    return coarsened(_halves[shape])
+    return _halves[shape]
 
 
 def _halved(shape: VolumeShape) -> VolumeShape:
@@ -62,8 +72,6 @@ def lay_out(shapes: Sequence[VolumeShape], near: int) -> Layout:
             y, x = row_end, 0
         if y + ny > rows or index < near:
             z, y, x, row_end = top, 0, 0, 0
-        if z + nz > MAX_LAYERS:
-            break
         corners.append((z, y, x))
         top, row_end, x = max(top, z + nz), max(row_end, y + ny), x + nx
     return Layout((max(top, 1), rows, columns), tuple(corners))
@@ -75,7 +83,7 @@ def packed(
     if len(volumes) < 2:
         return volumes[0] if volumes else empty
     atlas = np.zeros((*layout.size, empty.shape[-1]), empty.dtype)
-    for volume, (z, y, x) in zip(volumes, layout.corners, strict=False):
+    for volume, (z, y, x) in zip(volumes, layout.corners, strict=True):
         nz, ny, nx, _ = volume.shape
         atlas[z : z + nz, y : y + ny, x : x + nx] = volume
     return atlas

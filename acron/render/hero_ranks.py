@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from acron.atmosphere import Clouds, Hero
 from acron.core.conditions import Vector
-from acron.core.curves import clamp
 from acron.render.uniforms import declared_floats
 from acron.world.roaming import SIGHT_M, RoamingStorm
 
@@ -15,35 +14,63 @@ NEAR_HEROES = declared_floats("u_hero_growths")
 
 DISTANT_FLOATS = 20
 DISTANT_HEROES = declared_floats("u_distant") // DISTANT_FLOATS
-_HANDOVER_SHARE = 0.1  # of the distance
+_FADES_FROM = 0.9  # of the distance at which it is gone
+_MOST_FADING = 2  # or a whole cluster would, seen from afar
+_PLAIN_STRENGTH = 0.25  # from which a hero claims its full rank
 
 
-def _distance_m(hero: Hero, camera_m: Vector) -> float:
-    return math.dist(hero.middle_m, camera_m)
+def _remoteness_m(hero: Hero, camera_m: Vector) -> float:
+    """Mostly the distance to its box. One that is only forming counts as far, and ousts none."""
+    sides = zip(camera_m, hero.origin_m, hero.size_m, strict=True)
+    gap_m = math.hypot(*(max(low - at, at - low - side, 0.0) for at, low, side in sides))
+    presence = min(max(hero.strength, hero.anvil, 1e-6) / _PLAIN_STRENGTH, 1.0)
+    return (gap_m + 0.1 * math.dist(hero.middle_m, camera_m)) / presence
 
 
-def _share_left(distance_m: float, limit_m: float) -> float:
-    return float(clamp((1.0 - distance_m / max(limit_m, 1.0)) / _HANDOVER_SHARE, 0.0, 1.0))
+def _share_left(distance_m: float, from_m: float, limit_m: float) -> float:
+    if distance_m >= limit_m or distance_m <= from_m:
+        return float(distance_m <= from_m)
+    return (limit_m - distance_m) / (limit_m - from_m)
+
+
+def _shares_left(held: Sequence[Hero], rivals: Sequence[Hero], camera_m: Vector) -> list[float]:
+    """Of their places, which fall to nothing as the nearest rival draws level."""
+    if not rivals:
+        return [1.0] * len(held)
+    limit_m = min(_remoteness_m(hero, camera_m) for hero in rivals)
+    distances_m = [_remoteness_m(hero, camera_m) for hero in held]
+    from_m = max(_FADES_FROM * limit_m, sorted(distances_m)[-1 - _MOST_FADING])
+    return [_share_left(distance_m, from_m, limit_m) for distance_m in distances_m]
+
+
+def _dwindled(heroes: Sequence[Hero], shares: Sequence[float]) -> list[Hero]:
+    return [
+        replace(hero, strength=hero.strength * share, anvil=hero.anvil * share)
+        if share < 1.0
+        else hero
+        for hero, share in zip(heroes, shares, strict=True)
+        if share > 0.0
+    ]
+
+
+def _share_in_sight(hero: Hero, camera_m: Vector) -> float:
+    """Beyond sight, a tile's storms are known or not according to where the camera is."""
+    if not isinstance(hero.source, RoamingStorm):
+        return 1.0
+    return _share_left(math.dist(hero.middle_m, camera_m), _FADES_FROM * SIGHT_M, SIGHT_M)
 
 
 def drawn_clouds(clouds: Clouds, camera_m: Vector) -> Clouds:
-    """With the nearest heroes first. They dwindle toward the first that is left out."""
-    ranked = sorted(clouds.heroes, key=lambda hero: _distance_m(hero, camera_m))
+    """With the nearest heroes first. The last dwindle toward the first that is left out."""
+    if not clouds.heroes:
+        return clouds
+    ranked = _dwindled(clouds.heroes, [_share_in_sight(hero, camera_m) for hero in clouds.heroes])
+    ranked.sort(key=lambda hero: _remoteness_m(hero, camera_m))
     most = NEAR_HEROES + DISTANT_HEROES
-    limit_m = _distance_m(ranked[most], camera_m) if ranked[most:] else math.inf
-    drawn = []
-    for hero in ranked[:most]:
-        # Beyond sight, a tile's storms are known or not according to where the camera is.
-        roams = isinstance(hero.source, RoamingStorm)
-        kept = _share_left(_distance_m(hero, camera_m), min(limit_m, SIGHT_M) if roams else limit_m)
-        if kept == 1.0:
-            drawn.append(hero)
-        elif kept > 0.0:
-            drawn.append(replace(hero, strength=hero.strength * kept, anvil=hero.anvil * kept))
-    return replace(clouds, heroes=tuple(drawn)) if clouds.heroes else clouds
+    drawn = _dwindled(ranked[:most], _shares_left(ranked[:most], ranked[most:], camera_m))
+    return replace(clouds, heroes=tuple(drawn))
 
 
-def shadow_shares(near: Sequence[Hero], distant: Sequence[Hero], camera_m: Vector) -> list[float]:
-    """A near hero's shadow fades as a distant one draws level with it."""
-    limit_m = min((_distance_m(hero, camera_m) for hero in distant), default=math.inf)
-    return [_share_left(_distance_m(hero, camera_m), limit_m) for hero in near]
+def shadow_shares(drawn: Sequence[Hero], camera_m: Vector) -> list[float]:
+    """Of the near ones. A shadow fades as a distant hero draws level."""
+    return _shares_left(drawn[:NEAR_HEROES], drawn[NEAR_HEROES:], camera_m)

@@ -14,7 +14,7 @@ from acron.atmosphere.carving import carve_hero
 from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.conditions import Vector
 from acron.render import layer_light
-from acron.render.hero_atlas import Layout, coarsened, lay_out, packed
+from acron.render.hero_atlas import Layout, fitted, lay_out, packed
 from acron.render.hero_ranks import NEAR_HEROES
 from acron.render.layer_light import LayerLight
 from acron.render.light_sweeps import STALE_BOIL_M, STALE_SHARE, LightVolume, swept
@@ -52,8 +52,9 @@ def _in_atlas_order(
         sorted(group, key=lambda key: places.get(key, len(places)))
         for group in (keys[:NEAR_HEROES], keys[NEAR_HEROES:])
     )
-    coarse = {key: replace(ranked[key], shape=coarsened(ranked[key].shape)) for key in distant}
-    return {key: ranked[key] for key in near} | coarse
+    keys = near + distant
+    shapes = fitted([ranked[key].shape for key in keys], NEAR_HEROES)
+    return {key: replace(ranked[key], shape=shape) for key, shape in zip(keys, shapes, strict=True)}
 
 
 def _slot(hero: Hero, clouds: Clouds, to_light: Vector, known: Slot | None) -> Slot:

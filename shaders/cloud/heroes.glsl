@@ -6,7 +6,7 @@ uniform vec4 u_hero_form[4];
 uniform vec4 u_hero_growths;
 uniform vec4 u_distant[60];  // Five for each hero: see `distant_hero`.
 
-const int MOST_DISTANT = u_distant.length() / 5;
+#define MOST_DISTANT (u_distant.length() / 5)
 const int NO_HERO = -1;
 
 struct Hero {

@@ -41,7 +41,8 @@ void add_clouds(inout Seen seen, vec2 uv, vec3 direction, vec2 span_m, vec2 jitt
         weighted_m + seen.weighted_m * (1.0 - in_front), seen.steps + trace.steps);
 }
 
-// A ray pays only for the distant heroes whose boxes it crosses.
+// A ray traces only those whose boxes it crosses. One that crosses none takes an empty turn, since
+// a software renderer would run a whole extra one to test at the top.
 void add_distant_heroes(inout Seen seen, vec2 uv, vec3 direction, float reach_m, vec2 jitter) {
     int crossed = 0;  // A bit for each.
     for (int index = 0; index < MOST_DISTANT; index++) {
