@@ -91,7 +91,8 @@ def drop_heroes(monkeypatch):
     set_clouds = Inputs.set_clouds
 
     def without_heroes(self, clouds, volumes, view):
-        return set_clouds(self, clouds, replace(volumes, heroes={}), view)
+        emptied = replace(volumes, heroes={}, layout=volumes.layout._replace(corners=()))
+        return set_clouds(self, clouds, emptied, view)
 
     monkeypatch.setattr(Inputs, "set_clouds", without_heroes)
 

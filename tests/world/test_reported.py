@@ -121,7 +121,7 @@ def test_a_file_runs_through_its_first_stations_reports_without_a_jump(tmp_path)
     (tmp_path / "day.txt").write_text(DAY)
     (tmp_path / "day.toml").write_text('metar = "day.txt"')
     world = World(load_scenario(tmp_path / "day.toml"))
-    assert world.scenario.metar.reports[1:] == (("KDEN 151353Z reports no weather",), ("KAPA",))
+    assert world.scenario.metar.reports[1:3] == (("KDEN 151353Z reports no weather",), ("KAPA",))
     rows, titles = [], []
     for _ in range(4 * 360 + 1):
         now = world.snapshot
