@@ -79,9 +79,8 @@ def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m
         stacking = 1e9, 0.0, 1.0
     (near_low_m, near_high_m), (far_low_m, far_high_m) = spans_m
     span_m = min(near_low_m, far_low_m), max(near_high_m, far_high_m)
-    tops_m = [hero.top_m for hero in heroes[:NEAR_HEROES]] + [
-        sheet.height_m for sheet in clouds.sheets
-    ]
+    tops_m = [hero.top_m for hero in heroes[:NEAR_HEROES]]
+    tops_m += [sheet.height_m for sheet in clouds.sheets]
     return {
         "acron_deck": (deck.base_m, depth_m, deck.cover, deck.stratiform),
         "acron_layer_origin_m": (x_m % LAYER_TILE_M, y_m % LAYER_TILE_M),

@@ -56,7 +56,7 @@ class Feed:
         self.world = world
         self._heap_cover = 0.0
         self.moment = self._moment(None, camera_m)
-        self._swept = self.moment.snapshot
+        self._swept_revision = self.moment.snapshot.revision
         self.volumes = self._volumes(None)
         if self._heap_cover:
             self.update_moment(camera_m)
@@ -71,8 +71,7 @@ class Feed:
         snapshot = self.world.snapshot.around(*camera_m[:2])
         clouds = snapshot.clouds.overhead(*(_ROUND_ABOUT_M + np.array(camera_m[:2])[:, None]))
         view = sky_view(known.view if known else None, snapshot, camera_m)
-        lasting = known and known.snapshot.revision == snapshot.revision
-        ground = ground_map(known.ground if known and lasting else None, snapshot, camera_m)
+        ground = ground_map(known.ground if known else None, snapshot, camera_m)
         below = snapshot.ground(*camera_m[:2])
         lighting = light_up(snapshot, clouds, self._heap_cover, view.sky, camera_m, below)
         falling = falling_at(snapshot, camera_m, below)
@@ -82,8 +81,8 @@ class Feed:
     def _volumes(self, known: LightVolumes | None) -> LightVolumes:
         moment = self.moment
         toward = moment.lighting.key.toward
-        commanded = self._swept.revision != moment.snapshot.revision
+        commanded = self._swept_revision != moment.snapshot.revision
         volumes = light_volumes.refreshed(known, moment.clouds, toward, moment.camera_m, commanded)
-        self._swept = moment.snapshot
+        self._swept_revision = moment.snapshot.revision
         self._heap_cover = volumes.layer.maps.heap_cover if volumes.layer.maps else 0.0
         return volumes

@@ -33,7 +33,7 @@ def ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) ->
         and abs(snapshot.site.sim_s - known.snapshot.site.sim_s) < _STALE_S
         and abs(snapshot.deck_darkness - known.snapshot.deck_darkness) < 0.004
         and snapshot.varies == known.snapshot.varies
-        and snapshot.manual_rain_mm_h == known.snapshot.manual_rain_mm_h
+        and snapshot.revision == known.snapshot.revision
     ):
         return known
     texels = _TEXELS if snapshot.varies else 1

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere.atlas import MAX_LAYERS
+from acron.atmosphere.volume import MAX_VOXELS_A_SIDE
 from acron.atmosphere.volume_shape import Scalar, VolumeShape, read_only
 
 _MOST_DISTANT_VOXELS = 500_000
-_MOST_VOXELS = 2**27  # as many as the largest volume has
+_MOST_VOXELS = MAX_VOXELS_A_SIDE**3
 
 Voxels = tuple[int, int, int]  # z, y, x
 

@@ -8,7 +8,7 @@ from panda3d.core import NodePath, TransformState
 
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
-from acron.render.uniforms import Uniforms
+from acron.render.uniforms import Uniforms, declared_floats
 from acron.render.view import host_axes
 
 
@@ -70,6 +70,6 @@ class Roofs:
             self._table = np.reshape([_row(box @ to_m) for box in self._boxes.values()], (-1, 8))
         rows = self._table - (*camera_m, 0, 0, 0, 0, 0)
         gaps_m = np.hypot(rows[:, 0], rows[:, 1]) - np.hypot(rows[:, 3], rows[:, 6])
-        nearest = np.zeros((len(uniforms.arrays["u_roof_place"]) // 4, 8))
+        nearest = np.zeros((declared_floats("u_roof_place") // 4, 8))
         nearest[: len(rows)] = rows[np.argsort(gaps_m)[: len(nearest)]]
         uniforms.set(u_roof_place=nearest[:, :4].ravel(), u_roof_shape=nearest[:, 4:].ravel())

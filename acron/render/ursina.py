@@ -5,8 +5,8 @@ from typing import Any
 
 from panda3d import core as p3d
 
-from acron.core.paths import SHADERS
 from acron.render.host import net_shader
+from acron.render.shader_files import load_shader
 
 _STOCK_SHADERS = "unlit_with_fog_shader", "lit_with_shadows_shader"
 _SURVEY_FRAMES = 30  # New entities are seen at once, and changes to old ones this often.
@@ -15,10 +15,7 @@ _SURVEY_FRAMES = 30  # New entities are seen at once, and changes to old ones th
 class Entities:
     def __init__(self, ursina: Any) -> None:
         self._ursina = ursina
-        folder = p3d.Filename.from_os_specific(str(SHADERS / "hosts"))
-        self._program = p3d.Shader.load(
-            p3d.Shader.SL_GLSL, folder / "ursina.vert", folder / "ursina.frag"
-        )
+        self._program = load_shader("hosts", "ursina", "ursina")
         self._shaded: set[p3d.NodePath] = set()
         self._skies: set[p3d.NodePath] = set()
         self._last_seen: object = None

@@ -8,9 +8,9 @@ from panda3d.core import AlphaTestAttrib, GeomNode, LPoint3f, NodePath, ShaderAt
 
 from acron.core.errors import InputError
 from acron.render.programs import publish_includes
+from acron.render.shader_files import load_shader
 from acron.viewer.flight import EYE_HEIGHT_M
 from acron.viewer.gltf_file import read_gltf
-from acron.viewer.shaders import load_shader
 from acron.viewer.view import Pose
 from acron.world import Scenario
 

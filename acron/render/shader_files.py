@@ -1,4 +1,4 @@
-"""Reading the viewer's own programs."""
+"""Reading the programs that are drawn as they are written, with no defines."""
 
 from panda3d.core import Filename, Shader
 
