@@ -37,7 +37,8 @@ THERMAL = np.dtype(
             "x_m",
             "y_m",
             "needs",  # the convective strength at which it is half there
-            "vigour",  # 0 to 1.8: it lifts from 0.7
+            "potential",  # 0 to 2.2: its luck and its ground, at any hour
+            "vigour",  # 0 to 1.8: that, under the sun of its birth
             "age",  # in lives
             *("look", "size", "capping", "coning", "shaping", "core"),  # draws, each 0..1
         )
@@ -174,7 +175,8 @@ def _try(
 
     warmth = bilinear(heating.warmth, x_m, y_m, heating.spacing_m)
     luck = mix(_LEAST_SOURCE_LUCK * source, 1.0, uniform(key, 4))
-    thermal.vigour = (1.5 * luck + 2.0 * BEST_CHANCE * warmth**2) * sun[1]
+    thermal.potential = 1.5 * luck + 2.0 * BEST_CHANCE * warmth**2
+    thermal.vigour = thermal.potential * sun[1]
     if thermal.vigour < _LEAST_VIGOUR:
         return False
     thermal.age = _age(day, air_x_m, air_y_m, born_s, mix(1.0, _SOURCE_HARDINESS, source))

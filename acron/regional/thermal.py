@@ -15,6 +15,7 @@ from acron.core.units import FOOT_M
 from acron.regional.convection import presence
 
 LEAST_LIFTING_VIGOUR = 0.7
+_LEAST_LIFTING_POTENTIAL = 1.45  # a vigour of about 1 on a summer afternoon
 _LIFT_MPS_PER_VIGOUR = 10.0 * FOOT_M  # so the peak is 3 + 10 (vigour - 1) ft/s
 _TURBULENCE_PER_MPS = 0.03 / FOOT_M
 _NOMINAL_RADII_M = (500.0, 1000.0)
@@ -57,8 +58,10 @@ def widening(roughness: float) -> float:
 
 
 @formula
-def _peak_mps(vigour: Values, roughness: float) -> Values:
-    return _LIFT_MPS_PER_VIGOUR * (vigour - LEAST_LIFTING_VIGOUR) / widening(roughness)
+def _peak_mps(vigour: Values, potential: Values, roughness: float) -> Values:
+    """The smaller clouds of any hour stand on single bubbles, with no column of lift."""
+    peak_mps = _LIFT_MPS_PER_VIGOUR * (vigour - LEAST_LIFTING_VIGOUR) / widening(roughness)
+    return peak_mps * (potential > _LEAST_LIFTING_POTENTIAL)
 
 
 @formula
@@ -122,7 +125,7 @@ def binned(thermals: NDArray[np.void], roughness: float, box_m: Box) -> Bins:
     starts, columns = np.zeros(across * along + 2, np.int64), np.empty(0, COLUMN)
     for filling in (False, True):
         for thermal in thermals:
-            peak_mps = _peak_mps(thermal.vigour, roughness)
+            peak_mps = _peak_mps(thermal.vigour, thermal.potential, roughness)
             if peak_mps <= 0.0:
                 continue
             size = 0.5 * thermal.size + 0.5 * min(thermal.vigour - LEAST_LIFTING_VIGOUR, 1.0)
@@ -179,4 +182,4 @@ def cap_clouds(
 def peak_lift_mps(thermals: NDArray[np.void], strength: Floats, roughness: float) -> Floats:
     """In the core of each, while it is mature. It is 0 or less for one that never lifts."""
     there = presence(thermals["needs"], strength)
-    return np.asarray(there * _peak_mps(thermals["vigour"], roughness))
+    return np.asarray(there * _peak_mps(thermals["vigour"], thermals["potential"], roughness))

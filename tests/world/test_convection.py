@@ -54,14 +54,16 @@ def lone_thermal(world, youngest, oldest):
 
 
 def test_the_day_runs_from_no_lift_to_most_cloud_at_noon_and_most_lift_in_the_afternoon():
-    world, clouds, peaks_mps = soaring(**{"site.start_hour_local": 3}), {}, {}
+    world, clouds, peaks_mps, means_mps = soaring(**{"site.start_hour_local": 3}), {}, {}, {}
     for hour in (3, 7, 10, 12, 14, 15.5, 17.5, 19, 22):
         world.step_to(hour)
         clouds[hour] = len(heaps(world, 65_000))
         lifts_mps = [one.lift_mps for one in world.snapshot.thermals(0, 0, 65_000)]
         peaks_mps[hour] = max(lifts_mps, default=0.0)
-        if hour == 10:
-            assert 0 < np.mean(lifts_mps) < 0.4
+        means_mps[hour] = np.mean(lifts_mps or 0.0)
+    assert 0 < means_mps[10] < 0.4
+    assert means_mps[15.5] == pytest.approx(1.5, abs=0.07)
+    assert [means_mps[hour] for hour in (12, 17.5, 19)] == pytest.approx([1, 1.5, 1], rel=0.15)
     assert clouds[3] == clouds[22] == peaks_mps[7] == 0
     assert max(clouds, key=clouds.get) == 12
     assert max(peaks_mps, key=peaks_mps.get) == 15.5
