@@ -30,6 +30,7 @@ _STEEPEST_WAVE = 0.5
 _WAVE_BEARING_STEP_DEG = 10.0
 _BUOYANCY_PER_S = 0.012  # the Brunt-Vaisala frequency of stable air
 WAVELENGTHS_M = (3000.0, 20_000.0)
+WAVELENGTH_RATIO = 1.05  # from one tabled length to the next
 
 
 @formula
@@ -69,6 +70,13 @@ def wavelength_m(wind_mps: float) -> float:
     return float(clamp(math.tau * wind_mps / _BUOYANCY_PER_S, *WAVELENGTHS_M))
 
 
+def tabled_wavelengths_m(length_m: float) -> list[tuple[float, float]]:
+    """The two whose waves blend into those of any length, each after its weight."""
+    steps, share = divmod(math.log(length_m / WAVELENGTHS_M[0], WAVELENGTH_RATIO), 1)
+    shorter_m, longer_m = (WAVELENGTHS_M[0] * WAVELENGTH_RATIO**at for at in (steps, steps + 1))
+    return [(1.0 - share, shorter_m), (share, longer_m)]
+
+
 def waves_in(terrain: Terrain, length_m: float, east_mps: float, north_mps: float) -> Waves:
     steps, veer = divmod(math.degrees(math.atan2(east_mps, north_mps)) / _WAVE_BEARING_STEP_DEG, 1)
     first, second = (
@@ -92,7 +100,7 @@ def wave_lift(waves: Waves, x_m: Any, y_m: Any, z_m: Any, above_ground_m: Any) -
     return waves.wind_mps * slope * height * np.exp(1.0 - height) * clear**2
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def wave_grids(terrain: Terrain, length_m: float, toward_deg: float) -> tuple[Grid, Grid]:
     """The streamlines' slope along the wind, and their crests' height, over a period of the land.
 

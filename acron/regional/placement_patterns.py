@@ -44,6 +44,7 @@ class Wind(NamedTuple):
 
     from_deg: float
     wavelength_m: float  # of its lee waves
+    is_wavelength_given: bool = False  # by `lift.wavelength_m`, so that no later wind changes it
 
 
 class Puffs(NamedTuple):

@@ -155,9 +155,9 @@ class Staged:
         )
 
         land = home.terrain.land
-        self.wind = planned_wind(scenario, land)
+        wind = planned_wind(scenario, land)
         self.clouds = [
-            Standing.of(placement, scenario.site, land, self.wind, act.drift_m)
+            Standing.of(placement, scenario.site, land, wind, act.drift_m)
             for placement in scenario.clouds
         ]
 

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from acron.core.kernels import lean_kernel
-from acron.regional.lift import Waves, ridge_lift, wave_lift, waves_in
+from acron.regional.lift import (
+    Waves,
+    ridge_lift,
+    tabled_wavelengths_m,
+    wave_lift,
+    wavelength_m,
+    waves_in,
+)
 from acron.site import Background
 from acron.site.state import Records
 from acron.terrain import Terrain
@@ -33,13 +40,21 @@ class Hills:
         cls, acts: Sequence[tuple[float, Staged]], terrain: Terrain, now: Background
     ) -> "Hills | None":
         """None where no `[lift]` table asks for either."""
-        ridge_share = sum(weight for weight, one in acts if one.act.scenario.lift.ridge)
-        lengths_m = [
-            (weight, one.wind.wavelength_m) for weight, one in acts if one.act.scenario.lift.wave
-        ]
-        if not (ridge_share or lengths_m):
+        tables = [(weight, one.act.scenario.lift) for weight, one in acts]
+        if not any(table.ridge or table.wave for _, table in tables):
             return None
-        return cls(terrain, ridge_share, tuple(lengths_m), wind_over_hills_mps(acts, now))
+        wind_mps = wind_over_hills_mps(acts, now)
+        by_wind_m = tabled_wavelengths_m(wavelength_m(abs(wind_mps)))
+        lengths_m = tuple(
+            (weight * share, length_m)
+            for weight, table in tables
+            if table.wave
+            for share, length_m in (
+                [(1.0, table.wavelength_m)] if table.wavelength_m else by_wind_m
+            )
+        )
+        ridge_share = sum(weight for weight, table in tables if table.ridge)
+        return cls(terrain, ridge_share, lengths_m, wind_mps)
 
     def fillers(self) -> list[Filler]:
         """For spots that have their level wind."""

@@ -13,8 +13,9 @@ from acron.core.arrays import Floats
 from acron.core.draws import stream
 from acron.core.errors import InputError
 from acron.regional.convection import TRAIL_STEP_S
+from acron.regional.convection_settings import LiftSettings
 from acron.regional.keys import Bearing
-from acron.regional.lift import WAVELENGTHS_M, wavelength_m
+from acron.regional.lift import WAVELENGTH_RATIO, WAVELENGTHS_M, wavelength_m
 from acron.regional.placement import placed_hero, placed_puffs
 from acron.regional.placement_patterns import Place, Wind
 from acron.regional.placement_settings import (
@@ -51,8 +52,8 @@ class AddedClouds:
     wavelength_m: Annotated[Number, Field(ge=WAVELENGTHS_M[0], le=WAVELENGTHS_M[1])]
     forms: Span
 
-    def standing(self, home: Scenario) -> "Standing":
-        wind = Wind(self.from_deg, self.wavelength_m)
+    def standing(self, home: Scenario, lift: LiftSettings) -> "Standing":
+        wind = Wind(self.from_deg, lift.wavelength_m or self.wavelength_m, bool(lift.wavelength_m))
         return Standing.of(self.placement, home.site, home.terrain.land, wind, self.drift_m)
 
 
@@ -180,11 +181,22 @@ class Standing:
 
 
 def _in_wind(recipe: Recipe, minute_m: Floats) -> Recipe:
-    """Turned by whole steps to the air's drift through a minute. A calm has no bearing."""
-    wind_mps, placed_deg = complex(*minute_m) / TRAIL_STEP_S, recipe.wind.from_deg
-    turn_deg = from_deg(wind_mps) - placed_deg if abs(wind_mps) > _CALM_MPS else 0.0
-    turn_deg = _TURN_STEP_DEG * math.ceil(turn_deg / _TURN_STEP_DEG - _ROUNDS_UP_FROM) % 360.0
-    return recipe._replace(wind=recipe.wind._replace(from_deg=placed_deg + turn_deg))
+    """Turned and stretched by whole steps to the air's drift through a minute, unless calm."""
+    wind_mps, wind = complex(*minute_m) / TRAIL_STEP_S, recipe.wind
+    if abs(wind_mps) <= _CALM_MPS:
+        return recipe
+    turns = math.ceil((from_deg(wind_mps) - wind.from_deg) / _TURN_STEP_DEG - _ROUNDS_UP_FROM)
+    wind = wind._replace(from_deg=wind.from_deg + _TURN_STEP_DEG * turns % 360.0)
+    if isinstance(recipe.placement, WaveClouds) and not wind.is_wavelength_given:
+        steps = round(math.log(wavelength_m(abs(wind_mps)) / wind.wavelength_m, WAVELENGTH_RATIO))
+        wind = wind._replace(wavelength_m=wind.wavelength_m * WAVELENGTH_RATIO**steps)
+    return recipe._replace(wind=wind)
+
+
+def shaping_wind(aloft_mps: complex, lift: LiftSettings) -> Wind:
+    """As it shapes clouds, from the wind at their height."""
+    length_m = lift.wavelength_m or wavelength_m(abs(aloft_mps))
+    return Wind(float(from_deg(aloft_mps)), length_m, bool(lift.wavelength_m))
 
 
 def planned_wind(scenario: Scenario, terrain: Terrain) -> Wind:
@@ -195,8 +207,7 @@ def planned_wind(scenario: Scenario, terrain: Terrain) -> Wind:
     if scenario.wind:
         winds = Winds.of(scenario.wind, site, terrain, site.seed)
         aloft_mps = winds.drift_mps(winds.low_mps(low_mps))
-    length_m = scenario.lift.wavelength_m or wavelength_m(abs(aloft_mps))
-    return Wind(float(from_deg(aloft_mps)), length_m)
+    return shaping_wind(aloft_mps, scenario.lift)
 
 
 def check_hills(scenario: Scenario) -> None:

@@ -41,7 +41,8 @@ class Staging:
         if not self.storms and (direction.spawns or direction.acts[-1].number):
             # A site without cells takes all the land to be as wet as itself.
             self.storms["spent"] = _spent_storm(home)
-        self._placed = [(added.forms, added.standing(home)) for added in direction.clouds]
+        lift = direction.acts[-1].scenario.lift
+        self._placed = [(added.forms, added.standing(home, lift)) for added in direction.clouds]
         self.roaming = None
         if any(act.region and act.region.has_skies for act in self.acts):
             self.roaming = Roaming(

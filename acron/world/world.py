@@ -16,7 +16,6 @@ from acron.core.conditions import Conditions
 from acron.core.errors import InputError
 from acron.core.units import DAY_S, HOUR_S
 from acron.effects import Assumptions, Report, report
-from acron.regional.placement_patterns import Wind
 from acron.regional.placement_settings import MOST_PLACEMENTS, Placement, placement_of
 from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.site.memory import DECK_CLOSES_S
@@ -28,14 +27,13 @@ from acron.world.easing import Span
 from acron.world.hills import wind_over_hills_mps
 from acron.world.observer import Observer
 from acron.world.overrides import AddedVolume
-from acron.world.placement import AddedClouds, Standing, check_hills
+from acron.world.placement import AddedClouds, Standing, check_hills, shaping_wind
 from acron.world.reader import load_scenario
 from acron.world.sampling import Sampler
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.simulation import Checkpoint, Command, Simulation
 from acron.world.snapshot import Snapshot
 from acron.world.spawned import SpawnSettings
-from acron.world.winds import from_deg
 
 MAX_TIME_SCALE = 60_000.0
 MAX_CHANGE_S = 7 * DAY_S
@@ -245,7 +243,7 @@ class World:
         placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
         now, staging = self.snapshot.background, self._simulation.staging
         aloft_mps = wind_over_hills_mps(staging.weighted_acts(now.clock_s), now)
-        wind = Wind(float(from_deg(aloft_mps)), staging.acts[-1].wind.wavelength_m)
+        wind = shaping_wind(aloft_mps, staging.direction.acts[-1].scenario.lift)
         # It is built now, so that a failure is the caller's. The command holds it until the step.
         standing = Standing.of(placement, self.scenario.site, self.terrain, wind, (0.0, 0.0))
         if standing.built and standing.built.refusal:
@@ -253,7 +251,9 @@ class World:
 
         def add(direction: Direction, clock_s: float) -> Direction:
             forms = Span(clock_s, clock_s + over_s)
-            added = AddedClouds(standing.placement, self._drift_m, *wind, forms)
+            added = AddedClouds(
+                standing.placement, self._drift_m, wind.from_deg, wind.wavelength_m, forms
+            )
             return direction.with_clouds(added)
 
         with self._counting:

@@ -209,6 +209,32 @@ def test_barrier_and_wave_clouds_change_sides_with_the_wind(by, tmp_path):
     assert np.array_equal(lens_line(load_world(tmp_path / "world"), x_m)[0], density)
 
 
+@pytest.mark.parametrize("given_m", [None, 6000])
+def test_lee_waves_and_their_lenses_stretch_with_the_wind_unless_given_a_length(given_m):
+    world = World(load_scenario("barrier", {"lift.wavelength_m": given_m, "lift.ridge": False}))
+    x_m = np.arange(-32_000, -7000, 50.0)
+    for wind_mps in (5, 10):
+        world.set_wind(wind_mps, 76, over_s=0)
+        world.step(400)
+        aloft_mps = np.hypot(*world.sample((0, 0, 1000)).wind_mps[:2])
+        density, lift_mps = lens_line(world, x_m)
+        strongest_m = x_m[lift_mps > 0.6 * lift_mps.max()].max()
+        sinks_m = x_m[1:][(lift_mps[:-1] < 0) & (lift_mps[1:] >= 0) & (x_m[1:] < strongest_m)]
+        # Stable air bobs once in 2π / N, with N = 0.012 / s.
+        expected_m = given_m or aloft_mps * 2 * np.pi / 0.012
+        assert sinks_m[-1] - sinks_m[-2] == pytest.approx(expected_m, rel=0.15)
+        assert np.average(np.gradient(lift_mps) > 0, weights=density) > 0.9
+
+
+def test_wave_lift_makes_no_jump_as_the_wind_rises():
+    world, lifts_mps = World(load_scenario("barrier", {"clouds": []})), []
+    world.set_wind(10, 76, over_s=600)
+    for _ in range(200):
+        world.step(3)
+        lifts_mps.append(world.sample((-16_000, -1000, 3000)).wind_mps[2])
+    assert np.abs(np.diff(lifts_mps, 2)).max() < 0.02 * np.ptp(lifts_mps)
+
+
 def test_clouds_that_drift_or_were_given_a_wind_keep_their_shape_through_any_command():
     bank = {"kind": "barrier", "base_m": 360, "position_m": (-6500, -1500), "count": 20}
     world = World(Scenario(clouds=[bank | {"from_deg": 90}, bank | {"drifts": True}, {}]))
