@@ -11,16 +11,22 @@ from itertools import count
 from pathlib import Path
 
 from acron.core.errors import InputError
+from acron.core.formats import wrong_format
 
 
 def read_limited(path: Path, kind: str, most_bytes: int, advice: str = "") -> bytes:
-    """`kind` names the file in a refusal, and `advice` follows one that says it cannot be read."""
+    """The bytes of a file, unless it is too large or in another of acron's `FORMATS`.
+
+    `kind` names the file in a refusal, and `advice` follows one that says it cannot be read.
+    """
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)
     except (OSError, ValueError) as error:
         why = getattr(error, "strerror", error)
         raise InputError(f"cannot read the {kind} {path}: {why}{advice}") from None
+    if why := wrong_format(path, content, kind):
+        raise InputError(f"{path}: {why}")
     if len(content) > most_bytes:
         size = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
         raise InputError(f"{path}: a {kind} is at most {size}")

@@ -14,8 +14,6 @@ _MOST_DOTS = 500  # tomllib's time and memory grow with the square of those in o
 def read_table(path: Path, kind: str, most_bytes: int, advice: str = "") -> dict[str, Any]:
     """The arguments are those of `read_limited`."""
     content = read_limited(path, kind, most_bytes, advice)
-    if content.startswith(b"PK\3\4"):
-        raise InputError(f"{path}: is a zip file, such as a saved world, and not a {kind}")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from acron.core.errors import InputError
 from acron.core.files import write_atomically
+from acron.core.formats import wrong_format
 
 MAX_BYTES = 256 * 2**20  # of the file, and of all that it holds
 _MAX_DIRECTORY_BYTES = 2**20  # zipfile lists all members before any limit can be applied
@@ -34,7 +35,7 @@ def read_archive(path: Path) -> dict[str, bytes]:
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
     if not content.startswith(b"PK\3\4"):
-        raise InputError("not a saved world; `load_scenario` opens scenario files")
+        raise InputError(wrong_format(path, content, "saved world") or "not a saved world")
     end = content[-_END_BYTES:]
     if not end.startswith(b"PK\5\6"):
         raise InputError("damaged: it has been cut short, or added to")
