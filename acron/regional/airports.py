@@ -1,8 +1,10 @@
-"""Where a station is, from the airportsdata package."""
+"""Where a station is: an airport of the airportsdata package, or one of the bundled table."""
 
+import csv
 from functools import cache
 from typing import NamedTuple
 
+from acron.core.paths import ASSETS
 from acron.core.units import FOOT_M
 
 
@@ -15,8 +17,8 @@ class Airport(NamedTuple):
 
 
 def find_airport(station: str) -> Airport | None:
-    """The airport with this ICAO code, if it is listed."""
-    return _airports().get(station.upper())
+    """The airport or other weather station with this ICAO code, if it is listed."""
+    return _airports().get(station.upper()) or _weather_stations().get(station.upper())
 
 
 @cache
@@ -26,4 +28,13 @@ def _airports() -> dict[str, Airport]:
     return {
         code: Airport(row["name"], row["lat"], row["lon"], FOOT_M * row["elevation"], row["tz"])
         for code, row in airportsdata.load().items()
+    }
+
+
+@cache
+def _weather_stations() -> dict[str, Airport]:
+    _, *rows = csv.reader((ASSETS / "weather_stations.csv").read_text("utf-8").splitlines())
+    return {
+        code: Airport(name, float(latitude), float(longitude), float(elevation), zone)
+        for code, name, latitude, longitude, elevation, zone in rows
     }

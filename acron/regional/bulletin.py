@@ -1,28 +1,21 @@
-"""Finding reports in text, as people paste it and as archives write it, and dating them."""
+"""Finding reports in text, as people paste it and as archives write it, and ordering them."""
 
 import datetime
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from acron.core.errors import InputError
-from acron.regional.report import Report, decode
+from acron.regional.report import HEAD, Report, decode
+from acron.regional.report_dates import DATE, WrittenDate, dates_in, report_dates
+from acron.regional.report_records import Record, records_in
 
-STATION = r"[A-Z][A-Z0-9]{3}"
-_HEAD = re.compile(
-    rf"(?<![A-Z0-9/])(?:(?:METAR|SPECI|COR)\s+){{0,3}}({STATION})\s+(\d{{6}})Z?(?!\w)"
+_REPORT_ENDS = re.compile(
+    r'[=",;`]|(?<!\S)#|\bTAF\b|\n[^\s,;]*[,;]'
+    # A date, with any label. Before the pressure, 17/15/88 is a mistyped temperature.
+    rf"|(?:\n[^\n\d]{{0,40}})?{DATE.pattern}(?!\s+[AQ]\d{{4}}\b)"
 )
-_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
-_YEAR, _NUMBER, _MONTH = r"((?:19|20|21)\d\d)", r"(\d\d?)", rf"({'|'.join(_MONTHS)})[A-Z]*"
-_DATE_FORMS = (
-    rf"{_YEAR}[-/.]{_NUMBER}[-/.]{_NUMBER}",
-    rf"{_YEAR}(\d\d)(\d\d)\d{{4}}",
-    rf"{_NUMBER}[-/.]{_NUMBER}[-/.]{_YEAR}",
-    rf"{_NUMBER}[- ]{_MONTH}[- ]{_YEAR}",
-    rf"{_MONTH} {_NUMBER},? {_YEAR}",
-)
-_DATE = re.compile(rf"(?<![A-Z0-9])(?:{'|'.join(_DATE_FORMS)})(?!\d)")
-_REPORT_ENDS = re.compile(rf'[=#",;`]|\n[^\s,;]*[,;]|{_DATE.pattern}')
 _EXAMPLE = "KSFO 151756Z 28012KT 10SM FEW020 18/11 A3002"
 _LONGEST_GAP_DAYS = 62  # between two months that have a 31st
 
@@ -37,33 +30,34 @@ class Dated(NamedTuple):
     report: Report
 
 
-def has_report(text: str) -> bool:
-    """Whether anything in the text begins as a report does."""
-    return _HEAD.search(text.upper()) is not None
-
-
 def read_bulletin(text: str) -> Bulletin:
-    """Every report in the text. It is an `InputError` if none can be read."""
-    text = "\n".join(text.upper().splitlines())
-    heads = list(_HEAD.finditer(text))
-    if not heads:
-        raise InputError(f"found no METAR report; one begins with a station and a time: {_EXAMPLE}")
-    reports, refused = [], []
-    above = text[: heads[0].start()]
-    for head, end in zip(heads, [*(head.start() for head in heads[1:]), None], strict=True):
-        rest = text[head.end() : end]
-        # A date after a report on its line is its own, unless the next report is on that line too.
-        beside, breaks, below = rest.partition("\n")
-        if end and not breaks:
-            beside, below = "", rest
-        dates, above = [*_DATE.finditer(beside), *_DATE.finditer(above)], below
-        try:
-            date = _date(dates[-1], int(head[2][:2])) if dates else None
-            reports.append(decode(head[1], head[2], _REPORT_ENDS.split(rest, 1)[0], date))
-        except InputError as error:
-            refused.append(str(error))
+    """Every report in plain text, JSON, XML or CSV. It is an `InputError` if none can be read."""
+    found, refused, taken = [], [], set()
+    for record in records_in(text):
+        for head, body, flags, dates in _parts(record):
+            try:
+                report = decode(head["station"], head["stamp"], body, flags)
+            except InputError as error:
+                refused.append(str(error))
+                continue
+            # A date that heads many reports is that of each station's first; the rest follow on.
+            own = [date for date in dates if (report.station, id(date)) not in taken]
+            taken |= {(report.station, id(date)) for date in own}
+            found.append((report, own))
+    dates_found = list(report_dates(found))
+    # A station's first report may have no date but one that is written with another report.
+    latest = next((date for date in dates_found if isinstance(date, datetime.date)), None)
+    reports, stations = [], set()
+    for (report, _), date in zip(found, dates_found, strict=True):
+        if isinstance(date, InputError):
+            refused.append(str(date))
+            continue
+        latest = date or latest
+        reports.append(replace(report, near_date=date if report.station in stations else latest))
+        stations.add(report.station)
     if not reports:
-        raise InputError(refused[0])
+        none = f"found no METAR report; one begins with a station and a time: {_EXAMPLE}"
+        raise InputError([*refused, none][0])
     return Bulletin(tuple(reports), tuple(refused))
 
 
@@ -76,8 +70,9 @@ def parse_metar(text: str) -> Report:
 
 
 def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[Dated, ...]:
-    """One station's reports with their dates. Of two for one time, the later in the text counts.
+    """One station's reports with their dates.
 
+    Of two for one time, the latest correction counts, or else the later in the text.
     A report has only the day of its month. It takes the date nearest to its date line, or else to
     the report before it. The first takes, failing that, the last date up to `not_after`.
     """
@@ -92,21 +87,36 @@ def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[
         )
         dates = ((near or not_after) + datetime.timedelta(days) for days in offsets)
         date = next(date for date in dates if date.day == report.day)
-        by_time[datetime.datetime.combine(date, report.time, datetime.UTC)] = report
+        time = datetime.datetime.combine(date, report.time, datetime.UTC)
+        if report.correction >= by_time.get(time, report).correction:
+            by_time[time] = report
     return tuple(Dated(time, by_time[time]) for time in sorted(by_time))
 
 
-def _date(found: re.Match[str], day: int) -> datetime.date:
-    """Where 01/02/2026 could be either of two dates, it is the one on the report's day."""
-    parts = [part for part in found.groups() if part]
-    numbers = [_MONTHS.index(part) + 1 if part in _MONTHS else int(part) for part in parts]
-    if len(parts[0]) < len(parts[2]):  # the year is last
-        first, second, year = numbers
-        day_is_first = parts[1] in _MONTHS or (parts[0] not in _MONTHS and first == day)
-        numbers = [year, second, first] if day_is_first else [year, first, second]
-        if "".join(parts).isdigit() and numbers[2] != day:
-            raise InputError(f"{found[0]} is not on its report's day; write it as YYYY-MM-DD")
-    try:
-        return datetime.date(*numbers)
-    except ValueError:
-        raise InputError(f"{found[0]} is not a date") from None
+def _parts(record: Record) -> Iterator[tuple[re.Match[str], str, list[str], list[WrittenDate]]]:
+    """Each report's head, its body, the words such as COR that flag it, and its dates."""
+    text = "\n".join(record.text.splitlines())
+    heads = list(HEAD.finditer(text))
+    above, *rests = HEAD.split(text)[:: HEAD.groups + 1]
+    dates_above, heading = dates_in(above), []
+    dates_follow = bool(heads) and _dates_follow(dates_above, heads[-1]["stamp"], rests[-1])
+    for head, rest in zip(heads, rests, strict=True):
+        beside, breaks, below = rest.partition("\n")
+        if head is not heads[-1] and not breaks:  # a date between two on one line is the second's
+            beside, below = "", rest
+        dates_below = dates_in(below)
+        near = dates_below if dates_follow else dates_above[::-1]
+        if head["bulletin"]:  # a WMO heading, such as FTUK31 EGRR 151100 CCA, flags all under it
+            heading = ["TAF"] * head["bulletin"].startswith(("FC", "FT")) + beside.split()[:1]
+            dates_above += dates_below
+            continue
+        dates = [*(date._replace(is_sure=False) for date in dates_in(beside)), *near, *record.dates]
+        yield head, _REPORT_ENDS.split(rest, 1)[0], heading + head["flags"].split(), dates
+        dates_above = dates_below
+
+
+def _dates_follow(above_first: list[WrittenDate], last_stamp: str, after_last: str) -> bool:
+    """Whether the text has each date on a line under its report, and not over it."""
+    below_last = [date for date in dates_in(after_last.partition("\n")[2]) if date.is_sure]
+    stamps = {f"{time:%d%H%M}" for date in below_last for time in date.readings.values()}
+    return last_stamp in stamps or bool(below_last and not above_first)

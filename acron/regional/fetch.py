@@ -9,7 +9,8 @@ from concurrent.futures import Future
 from urllib.parse import urlsplit
 
 from acron.core.errors import AcronError, InputError
-from acron.regional.bulletin import STATION, Dated, in_time_order, read_bulletin
+from acron.regional.bulletin import Dated, in_time_order, read_bulletin
+from acron.regional.report import STATION
 
 TIMEOUT_S = 10.0
 _PUBLIC_URL = "https://aviationweather.gov/api/data/metar?ids={station}&format=raw"
@@ -83,7 +84,8 @@ class LiveReports:
         except FetchError as error:
             self.failure = str(error)
             return None
-        if self._knows(fetched) or fetched.time < self._latest.time:
+        new, old = ((one.time, one.report.correction) for one in (fetched, self._latest))
+        if self._knows(fetched) or new < old:
             return None
         self._latest = fetched
         return fetched
@@ -129,11 +131,16 @@ class _Fetch:
             self._outcome.set_exception(error)
 
     def _download(self) -> str:
-        from urllib.request import Request, urlopen  # slow to import, and seldom needed
+        import ssl  # these three are slow to import, and seldom needed
+        from urllib.request import Request, urlopen
 
+        import truststore
+
+        # The system's certificates: Python as installed from python.org on macOS has none.
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         request = Request(self._url, headers={"User-Agent": "panda3d-acron"})
         content = b""
-        with urlopen(request, timeout=self._timeout_s) as answer:
+        with urlopen(request, timeout=self._timeout_s, context=context) as answer:
             while piece := answer.read1(_MOST_BYTES):
                 content += piece
                 if self.is_over:

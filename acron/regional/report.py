@@ -7,16 +7,26 @@ next. So the groups are sorted here first, and it is given only those that are b
 import datetime
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from acron.core.errors import InputError
 
+STATION = r"[A-Z][A-Z0-9]{3}"
+# A time with a figure too few or too many still begins a report, so that it is refused by name.
+HEAD = re.compile(
+    r"(?<![A-Z0-9/])(?:(?P<bulletin>[A-Z]{4}\d\d) +(?=[A-Z]{4} +\d{6}\s))?"
+    r"(?P<flags>(?:(?:METAR|SPECI|TAF|AMD|COR|CC[A-Z])\s+){0,4})"
+    rf"(?!NEXT)(?P<station>{STATION})\s+(?P<stamp>\d{{6}}|\d{{5,7}}(?=Z))Z?(?!\w)"
+)
+_NO_WIND = "/////KT"  # without a wind, the library takes the visibility for one
+_BEARING = r"([0-2]\d\d|3[0-5]\d|360)"
 _WEATHER_CODES = "MI PR BC DR BL SH TS FZ DZ RA SN SG IC PL GR GS UP BR FG FU VA DU SA HZ PY PO SQ"
 _WEATHER_CODES += " FC SS DS"
 _FRACTION = r"(\d ?)?\d/[1-9]|\d/[1-9]\d"  # the library takes 11/2 for 1 1/2, and 15/16 for 1 5/16
 _KINDS = {  # in their official order
-    "wind": r"(\d{3}|VRB|///)P?\d{2,3}(GP?(\d{2,3}|//))?(KTS?|MPS|KMH)",
-    "sector": r"\d{3}V\d{3}",
+    "wind": rf"({_BEARING}|VRB|///)P?\d{{2,3}}(GP?(\d{{2,3}}|//))?(KTS?|MPS|KMH)",
+    "sector": rf"{_BEARING}V{_BEARING}",
     "visibility": rf"[MP]?(\d{{4}}(NDV|[NS][EW]?|[EW])?|(\d{{1,3}}|{_FRACTION})(SM|KM))|CAVOK",
     "weather": rf"[-+]?(VC)?({'|'.join(_WEATHER_CODES.split())})+",
     "sky": r"(FEW|SCT|BKN|OVC|VV|///)(\d{3}|///)?(CB|TCU|///)?|CLR|SKC|NSC|NCD",
@@ -27,14 +37,18 @@ _KINDS = {  # in their official order
 _PASSED_OVER = r"AUTO|CORR?|CC[A-Z]|RTD|NIL|M|[AQ]?/+(KT|MPS|SM)?|R\d\d[LRC]?/.*|R/+"
 _OBSERVATION_ENDS = r"RMKS?|TEMPO|BECMG|NOSIG|INTER|PROB\d\d|FM\d{4,6}"
 _GROUP = r"[MP]?\d \d/\d\d?SM|\S+"  # 1 1/2SM is the one group with a space in it
-_STRAY_SPACE = r"(?<=FEW|SCT|BKN|OVC) (?=\d{3}(?!\d))|(?<=[WTNC]\d{3}) (?=(?:CB|TCU)\b)"
+# Stray spaces, and the E with which an observer marks a wind or a pressure as estimated.
+_STRAY = (
+    r"(?<=FEW|SCT|BKN|OVC) (?=\d{3}(?!\d))|(?<=[WTNC]\d{3}) (?=(?:CB|TCU)\b)|(?<=\d) (?=KT\b)"
+    r"|(?<!\S)E(?=(?:\d{3}|VRB)\d\d+(?:G\d+)?(?:KT|MPS|KMH)|[AQ]\d{4})"
+)
 _MOST_GROUPS = 5000  # with any text that follows it; the library's time grows with their square
-_POSSIBLE = {
-    "temp_c": ("temperature", -90.0, 60.0, "°C"),
-    "dewpoint_c": ("dew point", -99.0, 40.0, "°C"),
-    "wind_mps": ("wind", 0.0, 100.0, "m/s"),
-    "gust_mps": ("gust", 0.0, 120.0, "m/s"),
-    "pressure_hpa": ("pressure", 850.0, 1100.0, "hPa"),
+_POSSIBLE = {  # by the library's name: the unit, the least and the most
+    "temp": ("C", -90.0, 60.0),
+    "dewpt": ("C", -99.0, 40.0),
+    "wind_speed": ("MPS", 0.0, 100.0),
+    "wind_gust": ("MPS", 0.0, 120.0),
+    "press": ("HPA", 850.0, 1100.0),
 }
 
 
@@ -51,7 +65,8 @@ class Report:
     station: str
     day: int  # of the month; the day and the time are UTC
     time: datetime.time
-    near_date: datetime.date | None  # from a date line above it
+    near_date: datetime.date | None  # from a date that is written with it
+    correction: int  # 0 for the first issue; 1 for COR or CCA, 2 for CCB, and so on
     temp_c: float | None
     dewpoint_c: float | None
     wind_mps: float | None  # the mean at 10 m
@@ -87,34 +102,29 @@ class Report:
         return tuple(name for name, is_missing in missing.items() if is_missing)
 
 
-def decode(station: str, stamp: str, body: str, near_date: datetime.date | None) -> Report:
-    """The report of a station at DDHHMM, from the upper-case groups that follow those two."""
-    from metar.Metar import Metar, ParserError  # only those who read a report pay for the import
-
+def decode(station: str, stamp: str, body: str, flags: list[str]) -> Report:
+    """The report of a station at DDHHMM, from the upper-case words after and before those two."""
     title = f"{station} {stamp}Z"
     day, hour, minute = int(stamp[:2]), int(stamp[2:4]), int(stamp[4:])
-    if not (1 <= day <= 31 and hour < 24 and minute < 60):
+    if not (len(stamp) == 6 and 1 <= day <= 31 and hour < 24 and minute < 60):
         raise InputError(f"{title}: {stamp} is not a day, an hour and a minute")
     if len(body.split(maxsplit=_MOST_GROUPS)) > _MOST_GROUPS:
         raise InputError(f"{title}: a report has at most {_MOST_GROUPS:,} groups")
-    if re.match(r"\s*\d{4}/\d{4}", body):
+    words = [*filter(_correction, flags), *body.split()]  # so that the text keeps a correction
+    groups, ignored = _sorted_groups(" ".join(words))
+    if _is_forecast(day, words, flags, groups):
         raise InputError(f"{title} is a forecast (TAF), not a METAR report")
-    groups, ignored = _sorted_groups(body)
     if not any(groups.values()):
-        raise InputError(f"{title} reports no weather")
+        unread = f"; {' '.join(ignored):.60} is not understood" if ignored else ""
+        raise InputError(f"{title} reports no weather{unread}")
 
     # The library needs neither the time, whose month it would guess, nor the weather, of which
     # it drops some. Of a repeated group the first counts: the prevailing visibility.
-    wind = [*groups["wind"], "/////KT"][0]  # without one, it takes the visibility for a wind
-    air = [re.sub("^//", "XX", group) for group in groups["temperature"][:1]]  # ///10 for a cloud
-    chosen = [wind, *groups["visibility"][:1], *groups["sky"], *air, *groups["pressure"][:1]]
-    try:
-        read = Metar(" ".join([station, *chosen]))
-    except ParserError as error:
-        raise InputError(f"{title}: {str(error).splitlines()[-1].strip()}") from None
-
+    firsts = {kind: listed[:1] for kind, listed in groups.items()}
+    later = [*firsts["visibility"], *groups["sky"], *firsts["temperature"], *firsts["pressure"]]
+    read = _read(title, *firsts["wind"] or [_NO_WIND], *later)
     wind_mps, visibility_m = _value(read.wind_speed, "MPS"), _value(read.vis, "M")
-    visibility = "".join(groups["visibility"][:1])
+    visibility = "".join(firsts["visibility"])
     layers = tuple(
         Layer(cover, _value(height, "M"))
         for cover, height, _ in read.sky
@@ -122,12 +132,13 @@ def decode(station: str, stamp: str, body: str, near_date: datetime.date | None)
     )
     sectors_deg = (float((int(group[4:]) - int(group[:3])) % 360) for group in groups["sector"])
     kinds = [kind for _, _, kind in read.sky]
-    report = Report(
-        metar=" ".join([title, *body.split()]),
+    return Report(
+        metar=" ".join([title, *words]),
         station=station,
         day=day,
         time=datetime.time(hour, minute),
-        near_date=near_date,
+        near_date=None,
+        correction=max(map(_correction, words[:3])),
         temp_c=_value(read.temp, "C"),
         dewpoint_c=_value(read.dewpt, "C"),
         wind_mps=wind_mps,
@@ -143,23 +154,58 @@ def decode(station: str, stamp: str, body: str, near_date: datetime.date | None)
         weather=tuple(groups["weather"]),
         ignored=tuple(ignored),
     )
-    for field, (name, least, most, unit) in _POSSIBLE.items():
-        value = getattr(report, field)
-        if value is not None and not least <= value <= most:
-            raise InputError(f"{title}: a {name} of {value:.0f} {unit} cannot be right")
-    return report
+
+
+def _is_forecast(
+    day: int, words: list[str], flags: list[str], groups: dict[str, list[str]]
+) -> bool:
+    """A TAF opens with its period: DDHH/DDHH, or formerly DDHHHH. It has no temperature or QNH."""
+    first = next((word for word in words if word != "AMD" and not _correction(word)), "")
+    period = rf"\d{{4}}/\d{{4}}|({day:02}|{day + 1:02}|01)([01]\d|2[0-4]){{2}}"
+    is_marked = "TAF" in flags or re.fullmatch(period, first)
+    return bool(is_marked) and not (groups["temperature"] or groups["pressure"])
+
+
+def _correction(word: str) -> int:
+    if re.fullmatch("CC[A-Z]", word):
+        return ord(word[2]) - ord("A") + 1
+    return int(word in ("COR", "CORR"))
+
+
+def _read(title: str, *groups: str) -> Any:
+    from metar.Metar import Metar, ParserError  # only those who read a report pay for the import
+
+    # It would take ///10, a dew point alone, for a cloud.
+    text = " ".join(["XXXX", *(re.sub(r"^//(?=/[M-]?\d\d$)", "XX", group) for group in groups)])
+    try:
+        return Metar(text)
+    except ParserError as error:
+        raise InputError(f"{title}: {str(error).splitlines()[-1].strip()}") from None
+
+
+@lru_cache(maxsize=4096)
+def _kind(group: str) -> str | None:
+    """None if it is of no kind, or holds a value that cannot be right."""
+    kind = next((kind for kind, form in _KINDS.items() if re.fullmatch(form, group)), None)
+    if kind in ("wind", "temperature", "pressure"):
+        read = _read(group, *[_NO_WIND] * (kind != "wind"), group)
+        for name, (unit, least, most) in _POSSIBLE.items():
+            value = _value(getattr(read, name), unit)
+            if value is not None and not least <= value <= most:
+                return None
+    return kind
 
 
 def _sorted_groups(body: str) -> tuple[dict[str, list[str]], list[str]]:
     """The observation's groups by kind, and those of no kind. Trends and remarks are left out."""
     groups: dict[str, list[str]] = {kind: [] for kind in _KINDS}
     ignored = []
-    for group in re.findall(_GROUP, re.sub(_STRAY_SPACE, "", " ".join(body.split()))):
+    for group in re.findall(_GROUP, re.sub(_STRAY, "", body)):
         if re.fullmatch(_OBSERVATION_ENDS, group):
             break
         if re.fullmatch(_PASSED_OVER, group):
             continue
-        kind = next((kind for kind, form in _KINDS.items() if re.fullmatch(form, group)), None)
+        kind = _kind(group)
         if kind is None or (kind == "visibility" and groups["temperature"]):
             ignored.append(group)  # so late, four digits are a pressure that lost its letter
             continue

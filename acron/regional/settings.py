@@ -17,15 +17,9 @@ from pydantic import Field, field_validator
 from acron.core.errors import InputError
 from acron.core.files import read_limited
 from acron.regional.airports import Airport, find_airport
-from acron.regional.bulletin import (
-    STATION,
-    Bulletin,
-    Dated,
-    has_report,
-    in_time_order,
-    read_bulletin,
-)
+from acron.regional.bulletin import Bulletin, Dated, in_time_order, read_bulletin
 from acron.regional.fetch import TIMEOUT_S, default_url, fetch_metar, latest_date, now_s
+from acron.regional.report import HEAD, STATION
 from acron.site import Settings
 from acron.site.section import Number, Section, suggestion
 from acron.terrain import from_lat_lon
@@ -124,18 +118,17 @@ class MetarSettings(Section):
         place = {}
         if airport:
             place = {"latitude_deg": airport.latitude_deg, "longitude_deg": airport.longitude_deg}
-        elif not {"latitude_deg", "longitude_deg"} <= given.keys():
-            raise InputError(
-                f"{self.code} is not in the list of airports; for a station that is missing from "
+        elif self.is_live and not {"latitude_deg", "longitude_deg"} <= given.keys():
+            raise InputError(  # a mistyped file name should not go to the network
+                f"{self.code} is not in the list of stations; to fetch one that is missing from "
                 "it, set site.latitude_deg, site.longitude_deg and terrain.elevation_m"
             )
         hour = datetime.timedelta(hours=1)
-        zone: datetime.tzinfo
-        if airport and airport.time_zone and "utc_offset_h" not in given:
+        zone: datetime.tzinfo = datetime.timezone(hour * site.utc_offset_h)
+        if "utc_offset_h" not in given and airport and airport.time_zone:
             zone = ZoneInfo(airport.time_zone)
-        else:
-            solar_h = round((place | given)["longitude_deg"] / 15.0)
-            zone = datetime.timezone(hour * given.get("utc_offset_h", solar_h))
+        elif "utc_offset_h" not in given and "longitude_deg" in place | given:
+            zone = datetime.timezone(hour * round((place | given)["longitude_deg"] / 15.0))
         start = self.reports.dated[0].time.astimezone(zone)
         time = {
             "year": start.year,
@@ -153,7 +146,7 @@ class MetarSettings(Section):
 
     @cached_property
     def _text(self) -> str:
-        if not (self._is_file or has_report(self.source)):
+        if not (self._is_file or HEAD.search(self.source.upper())):
             raise InputError(
                 f"{self.source[:80]!r} is not a file, an ICAO code such as KSFO, or a report "
                 "that begins with a station and a time, such as KSFO 151756Z 28012KT 10SM"

@@ -11,8 +11,9 @@ from pydantic import AwareDatetime, Field, InstanceOf
 from acron.core.boxes import Box
 from acron.core.units import DAY_S
 from acron.regional import Report, parse_metar
-from acron.regional.bulletin import STATION, Dated
+from acron.regional.bulletin import Dated
 from acron.regional.fetch import LiveReports
+from acron.regional.report import STATION
 from acron.regional.timeline import Timeline
 from acron.site import Background
 from acron.site.cell import Cell

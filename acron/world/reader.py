@@ -30,6 +30,7 @@ _BUNDLED = (
     "barrier",
 )
 _LISTS = ("cells", "stations", "effect_volumes", "clouds", "patches", "tiles", "skies", "waypoints")
+_PLACE_KEYS = ("latitude_deg", "longitude_deg", "utc_offset_h")
 _KEPT_UNDER_METAR = ("seed", "seconds_per_game_minute", "roughness_m")
 
 
@@ -60,6 +61,7 @@ def load_scenario(
     overrides = {
         "metar.source" if key == "metar" else key: value for key, value in (overrides or {}).items()
     }
+    file_site = values.get("site")
     _prepare_metar(values, path.parent, overrides, is_bundled)
     if str(overrides.get("climate")).lower() != "none":  # it displaces the file's other source
         for table in ("airmass", "stations"):
@@ -67,7 +69,13 @@ def load_scenario(
     for key, value in overrides.items():
         _override(values, key, value)
     try:
-        return Scenario(**values)
+        scenario = Scenario(**values)
+        if scenario.metar and not scenario.metar.airport and isinstance(file_site, dict):
+            # A station in no list brings no place to displace the file's.
+            place = {key: file_site[key] for key in _PLACE_KEYS if key in file_site}
+            values |= {"site": place | values["site"], "metar": scenario.metar}
+            scenario = Scenario(**values)
+        return scenario
     except SettingsError as error:
         lines = [
             f"metar: {why}"

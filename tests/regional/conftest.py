@@ -28,9 +28,15 @@ class _Service(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.status, self.body, self.s_per_byte, self.missing_bytes = 200, "", 0.0, 0
-        self.requests = []
+        self.requests, self.tls = [], None
         self.open, self.closing = threading.Event(), threading.Event()
         self.open.set()
+
+    def get_request(self):
+        connection, address = super().get_request()
+        if self.tls:
+            connection = self.tls.wrap_socket(connection, server_side=True)
+        return connection, address
 
     def handle_error(self, *_):
         """A client that has given up is no error."""

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from acron.core.errors import InputError
 from acron.regional import parse_metar, read_bulletin
 from acron.regional.bulletin import in_time_order
 from acron.regional.observation import observe
@@ -76,11 +75,7 @@ GROUP = st.one_of(
 @seeded
 @given(st.lists(GROUP, max_size=8))
 def test_no_stray_group_costs_a_report_its_weather_or_makes_that_infinite(groups):
-    try:
-        report = parse_metar(f"EGLL 151150Z 24005KT {' '.join(groups)}")
-    except InputError as error:
-        assert "cannot be right" in str(error)
-        return
+    report = parse_metar(f"EGLL 151150Z 24005KT {' '.join(groups)}")
     assert report.wind_mps == pytest.approx(5 * MPS["KT"], rel=1e-4)
     assert parse_metar(report.metar) == report  # as a saved world holds it
     seen = dataclasses.astuple(observe(report, 12.0, 100.0))

@@ -1,9 +1,12 @@
+import csv
 import datetime
+import zoneinfo
 from dataclasses import replace
 
 import pytest
 
 from acron.core.errors import InputError
+from acron.core.paths import ASSETS
 from acron.regional import find_airport, parse_metar, read_bulletin
 from acron.regional.bulletin import in_time_order
 
@@ -36,9 +39,11 @@ def test_every_field():
         PLAIN + "=",
         PLAIN + " =\n\n",
         "2026/01/31 17:56\n" + PLAIN,
-        "\ufeffMETAR COR " + PLAIN,
+        "\ufeffMETAR " + PLAIN,
         f'station,valid,metar\nSFO,2026-01-31 17:56,"{PLAIN}"\n',
         PLAIN.replace("56Z", "56Z AUTO"),
+        PLAIN.replace("28012G20KT", "E28012G20KT").replace("A3002", "EA3002"),
+        PLAIN.replace("20KT", "20 KT"),
         PLAIN.replace("FEW008 BKN020CB", "FEW 008 BKN020 CB"),
         PLAIN.replace("1 1/2SM -RA BR", "-RA BR 1 1/2SM R28L/2400V4000FT"),
         PLAIN + " RMK AO2 T01500100",
@@ -91,6 +96,30 @@ def test_groups(groups, field, value):
     assert getattr(body(groups), field) == pytest.approx(value, abs=0.2)
 
 
+@pytest.mark.parametrize(
+    ("good", "bad", "fields"),
+    [
+        *[
+            ("28012G20KT", bad, ("wind_mps", "gust_mps", "wind_from_deg"))
+            for bad in ("47012KT", "280300KT", "28012G400KT", "311212", "28O12KT")
+        ],
+        *[
+            ("M01/M03", bad, ("temp_c", "dewpoint_c"))
+            for bad in ("88/10", "10/77", "M95/M99", "17/15/88", "M0#/M03")
+        ],
+        *[("A3002", bad, ("pressure_hpa",)) for bad in ("A1013", "Q2992", "Q0101", "A0000")],
+    ],
+)
+def test_a_bad_group_costs_only_itself(good, bad, fields):
+    report = parse_metar(PLAIN.replace(good, bad))
+    lost = dict.fromkeys(fields)
+    assert report == replace(parse_metar(PLAIN), metar=report.metar, ignored=(bad,), **lost)
+
+
+def test_a_good_group_stands_in_for_a_bad_one_of_its_kind():
+    assert body("9999 12/10 A1013 Q1013").pressure_hpa == 1013
+
+
 def test_what_is_missing_or_mistyped_is_named():
     report = body("24O05KT //// +DSSS BKN/// ///TCU 12/// Q////")
     assert (report.layers, report.weather) == ((("BKN", None),), ("+DSSS",))
@@ -109,10 +138,8 @@ def test_what_is_missing_or_mistyped_is_named():
         ("EGLL 151150Z LOVELY DAY", "reports no weather"),
         ("EGLL 321150Z 9999", "not a day"),
         ("EGLL 152450Z 9999", "not a day"),
-        ("EGLL 151150Z 9999 88/10", "temperature of 88"),
-        ("EGLL 151150Z 9999 Q0101", "pressure of 101"),
-        ("EGLL 151150Z 240300KT", "wind of 154"),
-        ("EGLL 151150Z 47010KT", "direction"),
+        ("EGLL 15115Z 9999", "15115 is not a day"),
+        ("EGLL 151150Z 47010KT", "47010KT is not understood"),
         ("TAF EGLL 151100Z 1512/1618 24010KT 9999", "forecast"),
         ("2026/02/30\nEGLL 151150Z 9999", "2026/02/30"),
         ("01/02/2026\nEGLL 151150Z 9999", "YYYY-MM-DD"),
@@ -161,14 +188,31 @@ def test_dates(text, times):
     assert [f"{time:%Y-%m-%d %H:%M}" for time, _ in dated] == times
 
 
-def test_a_correction_replaces_its_report():
-    reports = read_bulletin("EGLL 151150Z 9999 COR EGLL 151150Z 0900").reports
-    ((_, report),) = in_time_order(reports, datetime.date(2026, 3, 5))
-    assert report.visibility_m == 900
-
-
 def test_airports_are_in_metres():
     denver = find_airport("kden")
     assert denver.elevation_m == pytest.approx(1655, abs=3)
     assert denver.time_zone == "America/Denver"
     assert find_airport("QQQQ") is None
+
+
+@pytest.mark.parametrize(
+    ("code", "place", "zone"),
+    [
+        ("KMWN", (44.27, -71.30, 1911), "America/New_York"),  # a summit
+        ("EHSA", (52.0, 3.28, 18), "Europe/Amsterdam"),  # a platform at sea
+        ("UTSS", (39.70, 66.98, 678), "Asia/Samarkand"),  # a retired code
+    ],
+)
+def test_stations_that_are_not_listed_as_airports_are_known(code, place, zone):
+    station = find_airport(code)
+    assert (station.latitude_deg, station.longitude_deg) == pytest.approx(place[:2], abs=0.15)
+    assert (station.elevation_m, station.time_zone) == (pytest.approx(place[2], abs=50), zone)
+
+
+def test_every_station_of_the_table_can_be_a_site():
+    rows = list(csv.DictReader((ASSETS / "weather_stations.csv").read_text("utf-8").splitlines()))
+    assert len(rows) > 2000
+    assert {row["time_zone"] for row in rows} <= zoneinfo.available_timezones()
+    for row in rows:
+        assert abs(float(row["latitude_deg"])) <= 90 >= abs(float(row["longitude_deg"])) / 2, row
+        assert -450 <= float(row["elevation_m"]) <= 6000, row

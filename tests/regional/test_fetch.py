@@ -1,12 +1,15 @@
 """Live reports, from the loopback service of conftest.py."""
 
 import re
+import ssl
 import time
 from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
+import trustme
+import truststore
 from click.testing import CliRunner
 
 from acron.cli import commands
@@ -81,6 +84,21 @@ def test_a_bad_answer_is_named(service, answer, why):
         fetch_metar("KDEN")
 
 
+def test_a_service_is_trusted_by_the_systems_certificates(service, monkeypatch):
+    authority, served = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(served)
+    service.tls, service.body = served, FAIR
+    url = f"https://127.0.0.1:{service.server_port}/"
+    with pytest.raises(FetchError, match=r"(?i)certificate"):
+        fetch_metar("KDEN", url)
+
+    # A test may not add to the system's store, so it adds to what truststore takes from there.
+    system = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    authority.configure_trust(system)
+    monkeypatch.setattr(truststore, "SSLContext", lambda _: system)
+    assert fetch_metar("KDEN", url).report.title == "KDEN 151753Z"
+
+
 def test_a_trickle_does_not_outlast_the_limit(service):
     service.body, service.s_per_byte = FAIR, 0.05
     with pytest.raises(FetchError, match=r"no answer in 0\.2 s"):
@@ -148,6 +166,15 @@ def test_an_older_report_is_not_taken_up(world, service, wait):
     step_until(world, lambda: len(service.requests) == 2 and world._live._fetch is None)
     world.step(3600)
     assert world.snapshot.site.visibility_m > 16_000
+
+
+def test_a_correction_is_taken_up_and_not_given_up(world, service, wait):
+    deliver(FAIR.replace("METAR", "METAR COR").replace("10SM", "2SM"), world, service, wait)
+    service.body = FAIR
+    wait(301)
+    step_until(world, lambda: len(service.requests) == 3 and world._live._fetch is None)
+    world.step(3600)
+    assert world.snapshot.site.visibility_m == pytest.approx(3219, abs=1)
 
 
 def test_the_command_line(service):

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from acron.core.errors import InputError
 from acron.regional import find_airport, parse_metar, read_bulletin
 from acron.world import World, load_scenario
 
@@ -42,13 +41,14 @@ def test_a_file_reads_as_its_lines_do():
     assert read_bulletin(text) == (tuple(map(parse_metar, text.splitlines())), ())
 
 
+def test_nearly_every_station_is_known():
+    stations = {report.station for report in read_bulletin(read("reports.txt")).reports}
+    assert {code for code in stations if not find_airport(code)} <= {"HTMH"}
+
+
 def test_every_report_gives_a_finite_world_that_agrees_with_it():
     for line in read("reports.txt").splitlines():
         report, overrides = parse_metar(line), {"metar": line, "metar.month": "2026-01"}
-        if not find_airport(report.station):
-            with pytest.raises(InputError, match="not in the list of airports"):
-                load_scenario("storm", overrides)
-            overrides |= {"site.latitude_deg": 50, "site.longitude_deg": 10}
         world = World(load_scenario("storm", overrides))
         site = world.snapshot.site
         here = world.sample([(0, 0, world.terrain.site_elevation_m + up_m) for up_m in (2, 900)])

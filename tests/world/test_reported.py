@@ -5,7 +5,9 @@ import math
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from acron.cli import commands
 from acron.core.errors import InputError
 from acron.forecast.run import forecast
 from acron.terrain import Terrain
@@ -157,6 +159,21 @@ def test_a_station_can_be_named_or_placed():
     assert (world.snapshot.site.local_hour, world.terrain.height_m(0, 0)) == (12, -300)
 
 
+def test_a_station_in_no_list_keeps_the_scenarios_place_and_says_so(tmp_path):
+    path = tmp_path / "alps.toml"
+    path.write_text("[site]\nlatitude_deg = 47\nlongitude_deg = 11\nutc_offset_h = 2\nmonth = 1")
+    site = load_scenario(path, {"metar": "2020-06-15 QQQQ 150800Z 9999"}).site
+    assert (site.latitude_deg, site.longitude_deg) == (47, 11)
+    assert (site.month, site.start_hour_local) == (6, 10)
+    assert load_scenario(path, {"metar": "KDEN 150800Z 9999"}).site.longitude_deg < -100
+
+    arguments = ["forecast", "--hours", "0", "--metar", "QQQQ 150800Z 9999"]
+    result = CliRunner().invoke(commands, arguments)
+    assert result.exit_code == 0
+    assert "QQQQ is not in the list of stations" in result.stderr
+    assert "latitude 40.47, longitude -86.99" in result.stderr
+
+
 def test_manual_rain_still_rules():
     world = world_of(STORM)
     world.set_manual_rain(0)
@@ -176,7 +193,6 @@ def test_raised_land_keeps_its_shape():
     ("text", "overrides", "why"),
     [
         ("missing.txt", {}, "'missing.txt' is not a file"),
-        ("QQQQ 150800Z 9999", {}, "set site.latitude_deg"),
         (DAY, {"metar__station": "KSFO"}, "no report of KSFO.*KDEN, KAPA"),
         ("KDEN 311153Z 9999", {"metar__month": "2026-02"}, "no such day"),
         (FOG, {"metar__month": "July"}, "metar.month"),
