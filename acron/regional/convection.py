@@ -161,7 +161,10 @@ def _try(
     pattern, heating = grouping * _streets(day, air_x_m, air_y_m), day.heating
     east_m, north_m = _offset_m(day.trail_m, day.clock_s, born_s)
     x_m, y_m = air_x_m + east_m, air_y_m + north_m
-    births = bilinear(heating.births, x_m, y_m, heating.spacing_m)
+    has_hills = max(abs(x_m), abs(y_m)) < heating.hills_reach_m
+    births = bilinear(
+        heating.births if has_hills else heating.level_births, x_m, y_m, heating.spacing_m
+    )
     source = smoothstep(*_SOURCE_BIRTHS, births)
     births *= mix(pattern, 1.0, source)
     if draw >= most * births:

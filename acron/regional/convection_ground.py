@@ -47,6 +47,8 @@ class Heating(NamedTuple):
 
     warmth: Grid  # the root of the cover's chance over the best: 0 to 1
     births: Grid  # the rate, against that of endless level town
+    level_births: Grid  # the same without hills, for beyond their reach
+    hills_reach_m: float
     spacing_m: float
     heights: Heights
 
@@ -55,7 +57,7 @@ class Heating(NamedTuple):
 def heating_of(terrain: Terrain) -> Heating:
     """Land that is warmer or higher than its neighbourhood draws the air in, at the rest's cost."""
     spacing_m = terrain.period_m / _NODES
-    across_m = (np.arange(_NODES * _SAMPLES_A_NODE) - 0.5) * spacing_m / _SAMPLES_A_NODE
+    across_m = terrain.nodes_m(_NODES * _SAMPLES_A_NODE) - 0.5 * spacing_m / _SAMPLES_A_NODE
     samples = _CHANCE_BY_COVER[terrain.land_cover(across_m, across_m[:, None])]
     chance = samples.reshape(_NODES, _SAMPLES_A_NODE, _NODES, -1).mean(axis=(1, 3))
     chance = np.maximum(_blurred(chance, _GATHERS_OVER_M / spacing_m), _CHANCE_BY_COVER.min())
@@ -64,14 +66,20 @@ def heating_of(terrain: Terrain) -> Heating:
     draw = contrast**_CONTRAST_POWER + _SOURCE_DRAW * source
     draw /= _blurred(draw, _NEIGHBOURHOOD_M / spacing_m)
 
-    nodes_m = np.arange(_NODES) * spacing_m
+    nodes_m = terrain.nodes_m(_NODES)
     height_m = terrain.height_m(nodes_m, nodes_m[:, None])
     prominence_m = height_m - _blurred(height_m, _NEIGHBOURHOOD_M / spacing_m)
     high_ground = np.clip(1.0 + prominence_m / _DOUBLING_HEIGHT_M, *_HIGH_GROUND_FACTORS)
 
     warmth = np.sqrt(np.minimum(chance / BEST_CHANCE, 1.0))
-    births = frozen(warmth * draw * high_ground)
-    return Heating(frozen(warmth), births, spacing_m, terrain.heights)
+    return Heating(
+        warmth=frozen(warmth),
+        births=frozen(warmth * draw * high_ground),
+        level_births=frozen(warmth * draw),
+        hills_reach_m=terrain.hills_reach_m,
+        spacing_m=spacing_m,
+        heights=terrain.heights,
+    )
 
 
 def _blurred(grid: Any, deviation_nodes: float) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acron.core.curves import clamp, mix
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import formula
 from acron.regional.convection_ground import frozen
 from acron.terrain import Terrain
@@ -63,6 +63,7 @@ class Waves(NamedTuple):
     veer: float
     spacing_m: float
     wind_mps: float
+    reach_m: float  # the terrain's `hills_reach_m`
 
 
 def wavelength_m(wind_mps: float) -> float:
@@ -84,7 +85,15 @@ def waves_in(terrain: Terrain, length_m: float, east_mps: float, north_mps: floa
         for step in (steps, steps + 1)
     )
     spacing_m = terrain.period_m / _WAVE_NODES
-    return Waves(first, second, veer, spacing_m, math.hypot(east_mps, north_mps))
+    return Waves(
+        first, second, veer, spacing_m, math.hypot(east_mps, north_mps), terrain.hills_reach_m
+    )
+
+
+@formula
+def share_in_reach(reach_m: float, x_m: Any, y_m: Any) -> Any:
+    """Of the waves, whose grids repeat even where the hills do not."""
+    return smoothstep(reach_m, 0.9 * reach_m, np.maximum(abs(x_m), abs(y_m)))
 
 
 @formula
@@ -95,6 +104,7 @@ def wave_lift(waves: Waves, x_m: Any, y_m: Any, z_m: Any, above_ground_m: Any) -
         bilinear(waves.veered_slopes, x_m, y_m, waves.spacing_m),
         waves.veer,
     )
+    slope = slope * share_in_reach(waves.reach_m, x_m, y_m)
     height = np.maximum(z_m, 0.0) / WAVE_PEAK_M
     clear = np.minimum(above_ground_m / _WAVE_FADES_BELOW_M, 1.0)
     return waves.wind_mps * slope * height * np.exp(1.0 - height) * clear**2
@@ -107,7 +117,7 @@ def wave_grids(terrain: Terrain, length_m: float, toward_deg: float) -> tuple[Gr
     The air is a damped oscillator that the land drives as it passes below, so each hill leaves a
     train of waves, whose first crest lies three quarters of a length behind it.
     """
-    across_m = np.arange(_WAVE_NODES) * terrain.period_m / _WAVE_NODES
+    across_m = terrain.nodes_m(_WAVE_NODES)
     land = np.fft.rfft2(terrain.height_m(across_m, across_m[:, None]))
     # Wavenumbers are in units of the wave's own.
     north = np.fft.fftfreq(_WAVE_NODES, across_m[1])[:, None] * length_m

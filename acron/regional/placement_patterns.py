@@ -11,7 +11,7 @@ from acron.core.conditions import Vector
 from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import uniforms
 from acron.core.errors import InputError
-from acron.regional.lift import wave_grids
+from acron.regional.lift import share_in_reach, wave_grids
 from acron.regional.placement_settings import (
     MOST_CLOUDS,
     Barrier,
@@ -179,6 +179,7 @@ def lenses(clouds: WaveClouds, terrain: Terrain, middle_m: Place, wind: Wind) ->
     middle_x_m, middle_y_m = middle_m
     spacing_m = terrain.period_m / len(crests_m)
     raised_m = bilinear(crests_m, middle_x_m + x_m, middle_y_m + y_m, spacing_m)
+    raised_m *= share_in_reach(terrain.hills_reach_m, middle_x_m + x_m, middle_y_m + y_m)
     if raised_m.max() < _LEAST_CREST_M:
         raise InputError("no hill raises a wave in its square; move it to the lee of a ridge")
     excess = (raised_m / raised_m.max() - _CLOUDY_CREST_SHARE) / (1.0 - _CLOUDY_CREST_SHARE)

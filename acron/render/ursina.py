@@ -21,6 +21,7 @@ class Entities:
         self._last_seen: object = None
         self._frame = 0
         ursina.scene.set_shader_inputs(texture_scale=(1.0, 1.0), texture_offset=(0.0, 0.0))
+        self.update()  # at once, or its sky would be taken for ground
 
     def update(self) -> None:
         entities = self._ursina.scene.entities

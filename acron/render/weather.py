@@ -14,6 +14,7 @@ from panda3d import core as p3d
 from acron.core.checks import checked_number
 from acron.core.conditions import Conditions, Vector
 from acron.core.errors import AcronError, InputError
+from acron.regional.keys import MAX_REACH_M
 from acron.render import readings
 from acron.render.cameras import Cameras, check_camera
 from acron.render.dressing import Dressing
@@ -30,6 +31,7 @@ from acron.render.roofs import Roofs
 from acron.render.runner import Runner
 from acron.render.view import Viewpoint
 from acron.render.warming import feed_for
+from acron.render.world_ground import WorldGround
 from acron.site.model import MAX_STEP_S
 from acron.world import Scenario, World, load_scenario
 
@@ -55,7 +57,10 @@ class Weather:
     `transparency=False` saves a pass in scenes that blend nothing.
 
     `ground_level` is the height of the scene's ground at its origin, and `bearing_deg` that of its
-    forward axis. `keep_lights` leaves the scene its own sun, ambient light and fog. Every camera
+    forward axis. The ground that is sampled is the scene's own, unless `draws_terrain` says that
+    the game draws the scenario's.
+
+    `keep_lights` leaves the scene its own sun, ambient light and fog. Every camera
     that shows the scene in a window gets the weather, unless `window` or `camera` names one.
     """
 
@@ -70,6 +75,7 @@ class Weather:
         metres_per_unit: float = 1.0,
         ground_level: float | None = None,
         bearing_deg: float | None = None,
+        draws_terrain: bool = False,
         keep_lights: bool = False,
         target_fps: float | None = None,
         window: p3d.GraphicsOutput | None = None,
@@ -99,11 +105,22 @@ class Weather:
         self._faces_storm = scenario is None and bearing_deg is None
         self._events = Events(base.messenger, self._world)
         self._runner: Runner | None = None
-        self._detached = False
+        self._detached = self._has_drawn = self._was_asked = False
+        if ground_level is not None:
+            checked_number("ground_level", ground_level, -MAX_REACH_M, MAX_REACH_M)
 
         with ExitStack() as undo:
-            self._placement = Placement(scene, metres_per_unit, ground_level, bearing_deg)
+            self._placement = Placement(scene, metres_per_unit, bearing_deg)
             undo.callback(self._placement.remove)
+            self._new_ground = partial(
+                WorldGround,
+                scene=scene,
+                metres_per_unit=metres_per_unit,
+                level_m=None if ground_level is None else ground_level * metres_per_unit,
+                draws_terrain=draws_terrain,
+            )
+            self._ground = self._new_ground(self._world)
+            undo.callback(lambda: self._ground.close())
             self._roofs = Roofs(scene, self._placement.origin, metres_per_unit)
             self._dressing = Dressing(scene, self._placement.origin, keep_lights)
             undo.callback(self._dressing.remove)
@@ -171,10 +188,12 @@ class Weather:
 
     def to_world(self, point: ArrayLike) -> Vector:
         """A point of the scene, as metres east, north and above the sea."""
+        self._settle_ground_once()
         return self._placement.to_world(point)
 
     def to_scene(self, point_m: ArrayLike) -> p3d.Point3:
         """The inverse of `to_world`."""
+        self._settle_ground_once()
         return self._placement.to_scene(point_m)
 
     def sample(self, point: ArrayLike) -> Conditions:
@@ -205,8 +224,11 @@ class Weather:
         """Cut to another world."""
         self._require_attached()
         self._world = as_world(scenario)
-        self._placement.reconsider()
+        self._ground.close()
+        self._ground = self._new_ground(self._world)
+        self._ground.look()
         self._follow_host()
+        self._ground.flush()
         self._start_afresh()
         if self._runner:
             self._runner.world = self._world
@@ -220,7 +242,9 @@ class Weather:
         """Draw one frame on top of the history, `dt_s` real seconds after the last."""
         self._require_unthreaded()
         checked_number("dt_s", dt_s, 0.0, MAX_STEP_S)
+        self._ground.look(waits_for_rest=self._has_drawn)
         self._follow_host()
+        self._ground.flush()
         for outlook in self._cameras.outlooks:
             outlook.feed.update_moment(outlook.viewpoint.view().position_m)
             outlook.feed.update_volumes()
@@ -236,7 +260,9 @@ class Weather:
         """
         self._require_unthreaded()
         checked_number("real_s", real_s, 0.0, MAX_STEP_S)
+        self._ground.look()
         self._follow_host()
+        self._ground.flush()
         self._start_afresh()
         frames = self._painter.history.still_frames
         for frame in range(frames):
@@ -283,13 +309,14 @@ class Weather:
 
     def _open(self, must_draw: bool) -> None:
         """Give the scene's shaders their inputs from now on."""
+        self._ground.look()
         self._cameras.follow()
         if must_draw and not self._cameras.outlooks:
             raise InputError("the camera draws the scene into no active display region")
+        self._ground.flush()
         self._prepare(0.0)
         for outlook in self._cameras.outlooks:
             outlook.painter.start_afresh()
-        self._placement.reconsider()  # The game may not have built its scene yet.
 
     def _make_outlook(self, host: Host) -> Outlook:
         viewpoint = Viewpoint(host.camera, self._placement.origin, self._placement.metres_per_unit)
@@ -302,14 +329,28 @@ class Weather:
         return Outlook(host, viewpoint, feed, self._roofs, self._preset, self._transparency)
 
     def _place(self, camera: p3d.NodePath) -> None:
-        self._placement.fit(self._world, camera)
+        self._placement.fit(self._ground.elevation_m, self._ground.plain_m, camera)
         if self._faces_storm:
             self._placement.face(camera, self._world.scenario.camera.bearing_deg)
+        # An empty scene may be about to be built on the heights of `world.terrain`.
+        if self._has_drawn or self._was_asked or not self._ground.awaits_geometry:
+            self._ground.lay(self._placement.bearing_deg)
+
+    def _settle_ground_once(self) -> None:
+        """The game may have built its scene since it attached, and the world not yet know it."""
+        if self._was_asked:
+            return
+        self._was_asked = True
+        if not self._has_drawn and self._cameras.outlooks:
+            self._ground.look()
+            self._place(self.cameras[0])
+        self._ground.flush()
 
     def _follow_host(self) -> None:
         self._roofs.forget_removed()
         self._cameras.follow()
         if self._cameras.outlooks:
+            self._has_drawn = True
             self._place(self.cameras[0])
             self._faces_storm = False
 
@@ -341,6 +382,10 @@ class Weather:
         assert self._runner
         dt_s = p3d.ClockObject.get_global_clock().dt
         self._pace.note_frame(dt_s)
+        if self._has_drawn:
+            self._ground.advance()
+        else:
+            self._ground.look()
         self._follow_host()
         self._prepare(dt_s)
         # Woken last, so that the world steps while this thread draws, with the GIL released.

@@ -10,6 +10,7 @@ from acron.core.kernels import formula
 from acron.terrain.noise import Grid
 from acron.terrain.parcels import Use, use_in
 from acron.terrain.relief import bilinear, node
+from acron.terrain.scene_ground import GridFrame, is_on_grid
 from acron.terrain.survey import to_survey
 
 Codes = NDArray[np.uint8]
@@ -56,6 +57,7 @@ class Covers(NamedTuple):
     plots: Codes
     forest_m: Grid
     water_m: Grid
+    farms: GridFrame = GridFrame()  # beyond which there is grass in the farmland's place
 
 
 @formula
@@ -68,6 +70,7 @@ def cover_at(covers: Covers, x_m: Any, y_m: Any) -> Any:
     cover = _COVER_BY_USE[use_in(covers.plots, u_m, v_m)]
     cover = _replaced(cover, bilinear(covers.forest_m, x_m, y_m) > 0, _WOOD)
     cover = _replaced(cover, bilinear(covers.water_m, x_m, y_m) > 0, _WATER)
+    cover = _replaced(_GRASS, is_on_grid(covers.farms, x_m, y_m), cover)
     return _replaced(painted, painted == UNPAINTED, cover)
 
 

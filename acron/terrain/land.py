@@ -1,6 +1,7 @@
 """The land that weather happens over."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -14,30 +15,34 @@ from acron.terrain.cover import UNPAINTED, Codes, Covers, Patch, cover_at, paint
 from acron.terrain.noise import Grid
 from acron.terrain.parcels import parcels
 from acron.terrain.relief import NODES, PERIOD_M, SITE_ELEVATION_M, SPACING_M, faceted, relief
+from acron.terrain.scene_ground import ENDLESS_M, LEVEL_GRID, GridFrame, SceneGround, on_grid_m
 
 TerrainKind = Literal["farmland", "flat"]
 LOWEST_SITE_M, HIGHEST_SITE_M = -450.0, 6000.0
 HIGHEST_M = 9000.0
 _PATCH_NODES = 4 * NODES
+_SCENE_MARGIN_M = 20_000.0  # round a scene's ground, for its lee waves
+_LEAST_FARM_RELIEF_M = 1.0
 _PRESAMPLED_M = np.linspace(-40_000.0, 40_000.0, 64)
 
-_LEVEL = np.zeros((1, 1), np.float32)
 _BLANK = np.full((1, 1), UNPAINTED, np.uint8)
-_LEVEL.flags.writeable = _BLANK.flags.writeable = False
+_BLANK.flags.writeable = False
 
 
 class Heights(NamedTuple):
-    """A terrain's heights in a form that kernels take. The grid is read-only, and repeats."""
+    """A terrain's heights in a form that kernels take. The grid is read-only."""
 
     grid_m: Grid
     spacing_m: float
     lift_m: float
+    frame: GridFrame = GridFrame()
 
 
 @formula
 def height_at(heights: Heights, x_m: Any, y_m: Any) -> Any:
     """Metres above the sea, for scalars or arrays, or for one point in a kernel."""
-    return faceted(heights.grid_m, x_m, y_m, heights.spacing_m) + heights.lift_m
+    right_m, ahead_m = on_grid_m(heights.frame, x_m, y_m)
+    return faceted(heights.grid_m, right_m, ahead_m, heights.spacing_m) + heights.lift_m
 
 
 class Levels(NamedTuple):
@@ -56,12 +61,14 @@ class Terrain:
     `farmland` repeats every 65.5 km, and its maps are made on first use. `flat` is level grass at
     the height of the sea. A `chart` takes the place of either, and `patches` are painted over any.
     The land is raised or lowered as a whole to put the site at `elevation_m`.
+    A host's `scene` takes the place of all the heights, and of the farmland.
     """
 
     kind: TerrainKind = "farmland"
     elevation_m: float | None = None
     chart: Chart | None = None
     patches: tuple[Patch, ...] = ()
+    scene: SceneGround | None = None
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(TerrainKind):
@@ -78,7 +85,27 @@ class Terrain:
 
     @property
     def period_m(self) -> float:
-        """After this far east or north, the heights and the painted cover repeat."""
+        """After this far east or north the land repeats, but for a scene, which lies within it."""
+        if not self.scene:
+            return self._cover_period_m
+        side_m = 2.0 * (float(np.abs(self.scene.places_m(2)).max()) + _SCENE_MARGIN_M)
+        return self._cover_period_m * math.ceil(side_m / self._cover_period_m)
+
+    @property
+    def hills_reach_m(self) -> float:
+        """How far east, west, north or south of the site its hills have any effect."""
+        return 0.5 * self.period_m if self.scene else ENDLESS_M
+
+    def nodes_m(self, count: int) -> NDArray[np.float64]:
+        """East or north of the site, for a grid that repeats with the land. The first is 0."""
+        return np.fft.fftfreq(count) * self.period_m
+
+    def under(self, scene: SceneGround | None) -> "Terrain":
+        """As a host draws it, if one does."""
+        return replace(self, scene=scene) if scene else self
+
+    @property
+    def _cover_period_m(self) -> float:
         return len(self.chart.height_m) * self.chart.spacing_m if self.chart else PERIOD_M
 
     @property
@@ -100,7 +127,11 @@ class Terrain:
     @cached_property
     def heights(self) -> Heights:
         """What `height_at` takes."""
-        unfarmed_m = self.chart.height_m if self.chart else _LEVEL
+        if scene := self.scene:
+            return Heights(
+                scene.height_m, scene.spacing_m, float(self.site_elevation_m), scene.frame
+            )
+        unfarmed_m = self.chart.height_m if self.chart else LEVEL_GRID
         grid_m = relief().height_m if self.is_farmland else unfarmed_m
         spacing_m = self.chart.spacing_m if self.chart else SPACING_M
         return Heights(grid_m, spacing_m, float(self.lift_m))
@@ -109,10 +140,11 @@ class Terrain:
     def covers(self) -> Covers:
         """What `cover_at` takes."""
         painted = self._painted()
-        spacing_m = self.period_m / len(painted)
-        if self.is_farmland:
-            return Covers(painted, spacing_m, True, parcels(), relief().forest_m, relief().water_m)
-        return Covers(painted, spacing_m, False, _BLANK, _LEVEL, _LEVEL)
+        spacing_m = self._cover_period_m / len(painted)
+        if not self._has_farms():
+            return Covers(painted, spacing_m, False, _BLANK, LEVEL_GRID, LEVEL_GRID)
+        land, farms = relief(), self.heights.frame
+        return Covers(painted, spacing_m, True, parcels(), land.forest_m, land.water_m, farms)
 
     def height_m(self, x_m: ArrayLike, y_m: ArrayLike) -> Any:
         """Metres above the sea, for scalars or arrays."""
@@ -127,13 +159,25 @@ class Terrain:
         heights_m = self.height_m(x_m + _PRESAMPLED_M, y_m + _PRESAMPLED_M[:, None])
         return Levels(*np.percentile(heights_m, (0, 20, 50, 100)).tolist())
 
+    def _has_farms(self) -> bool:
+        """A scene has them only if it was built on the farmland's own heights."""
+        if not (self.is_farmland and self.scene):
+            return self.is_farmland
+        if not self.scene.height_m.any():
+            return False
+        places_m = self.scene.places_m(32)
+        farmland_m = replace(self, scene=None).height_m(*places_m)
+        relief_m = np.median(abs(farmland_m - self.site_elevation_m))
+        error_m = np.median(abs(farmland_m - self.height_m(*places_m)))
+        return bool(relief_m > _LEAST_FARM_RELIEF_M and error_m < 0.25 * relief_m)
+
     def _painted(self) -> Codes:
         codes = self.chart.cover if self.chart else _BLANK
         if not self.patches:
             return codes
         codes = codes.copy() if self.chart else np.tile(codes, (_PATCH_NODES, _PATCH_NODES))
         for patch in self.patches:
-            paint(codes, self.period_m / len(codes), patch)
+            paint(codes, self._cover_period_m / len(codes), patch)
         codes.flags.writeable = False
         return codes
 

@@ -26,7 +26,7 @@ def start_loading(make: Callable[[], World], sampled: bool = True) -> Future[Wor
 
     def load() -> World:
         world = make()
-        land = in_background("land", partial(prepare_land, world.terrain))
+        land = in_background("land", partial(prepare_land, world.scenario.terrain.land))
         warm_up(world)
         if sampled:
             warm_sampling(world)

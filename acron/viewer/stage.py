@@ -45,7 +45,7 @@ class Stage:
 
     def set_world(self, world: World) -> None:
         """Show another world, from its scenario's camera."""
-        same_land = world.terrain == self._terrain
+        same_land = world.scenario.terrain.land == self._terrain
         self._open_on(world)
         if same_land:
             self.weather.set_scenario(world)
@@ -99,17 +99,17 @@ class Stage:
 
     def _build(self, world: World, quality: str | None) -> None:
         # Bare ground, with no smoke and no model of the user's, saves the pass for what is blended.
-        is_bare = world.terrain.kind == "flat" and not self._base.render.find("**/+GeomNode")
+        is_bare = self._terrain.kind == "flat" and not self._base.render.find("**/+GeomNode")
         self.weather = attach(
             self._base,
             world,
             quality,
             threaded=self._threaded,
             transparency=not is_bare,
-            ground_level=world.terrain.site_elevation_m,
+            draws_terrain=True,
         )
         try:
-            self._scenery = Scenery(self._base, world.terrain, self._threaded)
+            self._scenery = Scenery(self._base, self._terrain, self._threaded)
             for roof in self._scenery.roofs:
                 self.weather.add_roof(roof)
         except BaseException:
@@ -123,6 +123,6 @@ class Stage:
         self.weather.flashes, self.weather.target_fps, self.weather.debug_view = kept
 
     def _open_on(self, world: World) -> None:
-        self._terrain = world.terrain
+        self._terrain = world.scenario.terrain.land
         camera = world.scenario.camera
         self.place_camera(camera.position_m, camera.bearing_deg, camera.pitch_deg, camera.fov_deg)

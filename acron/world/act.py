@@ -18,6 +18,7 @@ from acron.regional.timeline import Timeline
 from acron.site import Background
 from acron.site.cell import Cell
 from acron.site.forcing import QUARTER_S, Forcing
+from acron.terrain import Terrain
 from acron.world import lives
 from acron.world.drift import Drift
 from acron.world.easing import Clock, Count, Span
@@ -128,14 +129,14 @@ class Staged:
     All of it follows from the two, so it is made again after a command and never saved.
     """
 
-    def __init__(self, act: Act, home: Scenario) -> None:
+    def __init__(self, act: Act, home: Scenario, land: Terrain) -> None:
         self.act = act
         scenario, timeline = act.scenario, act.scenario.timeline
         for received in act.received:
             timeline = timeline and timeline.then(received.dated, received.own_clock_s)
         self._timeline = timeline and _later(timeline, act.delay_knots)
 
-        elevation_m = float(home.terrain.land.site_elevation_m)
+        elevation_m = float(land.site_elevation_m)
         decks = SkyPlan.of(scenario, float(scenario.terrain.land.site_elevation_m))
         lift_m = elevation_m - decks.site_elevation_m
         self._plan = replace(
@@ -147,7 +148,7 @@ class Staged:
 
         site = scenario.site.model_copy(update=home.site.model_dump(include=_HOME_KEYS))
         surroundings = site_surroundings(scenario, self._timeline)
-        self.region = region_of(scenario, site, home.terrain.land, self._timeline, act.delay_s)
+        self.region = region_of(scenario, site, land, self._timeline, act.delay_s)
         if self.region:
             surroundings = self.region.surroundings(surroundings)
             self._plan = replace(self._plan, varies=self.region.has_skies)
@@ -155,7 +156,6 @@ class Staged:
             site, replace(surroundings, elevation_m=elevation_m, delay_s=act.delay_s)
         )
 
-        land = home.terrain.land
         wind = planned_wind(scenario, land)
         self.clouds = [
             Standing.of(placement, scenario.site, land, wind, act.drift_m)

@@ -24,7 +24,9 @@ from acron.regional.convection import Day, street_waves_per_m, thermals_in
 from acron.regional.convection_ground import heating_of
 from acron.regional.convection_settings import MOST_STRENGTH, USUAL_STRENGTH, ConvectionSettings
 from acron.regional.thermal import Bins, binned, cap_clouds, lift_at, peak_lift_mps
+from acron.site import Settings
 from acron.site.state import Record, Records
+from acron.terrain import Terrain
 from acron.world.locality import Locality
 from acron.world.scenario import Scenario
 from acron.world.spots import Filler
@@ -121,7 +123,8 @@ class Convection:
 
     asked: Asked
     squares: tuple[Square, ...]
-    home: Scenario
+    site: Settings
+    terrain: Terrain
     sky: Clouds  # only its time and its decks count
     locality: Locality | None
     to_sun: Vector
@@ -133,7 +136,7 @@ class Convection:
 
     @cached_property
     def day(self) -> Day:
-        site, asked = self.home.site, self.asked
+        site, asked = self.site, self.asked
         latitude = math.radians(site.latitude_deg)
         everywhere = asked.strength + asked.tile_factor * MOST_STRENGTH
         return Day(
@@ -145,7 +148,7 @@ class Convection:
             self.trail_m,
             street_waves_per_m(self.sky.deck.streets_deg),
             max([everywhere, *(square.strength for square in self.squares)]),
-            heating_of(self.home.terrain.land),
+            heating_of(self.terrain),
         )
 
     def strength(self, x_m: Floats, y_m: Floats) -> Floats:

@@ -6,7 +6,6 @@ from acron import physics
 from acron.atmosphere import Clouds, WeatherField
 from acron.core.units import DAY_S
 from acron.site import Background
-from acron.terrain import Terrain
 from acron.world import sky
 from acron.world.convection import Convection
 from acron.world.hills import Hills
@@ -23,10 +22,10 @@ from acron.world.storms import Storms, shafts_of
 class Observer:
     """It keeps only what is slow to make again: the clouds' voxels and the lightning."""
 
-    def __init__(self, simulation: Simulation, terrain: Terrain, field: WeatherField) -> None:
-        self._simulation, self._terrain, self._field = simulation, terrain, field
+    def __init__(self, simulation: Simulation, field: WeatherField) -> None:
+        self._simulation, self._field = simulation, field
         site = self._site = simulation.scenario.site
-        self._elevation_m = float(terrain.site_elevation_m)
+        self._elevation_m = float(simulation.staging.terrain.site_elevation_m)
         self._midnight = site.midnight
         day = physics.day_of_year(site.year, site.month, site.day)
         self._midnight_days = float(physics.days_since_j2000(day, 0, site.utc_offset_h, site.year))
@@ -64,7 +63,7 @@ class Observer:
         squares = tuple(square for share, one in placed for square in one.squares(share))
         if asked.strength or asked.tile_factor or squares:
             convection = Convection(
-                *(asked, squares, simulation.scenario),
+                *(asked, squares, site, self._terrain),
                 Clouds(site.seed, state.sim_s, deck, sheets, decks=decks),
                 *(locality, to_sun, state.snow_cover),
                 followers.drift.trail_m(state.sim_s, now),
@@ -126,6 +125,7 @@ class Observer:
 
     def _take_up_staging(self) -> None:
         staging = self._staging = self._simulation.staging
+        self._terrain = staging.terrain
         storms = tuple(staging.storms.values())
         self._storms = self._storms.revised(storms)
         self._lightning = Lightning(storms, self._terrain, staging.direction.start_s)

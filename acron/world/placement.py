@@ -52,9 +52,9 @@ class AddedClouds:
     wavelength_m: Annotated[Number, Field(ge=WAVELENGTHS_M[0], le=WAVELENGTHS_M[1])]
     forms: Span
 
-    def standing(self, home: Scenario, lift: LiftSettings) -> "Standing":
+    def standing(self, site: Settings, terrain: Terrain, lift: LiftSettings) -> "Standing":
         wind = Wind(self.from_deg, lift.wavelength_m or self.wavelength_m, bool(lift.wavelength_m))
-        return Standing.of(self.placement, home.site, home.terrain.land, wind, self.drift_m)
+        return Standing.of(self.placement, site, terrain, wind, self.drift_m)
 
 
 class Recipe(NamedTuple):

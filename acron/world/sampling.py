@@ -52,13 +52,13 @@ class Sampler:
         self._areas: dict[object, _Area] = {}
         self._last: tuple[Floats, int] | None = None  # a point, and how many steps ago it was asked
 
-    def following(self, snapshot: Snapshot) -> "Sampler":
+    def following(self, snapshot: Snapshot, terrain: Terrain) -> "Sampler":
         """For the next snapshot, made ready round the last point if one was lately asked for.
 
         So the thread that steps builds the tables and compiles any kernel that a change of
         weather calls for, and a game that samples once a frame waits for neither.
         """
-        sampler, last = Sampler(snapshot, self._terrain, self._settings), self._last
+        sampler, last = Sampler(snapshot, terrain, self._settings), self._last
         if last and last[1] < _REHEARSED_STEPS:
             point_m, steps = last
             sampler._last = point_m, steps + 1

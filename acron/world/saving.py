@@ -25,6 +25,7 @@ from acron.world.archive import read_archive, write_archive
 from acron.world.direction import MOST_ACTS, Direction
 from acron.world.drift import Run
 from acron.world.easing import MOST_CLOCK_S
+from acron.world.saved_ground import SavedGround, packed_ground, unpacked_ground
 from acron.world.saved_ranges import check_ranges
 from acron.world.saved_volume import SavedVolume, packed_volume, unpacked_volume
 from acron.world.scenario import Scenario
@@ -34,7 +35,7 @@ from acron.world.writer import OUTSIDE_FILES, packed, unpacked
 
 FORMAT = "acron world"
 VERSION = 1  # a key that has a default may be added without raising it
-_MANIFEST = "world.json"
+_MANIFEST, _GROUND = "world.json", "ground"
 _MAX_MANIFEST_BYTES = 8 * 2**20
 
 Store = Annotated[Number, Field(ge=-1e15, le=1e15)]
@@ -72,6 +73,7 @@ class _Manifest(Section):
     strips: list[_Strip]
     volumes: list[SavedVolume]
     drift: list[tuple[Store, Run, Run]] = Field(default=[], max_length=1000)
+    ground: SavedGround | None = None
 
 
 def write_saved(path: Path, saved: Saved) -> None:
@@ -97,6 +99,8 @@ def write_saved(path: Path, saved: Saved) -> None:
         members |= {_file_name(number, key): content for key, content in files.items()}
 
     values: dict[str, Any] = checkpoint._asdict() | {"strips": strips, "volumes": volumes}
+    if checkpoint.ground:
+        values["ground"], members[_GROUND] = packed_ground(checkpoint.ground)
     manifest = _Manifest(**values, time_scale=saved.time_scale).model_dump(mode="json")
     head = {"format": FORMAT, "version": VERSION, "scenarios": tables}
     text = json.dumps(head | manifest, allow_nan=False).encode()
@@ -134,6 +138,7 @@ def read_saved(path: Path) -> Saved:
         *(manifest.site, manifest.catchment),
         [_strip(strip, members[f"strips/{at}"]) for at, strip in enumerate(manifest.strips)],
         manifest.drift,
+        unpacked_ground(manifest.ground, members[_GROUND]) if manifest.ground else None,
     )
     check_ranges(checkpoint)
     volumes = tuple(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from acron.core.arrays import Floats
 from acron.site.state import Records
 from acron.site.steered import SteeredModel
+from acron.terrain.scene_ground import SceneGround
 from acron.world.catchment import Catchment
 from acron.world.direction import Direction
 from acron.world.drift import DriftLog, Row
@@ -28,6 +29,7 @@ class Checkpoint(NamedTuple):
     catchment: dict[str, float]
     strips: list[tuple[str, Records, Floats]]
     drift: list[Row]
+    ground: SceneGround | None = None
 
 
 class Followers:
@@ -49,7 +51,8 @@ class Simulation:
         self.scenario = scenario
         self.revision = 0  # how often it has been told to change
         direction = checkpoint.direction if checkpoint else Direction.opening(scenario)
-        self.staging = Staging(direction, scenario)
+        terrain = scenario.terrain.land.under(checkpoint.ground if checkpoint else None)
+        self.staging = Staging(direction, scenario, terrain)
         surroundings = surroundings_of(scenario)
         followers = self.followers = Followers(
             Track.of({} if checkpoint else self.staging.cells), Catchment(surroundings.past_air_c)
@@ -75,13 +78,26 @@ class Simulation:
             self.model.set_manual_rain(rain_mm_h)
             self.revision += 1
 
+    def set_ground(self, ground: SceneGround | None) -> None:
+        if ground is self.staging.terrain.scene:
+            return
+        terrain = self.scenario.terrain.land.under(ground)
+        self.staging = Staging(self.staging.direction, self.scenario, terrain)
+        self.revision += 1
+        # Only a region lets the land's shape touch the site, whose ticks are else left as they are.
+        if any(act.region for act in self.staging.acts):
+            self.obey(())
+
     def obey(self, commands: Sequence[Command]) -> None:
         """Take these up, in order, at the present moment."""
         model, followers, direction = self.model, self.followers, self.staging.direction
         for command in commands:
             direction = command(direction.settled(direction.start_s + model.sim_s), model.sim_s)
         clock_s = direction.start_s + model.sim_s
-        staging = self.staging = Staging(direction.settled(clock_s), self.scenario, self.staging)
+        known = self.staging
+        staging = self.staging = Staging(
+            direction.settled(clock_s), self.scenario, known.terrain, known
+        )
         model.anchor()
         followers.track = followers.track.revised(staging.cells, clock_s, model.open_water)
         model.steer(staging.steering)
@@ -97,4 +113,5 @@ class Simulation:
             self.followers.catchment.stores(),
             self.followers.track.pieces(),
             self.followers.drift.rows(),
+            self.staging.terrain.scene,
         )

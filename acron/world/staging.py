@@ -11,6 +11,7 @@ from acron.site import Background, State
 from acron.site.cell import Cell
 from acron.site.mixing import wind_of
 from acron.site.steered import Part, Steering
+from acron.terrain import Terrain
 from acron.world import lives
 from acron.world.act import Staged
 from acron.world.convection import Asked
@@ -28,12 +29,14 @@ class Staging:
     """It holds no state. `known` only saves working out again the acts that have not changed."""
 
     def __init__(
-        self, direction: Direction, home: Scenario, known: "Staging | None" = None
+        self, direction: Direction, home: Scenario, terrain: Terrain, known: "Staging | None" = None
     ) -> None:
-        self.direction, self._home = direction, home
+        self.direction, self._home, self.terrain = direction, home, terrain
         self._volumes: dict[int, Volumes | None] = {}
         same = {staged.act: staged for staged in known.acts} if known else {}
-        self.acts: list[Staged] = [same.get(act) or Staged(act, home) for act in direction.acts]
+        self.acts: list[Staged] = [
+            same.get(act) or Staged(act, home, terrain) for act in direction.acts
+        ]
         self.storms = {name: storm for act in self.acts for name, storm in act.storms.items()}
         for spawned in direction.spawned:
             storm = self.acts[-1].under_its_sky(spawned.storm(home.site))
@@ -42,12 +45,12 @@ class Staging:
             # A site without cells takes all the land to be as wet as itself.
             self.storms["spent"] = _spent_storm(home)
         lift = direction.acts[-1].scenario.lift
-        self._placed = [(added.forms, added.standing(home, lift)) for added in direction.clouds]
+        self._placed = [
+            (added.forms, added.standing(home.site, terrain, lift)) for added in direction.clouds
+        ]
         self.roaming = None
         if any(act.region and act.region.has_skies for act in self.acts):
-            self.roaming = Roaming(
-                partial(_roaming, self.acts), home.terrain.land, direction.start_s
-            )
+            self.roaming = Roaming(partial(_roaming, self.acts), terrain, direction.start_s)
 
     @property
     def cells(self) -> dict[str, Cell]:

@@ -21,6 +21,8 @@ from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.site.memory import DECK_CLOSES_S
 from acron.site.model import MAX_STEP_S
 from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date
+from acron.terrain import Terrain
+from acron.terrain.scene_ground import SceneGround
 from acron.world.direction import Direction
 from acron.world.drift import Drift
 from acron.world.easing import Span
@@ -52,11 +54,10 @@ class World:
     def __init__(self, scenario: Scenario, *, _resume: Checkpoint | None = None) -> None:
         check_hills(scenario)
         self.scenario = scenario  # the first: its place, terrain and seed stay through any blend
-        self.terrain = scenario.terrain.land
         self.field = WeatherField(scenario.site.seed)
         self._assumptions = Assumptions(seed=scenario.site.seed)
         self._simulation = Simulation(scenario, _resume)
-        self._observer = Observer(self._simulation, self.terrain, self.field)
+        self._observer = Observer(self._simulation, self.field)
         direction = self._simulation.staging.direction
         self._followed = direction.acts[-1]
         self._live = self._followed.follow()
@@ -71,6 +72,7 @@ class World:
         self._placed = [added.placement for added in direction.clouds]
         self._time_scale = self._simulation.model.time_scale
         self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
+        self._ground = self.terrain.scene
         first = self._observer.snapshot(0, self._time_scale, None)
         self._sampler = Sampler(first, self.terrain, scenario.site)
 
@@ -80,6 +82,11 @@ class World:
     def snapshot(self) -> Snapshot:
         """The weather at the end of the last step."""
         return self._sampler.snapshot
+
+    @property
+    def terrain(self) -> Terrain:
+        """The land that is sampled: the scenario's, or the ground of the scene that shows it."""
+        return self._simulation.staging.terrain
 
     @property
     def time_scale(self) -> float:
@@ -126,6 +133,12 @@ class World:
         if rain_mm_h is not None:
             rain_mm_h = checked_number("manual rain in mm/h", rain_mm_h, 0.0, MAX_RAIN_MM_H)
         self._manual_rain_mm_h = rain_mm_h
+
+    def set_ground(self, ground: SceneGround | None) -> None:
+        """Sample a scene's ground, as `attach` finds it. None returns to the scenario's land."""
+        if not isinstance(ground, SceneGround | None):
+            raise InputError(f"set_ground takes a SceneGround or None, not {ground!r}")
+        self._ground = ground
 
     def blend_to(self, scenario: Scenario | str | os.PathLike[str], over_s: float) -> None:
         """Pass, in these simulated seconds, to the weather that a scenario opens with.
@@ -299,7 +312,7 @@ class World:
             failure = self._live.failure if self._live else None
             revision = self._simulation.revision + self._volume_commands
             snapshot = self._observer.snapshot(revision, self._time_scale, failure)
-            self._sampler = self._sampler.following(snapshot)
+            self._sampler = self._sampler.following(snapshot, self.terrain)
 
     def step_to(self, local_hour: float) -> None:
         """Advance to the next time that the clock shows this hour, unless it shows it now."""
@@ -330,6 +343,7 @@ class World:
             if act.number != self._followed.number:
                 self._followed, self._live = act, act.follow(self._live)
         simulation.set_manual_rain(self._manual_rain_mm_h)
+        simulation.set_ground(self._ground)
 
 
 def load_world(path: str | os.PathLike[str]) -> World:

@@ -53,7 +53,7 @@ def cover_inputs(terrain: Terrain) -> dict[str, Any]:
 
 def map_inputs(terrain: Terrain) -> dict[str, Any]:
     """What mapped_ground.frag needs besides."""
-    grid_m, spacing_m, _ = terrain.heights
+    grid_m, spacing_m, *_ = terrain.heights
     east, north = (0.5 + 0.25 * np.sign(s) * np.sqrt(np.abs(s)) for s in slopes(grid_m, spacing_m))
     return {
         "slopes": make_texture("slopes", texels(east, north, east, east), BLENDED),

@@ -31,7 +31,7 @@ class Ground:
     def __init__(
         self, parent: NodePath, heights: Heights, shaders: GroundShaders, is_farmland: bool
     ) -> None:
-        heights_m, self._spacing_m, _ = heights
+        heights_m, self._spacing_m = heights.grid_m, heights.spacing_m
         rings = 1 + math.ceil(math.log2(_FARTHEST_M / (_MAP_RING_CELLS * self._spacing_m)))
         self._cells = _RING_CELLS if is_farmland else (_MAP_RING_CELLS,) * max(rings, 1)
         self._level_m = float(heights_m[0, 0] if is_farmland else heights_m.max())

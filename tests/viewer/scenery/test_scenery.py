@@ -34,7 +34,7 @@ def clear_day(hour=15, kind="farmland"):
 class Studio:
     def __init__(self, base):
         self.base = base
-        self.weather = attach(base, clear_day(), "low", threaded=False)
+        self.weather = attach(base, clear_day(), "low", threaded=False, draws_terrain=True)
         self.scenery = Scenery(base, Terrain())
 
     def look(self, position_m, bearing_deg=0, pitch_deg=-90, fov_deg=50, **snapshot_changes):
