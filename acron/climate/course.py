@@ -16,6 +16,7 @@ from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import uniforms
 from acron.site.course import KNOT_HOURS, KNOTS_A_DAY, Course, Days
 from acron.site.state import Records
+from acron.site.storm import soaking
 
 _MIDDAY = KNOTS_A_DAY // 2
 _FROM_READING_H = KNOT_HOURS[:_MIDDAY] - 6.0
@@ -24,6 +25,8 @@ _SHOWER_H = 1.0
 _CLOSURE_NEAR_RAIN = (1.0, 0.85, 0.5, 0.15)  # one knot from it, two, ...
 _WIDEST_RANGE_C = 30.0
 _DRY_SEASON_DAYS = 31
+_MOIST_KNOTS = 4  # for which rain keeps the air moist
+_MOST_MOISTENING_C = 4.0
 _THAW_SUNSHINE_WM2 = 200.0  # a mean from 06:00 to 18:00
 
 
@@ -52,7 +55,7 @@ class ClimateSource:
             low_c=air_c.min(axis=1, keepdims=True),
             high_c=air_c.max(axis=1, keepdims=True),
             air_c=air_c,
-            dew_point_c=mix(dew_point_c, air_c, 0.85 * closure),
+            dew_point_c=dew_point_c + _moistening_c(rain_mm_h, air_c - dew_point_c),
             sea_level_pressure_hpa=_between(1023.0 - 0.08 * _mean_of_three(sky), 0.0),
             cover=_between(sky_index.cover(sky), 3.0),
             warmth=warmth * smoothstep(0.0, 4.0, range_c),
@@ -160,6 +163,15 @@ def _closure(rain_mm_h: Values) -> Values:
         near = np.maximum(np.roll(wet, knots), np.roll(wet, -knots))
         closure = np.maximum(closure, share * near)
     return closure
+
+
+def _moistening_c(rain_mm_h: Values, spread_c: Values) -> Values:
+    """How far the last hour's rain has lifted the dew point.
+
+    The records fix the temperature, so rain cannot saturate warm, dry air by cooling it.
+    """
+    lately_mm_h = sum(np.roll(rain_mm_h, knots) for knots in range(_MOIST_KNOTS)) / _MOIST_KNOTS
+    return soaking(lately_mm_h, spread_c) * np.minimum(0.85 * spread_c, _MOST_MOISTENING_C)
 
 
 def _dew_gap_c(days: Records) -> Values:

@@ -60,7 +60,7 @@ FORMATS = (
         "a scenario",
         "give it as the command's SCENARIO, with no option before it, or to acron.load_scenario",
         _LINE
-        + rb"""(?:\[?\[?(?:%b)[.\]]|version *= *\d|(?:climate|metar) *= *["'{])"""
+        + rb"""(?:\[?\[?(?:%b)[.\]]|version *= *\d|(?:climate|metar|sounding) *= *["'{])"""
         % _SCENARIO_TABLES,
     ),
     Format(
@@ -71,6 +71,12 @@ FORMATS = (
         + rb"""(?:forward|back|left|right|down|up|boost|drag|glider|panel|rain|pause|map|mute"""
         rb"""|effects|flashes|screenshot|readout|help|quit|scenarios|debug_view|more_effects"""
         rb"""|(?:fly|look|clock)_\w+|(?:save|load)_world) *= *["'\[]""",
+    ),
+    Format(
+        ("sounding",),
+        "a sounding",
+        "give it to --set sounding=FILE",
+        rb"(?i)\bPRES +HGHT +TEMP\b|\bpressure_hpa\b.*\b(?:geopotential )?height_m\b",
     ),
     Format(
         ("file of reports",),

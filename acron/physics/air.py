@@ -1,4 +1,4 @@
-"""Moist air: humidity, density, and temperature and pressure with height.
+"""Moist air: humidity, density, and the standard lapse, by which readings are reduced.
 
 Humidity is 0..1 and over liquid water. Valid from −60 to 55 °C.
 """
@@ -34,6 +34,13 @@ def relative_humidity(air_c: Values, dew_point_c: Values) -> Values:
     """By the Magnus formula (Alduchov and Eskridge 1996). The dew point is capped at the air's."""
     dew_c = np.minimum(dew_point_c, air_c)
     return np.exp(17.625 * (dew_c / (243.04 + dew_c) - air_c / (243.04 + air_c)))
+
+
+@formula
+def dew_point_of_vapour_c(vapour_hpa: Values) -> Values:
+    """The inverse of the Magnus formula."""
+    log_ratio = np.log(vapour_hpa / 6.1094)
+    return 243.04 * log_ratio / (17.625 - log_ratio)
 
 
 @formula

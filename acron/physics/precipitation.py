@@ -35,7 +35,7 @@ def snow_share(wet_bulb_c: Values) -> Values:
 @formula
 def hail_survival(freezing_above_m: Values) -> Values:
     """The share of hail still frozen after a fall from the freezing level, this far above."""
-    return 1.0 - smoothstep(2500.0, 7000.0, freezing_above_m)
+    return 1.0 - smoothstep(2500.0, 6000.0, freezing_above_m)
 
 
 @formula

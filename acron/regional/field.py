@@ -19,6 +19,8 @@ NO_TILES = TileMap(
     day=np.empty((0, 0)),
     range_c=0.0,
     ahead_s_per_m=0.0,
+    low_mps=0j,
+    fog_forms=False,
 )
 NO_STATIONS = StationTable(np.empty((0, 2)), np.empty((0, CHANNELS)), 0.0, False)
 

@@ -36,6 +36,10 @@ class Local(NamedTuple):
     wet_bulb_shift_c: Values = 0.0
     film_mm: Values = 0.0  # an estimate of the water that this rain has left
     puddle_mm: Values = 0.0
+    snow_cover: Values = 0.0  # likewise
+    blown_snow_mm_h: Values = 0.0
+    mean_air_c: Values = 0.0  # of the air mass
+    station_above_m: Values = 0.0  # the height above the site at which the air was measured
 
 
 CHANNELS = len(Local._fields)

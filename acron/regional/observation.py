@@ -1,11 +1,12 @@
 """From a report to a whole weather: every gap filled, and every code turned into a quantity."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from acron import physics
-from acron.core.curves import clamp
+from acron.core.curves import clamp, smoothstep
 from acron.physics.air import STANDARD_AIR_C
 from acron.physics.wind import GUST_SIGMAS
 from acron.regional.cloud_types import Clues, Sky, guess_sky
@@ -19,6 +20,9 @@ _RAIN_MM_H = ((0.1, 1.5), (2.5, 5.0), (7.6, 25.0))
 _DRIZZLE_MM_H = ((0.05, 0.15), (0.25, 0.4), (0.5, 0.8))
 _SNOW_MM_H = ((0.01, 0.5), (0.3, 1.5), (0.8, 3.0))
 _CRYSTALS_MM_H = ((0.01, 0.02),) * 3
+_BLOWN_SNOW_MM_H = (0.05, 3.0)
+_RAISED_SNOW = re.compile("(BL|DR)SN")  # blowing, or drifting below eye level
+_BLOWABLE_SNOW_MM = 10.0  # as water: some 10 cm
 _VISIBILITY_IN_M = {"FG": 500.0, "DS": 800.0, "SS": 800.0, "BR": 3000.0, "HZ": 5000.0, "FU": 5000.0}
 _CLEAR_VISIBILITY_M = ((1000.0, 12_500.0), (1010.0, 18_500.0), (1020.0, 29_000.0))  # under hPa
 _CLEAREST_M = 37_500.0
@@ -29,6 +33,7 @@ _OPEN_FOG_DEPTH_M, _DEEPEST_FOG_M = 100.0, 400.0
 _LOWEST_BASE_M = 30.0
 _USUAL_WIND_MPS, _USUAL_WIND_FROM_DEG, _USUAL_SPREAD_C = 3.0, 270.0, 6.0
 _STEADY_TURBULENCE = 0.08
+_CLEAR_SWING_C, _WARMEST_HOUR = 5.0, 16.0  # to either side of the mean
 
 
 class Tower(NamedTuple):
@@ -48,6 +53,7 @@ class Observation:
     report: Report
     air_c: float
     dew_point_c: float
+    mean_air_c: float  # of the air mass: a guess at the day's mean
     sea_level_pressure_hpa: float
     wind_mps: float
     wind_from_deg: float
@@ -57,6 +63,9 @@ class Observation:
     fog_per_m: float
     fog_depth_m: float
     rain_mm_h: float  # from the low deck, as water
+    snow_share: float  # of that
+    blown_snow_mm_h: float  # these two are as in the site's `Observed`
+    least_snow_mm: float
     wet_bulb_shift_c: float  # makes what falls as frozen as it was seen to be
     sky: Sky
     tower: Tower | None
@@ -120,6 +129,7 @@ def observe(
         report=report,
         air_c=air_c,
         dew_point_c=dew_point_c,
+        mean_air_c=air_c - _daily_swing_c(local_hour, sky.low.cover, wind_mps),
         sea_level_pressure_hpa=pressure_hpa,
         wind_mps=wind_mps,
         wind_from_deg=_first(
@@ -131,10 +141,19 @@ def observe(
         fog_per_m=murk_per_m - haze_per_m,
         fog_depth_m=min(_OPEN_FOG_DEPTH_M + under_cloud_m, _DEEPEST_FOG_M),
         rain_mm_h=0.0 if showers else rate_mm_h,
+        snow_share=snow_share,
+        blown_snow_mm_h=_blown_snow_mm_h(report.weather, murk_per_m),
+        least_snow_mm=_BLOWABLE_SNOW_MM * any(map(_RAISED_SNOW.search, report.weather)),
         wet_bulb_shift_c=shift_c,
         sky=sky,
         tower=_tower(report, present, rate_mm_h if showers else 0.0),
     )
+
+
+def _daily_swing_c(local_hour: float, cover: float, wind_mps: float) -> float:
+    """How far the air usually is from the day's mean. Cloud and wind keep it near."""
+    damping = (1.0 - 0.8 * cover) * (1.0 - 0.7 * float(smoothstep(2.0, 8.0, wind_mps)))
+    return _CLEAR_SWING_C * damping * math.cos(math.tau * (local_hour - _WARMEST_HOUR) / 24.0)
 
 
 def _first(*values: float | None) -> float:
@@ -195,8 +214,20 @@ def _rate_mm_h(
     rates_mm_h = _SNOW_MM_H if snow_share > 0.1 else _RAIN_MM_H
     if falling in ({"DZ"}, {"IC"}):
         rates_mm_h = _DRIZZLE_MM_H if "DZ" in falling else _CRYSTALS_MM_H
-    least_mm_h, rate_mm_h = rates_mm_h[present.intensity - 1]
     room_per_m = physics.KOSCHMIEDER / visibility_m - air_per_m if visibility_m else math.inf
+    return _rate_within(*rates_mm_h[present.intensity - 1], snow_share, room_per_m)
+
+
+def _blown_snow_mm_h(weather: tuple[str, ...], murk_per_m: float) -> float:
+    """The rate of a snowfall that would hide as much."""
+    is_blowing = any("BLSN" in group and "VC" not in group for group in weather)
+    return _rate_within(*_BLOWN_SNOW_MM_H, 1.0, murk_per_m) if is_blowing else 0.0
+
+
+def _rate_within(
+    least_mm_h: float, rate_mm_h: float, snow_share: float, room_per_m: float
+) -> float:
+    """A rate, lowered until its extinction fits or it is the least."""
     while (
         rate_mm_h > least_mm_h
         and physics.precipitation_extinction_per_m(rate_mm_h, snow_share) > room_per_m

@@ -21,9 +21,10 @@ MOST_STATIONS = 64
 REACH_M, METAR_REACH_M = 120_000.0, 250_000.0
 _NEAREST_M = 100.0
 _OWN_M = 2000.0  # inside this, a station's weight rises faster, so that it has its own weather
+_TILE_WEIGHT = 2.0 / TILE_M  # a tile counts as a station half its width away
 _LEAST_HAZE_PER_M = 1e-7
-_AIR = (AT.air_c, AT.dew_point_c, AT.pressure_hpa, AT.haze_per_m)
-_SMOOTH = (*_AIR, AT.wind_east_mps, AT.wind_north_mps)
+_AIR = (AT.air_c, AT.dew_point_c, AT.mean_air_c, AT.pressure_hpa, AT.haze_per_m)
+_SMOOTH = (*_AIR, AT.wind_east_mps, AT.wind_north_mps, AT.station_above_m)
 _SHARP = tuple(channel for channel in range(CHANNELS) if channel not in _SMOOTH)
 
 
@@ -50,9 +51,9 @@ def station_row(local: Local, above_site_m: float) -> Floats:
         local._replace(
             air_c=local.air_c + warmer_c,
             dew_point_c=min(local.dew_point_c, local.air_c) + warmer_c,
+            mean_air_c=local.mean_air_c + warmer_c,
+            station_above_m=above_site_m,
             haze_per_m=math.log(max(local.haze_per_m, _LEAST_HAZE_PER_M)),
-            base_m=local.base_m + above_site_m,
-            fog_depth_m=max(local.fog_depth_m + above_site_m, local.fog_depth_m),
         )
     )
 
@@ -65,6 +66,7 @@ def listed_stations(stations: tuple[Station, ...], site: Settings, land: Terrain
     for row, station, place_m in zip(rows, stations, places_m, strict=True):
         local = Local(
             air_c=station.air_c,
+            mean_air_c=station.air_c,
             dew_point_c=station.dew_point_c,
             pressure_hpa=station.sea_level_pressure_hpa,
             haze_per_m=physics.KOSCHMIEDER / station.visibility_m - air_per_m,
@@ -81,7 +83,11 @@ def _distance_m2(stations: StationTable, index: int, x_m: float, y_m: float) -> 
 
 @formula
 def _weight(stations: StationTable, index: int, x_m: float, y_m: float, reach_m: float) -> float:
-    distance_m2 = _distance_m2(stations, index, x_m, y_m)
+    return _weight_at(_distance_m2(stations, index, x_m, y_m), reach_m)
+
+
+@formula
+def _weight_at(distance_m2: float, reach_m: float) -> float:
     distance_m = math.sqrt(distance_m2)
     fade = 1.0 - smoothstep(0.5 * reach_m, reach_m, distance_m)
     return float(fade * (distance_m2 + _OWN_M**2) / (distance_m2 * distance_m))
@@ -103,7 +109,7 @@ def blend_stations(
         for index in range(1, count):
             nearest_m2 = min(nearest_m2, _distance_m2(stations, index, x_m, y_m))
         reach_m = max(reach_m, 2.0 * math.sqrt(nearest_m2))
-    total = 2.0 / TILE_M if over_tile else 0.0  # a tile counts as a station half its width away
+    total = _TILE_WEIGHT if over_tile else 0.0
     if over_tile:
         row[AT.haze_per_m] = math.log(max(row[AT.haze_per_m], _LEAST_HAZE_PER_M))
         for channel in _AIR:
@@ -120,7 +126,10 @@ def blend_stations(
     for channel in _AIR:
         row[channel] /= total
     row[AT.haze_per_m] = math.exp(row[AT.haze_per_m])
+    # The site's own air is known at the site's level, so its weight has no bound.
+    row[AT.station_above_m] /= total + _weight_at(max(x_m * x_m + y_m * y_m, 1e-6), reach_m)
     if not stations.have_skies:
+        row[AT.fog_per_m] *= _TILE_WEIGHT / total  # a station has its own visibility
         return
     row[AT.wind_east_mps] /= total
     row[AT.wind_north_mps] /= total

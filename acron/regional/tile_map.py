@@ -10,19 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from acron import physics
 from acron.core.arrays import Floats
 from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import formula
 from acron.regional.local import AT, CHANNELS, DRAWN, Row
 from acron.regional.synoptic import SHAPE
 from acron.regional.tiles import BANDS, TILE_M
+from acron.site import fog
 from acron.site.angles import cos_turns
 from acron.site.course import KNOTS_A_DAY
 from acron.site.forcing import QUARTER_S
-from acron.site.storm import overlay, rain_cooled
+from acron.site.storm import overlay, rain_cooled, soaking
 
 WATER_NODES = 4  # along a tile
 PATCH_NODES = 64
+GROUND_LAG_S = 2700.0  # by which thermals and fog follow the sun
 _PATCHES_A_TILE = 3.0
 _BLEND = 0.22  # of a tile, to either side of its edge
 _ALONG, _ACROSS = SHAPE[0] - 1, SHAPE[1] - 1  # as masks
@@ -51,9 +54,11 @@ class TileMap(NamedTuple):
     skies: Floats  # [sky, BANDS, CHANNELS], to which a tile's draws are added
     water_mm: NDArray[np.float32]  # [along × WATER_NODES, across, film and puddle]
     patches: Floats  # [PATCH_NODES, PATCH_NODES], 0..1
-    day: Floats  # [the site's quarter of an hour, warmth and heaps], 0..1
+    day: Floats  # [the site's quarter of an hour, warmth, heaps, and the sun's elevation a lag ago]
     range_c: float  # of a clear day
     ahead_s_per_m: float  # how much later the day is, to the east
+    low_mps: complex  # the scenario's own wind at 10 m, as east + 1j × north
+    fog_forms: bool
 
 
 @formula
@@ -97,13 +102,17 @@ def sky_of(tiles: TileMap, along: int, across: int) -> int:
 
 
 @formula
-def time_of_day(tiles: TileMap, clock_s: float, x_m: float) -> tuple[float, float]:
-    """How warm the air is, and how far heaps have grown, in the day of a place. Each is 0..1."""
+def _of_day(tiles: TileMap, clock_s: float, x_m: float, column: int) -> float:
     knots = (clock_s + tiles.ahead_s_per_m * x_m) * (1.0 / QUARTER_S)
     knot = math.floor(knots)
-    last, coming, day = knot % KNOTS_A_DAY, (knot + 1) % KNOTS_A_DAY, tiles.day
-    share = knots - knot
-    return mix(day[last, 0], day[coming, 0], share), mix(day[last, 1], day[coming, 1], share)
+    last, coming = knot % KNOTS_A_DAY, (knot + 1) % KNOTS_A_DAY
+    return float(mix(tiles.day[last, column], tiles.day[coming, column], knots - knot))
+
+
+@formula
+def time_of_day(tiles: TileMap, clock_s: float, x_m: float) -> tuple[float, float]:
+    """How warm the air is, and how far heaps have grown, in the day of a place. Each is 0..1."""
+    return _of_day(tiles, clock_s, x_m, 0), _of_day(tiles, clock_s, x_m, 1)
 
 
 @formula
@@ -157,6 +166,24 @@ def _blend_tiles(tiles: TileMap, along: float, across: float, row: Row) -> None:
 
 
 @formula
+def _add_fog(tiles: TileMap, clock_s: float, x_m: float, range_c: float, row: Row) -> None:
+    """The site's law. A place keeps no store, so its fog is that which was due a lag ago."""
+    wind_mps = tiles.low_mps + complex(row[AT.wind_east_mps], row[AT.wind_north_mps])
+    speed_mps = math.sqrt(wind_mps.real**2 + wind_mps.imag**2)
+    cover = overlay(overlay(row[AT.cover], row[AT.closure]), row[AT.middle_cover])
+    fogginess = 0.0
+    if tiles.fog_forms and fog.most_fogginess(speed_mps, cover) > 0.0:
+        warmed = _of_day(tiles, clock_s, x_m, 0) - _of_day(tiles, clock_s - GROUND_LAG_S, x_m, 0)
+        humidity = physics.relative_humidity(row[AT.air_c] - range_c * warmed, row[AT.dew_point_c])
+        sun_deg = _of_day(tiles, clock_s, x_m, 2)
+        fogginess = fog.radiation_fogginess(humidity, speed_mps, cover, sun_deg)
+        saturation = fog.fog_saturation(fogginess)
+        row[AT.dew_point_c] = mix(row[AT.dew_point_c], row[AT.air_c], saturation)
+    row[AT.fog_per_m] = fog.fog_extinction_per_m(fogginess)
+    row[AT.fog_depth_m] = fog.fog_depth_m(fogginess)
+
+
+@formula
 def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row: Row) -> None:
     """Write the `Local` of a place."""
     along, across = to_lattice(tiles.frame, clock_s, x_m, y_m)
@@ -180,7 +207,11 @@ def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row:
     # A tile's temperature is its afternoon's. Cloud and damp air keep the night from cooling.
     shade = overlay(layer, row[AT.middle_cover] * row[AT.middle_veil])
     spread_c = max(row[AT.air_c] - row[AT.dew_point_c], 0.0)
-    fall_c = min(tiles.range_c * (1.0 - 0.7 * shade), 0.9 * spread_c) * (1.0 - warmth)
+    range_c = min(tiles.range_c * (1.0 - 0.7 * shade), 0.9 * spread_c)
+    fall_c = range_c * (1.0 - warmth)
+    row[AT.mean_air_c] = row[AT.air_c] - 0.5 * range_c
+    soaked = soaking(rain_mm_h, spread_c - fall_c) if rain_mm_h > 0.0 else 0.0
     row[AT.air_c], row[AT.dew_point_c] = rain_cooled(
-        row[AT.air_c] - fall_c, row[AT.air_c] - spread_c, 0.8 * wet
+        row[AT.air_c] - fall_c, row[AT.air_c] - spread_c, soaked
     )
+    _add_fog(tiles, clock_s, x_m, range_c, row)

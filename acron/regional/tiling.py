@@ -19,6 +19,7 @@ from acron.regional.airmass import USUAL_SCALE_M, AirmassSettings
 from acron.regional.local import AT, CHANNELS, DRAWN, USUAL_DRYING_MM_H
 from acron.regional.synoptic import SHAPE, synoptic
 from acron.regional.tile_map import (
+    GROUND_LAG_S,
     PATCH_NODES,
     WATER_NODES,
     Frame,
@@ -30,7 +31,9 @@ from acron.regional.tile_map import (
 from acron.regional.tiles import BANDS, TILE_M, Tile, TileSky
 from acron.site import Settings
 from acron.site.course import KNOT_HOURS
+from acron.site.settings import FogMode
 from acron.site.water import water_after
+from acron.upper_air.wind import hemisphere_of
 
 _BASE_M_PER_C = 122.0  # of spread
 _LOWEST_BASE_M = 60.0
@@ -111,6 +114,7 @@ class Motion(NamedTuple):
     heading: complex  # of length 1
     speed_mps: float
     wind_mps: complex  # at 10 m; 0 where tiles are not to change it
+    low_mps: complex  # at 10 m, whether they change it or not
 
 
 @lru_cache(maxsize=2)
@@ -140,7 +144,7 @@ def tiling(settings: AirmassSettings, site: Settings, elevation_m: float, motion
         pairs.append((calm.model_copy(update=air), TileSky()))
         kinds.append(None)
 
-    hemisphere = math.copysign(1.0, site.latitude_deg)
+    hemisphere = hemisphere_of(site.latitude_deg)
     upwind = -motion.heading * cmath.rect(1.0, _SKEW_RAD)
     velocity = motion.heading * motion.speed_mps
     frame = Frame(
@@ -160,6 +164,8 @@ def tiling(settings: AirmassSettings, site: Settings, elevation_m: float, motion
         day=_day(site),
         range_c=site.high_c - site.low_c,
         ahead_s_per_m=DAY_S / parallel_m,
+        low_mps=motion.low_mps,
+        fog_forms=site.fog is FogMode.AUTO,
     )
     return Tiling(tile_map, tuple(kinds), tuple(sky for _, sky in pairs))
 
@@ -262,6 +268,7 @@ class _Spell(NamedTuple):
     spell_drying_mm: float
     spell_melt_mm: float
     spell_snow_share: float
+    spell_least_snow_mm: float
 
 
 @kernel
@@ -275,16 +282,16 @@ def _water_mm(sky: NDArray[np.int16], skies: Floats, spell_s: float) -> NDArray[
             rain_mm = hours * skies[sky[node // WATER_NODES, across], band, AT.rain_mm_h]
             drying_mm = 0.0 if rain_mm > 0.0 else hours * USUAL_DRYING_MM_H
             before = float(water_mm[node - 1, across, 0]), float(water_mm[node - 1, across, 1]), 0.0
-            after, _ = water_after(before, _Spell(spell_s, rain_mm, drying_mm, 0.0, 0.0), 0.0)
+            after, _ = water_after(before, _Spell(spell_s, rain_mm, drying_mm, 0.0, 0.0, 0.0), 0.0)
             water_mm[node, across, 0], water_mm[node, across, 1] = after[0], after[1]
     return water_mm
 
 
 def _day(site: Settings) -> Floats:
-    """The warmth and the heaps of the start day, which stands for every day."""
+    """`TileMap.day` for the start day, which stands for every day."""
     day = physics.day_of_year(site.year, site.month, site.day)
     place = site.utc_offset_h, site.latitude_deg, site.longitude_deg, site.year
     warmth = physics.diurnal_temperature(KNOT_HOURS, *physics.sunrise_sunset(day, *place), 0, 1, 0)
-    sun_deg, _ = physics.solar_position(day, KNOT_HOURS - 0.75, *place)  # the ground lags the sun
+    sun_deg, _ = physics.solar_position(day, KNOT_HOURS - GROUND_LAG_S / HOUR_S, *place)
     full_deg = min(max(0.8 * sun_deg.max(), 15.0), 40.0)
-    return np.stack([warmth, smoothstep(2.0, full_deg, sun_deg)], axis=1)
+    return np.stack([warmth, smoothstep(2.0, full_deg, sun_deg), sun_deg], axis=1)

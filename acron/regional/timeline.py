@@ -15,7 +15,7 @@ from acron.core.units import HOUR_S
 from acron.regional.bulletin import Dated
 from acron.regional.observation import Observation, Tower, observe
 from acron.site import Settings
-from acron.site.course import KNOTS_A_DAY, Course, Days, Observed
+from acron.site.course import KNOTS_A_DAY, Course, Days, Observed, daily_mean
 from acron.site.forcing import QUARTER_S
 
 _WET_BEFORE_KNOTS = 8  # what falls at the start has done so for two hours
@@ -86,6 +86,7 @@ class Timeline:
             low_c=air_c.min(axis=1, keepdims=True),
             high_c=air_c.max(axis=1, keepdims=True),
             air_c=air_c,
+            mean_air_c=daily_mean(column("mean_air_c")),
             warmth=0.0,
             closure=column("closure"),
             observed=Observed._make(map(column, Observed._fields)),

@@ -115,7 +115,9 @@ class Gusts(NamedTuple):
     north_s_per_m: float
 
 
-def wind_table(settings: WindSettings, site: Settings, site_m: float, median_m: float) -> WindTable:
+def wind_table(
+    settings: WindSettings, site: Settings, site_m: float, median_m: float, hemisphere: float
+) -> WindTable:
     """Every waypoint gets the heights of all of them, which changes no profile."""
     from_deg = site.wind_from_deg if settings.from_deg is None else settings.from_deg
     one = Waypoint(levels=settings.levels or ((0.0, settings.speed_mps or 0.0, from_deg),))
@@ -130,7 +132,7 @@ def wind_table(settings: WindSettings, site: Settings, site_m: float, median_m: 
     return WindTable(
         np.array([waypoint.place_m(site) for waypoint in waypoints]),
         profiles,
-        math.copysign(1.0, site.latitude_deg) * is_usual,
+        hemisphere * is_usual,
         site_m,
         median_m if settings.terrain else math.nan,
     )

@@ -30,6 +30,8 @@ class Observed(NamedTuple):
     turbulence_intensity: Values = 0.0
     sheet_cover: Values = 0.0
     wet_bulb_shift_c: Values = 0.0  # added to it where it decides between rain and snow
+    blown_snow_mm_h: Values = 0.0  # raised from the ground; the fog holds its extinction
+    least_snow_mm: Values = 0.0  # that must lie, as water, for there to be snow to blow
 
 
 class Course(NamedTuple):
@@ -52,8 +54,16 @@ class Course(NamedTuple):
     night_wind_share: Values = 1.0  # what is left of that wind while the sun is down
     rain_mm_h: Values = 0.0  # from a deck, the same everywhere
     closure: Values = 0.0  # how far that deck has taken the sky, 0..1
+    mean_air_c: Values | None = None  # of the air mass; None: the `daily_mean` of the air
     steering_mps: tuple[Values, Values] | None = None  # east and north; None: the wind itself
     observed: Observed | None = None  # for `Surroundings` that are `observed`
 
 
 Source: TypeAlias = Callable[[Days], Course]
+
+
+def daily_mean(values: Values) -> Values:
+    """Over the 24 hours up to each knot. Each day is summed apart, so its rounding is its own."""
+    so_far = np.cumsum(values, axis=1)
+    day_before = np.roll(so_far, 1, axis=0)
+    return (day_before[:, -1:] - day_before + so_far) / KNOTS_A_DAY

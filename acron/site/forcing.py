@@ -18,10 +18,22 @@ from acron.core.units import DAY_S, HOUR_S
 from acron.physics.air import STANDARD_AIR_C
 from acron.physics.sun import mean_noon_h, slow_solar_terms, to_sun
 from acron.site.cell import Cell
-from acron.site.course import KNOT_HOURS, KNOTS_A_DAY, MARGIN_DAYS, Days, Observed, Source
+from acron.site.course import (
+    KNOT_HOURS,
+    KNOTS_A_DAY,
+    MARGIN_DAYS,
+    Days,
+    Observed,
+    Source,
+    daily_mean,
+)
 from acron.site.plan import planned_course
 from acron.site.settings import FogMode, Settings
 from acron.site.state import Records
+from acron.upper_air import Sounding
+from acron.upper_air.column import freezing_levels_m
+from acron.upper_air.profile import climatology, levels_of
+from acron.upper_air.wind import hemisphere_of, sounded_steering_mps
 
 QUARTER_S = DAY_S / KNOTS_A_DAY
 _DAYS_AHEAD = 90
@@ -43,6 +55,7 @@ class Surroundings:
     rain_fade_s: float = 0.0  # over which planned rain gives way to manual rain, and back
     source: Source | None = None  # of the days' weather; None: the plan in the `Settings`
     observed: bool = False  # the source's air, cover, haze and fog stand as they are
+    has_tiles: bool = False  # then its fog is radiation fog, which wind and cloud disperse
     history_days: int = 1  # run before the start day, to fill the stores
     old_snow_mm: float = 0.0  # lying when that history begins, as water
     past_air_c: tuple[float, ...] = ()  # every twelve hours before it, for a world's frost
@@ -50,6 +63,8 @@ class Surroundings:
     passing: Passing | None = None
     gust: Callable[[Records, Values], None] | None = None  # adds gusts to rows, given their clocks
     drifts: bool = True  # False: the wind carries no cloud
+    sounding: Sounding | None = None  # of the upper air; None: as is usual for place and season
+    wind_sounding: Sounding | None = None  # whose wind carries the cloud
 
 
 class Forcing:
@@ -97,6 +112,7 @@ def place_record(settings: Settings, surroundings: Surroundings) -> Records:
         start_s=start_s + surroundings.delay_s,
         crop_wind_ratio=physics.log_wind_ratio(2.5, settings.roughness_m),
         screen_wind_ratio=physics.log_wind_ratio(2.0, settings.roughness_m),
+        hemisphere=hemisphere_of(settings.latitude_deg),
         air_per_m=air_per_m,
         dry_haze_per_m=physics.KOSCHMIEDER / settings.clear_visibility_m - air_per_m,
         rain_start_s=rain_start_s + surroundings.delay_s,
@@ -108,10 +124,27 @@ def place_record(settings: Settings, surroundings: Surroundings) -> Records:
         base_above_m=float(surroundings.base_above_m or 0.0),
         steady_rain_mm_h=float(surroundings.steady_rain_mm_h),
         observed=surroundings.observed,
+        has_tiles=surroundings.has_tiles,
         cover_varies=surroundings.cover is None and not surroundings.observed,
         fog_forms=settings.fog is FogMode.AUTO,
         fixed_visibility_m=settings.fixed_visibility_m if settings.fog is FogMode.FIXED else 0.0,
     )
+
+
+def _freezing_above_m(
+    settings: Settings,
+    surroundings: Surroundings,
+    day_of_year: Values,
+    air_c: Values,
+    mean_air_c: Values,
+) -> Values:
+    """The freezing level above the site at each knot."""
+    sounding, site_m = surroundings.sounding, surroundings.elevation_m
+    if sounding:  # the season counts only above its top
+        days = levels_of(sounding, settings.latitude_deg, 0.0)[None]
+    else:
+        days = climatology(settings.latitude_deg, day_of_year[:, 0])
+    return freezing_levels_m(days, sounding is not None, site_m, air_c, mean_air_c) - site_m
 
 
 def days_and_knots(
@@ -145,12 +178,22 @@ def days_and_knots(
             settings, settings.clouds.cover if pinned is None else pinned, asked
         )
     steering_mps = course.steering_mps or physics.wind_vector(course.wind_mps, course.wind_from_deg)
+    if surroundings.wind_sounding:
+        sounded_mps = sounded_steering_mps(
+            surroundings.wind_sounding,
+            hemisphere_of(settings.latitude_deg),
+            surroundings.elevation_m,
+        )
+        steering_mps = sounded_mps.real, sounded_mps.imag
     steering_east_mps, steering_north_mps = steering_mps if surroundings.drifts else (0.0, 0.0)
     observed = course.observed or Observed(
         turbulence_intensity=settings.turbulence_intensity,
         sheet_cover=float(surroundings.sheet_cover),
     )
     thinning = physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, surroundings.elevation_m)
+    zeros = np.zeros((index.size, KNOTS_A_DAY))
+    air_c = zeros + course.air_c
+    mean_air_c = daily_mean(air_c) if course.mean_air_c is None else zeros + course.mean_air_c
     days = _table(
         index.shape,
         index=index,
@@ -165,7 +208,9 @@ def days_and_knots(
         sun_east=sun_east,
         sun_north=sun_north,
         sun_up=sun_up,
-        air_c=course.air_c,
+        air_c=air_c,
+        mean_air_c=mean_air_c,
+        freezing_above_m=_freezing_above_m(settings, surroundings, day_of_year, air_c, mean_air_c),
         dew_point_c=course.dew_point_c,
         pressure_hpa=course.sea_level_pressure_hpa * thinning,
         cover=course.cover if pinned is None else float(pinned),

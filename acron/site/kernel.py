@@ -12,20 +12,26 @@ from acron.core.units import DAY_S, HOUR_S
 from acron.physics.precipitation import ALL_SNOW_C, NO_SNOW_C
 from acron.physics.radiation import clear_sky_ghi_by_sine
 from acron.physics.wind import GUST_SIGMAS
-from acron.site import noise
+from acron.site import fog, noise
 from acron.site.angles import bearing_deg, wrapped_deg
 from acron.site.cell import fill_stage
 from acron.site.course import KNOTS_A_DAY
 from acron.site.forcing import QUARTER_S
 from acron.site.memory import carry, eased, faded
 from acron.site.state import REPORT, STATE, Record, Records
-from acron.site.storm import Below, below_cells, overlay, rain_cooled, rain_darkness, storm_dimming
+from acron.site.storm import (
+    Below,
+    below_cells,
+    overlay,
+    rain_cooled,
+    rain_darkness,
+    soaking,
+    storm_dimming,
+)
 from acron.site.water import water_shares
 
 _DECK_GATHERS_S = 5400.0  # before a long rain, and it clears as slowly
-_THICKEST_FOG_PER_M = physics.KOSCHMIEDER / 150.0
 _FIXED_FOG_DEPTH_M = 300.0
-_LEAST_FOG_HUMIDITY = 0.87
 _EVAPORATING_MM_H_PER_M2 = 1.5e-6
 _STEEPEST_SATURATION_HPA_PER_C = 0.51  # up to `NO_SNOW_C`
 _LEAST_PSYCHROMETRIC_PER_C = 6.2e-4  # times the pressure
@@ -73,7 +79,12 @@ def _sun(report: Record, knots: Records, row: int, share: float) -> None:
 
 @formula
 def _deck_rain(
-    report: Record, memory: Record, place: Record, course_mm_h: float, course_closure: float
+    report: Record,
+    memory: Record,
+    place: Record,
+    course_mm_h: float,
+    course_closure: float,
+    spread_c: float,
 ) -> None:
     """Fill in the rain that falls everywhere, and its cloud."""
     since_s = report.clock_s - memory.command_s
@@ -91,8 +102,10 @@ def _deck_rain(
     manual_mm_h = faded(memory.manual_mm_h, since_s, place.rain_fade_s)
     report.deck_rain_mm_h = manual_mm_h + plan_mm_h * report.plan_share
     # A course's air is already that of its own rain.
-    memory.soaking_goal = overlay(eased(memory.manual_closure, since_s), closure)
-    report.deck_closure = overlay(memory.soaking_goal, course_closure)
+    own_mm_h = manual_mm_h + (plan_mm_h - course_mm_h) * report.plan_share
+    memory.soaking_goal = soaking(own_mm_h, spread_c) if own_mm_h > 0.0 else 0.0
+    own_closure = overlay(eased(memory.manual_closure, since_s), closure)
+    report.deck_closure = overlay(own_closure, course_closure)
     darkness = overlay(closure, course_closure) * rain_darkness(gloom_mm_h * report.plan_share)
     report.deck_darkness = overlay(eased(memory.manual_darkness, since_s), darkness)
 
@@ -133,8 +146,6 @@ def _what_falls(
     if may_fall and air_c + shift_c > ALL_SNOW_C and wet_c + shift_c < NO_SNOW_C:
         wet_c = physics.wet_bulb_c(air_c, humidity, report.pressure_hpa)
     report.snow_share = memory.snow_share = physics.snow_share(wet_c + shift_c)
-    unmelted = physics.hail_survival(physics.freezing_level_m(air_c, 0.0))
-    report.hail_survival = unmelted * (1.0 - report.snow_share)
 
 
 @formula
@@ -154,6 +165,7 @@ def _wind(
     """Fill in the wind of the open land and the gusts."""
     memory.steering_east_mps = mix(last.steering_east_mps, coming.steering_east_mps, share)
     memory.steering_north_mps = mix(last.steering_north_mps, coming.steering_north_mps, share)
+    report.hemisphere = place.hemisphere
     turn_deg = wrapped_deg(coming.wind_from_deg - last.wind_from_deg + 180.0) - 180.0
     from_deg = last.wind_from_deg + turn_deg * share
 
@@ -185,37 +197,24 @@ def _wind_at_site(report: Record, place: Record, below: Below) -> None:
 
 
 @formula
-def _fog_goal(report: Record, humidity: float, cover: float) -> float:
-    """Radiation fog needs damp, still air under an open sky, and no sun."""
-    if humidity <= _LEAST_FOG_HUMIDITY:
-        return 0.0
-    return float(
-        smoothstep(_LEAST_FOG_HUMIDITY, 0.95, humidity)
-        * (1.0 - smoothstep(1.0, 2.2, report.open_wind_mps))
-        * (1.0 - smoothstep(0.35, 0.8, cover))
-        * (1.0 - smoothstep(4.0, 16.0, report.sun_elevation_deg))
-    )
-
-
-@formula
 def _murk(
     report: Record, memory: Record, place: Record, last: Record, coming: Record, share: float
 ) -> None:
     """Fill in the fog: the one that was seen, with its haze, or the site's own."""
+    report.blown_snow_mm_h = mix(last.blown_snow_mm_h, coming.blown_snow_mm_h, share)
     if place.observed:
         report.haze_per_m = mix(last.haze_per_m, coming.haze_per_m, share)
         report.fog_per_m = mix(last.fog_per_m, coming.fog_per_m, share)
-        report.fogginess = _fogginess(report.fog_per_m)
+        if place.has_tiles:
+            report.fog_per_m = fog.undispersed_per_m(
+                report.fog_per_m, report.open_wind_mps, report.open_cover
+            )
+        report.fogginess = fog.fogginess_of(report.fog_per_m)
         report.fog_depth_m = mix(last.fog_depth_m, coming.fog_depth_m, share)
     else:
-        report.fog_per_m = _THICKEST_FOG_PER_M * memory.fogginess**2
+        report.fog_per_m = fog.fog_extinction_per_m(memory.fogginess)
         report.fogginess = memory.fogginess
-        report.fog_depth_m = mix(30.0, 110.0, memory.fogginess)
-
-
-@formula
-def _fogginess(fog_per_m: float) -> float:
-    return min(math.sqrt(fog_per_m / _THICKEST_FOG_PER_M), 1.0)
+        report.fog_depth_m = fog.fog_depth_m(memory.fogginess)
 
 
 @formula
@@ -229,7 +228,7 @@ def _visibility(report: Record, place: Record) -> None:
         spare_per_m = max(physics.KOSCHMIEDER / place.fixed_visibility_m - others_per_m, 0.0)
         report.haze_per_m = min(report.haze_per_m, spare_per_m)
         report.fog_per_m = spare_per_m - report.haze_per_m
-        report.fogginess = _fogginess(report.fog_per_m)
+        report.fogginess = fog.fogginess_of(report.fog_per_m)
         report.fog_depth_m = _FIXED_FOG_DEPTH_M
         report.visibility_m = place.fixed_visibility_m
     else:
@@ -325,14 +324,18 @@ def _evaluate(
     dew_c = mix(last.dew_point_c, coming.dew_point_c, share)
     dew_c += wanders * 0.25 * noise.between_knots(memory.knots, noise.DEW, clock_s)
     dew_c = min(dew_c, air_c)
+    dry_spread_c = air_c - dew_c
     air_c, dew_c = rain_cooled(air_c, dew_c, memory.soaking)
     humidity = physics.relative_humidity(air_c, dew_c)
     report.pressure_hpa = mix(last.pressure_hpa, coming.pressure_hpa, share)
+    report.mean_air_c = mix(last.mean_air_c, coming.mean_air_c, share)
 
     _clock(report, place, days[row // KNOTS_A_DAY])
     _sun(report, knots, row, share)
     rain_mm_h = mix(last.rain_mm_h, coming.rain_mm_h, share)
-    _deck_rain(report, memory, place, rain_mm_h, mix(last.closure, coming.closure, share))
+    _deck_rain(
+        report, memory, place, rain_mm_h, mix(last.closure, coming.closure, share), dry_spread_c
+    )
     cover = mix(last.cover, coming.cover, share)
     _cloud(report, memory, place, cover, mix(last.warmth, coming.warmth, share))
     sheet_cover = mix(last.sheet_cover, coming.sheet_cover, share)
@@ -340,10 +343,14 @@ def _evaluate(
     _wind(report, memory, place, last, coming, share)
 
     memory.base_goal_m = clamp(physics.condensation_level_m(air_c, dew_c), 600.0, 3000.0)
-    memory.fog_goal = _fog_goal(report, humidity, open_cover) if place.fog_forms else 0.0
+    memory.fog_goal = place.fog_forms * fog.radiation_fogginess(
+        humidity, report.open_wind_mps, open_cover, report.sun_elevation_deg
+    )
     may_fall = cells.size > 0 or report.deck_closure > 0.0 or report.deck_rain_mm_h > 0.0
     report.wet_bulb_shift_c = mix(last.wet_bulb_shift_c, coming.wet_bulb_shift_c, share)
     _what_falls(report, memory, air_c, dew_c, humidity, may_fall)
+    unmelted = physics.hail_survival(mix(last.freezing_above_m, coming.freezing_above_m, share))
+    report.hail_survival = unmelted * (1.0 - report.snow_share)
 
     below = _cells(report, memory, place, cells, stages)
     report.cloud_cover = overlay(open_cover, below.shade)
@@ -354,7 +361,7 @@ def _evaluate(
 
     # Fog is saturated. This comes after its goal is set, or fog would feed itself.
     report.open_air_c = air_c
-    saturation = 0.0 if place.observed else smoothstep(0.1, 0.5, report.fogginess)
+    saturation = 0.0 if place.observed else fog.fog_saturation(report.fogginess)
     report.open_dew_point_c = mix(dew_c, air_c, saturation)
     report.air_c, report.dew_point_c = rain_cooled(air_c, report.open_dew_point_c, below.chill)
     report.relative_humidity = humidity
@@ -398,6 +405,8 @@ def run(
 
         row, share = _knot_before(days, 0.5 * (memory.clock_s + clock_s))
         course_mm_h = mix(knots[row].rain_mm_h, knots[row + 1].rain_mm_h, share)
+        least_snow_mm = mix(knots[row].least_snow_mm, knots[row + 1].least_snow_mm, share)
+        reports[at].spell_least_snow_mm = least_snow_mm
         carry(reports[at], memory, place, cells, course_mm_h, clock_s)
         while memory.knot * noise.KNOT_S <= clock_s:
             memory.knot += 1

@@ -20,7 +20,7 @@ SOIL_DRAINS_H = 72.0
 _FOG_FORMS_S = 1800.0
 _FOG_CLEARS_S = 3000.0  # slower: fog shades the ground that would warm it away
 _BASE_FOLLOWS_S = 5400.0
-_SOAKING_FOLLOWS_S = 600.0
+_AIR_SOAKS_S, _AIR_DRIES_S = 600.0, 3600.0
 
 _STORES = "clock_s rain_mm soil_water_mm fogginess soaking cloud_base_m run_east_m run_north_m"
 _HELD_RATES = (
@@ -140,7 +140,8 @@ def take_in_spell(report: Record, memory: Record, cells: Records) -> None:
     memory.soil_water_mm = min(soil_mm, SOIL_CAPACITY_MM)
     fog_lag_s = _FOG_FORMS_S if memory.fog_goal > memory.fogginess else _FOG_CLEARS_S
     memory.fogginess = _followed(memory.fogginess, memory.fog_goal, elapsed_s, fog_lag_s)
-    memory.soaking = _followed(memory.soaking, memory.soaking_goal, elapsed_s, _SOAKING_FOLLOWS_S)
+    soaking_lag_s = _AIR_SOAKS_S if memory.soaking_goal > memory.soaking else _AIR_DRIES_S
+    memory.soaking = _followed(memory.soaking, memory.soaking_goal, elapsed_s, soaking_lag_s)
     memory.cloud_base_m = _followed(
         memory.cloud_base_m, memory.base_goal_m, elapsed_s, _BASE_FOLLOWS_S
     )

@@ -81,17 +81,20 @@ class Background(NamedTuple):
     open_cover: float  # of the deck and the middle sheet together
     open_air_c: float
     open_dew_point_c: float
+    mean_air_c: float  # of the air mass: the open air without its daily swing
     open_wind_mps: float  # the mean at 10 m
     open_wind_from_deg: float
     turbulence_intensity: float
     gustiness: float  # the wind over its mean
     steering_east_mps: float  # the day's mean wind, free of night lulls and noise
     steering_north_mps: float
+    hemisphere: float  # 1 north and −1 south: the way in which the wind turns with height
     run_east_m: float  # the integral of the steering wind
     run_north_m: float
     haze_per_m: float
     fog_per_m: float
     fog_depth_m: float
+    blown_snow_mm_h: float  # within the fog, which holds its extinction. It is no precipitation.
     open_film_mm: float
     open_puddle_mm: float
     open_snow_mm: float
@@ -106,6 +109,7 @@ SPELL_FIELDS = [
     "spell_drying_mm",
     "spell_melt_mm",  # of any snow that there was
     "spell_snow_share",
+    "spell_least_snow_mm",  # that was seen to lie
     "spell_plan_share",
     "spell_evaporating_mm_h",  # from a cell's shaft
 ]

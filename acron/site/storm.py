@@ -3,8 +3,10 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from acron.core.conditions import Values
-from acron.core.curves import smoothstep
+from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import formula
 from acron.core.units import HOUR_S
 from acron.physics.precipitation import rain_plan_fraction, rain_plan_intensity
@@ -15,6 +17,8 @@ GUST_FRONT_RADII = 1.55  # where the cold pool ends, in radii of the cell's body
 _FRONT_WIDTH_RADII = 0.25
 _SHADE_RADII = 1.5
 _OUTFLOW_MPS = 11.0  # from the heaviest shaft
+_SPREAD_CLOSED_C_PER_MM_H = 8.0  # by light rain; tuned
+_MOST_CLOSED = 0.9  # of the dew-point spread
 _CARRIED_DOWN = 0.4  # of the cell's own speed, by its downdraught
 
 
@@ -65,10 +69,18 @@ def joined(one: Below, other: Below) -> Below:
 
 
 @formula
+def soaking(rain_mm_h: Values, spread_c: Values) -> Values:
+    """How far steady rain takes air toward its wet bulb, 0..1. Light rain has little to give."""
+    return 1.0 - np.exp(-_SPREAD_CLOSED_C_PER_MM_H * rain_mm_h / np.maximum(spread_c, 1.0))
+
+
+@formula
 def rain_cooled(air_c: Values, dew_point_c: Values, soaking: Values) -> tuple[Values, Values]:
     """Air and dew point drawn together, toward the wet bulb, by evaporating rain (0..1)."""
-    closed_c = soaking * (air_c - dew_point_c)
-    return air_c - 0.58 * closed_c, dew_point_c + 0.32 * closed_c
+    closed_c = _MOST_CLOSED * soaking * (air_c - dew_point_c)
+    # A line through Δ / (Δ + γ) of the psychrometric equation, which keeps the wet bulb.
+    cooling = clamp(0.4 + 0.0145 * mix(dew_point_c, air_c, 0.25), 0.1, 0.85)
+    return air_c - cooling * closed_c, dew_point_c + (1.0 - cooling) * closed_c
 
 
 @formula

@@ -8,8 +8,9 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, InstanceOf
 
+from acron.atmosphere import Sheet
 from acron.core.boxes import Box
-from acron.core.units import DAY_S
+from acron.core.units import DAY_S, HOUR_S
 from acron.regional import Report, parse_metar
 from acron.regional.bulletin import Dated
 from acron.regional.fetch import LiveReports
@@ -19,6 +20,7 @@ from acron.site import Background
 from acron.site.cell import Cell
 from acron.site.forcing import QUARTER_S, Forcing
 from acron.terrain import Terrain
+from acron.upper_air.wind import cloud_ratio, hemisphere_of, sounded_steering_mps, sounded_wind_mps
 from acron.world import lives
 from acron.world.drift import Drift
 from acron.world.easing import Clock, Count, Span
@@ -130,7 +132,7 @@ class Staged:
     """
 
     def __init__(self, act: Act, home: Scenario, land: Terrain) -> None:
-        self.act = act
+        self.act, self._hemisphere = act, hemisphere_of(home.site.latitude_deg)
         scenario, timeline = act.scenario, act.scenario.timeline
         for received in act.received:
             timeline = timeline and timeline.then(received.dated, received.own_clock_s)
@@ -156,7 +158,7 @@ class Staged:
             site, replace(surroundings, elevation_m=elevation_m, delay_s=act.delay_s)
         )
 
-        wind = planned_wind(scenario, land)
+        wind = planned_wind(scenario, land, site)
         self.clouds = [
             Standing.of(placement, scenario.site, land, wind, act.drift_m)
             for placement in scenario.clouds
@@ -189,10 +191,11 @@ class Staged:
     def sky_at(self, clock_s: float) -> tuple[SkyPlan, Report | None]:
         """Its decks, and the METAR report that holds."""
         if not self._timeline:
-            return self.region.decks(self._plan, clock_s) if self.region else self._plan, None
+            plan = self.region.decks(self._plan, clock_s) if self.region else self._plan
+            return self._sheared(plan, clock_s), None
         last, coming, share = self._timeline.at(clock_s)
         report = (last if share < 0.5 else coming).report
-        return reported_decks(self._plan, last, coming, share), report
+        return self._sheared(reported_decks(self._plan, last, coming, share), clock_s), report
 
     def roaming(self, box_m: Box, from_s: float, to_s: float) -> list[Storm]:
         """Its region's storms that pass over a box in a span of the world's clock."""
@@ -205,6 +208,22 @@ class Staged:
         delay_s = self.act.delay_s
         cells = self.region.passing(from_s - delay_s, to_s - delay_s) if self.region else ()
         return [lived for cell in cells if (lived := self._lived(cell))]
+
+    def _sheared(self, plan: SkyPlan, clock_s: float) -> SkyPlan:
+        """With its sheets as far from their usual drift as a sounding's wind has taken them."""
+        scenario, hemisphere = self.act.scenario, self._hemisphere
+        sounding = scenario.wind_sounding
+        if not sounding:
+            return plan
+        age_s = clock_s - self.act.delay_s - scenario.site.start_hour_local * HOUR_S
+        steering_mps = sounded_steering_mps(sounding, hemisphere, plan.site_elevation_m)
+
+        def moved(sheet: Sheet) -> Sheet:
+            usual_mps = cloud_ratio(hemisphere, sheet.height_m) * steering_mps
+            offset_m = age_s * (sounded_wind_mps(sounding, sheet.height_m) - usual_mps)
+            return replace(sheet, offset_m=(offset_m.real, offset_m.imag))
+
+        return replace(plan, middle=moved(plan.middle), high=moved(plan.high))
 
     def _lived(self, planned: Cell) -> Cell | None:
         act = self.act

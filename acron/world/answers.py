@@ -18,11 +18,11 @@ from acron.physics.sun import SUNRISE_ELEVATION_DEG
 from acron.regional.haze import haze_top_m, layered_haze_per_m
 from acron.regional.volumes import Inside
 from acron.site.state import Record, Records
-from acron.site.storm import overlay, rain_cooled, storm_dimming
+from acron.site.storm import overlay, storm_dimming
 from acron.terrain.cover import Covers, cover_at
 from acron.terrain.land import Heights
 from acron.world.catchment import Land
-from acron.world.column import open_snow_share, spread_aloft_c
+from acron.world.column import put_air, snow_share_of
 from acron.world.draughts import BOUNDARY_LAYER_M
 from acron.world.ground import Ground, ground_of, showered, under_volumes
 from acron.world.overrides import override
@@ -39,11 +39,9 @@ class Moment(NamedTuple):
     time_s: float
     site_m: float
     roughness_m: float
-    cloud_base_m: float  # these five are the site's `Background`
+    cloud_base_m: float  # these three are the site's `Background`
     snow_share: float
     gustiness: float
-    steering_east_mps: float
-    steering_north_mps: float
     turbulence_intensity: float
     layered_share: float  # how far the haze is that of one layer of air
     counted_cover: float  # of the low deck with its thermals' clouds; negative without thermals
@@ -76,21 +74,6 @@ def conditions_of(scalars: Values, wind_mps: Floats) -> Conditions:
 
 
 @formula
-def _put_air(answer: Record, spot: Record, moment: Record) -> None:
-    z_m, site_m = spot.altitude_m, moment.site_m
-    low_c, low_dew_c = rain_cooled(spot.open_air_c, spot.open_dew_point_c, spot.chill)
-    air_c = physics.air_aloft_c(spot.open_air_c, site_m, z_m)
-    air_c += (low_c - spot.open_air_c) * (1.0 - smoothstep(0.0, moment.cloud_base_m, z_m - site_m))
-    spread_c = spread_aloft_c(low_c - low_dew_c, z_m - site_m)
-    spread_c *= 1.0 - smoothstep(0.0, 0.05, spot.density)
-    answer.air_c, answer.dew_point_c = air_c, air_c - spread_c
-    answer.relative_humidity = physics.relative_humidity(air_c, air_c - spread_c)
-    answer.pressure_hpa = physics.pressure_aloft_hpa(
-        spot.pressure_hpa, spot.open_air_c, site_m, z_m
-    )
-
-
-@formula
 def _put_falling(
     answer: Record, spot: Record, moment: Record, ground: Ground, base_m: float, shower_mm_h: float
 ) -> Values:
@@ -104,7 +87,7 @@ def _put_falling(
     if falling_mm_h <= 0.0:
         answer.rain_mm_h = answer.snow_mm_h = 0.0
         return 0.0
-    frozen = open_snow_share(spot, moment.site_m, spot.pressure_hpa, z_m)
+    frozen = snow_share_of(spot)
     answer.rain_mm_h = (falling_mm_h - answer.hail_mm_h) * (1.0 - frozen)
     answer.snow_mm_h = (falling_mm_h - answer.hail_mm_h) * frozen
     return physics.precipitation_extinction_per_m(falling_mm_h, frozen)
@@ -198,10 +181,13 @@ def fill_answers(
         put_surface(answer, spot, moment, heights, lying)
         answer.surface_land_cover = cover_at(covers, spot.x_m, spot.y_m)
 
-        _put_air(answer, spot, moment)
+        put_air(answer, spot, moment)
         _put_daylight(answer, spot, moment, over, ground)
         wet_per_m = _put_falling(answer, spot, moment, ground, over[DECK_AT.base_m], shower_mm_h)
         dry_per_m = _dry_extinction_per_m(spot, moment, over)
+        answer.snow_mm_h += spot.blown_snow_mm_h * fog_share(
+            spot.altitude_m - moment.site_m, spot.fog_depth_m
+        )
         answer.visibility_m = physics.visibility_m(dry_per_m + wet_per_m)
         answer.east_mps, answer.north_mps = spot.east_mps, spot.north_mps
         answer.up_mps, answer.turbulence = spot.up_mps, _turbulence(spot, moment, over)

@@ -17,6 +17,7 @@ from acron.regional.field import fill_local
 from acron.regional.local import AT, CHANNELS, Row
 from acron.regional.stations import StationTable
 from acron.regional.tile_map import TileMap
+from acron.site.fog import undispersed_per_m
 from acron.site.state import Record, Records
 from acron.site.storm import overlay, rain_darkness
 from acron.site.water import PUDDLE_CAPACITY_MM
@@ -48,6 +49,7 @@ class Terms(NamedTuple):
     sun_up: float
     middle_shown: float  # as in the `Sky`
     high_shown: float
+    tiles_share: float  # the weight of the regions that have tiles
 
 
 TERMS = float_record((*Terms._fields, *Decks._fields))  # the decks are the site's
@@ -112,6 +114,8 @@ def _change_air(spot: Record, terms: Record, there: Row, home: Row) -> None:
     spot.open_air_c += there[AT.air_c] - home[AT.air_c]
     dew_point_c = spot.open_dew_point_c + there[AT.dew_point_c] - home[AT.dew_point_c]
     spot.open_dew_point_c = min(dew_point_c, spot.open_air_c)
+    spot.mean_air_c += there[AT.mean_air_c] - home[AT.mean_air_c]
+    spot.station_above_m = there[AT.station_above_m]
     spot.haze_per_m = max(spot.haze_per_m + there[AT.haze_per_m] - home[AT.haze_per_m], 0.0)
     spot.pressure_hpa += terms.thinning * (there[AT.pressure_hpa] - home[AT.pressure_hpa])
     spot.tile_turbulence = max(there[AT.turbulence], 0.0)
@@ -128,7 +132,16 @@ def _gloom(terms: Record, local: Row) -> Any:
 
 
 @formula
+def _fog_per_m(spot: Record, terms: Record, local: Row) -> Any:
+    """A region's fog, under the wind and the cover that a spot has."""
+    wind_mps = math.sqrt(spot.open_east_mps**2 + spot.open_north_mps**2)
+    left_per_m = undispersed_per_m(local[AT.fog_per_m], wind_mps, spot.open_cover)
+    return mix(local[AT.fog_per_m], left_per_m, terms.tiles_share)
+
+
+@formula
 def _change_under_sky(spot: Record, terms: Record, there: Row, home: Row, decks: Decks) -> None:
+    home_fog_per_m = _fog_per_m(spot, terms, home)  # while the spot is still the site's
     rain_mm_h = spot.deck_rain_mm_h + terms.plan_share * (there[AT.rain_mm_h] - home[AT.rain_mm_h])
     spot.deck_rain_mm_h = rain_mm_h if rain_mm_h > TRACE_MM_H else 0.0
     darkness = spot.deck_darkness + _gloom(terms, there) - _gloom(terms, home)
@@ -137,10 +150,13 @@ def _change_under_sky(spot: Record, terms: Record, there: Row, home: Row, decks:
     spot.open_cover = overlay(decks.cover, decks.middle_cover)
     spot.open_east_mps += terms.wind_free * (there[AT.wind_east_mps] - home[AT.wind_east_mps])
     spot.open_north_mps += terms.wind_free * (there[AT.wind_north_mps] - home[AT.wind_north_mps])
-    spot.fog_per_m = max(spot.fog_per_m + there[AT.fog_per_m] - home[AT.fog_per_m], 0.0)
+    spot.fog_per_m = max(spot.fog_per_m + _fog_per_m(spot, terms, there) - home_fog_per_m, 0.0)
     spot.fog_depth_m = max(spot.fog_depth_m + there[AT.fog_depth_m] - home[AT.fog_depth_m], 1.0)
+    blown_mm_h = spot.blown_snow_mm_h + there[AT.blown_snow_mm_h] - home[AT.blown_snow_mm_h]
+    spot.blown_snow_mm_h = blown_mm_h if blown_mm_h > TRACE_MM_H else 0.0
 
     # The water is an estimate.
+    spot.more_snow_cover = there[AT.snow_cover] - home[AT.snow_cover]
     wetness = max(there[AT.film_mm] / FILM_CAPACITY_MM, smoothstep(0.0, 0.5, there[AT.rain_mm_h]))
     puddles = there[AT.puddle_mm] / PUDDLE_CAPACITY_MM
     spot.more_wetness = terms.plan_share * (wetness - terms.skies_share * terms.open_wetness)

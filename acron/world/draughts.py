@@ -5,13 +5,10 @@ import math
 from acron import physics
 from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats
-from acron.core.curves import clamp, mix, smoothstep
+from acron.core.curves import mix, smoothstep
 from acron.core.kernels import float_record, formula, lean_kernel, records
 from acron.site.state import Record, Records
 from acron.site.storm import GUST_FRONT_RADII, rain_darkness
-from acron.terrain.land import Heights, height_at
-from acron.world.column import HIGHEST_M, LOWEST_M
-from acron.world.sky import wind_aloft
 from acron.world.storms import Living
 
 BOUNDARY_LAYER_M = 600.0
@@ -52,10 +49,10 @@ def outflow_at(spot: Record) -> complex:
 
 @formula
 def _blow(spot: Record, moment: Record) -> None:
-    """A log profile near the ground, which gives way to the wind aloft."""
+    """A log profile near the ground, which gives way to the free wind that the spot has."""
     low_m = min(spot.above_ground_m, _SURFACE_LAYER_M)
     profile = moment.gustiness * physics.log_wind_ratio(low_m, moment.roughness_m)
-    high = wind_aloft(moment.steering_east_mps, moment.steering_north_mps, spot.altitude_m)
+    high = spot.east_mps, spot.north_mps
     free = smoothstep(_SURFACE_LAYER_M, BOUNDARY_LAYER_M, spot.above_ground_m)
     outflow_mps = outflow_at(spot)
     spot.east_mps = mix(profile * spot.open_east_mps, high[0], free) + profile * outflow_mps.real
@@ -86,15 +83,10 @@ def _stir(spot: Record, cell: Record, radii: float, above_base_m: float) -> None
 
 
 @lean_kernel
-def fill_flow(
-    moments: Records, heights: Heights, towers: Records, spots: Records, decks: Floats
-) -> None:
-    """Write each spot's heights, its usual wind, and what the cells do to it."""
+def fill_flow(moments: Records, towers: Records, spots: Records, decks: Floats) -> None:
+    """Write each spot's usual wind, and what the cells do to it."""
     for at in range(spots.size):
         spot, base_m = spots[at], decks[min(at, len(decks) - 1), OWN, DECK_AT.base_m]
-        spot.altitude_m = clamp(spot.z_m, LOWEST_M, HIGHEST_M)
-        spot.ground_m = height_at(heights, spot.x_m, spot.y_m)
-        spot.above_ground_m = max(spot.altitude_m - spot.ground_m, 0.0)
         _blow(spot, moments[0])
         for index in range(towers.size):
             cell = towers[index]

@@ -10,7 +10,7 @@ from acron.regional.convection import TRAIL_KNOTS, TRAIL_STEP_S
 from acron.site import Background
 from acron.site.section import Number
 from acron.site.state import Records
-from acron.world.sky import wind_aloft
+from acron.upper_air.wind import deck_ratio
 
 MOST_RUN_M = 1e14  # ten times what a storm's wind covers in the clock's range
 Run = Annotated[Number, Field(ge=-MOST_RUN_M, le=MOST_RUN_M)]
@@ -51,4 +51,5 @@ class DriftLog:
         rows = np.vstack([self._rows, (sim_s, now.run_east_m, now.run_north_m)])
         times_s = np.append(sim_s, sim_s // TRAIL_STEP_S * TRAIL_STEP_S - _KNOTS_AGO_S)
         east_m, north_m = (np.interp(times_s, rows[:, 0], run_m) for run_m in rows.T[1:])
-        return np.stack(wind_aloft(east_m, north_m, 0.0), axis=1)
+        drift_m = deck_ratio(now.hemisphere) * (east_m + 1j * north_m)
+        return np.stack([drift_m.real, drift_m.imag], axis=1)

@@ -17,14 +17,16 @@ from acron.site import Background
 from acron.site.state import Records
 from acron.terrain import Terrain
 from acron.terrain.land import Heights
+from acron.upper_air.wind import deck_ratio
 from acron.world.act import Staged
-from acron.world.region import DRIFT_A_WIND
 from acron.world.spots import Filler
 
 
 def wind_over_hills_mps(acts: Sequence[tuple[float, Staged]], now: Background) -> complex:
     """At the clouds' height, as east + 1j × north."""
-    carrying_mps = DRIFT_A_WIND * complex(now.steering_east_mps, now.steering_north_mps)
+    carrying_mps = deck_ratio(now.hemisphere) * complex(
+        now.steering_east_mps, now.steering_north_mps
+    )
     return carrying_mps + sum(weight * one.idle_wind_mps(now) for weight, one in acts)
 
 

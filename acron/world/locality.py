@@ -228,6 +228,7 @@ class Locality:
             *(self._open, self.heaps_apart, pins.cover_share, pins.cover, 1.0 - pins.wind_share),
             *(self.site_m + LOWEST_BASE_M, _thinning(self.site_m), *open_shares(now)[:2]),
             *(*self.lights.to_sun, *sky.shown),
+            tiles_share=sum(weight for weight, region in self.regions if region.tiling),
         )
         decks = deck_members(sky.deck, sky.sheets)
         return Differences(tuple(sources), at_site, records([terms, decks], TERMS))

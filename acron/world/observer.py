@@ -7,6 +7,7 @@ from acron.atmosphere import Clouds, WeatherField
 from acron.core.units import DAY_S
 from acron.site import Background
 from acron.world import sky
+from acron.world.column import UpperAir
 from acron.world.convection import Convection
 from acron.world.hills import Hills
 from acron.world.lightning import Lightning
@@ -95,6 +96,13 @@ class Observer:
             shafts=shafts_of(living) if now.plan_share > 0.0 else (),
             land=followers.catchment.at(model.report),
             background=now,
+            upper_air=UpperAir(
+                scenarios=self._staging.scenarios(now.clock_s),
+                latitude_deg=site.latitude_deg,
+                terrain=self._terrain,
+                site=state,
+                now=now,
+            ),
             storms=living,
             lightning=self._lightning,
             track=followers.track.at(model.report, model.stages),

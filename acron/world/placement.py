@@ -32,9 +32,9 @@ from acron.terrain import Terrain
 from acron.world.convection import Square
 from acron.world.drift import Drift
 from acron.world.easing import Span
-from acron.world.region import DRIFT_A_WIND
 from acron.world.scenario import Scenario
 from acron.world.showers import Shower
+from acron.world.sky import planned_drift_mps
 from acron.world.winds import Winds, as_complex, from_deg
 
 _TURN_STEP_DEG = 10.0
@@ -199,13 +199,13 @@ def shaping_wind(aloft_mps: complex, lift: LiftSettings) -> Wind:
     return Wind(float(from_deg(aloft_mps)), length_m, bool(lift.wavelength_m))
 
 
-def planned_wind(scenario: Scenario, terrain: Terrain) -> Wind:
+def planned_wind(scenario: Scenario, terrain: Terrain, home: Settings) -> Wind:
     """That of its `[site]` or `[wind]`, at the clouds' height."""
     site = scenario.site
     low_mps = as_complex(site.wind_mps, site.wind_from_deg)
-    aloft_mps = DRIFT_A_WIND * low_mps
+    aloft_mps = planned_drift_mps(scenario, low_mps, home.latitude_deg, terrain.site_elevation_m)
     if scenario.wind:
-        winds = Winds.of(scenario.wind, site, terrain, site.seed)
+        winds = Winds.of(scenario.wind, site, terrain, home)
         aloft_mps = winds.drift_mps(winds.low_mps(low_mps))
     return shaping_wind(aloft_mps, scenario.lift)
 
@@ -215,7 +215,7 @@ def check_hills(scenario: Scenario) -> None:
     terrain, problems = scenario.terrain.land, []
     for number, placement in enumerate(scenario.clouds):
         if isinstance(placement, Barrier | WaveClouds) and np.ptp(terrain.heights.grid_m) > 0.0:
-            wind = planned_wind(scenario, terrain)
+            wind = planned_wind(scenario, terrain, scenario.site)
             try:
                 placed_puffs(*Recipe.of(placement, scenario.site, terrain, wind))
             except InputError as error:

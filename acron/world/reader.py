@@ -54,6 +54,8 @@ def load_scenario(
     climate = values.get("climate")
     if isinstance(climate, str) and climate.lower() not in bundled_climates():
         values["climate"] = path.parent / climate
+    if isinstance(values.get("sounding"), str):
+        values["sounding"] = path.parent / values["sounding"]
     terrain = values.get("terrain")
     for key in MAP_KEYS:
         if isinstance(terrain, dict) and isinstance(terrain.get(key), str):

@@ -25,17 +25,17 @@ from acron.site.forcing import QUARTER_S
 from acron.site.plan import planned_course
 from acron.site.storm import GUST_FRONT_RADII
 from acron.terrain import Terrain
+from acron.upper_air.wind import deck_ratio, hemisphere_of
 from acron.world.neighbours import Neighbours
 from acron.world.scenario import CloudSettings, Scenario
-from acron.world.sky import SkyPlan, wind_aloft
+from acron.world.sky import SkyPlan, planned_drift_mps
 from acron.world.storms import Storm
 from acron.world.winds import Winds, as_complex, from_deg
 
 _REACH_M = GUST_FRONT_RADII * max(size.radius_m for size in SIZES)
 SITE_BOX_M = (-_REACH_M, -_REACH_M, _REACH_M, _REACH_M)
 """A cell that stays outside it does nothing at the site."""
-DRIFT_A_WIND = complex(*wind_aloft(1.0, 0.0, 0.0))  # the low deck's, for the steering wind's
-_ANVIL_VEER_DEG = 25.0
+_ANVIL_VEER_DEG = 25.0  # to the left of its track in the north
 LOWEST_BASE_M, _MIDDLE_ABOVE_M = 30.0, 4000.0
 
 
@@ -57,7 +57,7 @@ class Region:
         self._site_m = float(land.site_elevation_m)
         self.winds = None
         if scenario.wind:
-            winds = Winds.of(scenario.wind, scenario.site, land, site.seed)
+            winds = Winds.of(scenario.wind, scenario.site, land, site)
             self.winds = winds.with_reports(timeline)
         self._undelayed = self._tiling()  # storms are found on the scenario's own clock
         self.tiling = self._undelayed and self._undelayed.later(delay_s)
@@ -128,6 +128,7 @@ class Region:
             planned,
             source=source,
             observed=planned.observed or self.varies,
+            has_tiles=self.tiling is not None,
             passing=self.passing if self._finder else None,
             gust=self.winds.gust_site if self.winds else None,
             drifts=self.winds.settings.drift if self.winds else True,
@@ -163,7 +164,7 @@ class Region:
         if not airmass or airmass.mode == "metar":
             return None
         low_mps = as_complex(site.wind_mps, site.wind_from_deg)
-        drift_mps = DRIFT_A_WIND * low_mps
+        drift_mps = planned_drift_mps(self._scenario, low_mps, site.latitude_deg, self._site_m)
         if winds:
             low_mps = winds.low_mps(low_mps)
             drift_mps = complex(winds.drift_mps(low_mps))
@@ -172,9 +173,10 @@ class Region:
             heading = as_complex(1.0, airmass.from_deg)
         speed_mps = abs(drift_mps) if airmass.speed_mps is None else airmass.speed_mps
         motion = Motion(
-            complex(heading),
-            float(speed_mps) * (not winds or winds.settings.drift),
-            complex(low_mps) * (not winds or winds.settings.follows_tiles),
+            heading=complex(heading),
+            speed_mps=float(speed_mps) * (not winds or winds.settings.drift),
+            wind_mps=complex(low_mps) * (not winds or winds.settings.follows_tiles),
+            low_mps=complex(low_mps),
         )
         return tiling(airmass, site, self._site_m, motion)
 
@@ -187,7 +189,8 @@ class Region:
         low_mps = as_complex(course.wind_mps, course.wind_from_deg)
         if winds:
             low_mps = winds.low_mps(low_mps)
-            steering_mps = winds.drift_mps(low_mps) / DRIFT_A_WIND
+            ratio = deck_ratio(hemisphere_of(self._site.latitude_deg))
+            steering_mps = winds.drift_mps(low_mps) / ratio
             observed = observed._replace(turbulence_intensity=0.0)  # its own gusts come later
         else:
             steering_mps = low_mps
@@ -200,12 +203,17 @@ class Region:
                 low_c=here.air_c.min(axis=1, keepdims=True),
                 high_c=here.air_c.max(axis=1, keepdims=True),
                 air_c=here.air_c,
+                mean_air_c=here.mean_air_c,
                 dew_point_c=here.dew_point_c,
                 sea_level_pressure_hpa=here.pressure_hpa,
             )
             if self.tiling:
                 low_mps = low_mps + here.wind_east_mps + 1j * here.wind_north_mps
-                observed = observed._replace(sheet_cover=here.middle_cover)
+                observed = observed._replace(
+                    sheet_cover=here.middle_cover,
+                    fog_per_m=here.fog_per_m,
+                    fog_depth_m=here.fog_depth_m,
+                )
                 course = course._replace(
                     cover=here.cover, rain_mm_h=here.rain_mm_h, closure=here.closure
                 )
@@ -235,10 +243,11 @@ def _storm_of(
     """From a row that `TileStorms` has found."""
     cell, looks = Cell._make(row), SIZES[int(size)]
     heading_deg = math.degrees(math.atan2(cell.heading_east, cell.heading_north))
+    hemisphere = tiles.frame.hemisphere if tiles else 1.0
     cloud = CloudSettings(
         depth_m=looks.depth_m,
         anvil_radius_m=looks.anvil_radius_m,
-        anvil_toward_deg=round(heading_deg - _ANVIL_VEER_DEG),
+        anvil_toward_deg=round(heading_deg - hemisphere * _ANVIL_VEER_DEG),
     )
     at = (np.array([value]) for value in (cell.placed_s + delay_s, cell.x_m, cell.y_m))
     base_m = Local(*locals_at(tiles, None, *at)[0]).base_m

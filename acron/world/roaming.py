@@ -165,6 +165,7 @@ def _fill_below(
         trails *= report.plan_share
         spot.wetness = clamp(max(spot.wetness + spot.more_wetness, trails), 0.0, 1.0)
         spot.puddles = clamp(spot.puddles + spot.more_puddles, 0.0, 1.0)
+        spot.snow_cover = clamp(spot.snow_cover + spot.more_snow_cover, 0.0, 1.0)
 
     # Away from the site, the water is an estimate. At the site it is known.
     guessed = spots[spots.size - 1]

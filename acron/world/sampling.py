@@ -140,7 +140,6 @@ class _Area:
         moment = Moment(
             *(snapshot.local_time.timestamp(), snapshot.site_elevation_m, settings.roughness_m),
             *(now.cloud_base_m, now.snow_share, now.gustiness),
-            *(now.steering_east_mps, now.steering_north_mps),
             locality.turbulence_intensity if locality else now.turbulence_intensity,
             locality.layered_share if locality else 0.0,
             # Thermals' clouds are no part of the deck that is drawn, but the site counts them.
@@ -152,7 +151,8 @@ class _Area:
         self._footing = snapshot.footing
         self._to_sun, self._enough = to_sun, _DARK_DEPTH * lit
         self._ray = (to_sun, (first_m, second_m), STOPS if lit else 1) if clouds.decks else None
-        self._flow = partial(fill_flow, moments, terrain.heights, towers_of(snapshot.storms))
+        self._columns = snapshot.upper_air.fillers()
+        self._flow = partial(fill_flow, moments, towers_of(snapshot.storms))
         self._winds: list[Filler] = locality.wind_fillers() if locality else []
         self._winds += snapshot.hills.fillers() if snapshot.hills else []
         showers = records(snapshot.showers, SHOWER)
@@ -163,6 +163,8 @@ class _Area:
         rows, spots, decks = self._footing.spots(points_m, self._ray)
         if decks is None:
             decks = self._clouds.level_decks
+        for fill in self._columns:
+            fill(spots)
         self._flow(spots, decks)
         for fill in self._winds:
             fill(spots)

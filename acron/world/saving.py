@@ -21,6 +21,7 @@ from acron.site.section import Number, Section, Whole
 from acron.site.settings import MAX_RAIN_MM_H
 from acron.site.state import Records
 from acron.site.water import Water
+from acron.upper_air.wind import deck_ratio, hemisphere_of
 from acron.world.archive import read_archive, write_archive
 from acron.world.direction import MOST_ACTS, Direction
 from acron.world.drift import Run
@@ -74,6 +75,7 @@ class _Manifest(Section):
     volumes: list[SavedVolume]
     drift: list[tuple[Store, Run, Run]] = Field(default=[], max_length=1000)
     ground: SavedGround | None = None
+    backs_in_south: bool = False  # release 0.1.0 turned the wind clockwise with height there too
 
 
 def write_saved(path: Path, saved: Saved) -> None:
@@ -101,7 +103,8 @@ def write_saved(path: Path, saved: Saved) -> None:
     values: dict[str, Any] = checkpoint._asdict() | {"strips": strips, "volumes": volumes}
     if checkpoint.ground:
         values["ground"], members[_GROUND] = packed_ground(checkpoint.ground)
-    manifest = _Manifest(**values, time_scale=saved.time_scale).model_dump(mode="json")
+    values |= {"time_scale": saved.time_scale, "backs_in_south": True}
+    manifest = _Manifest(**values).model_dump(mode="json")
     head = {"format": FORMAT, "version": VERSION, "scenarios": tables}
     text = json.dumps(head | manifest, allow_nan=False).encode()
     if len(text) > _MAX_MANIFEST_BYTES:
@@ -141,11 +144,28 @@ def read_saved(path: Path) -> Saved:
         unpacked_ground(manifest.ground, members[_GROUND]) if manifest.ground else None,
     )
     check_ranges(checkpoint)
+    if hemisphere_of(home.site.latitude_deg) < 0.0 and not manifest.backs_in_south:
+        checkpoint = _with_southern_run(checkpoint)
     volumes = tuple(
         unpacked_volume(volume, members[f"volumes/{number}"])
         for number, volume in enumerate(manifest.volumes)
     )
     return Saved(home, checkpoint, manifest.time_scale, volumes)
+
+
+def _with_southern_run(checkpoint: Checkpoint) -> Checkpoint:
+    """With the wind's run turned, so that the low deck and all that drifts with it stay put."""
+
+    def turned(east_m: float, north_m: float) -> tuple[float, float]:
+        run_m = complex(east_m, north_m) * deck_ratio(1.0) / deck_ratio(-1.0)
+        return run_m.real, run_m.imag
+
+    site = checkpoint.site
+    east_m, north_m = turned(*site["run_east_m"], *site["run_north_m"])
+    return checkpoint._replace(
+        site=site | {"run_east_m": [east_m], "run_north_m": [north_m]},
+        drift=[(sim_s, *turned(*run_m)) for sim_s, *run_m in checkpoint.drift],
+    )
 
 
 def _manifest_values(members: Mapping[str, bytes]) -> dict[str, Any]:

@@ -30,6 +30,7 @@ from acron.site import Settings
 from acron.site.cell import SHAFT_RADII
 from acron.site.section import Hours, Number, Section, SettingsError, Whole
 from acron.site.settings import MAX_RAIN_MM_H
+from acron.upper_air import Sounding, read_sounding
 from acron.world.genera import HighGenus, LowGenus, MiddleGenus
 from acron.world.terrain_settings import TerrainSettings
 
@@ -120,6 +121,7 @@ class Scenario(Section):
     site: Settings = Settings()
     climate: InstanceOf[Climate] | None = None  # given as a name or a path too; None: the plan
     metar: MetarSettings | None = None  # given as its source alone too
+    sounding: InstanceOf[Sounding] | None = None  # given as a path too; None: the usual upper air
     airmass: AirmassSettings | None = None
     stations: tuple[Station, ...] = Field(default=(), max_length=MOST_STATIONS)
     wind: WindSettings | None = None
@@ -137,6 +139,11 @@ class Scenario(Section):
     def rain_window_s(self) -> float:
         return (self.site.rain_end_h - self.site.rain_start_h) * HOUR_S
 
+    @property
+    def wind_sounding(self) -> Sounding | None:
+        """The sounding, unless a `[wind]` table takes the place of its wind."""
+        return None if self.wind else self.sounding
+
     @cached_property
     def timeline(self) -> Timeline | None:
         """The weather of the METAR reports that were there when it was loaded."""
@@ -146,14 +153,18 @@ class Scenario(Section):
 
     @cached_property
     def neighbours(self) -> tuple[tuple[tuple[float, float], Timeline], ...]:
-        """The place and the weather of each other station that is blended in."""
-        site = self.site
+        """The place and the weather of each other station that is blended in.
+
+        Each stands as far above the site as it does above the site's own station.
+        """
+        site, own = self.site, self.metar.airport if self.metar else None
+        lift_m = self.terrain.land.site_elevation_m - own.elevation_m if own else 0.0
         return tuple(
             (
                 Placed(latitude_deg=port.latitude_deg, longitude_deg=port.longitude_deg).place_m(
                     site
                 ),
-                Timeline.of(dated, site, self.terrain.land.site_elevation_m),
+                Timeline.of(dated, site, port.elevation_m + lift_m),
             )
             for port, dated in (self.metar.neighbours if self.metar else ())
         )
@@ -183,6 +194,15 @@ class Scenario(Section):
             raise ValueError("should be a bundled climate's name, or a .dat or .ini file")
         climate.check()
         return climate
+
+    @field_validator("sounding", mode="before")
+    @classmethod
+    def _read_sounding(cls, sounding: object) -> Sounding | None:
+        if isinstance(sounding, str | os.PathLike):
+            return read_sounding(sounding)
+        if not isinstance(sounding, Sounding | None):
+            raise ValueError("should be the name of a file")
+        return sounding
 
     @field_validator("metar", mode="before")
     @classmethod

@@ -8,10 +8,17 @@ from typing import NamedTuple
 
 from acron import physics
 from acron.atmosphere import Deck, Sheet
-from acron.core.conditions import Values, Vector
-from acron.core.curves import mix, smoothstep
-from acron.core.kernels import formula, kernel
+from acron.core.conditions import Vector
+from acron.core.curves import mix
+from acron.core.kernels import kernel
 from acron.site import Background
+from acron.upper_air.wind import (
+    DECK_ABOVE_M,
+    cloud_ratio,
+    deck_ratio,
+    hemisphere_of,
+    sounded_wind_mps,
+)
 from acron.world.genera import LOW_DECKS, SHEETS
 from acron.world.scenario import Scenario
 
@@ -20,26 +27,22 @@ _SHEET_DEPTH_M = 900.0
 _SHEET_BASE_SHARE = 0.75  # of the condensation level: a sheet hangs lower than cumulus
 _RAIN_DECK_BASE_M = 700.0  # above the site, at most
 _USUAL_CIRRUS_COVER = 0.15
-# The steering wind grows and turns with height. Each is a pair: at the deck, at the cirrus.
-_SPEED_UP = (1.8, 3.5)
-_VEER_RAD = (math.radians(20.0), math.radians(40.0))
+
+Offset = tuple[float, float]
 
 
-@formula
-def wind_aloft(east: Values, north: Values, height_m: Values) -> tuple[Values, Values]:
-    """The free wind at a height above the sea from the steering wind; or so for their integrals.
-
-    It is the same through all the heights of the low deck, which drifts as one.
-    """
-    high = smoothstep(5000.0, 9000.0, height_m)
-    along = mix(_SPEED_UP[0] * math.cos(_VEER_RAD[0]), _SPEED_UP[1] * math.cos(_VEER_RAD[1]), high)
-    right = mix(_SPEED_UP[0] * math.sin(_VEER_RAD[0]), _SPEED_UP[1] * math.sin(_VEER_RAD[1]), high)
-    return along * east + right * north, along * north - right * east
+def planned_drift_mps(
+    scenario: Scenario, low_mps: complex, latitude_deg: float, site_m: float
+) -> complex:
+    """Of the low deck, over a wind at 10 m, where a scenario has no `[wind]` table."""
+    if scenario.wind_sounding:
+        return sounded_wind_mps(scenario.wind_sounding, site_m + DECK_ABOVE_M)
+    return deck_ratio(hemisphere_of(latitude_deg)) * low_mps
 
 
-def _drift_m(now: Background, height_m: float) -> tuple[float, float]:
-    east_m, north_m = wind_aloft(now.run_east_m, now.run_north_m, height_m)
-    return float(east_m), float(north_m)
+def _drift_m(now: Background, height_m: float, more_m: Offset = (0.0, 0.0)) -> Offset:
+    drift_m = cloud_ratio(now.hemisphere, height_m) * complex(now.run_east_m, now.run_north_m)
+    return drift_m.real + more_m[0], drift_m.imag + more_m[1]
 
 
 def _given(value: float | None, otherwise: float) -> float:
@@ -87,7 +90,9 @@ class SkyPlan:
         middle, high = SHEETS[middle_genus], SHEETS[high_genus]
         middle_cover = _given(sky.middle_cover, middle.cover if sky.middle_genus else 0.0)
         high_cover = _given(sky.high_cover, high.cover if sky.high_genus else _USUAL_CIRRUS_COVER)
-        drift_deg = site.wind_from_deg + 180.0 + math.degrees(_VEER_RAD[0])
+        breeze_mps = complex(*physics.wind_vector(1.0, site.wind_from_deg))
+        drift_mps = planned_drift_mps(scenario, breeze_mps, site.latitude_deg, site_elevation_m)
+        drift_deg = round(math.degrees(math.atan2(drift_mps.real, drift_mps.imag)), 9)
         return cls(
             *(site_elevation_m, cover, base_m, depth_m, stratiform),
             streets_deg=drift_deg % 360.0 if sky.streets else None,
@@ -117,7 +122,7 @@ class SkyPlan:
     def sheets(self, now: Background) -> tuple[Sheet, ...]:
         """The middle and the high deck, in that order."""
         return tuple(
-            replace(sheet, offset_m=_drift_m(now, sheet.height_m))
+            replace(sheet, offset_m=_drift_m(now, sheet.height_m, sheet.offset_m))
             for sheet in (self.middle, self.high)
         )
 

@@ -18,8 +18,9 @@ from acron.regional.tiling import Front
 from acron.regional.volumes import Murk
 from acron.site import Background, State
 from acron.site.cell import Stage
+from acron.site.state import Records
 from acron.world.catchment import Land
-from acron.world.column import open_snow_share
+from acron.world.column import UpperAir
 from acron.world.convection import Convection, Thermal
 from acron.world.footing import Footing, in_squares
 from acron.world.ground import Ground, ground_of, showered, under_volumes
@@ -29,7 +30,7 @@ from acron.world.locality import Locality
 from acron.world.overrides import Overrides, falling
 from acron.world.roaming import Near, Reach, RoamingStorm, reach_of
 from acron.world.showers import UNDER_ALL_M, Shower, shower_rain_mm_h
-from acron.world.spots import Spot, site_spot
+from acron.world.spots import Spot, new_spots, site_spot
 from acron.world.storms import Storm, shafts_of
 from acron.world.track import TrackNow
 
@@ -55,6 +56,7 @@ class Snapshot:
     shafts: tuple[tuple[float, float, float], ...]  # circles (x, y, radius) round what falls
     land: Land  # the soil, its frost and the river
     background: Background
+    upper_air: UpperAir
     storms: tuple[tuple[Storm, Stage], ...]  # the living cells
     lightning: Lightning
     track: TrackNow | None  # None while the ground's weather is the same everywhere
@@ -105,8 +107,8 @@ class Snapshot:
 
     @property
     def freezing_level_m(self) -> float:
-        """Above the sea. In a frost it lies below the ground."""
-        return float(physics.freezing_level_m(self.background.open_air_c, self.site_elevation_m))
+        """Above the sea. In a frost with no thaw above it, it lies below the ground."""
+        return self.upper_air.freezing_level_m(self._open_spots(np.zeros(1)))
 
     @property
     def varies(self) -> bool:
@@ -127,7 +129,7 @@ class Snapshot:
     def snow_share_at(self, z_m: ArrayLike) -> Values:
         """What falls at heights above the sea: 0 is rain, 1 is snow, and between them is sleet."""
         z_m, now = finite_array(z_m, "z_m"), self.background
-        share = open_snow_share(now, self.site_elevation_m, self.site.pressure_hpa, z_m)
+        share = self.upper_air.snow_shares(self._open_spots(z_m)).reshape(z_m.shape)[()]
         if not self.overrides:
             return share
         return falling(self.overrides.inside(*self.place_m, z_m), now.deck_rain_mm_h, share)[1]
@@ -214,6 +216,15 @@ class Snapshot:
         """For places that have the storms of `near` round them."""
         start = self.locality.start if self.locality else site_spot(self.background, self.site)
         return Footing(start, self.site, self.locality, self.track, self.near)
+
+    def _open_spots(self, z_m: Values) -> Records:
+        """Spots with the open air of heights over `place_m`."""
+        points_m = np.empty((np.size(z_m), 3))
+        points_m[:, :2], points_m[:, 2] = self.place_m, np.ravel(z_m)
+        _, spots = new_spots(self.footing.start, points_m)
+        if self.locality:
+            self.locality.fill(spots)
+        return spots
 
     def _ground(self, spot: Spot) -> Ground:
         ground = ground_of(spot)

@@ -29,6 +29,7 @@ class Spot(NamedTuple):
     # The open air at the site's level, named as in `Background` and `State`.
     open_air_c: Values = 0.0
     open_dew_point_c: Values = 0.0
+    mean_air_c: Values = 0.0
     open_cover: Values = 0.0
     deck_darkness: Values = 0.0
     deck_rain_mm_h: Values = 0.0
@@ -36,6 +37,7 @@ class Spot(NamedTuple):
     haze_per_m: Values = 0.0
     fog_per_m: Values = 0.0
     fog_depth_m: Values = 0.0
+    blown_snow_mm_h: Values = 0.0
     pressure_hpa: Values = 0.0
     sun_elevation_deg: Values = 0.0
     clear_ghi_wm2: Values = 0.0
@@ -53,8 +55,10 @@ class Spot(NamedTuple):
     # The tiles' and stations' own.
     more_wetness: Values = 0.0  # than the open land has at the site
     more_puddles: Values = 0.0
+    more_snow_cover: Values = 0.0
     tile_turbulence: Values = 0.0
     convection: Values = 0.0
+    station_above_m: Values = 0.0
 
     # What storm cells do below them, named as in `Below`.
     rain_mm_h: Values = 0.0
@@ -65,6 +69,14 @@ class Spot(NamedTuple):
     chill: Values = 0.0
     outflow_east_mps: Values = 0.0
     outflow_north_mps: Values = 0.0
+
+    # The air outside cloud and cold pools: at the point, and at the ground below it.
+    column_air_c: Values = 0.0
+    column_dew_point_c: Values = 0.0
+    column_pressure_hpa: Values = 0.0
+    ground_air_c: Values = 0.0
+    ground_dew_point_c: Values = 0.0
+    ground_pressure_hpa: Values = 0.0
 
     # The flow of the air at the point.
     altitude_m: Values = 0.0  # within the heights that have air
@@ -87,8 +99,9 @@ def site_spot(now: Background, site: State) -> Floats:
     """The row that every point starts from: the open land at the site."""
     known = (
         *(0.0,) * len(PROBE_FIELDS),
-        *(now.open_air_c, now.open_dew_point_c, now.open_cover, now.deck_darkness),
+        *(now.open_air_c, now.open_dew_point_c, now.mean_air_c, now.open_cover, now.deck_darkness),
         *(now.deck_rain_mm_h, now.wet_bulb_shift_c, now.haze_per_m, now.fog_per_m, now.fog_depth_m),
+        now.blown_snow_mm_h,
         *(site.pressure_hpa, site.sun_elevation_deg, site.clear_ghi_wm2),
         *wind_vector(now.open_wind_mps, now.open_wind_from_deg),
         *open_shares(now),

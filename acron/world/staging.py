@@ -76,6 +76,10 @@ class Staging:
         pairs = zip(self.direction.weights(clock_s), self.acts, strict=True)
         return [(weight, act) for weight, act in pairs if weight > 0.0]
 
+    def scenarios(self, clock_s: float) -> list[tuple[float, Scenario]]:
+        """Those of `weighted_acts`."""
+        return [(weight, one.act.scenario) for weight, one in self.weighted_acts(clock_s)]
+
     def sky(self, now: Background) -> tuple[Sky, Report | None]:
         """With the METAR report of the act that has the most say."""
         skies = [
@@ -99,8 +103,7 @@ class Staging:
 
     def convection(self, clock_s: float) -> Asked:
         """What the acts' `[convection]` tables come to."""
-        scenarios = [(weight, one.act.scenario) for weight, one in self.weighted_acts(clock_s)]
-        return Asked.of(scenarios, 1.0 - self.direction.cover.at(clock_s)[0])
+        return Asked.of(self.scenarios(clock_s), 1.0 - self.direction.cover.at(clock_s)[0])
 
     def clouds(self, clock_s: float) -> list[tuple[float, Standing]]:
         """The placed clouds, each after how far it has formed."""

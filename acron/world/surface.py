@@ -5,8 +5,9 @@ import math
 from acron import physics
 from acron.core.kernels import formula
 from acron.site.state import Record
-from acron.site.storm import overlay, rain_cooled, storm_dimming
+from acron.site.storm import overlay, storm_dimming
 from acron.terrain.land import Heights, height_at
+from acron.world.column import in_cold_pool
 from acron.world.ground import Ground
 
 _SLOPE_OVER_M = 10.0
@@ -24,19 +25,18 @@ def put_surface(
     answer.surface_above_ground_m = spot.above_ground_m
     answer.surface_slope_deg = math.degrees(math.atan(rise))
 
-    low_c, low_dew_c = rain_cooled(spot.open_air_c, spot.open_dew_point_c, spot.chill)
-    air_c = answer.surface_air_c = physics.air_aloft_c(low_c, moment.site_m, height_m)
-    answer.surface_relative_humidity = physics.relative_humidity(air_c, low_dew_c)
-    answer.surface_pressure_hpa = physics.pressure_aloft_hpa(
-        spot.pressure_hpa, spot.open_air_c, moment.site_m, height_m
+    air_c, dew_point_c = in_cold_pool(
+        spot, moment, height_m, spot.ground_air_c, spot.ground_dew_point_c
     )
+    answer.surface_air_c, answer.surface_pressure_hpa = air_c, spot.ground_pressure_hpa
+    answer.surface_relative_humidity = physics.relative_humidity(air_c, dew_point_c)
     east_mps = spot.open_east_mps + spot.outflow_east_mps
     north_mps = spot.open_north_mps + spot.outflow_north_mps
     answer.surface_wind_mps = moment.gustiness * math.sqrt(east_mps**2 + north_mps**2)
     cover = overlay(spot.open_cover, spot.shade)
     passed = physics.cloud_transmission(cover) * storm_dimming(ground.storm_darkness)
     answer.surface_net_radiation_wm2 = physics.net_radiation_wm2(
-        spot.clear_ghi_wm2 * passed, air_c, low_dew_c, cover
+        spot.clear_ghi_wm2 * passed, air_c, dew_point_c, cover
     )
 
     answer.surface_wetness, answer.surface_snow_cover = ground.wetness, ground.snow_cover

@@ -37,6 +37,8 @@ def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> S
         steady_rain_mm_h=decks.steady_rain_mm_h,
         cells=tuple(storm.cell for storm in storms),
         rain_fade_s=DECK_CLOSES_S,
+        sounding=scenario.sounding,
+        wind_sounding=scenario.wind_sounding,
     )
     if timeline:
         return replace(planned, source=timeline.course, observed=True)

@@ -21,10 +21,10 @@ from acron.site import Settings
 from acron.site.forcing import QUARTER_S
 from acron.site.state import Records
 from acron.terrain import Terrain
+from acron.upper_air.wind import DECK_ABOVE_M, hemisphere_of
 from acron.world.draughts import outflow_at
 from acron.world.spots import Filler
 
-_CLOUDS_ABOVE_M = 1000.0  # the site: where the wind is that carries them
 _SLOWEST_GUST_MPS = 2.0
 
 
@@ -51,15 +51,16 @@ class Winds:
     reported: Floats | None  # rows of times, and of the gusts' strength and turn [rad] then
 
     @classmethod
-    def of(cls, settings: WindSettings, site: Settings, land: Terrain, seed: int) -> Self:
-        site_m = float(land.site_elevation_m)
-        table = wind.wind_table(settings, site, site_m, land.presample(0.0, 0.0).median_m)
+    def of(cls, settings: WindSettings, site: Settings, land: Terrain, home: Settings) -> Self:
+        """`site` is the scenario's own, and `home` gives the world's seed and hemisphere."""
+        site_m, median_m = float(land.site_elevation_m), land.presample(0.0, 0.0).median_m
+        table = wind.wind_table(settings, site, site_m, median_m, hemisphere_of(home.latitude_deg))
         slowed, _ = wind.boundary_layer(table, site_m, REPORTED_AT_M)
         given_mps = wind.given_wind(table, 0.0, 0.0, site_m + REPORTED_AT_M)
         carrying = given_mps if settings.is_given else as_complex(site.wind_mps, site.wind_from_deg)
         slowness = complex(carrying / max(abs(carrying), _SLOWEST_GUST_MPS) ** 2)
         gusts = Gusts(
-            *(stream(seed, "wind gusts"), settings.gust_hz, settings.gust_strength or 0.0),
+            *(stream(home.seed, "wind gusts"), settings.gust_hz, settings.gust_strength or 0.0),
             *(float(np.radians(settings.gust_turn_deg)), slowness.real, slowness.imag),
         )
         return cls(settings, table, gusts, float(slowed), given_mps, None)
@@ -84,7 +85,7 @@ class Winds:
 
     def drift_mps(self, low_mps: Values) -> Values:
         """The wind that carries the low cloud."""
-        z_m = self.table.site_m + _CLOUDS_ABOVE_M
+        z_m = self.table.site_m + DECK_ABOVE_M
         free = np.vectorize(lambda rest: wind.free_wind(self.table, 0.0, 0.0, z_m, rest), [complex])
         rest_mps = _rest_mps(low_mps, self.slowed, self.given_mps)
         distinct, places = np.unique(rest_mps, return_inverse=True)

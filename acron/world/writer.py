@@ -12,6 +12,7 @@ from acron.core.errors import InputError
 from acron.core.files import write_together
 from acron.regional.volumes import check_savable
 from acron.site.section import Section
+from acron.upper_air import parse_sounding
 from acron.world.scenario import Scenario
 
 
@@ -53,6 +54,11 @@ OUTSIDE_FILES = {
         _reports_text,
         lambda content: f"\n{content.decode()}",  # so that it is never taken for a path or a code
         lambda scenario: bool(scenario.metar and scenario.metar.is_live),
+    ),
+    "sounding": Outside(
+        ".txt",
+        lambda scenario: scenario.sounding.content if scenario.sounding else None,
+        parse_sounding,
     ),
     "terrain.height_map": Outside(".heights", attrgetter("terrain.height_map"), bytes),
     "terrain.cover_map": Outside(".cover", attrgetter("terrain.cover_map"), bytes),

@@ -15,7 +15,9 @@ CODE = {kind: code for code, kind in enumerate(KINDS)}
 
 
 def tiles_of(wind_mps=6.0, **keys):
-    return tiling(AirmassSettings(**keys), Settings(), 0.0, Motion(1 + 0j, 10.0, wind_mps + 0j))
+    return tiling(
+        AirmassSettings(**keys), Settings(), 0.0, Motion(1 + 0j, 10.0, wind_mps + 0j, wind_mps + 0j)
+    )
 
 
 def steps(field):

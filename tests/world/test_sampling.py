@@ -73,7 +73,6 @@ def test_the_column_is_hydrostatic():
     density = physics.air_density(air.air_c, 0, air.pressure_hpa)
     weight_hpa = cumulative_trapezoid(9.80665 * density, heights_m, initial=0) / 100
     assert air.pressure_hpa[0] - weight_hpa == pytest.approx(air.pressure_hpa, abs=0.01)
-    assert air.air_c[0] - air.air_c[-1] == pytest.approx(0.0065 * 10_800)
 
 
 def test_a_cell_rains_below_blinds_inside_and_is_sunlit_above():

@@ -31,12 +31,12 @@ def world_of(**overrides):
     return World(load_scenario("fair", {"terrain.kind": "flat"} | keys))
 
 
-def at_airport(world, code, up_m=0.0):
+def at_airport(world, code):
     port, site = find_airport(code), world.scenario.site
     at_m = from_lat_lon(
         port.latitude_deg, port.longitude_deg, site.latitude_deg, site.longitude_deg
     )
-    return np.array([*at_m, world.terrain.height_m(*at_m) + up_m])
+    return np.array([*at_m, port.elevation_m])
 
 
 def test_stations_have_their_own_air_and_blend_by_inverse_distance():
@@ -92,7 +92,7 @@ def test_each_airport_of_a_file_has_its_own_report(kind):
     x_m, y_m, ground_m = at_airport(world, "KCOS")
     decks = world.snapshot.clouds.decks_at(np.array([x_m]), np.array([y_m]))
     assert (decks.cover, decks.base_m - ground_m) == pytest.approx((1, 1000 * FOOT_M))
-    wind_mps = world.sample(at_airport(world, "KCOS", 10)).wind_mps
+    wind_mps = world.sample((x_m, y_m, world.terrain.height_m(x_m, y_m) + 10)).wind_mps
     assert wind_mps[:2] / world.snapshot.background.gustiness == pytest.approx((-10.3, 0), abs=0.6)
 
     alone = world_of(metar=REPORTS, terrain__kind=kind, metar__blend=False)
@@ -130,3 +130,21 @@ def test_a_neighbours_later_report_blends_in_and_is_saved(tmp_path):
 def test_mistakes(overrides, why):
     with pytest.raises(InputError, match=why):
         world_of(**overrides)
+
+
+@pytest.mark.parametrize("kind", ["farmland", "flat"])
+@pytest.mark.parametrize(("first", "other"), [("EGLL", "LFPG"), ("LIMC", "LSZS"), ("LFPG", "EGLL")])
+def test_another_station_stands_at_its_own_elevation(first, other, kind):
+    reports = (
+        f"2026/04/10\n{first} 100520Z 24003KT 9999 FEW040 09/04 Q1015\n"
+        f"{other} 100520Z 20004KT 6000 OVC020 03/01 Q1009"
+    )
+    world = World(load_scenario("fair", {"metar": reports, "terrain.kind": kind}))
+    x_m, y_m, elevation_m = at_airport(world, other)
+    air = world.sample((x_m, y_m, elevation_m))
+    assert (air.air_c, air.dew_point_c) == pytest.approx((3, 1), abs=0.05)
+    assert air.visibility_m == pytest.approx(6000, rel=0.02)
+    by_altimeter_hpa = 1009 * (1 - 2.25577e-5 * elevation_m) ** 5.25588
+    assert air.pressure_hpa == pytest.approx(by_altimeter_hpa, abs=0.1)
+    base_m = world.snapshot.clouds.decks_at(np.array([x_m]), np.array([y_m])).base_m
+    assert base_m == pytest.approx(elevation_m + 2000 * FOOT_M, abs=1)

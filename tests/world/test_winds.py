@@ -31,7 +31,7 @@ def test_a_constant_wind_is_slowed_near_the_ground_and_carries_the_clouds():
 
 
 def test_the_boundary_layer_follows_the_land():
-    table = wind_table(WindSettings(), Settings(), 0.0, 3000.0)
+    table = wind_table(WindSettings(), Settings(), 0.0, 3000.0, 1.0)
     assert boundary_layer(table, 0.0, 0.0) == pytest.approx((0.3, 914.4), abs=0.01)  # a gorge
     assert boundary_layer(table, 2900.0, 0.0)[1] == pytest.approx(45.72 + 30)
     assert boundary_layer(table, 3100.0, 0.0)[1] == pytest.approx(45.72 - 10)
