@@ -92,12 +92,18 @@ def test_a_damaged_file_is_read_or_refused(name, tmp_path_factory, edits):
         assert name in str(error) or KEYS.get(name, name) in str(error)
 
 
-def test_a_tiff_with_a_broken_tag_is_refused(tmp_path):
+def test_a_tiff_with_a_broken_tag_is_refused_if_its_heights_depend_on_it(tmp_path):
     read, content = READERS["heights.tif"]
-    at = 159 * len(content) // 1000
-    (tmp_path / "map").write_bytes(content[:at] + b"\2" + content[at + 1 :])
+
+    def heights_m(miscounted_tag):
+        at = content.index(miscounted_tag.to_bytes(2, "little"), 10) + 4
+        (tmp_path / "map").write_bytes(content[:at] + b"\2" + content[at + 1 :])
+        return read(tmp_path / "map").terrain.land.chart.height_m
+
+    photometric, width = 262, 256
+    assert np.array_equal(heights_m(photometric), read(content).terrain.land.chart.height_m)
     with pytest.raises(InputError, match="damaged"):
-        read(tmp_path / "map")
+        heights_m(width)
 
 
 with zipfile.ZipFile(SAVED) as archive:

@@ -77,6 +77,11 @@ def load_scenario(
             place = {key: file_site[key] for key in _PLACE_KEYS if key in file_site}
             values |= {"site": place | values["site"], "metar": scenario.metar}
             scenario = Scenario(**values)
+        keeps_zone = not is_bundled or overrides.keys() & {"site", "site.utc_offset_h"}
+        # A bundled scenario's time zone belongs to its own place, and not to a map's.
+        if scenario.terrain.knows_its_place and not keeps_zone and "utc_offset_h" in values["site"]:
+            del values["site"]["utc_offset_h"]
+            return Scenario(**values)
         return scenario
     except SettingsError as error:
         lines = [

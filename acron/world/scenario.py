@@ -210,6 +210,14 @@ class Scenario(Section):
         return {"source": os.fspath(metar)} if isinstance(metar, str | os.PathLike) else metar
 
     @model_validator(mode="after")
+    def _take_the_maps_place(self) -> Self:
+        if not self.metar:  # whose station comes first
+            site, terrain = self.terrain.placed(self.site)
+            object.__setattr__(self, "site", site)
+            object.__setattr__(self, "terrain", terrain)
+        return self
+
+    @model_validator(mode="after")
     def _look_over_the_map(self) -> Self:
         """The usual view is of the farm, and might lie inside a user's hill."""
         land = self.terrain.land
@@ -250,7 +258,7 @@ class Scenario(Section):
             raise SettingsError(*((f"site.{key}", why) for key, why in error.problems)) from None
         except InputError as error:
             raise SettingsError(("metar", str(error))) from None
-        terrain, airport = self.terrain, self.metar.airport
+        (site, terrain), airport = self.terrain.placed(site), self.metar.airport
         if airport and terrain.elevation_m is None and terrain.height_map is None:
             given = terrain.model_dump(exclude_unset=True)
             terrain = TerrainSettings.model_validate(given | {"elevation_m": airport.elevation_m})

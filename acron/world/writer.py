@@ -87,6 +87,9 @@ def unpacked(keys: dict[str, Any], files: Mapping[str, bytes]) -> Scenario:
                 raise InputError(f"{key} should be held in the file, and not name another")
         if key in files:
             _put(keys, key, outside.value(files[key]))
+    if any(key.startswith("terrain.") for key in files):
+        # Version 0.1.0 had neither key, and the land of its worlds must not change.
+        keys["terrain"] = {"georeferenced": False, "sea": False} | keys["terrain"]
     return Scenario(**keys)
 
 

@@ -45,10 +45,10 @@ def test_deep_pictures_hold_metres(dtype):
 
 
 @pytest.mark.parametrize("gap", [np.nan, -32768, -9999, -3.4e38, 32767])
-def test_gaps_in_a_survey_take_its_lowest_height(gap):
+def test_a_void_is_known_however_it_is_marked(gap):
     heights, tags = METRES.astype(np.float32), TiffImagePlugin.ImageFileDirectory_v2()
     heights[5, 40], tags[42113] = gap, "32767"
-    assert read_heights(saved(heights, "TIFF", tiffinfo=tags), None)[5, 40] == 100
+    assert read_heights(saved(heights, "TIFF", tiffinfo=tags), None) == pytest.approx(METRES, abs=1)
 
 
 @pytest.mark.parametrize(
@@ -61,9 +61,10 @@ def test_gaps_in_a_survey_take_its_lowest_height(gap):
         (saved(Image.new("RGB", (8, 8), RED)), (0, 100), "colour"),
         (saved(Image.new("L", (1, 8))), (0, 100), "at least 2 by 2"),
         (saved(GREY)[:70], (0, 100), "cannot be read"),
-        (b"ncols 4\nnrows 4\n", None, "PNG or TIFF"),
+        (b"ncols 4\nnrows 4\n", None, "ASCII grid; it may be damaged"),
+        (bytes(range(200)), None, "ends in .hgt or .r16"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_ambiguous_or_broken_height_map_is_refused(content, range_m, why):
     with pytest.raises(InputError, match=why):

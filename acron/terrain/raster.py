@@ -1,0 +1,77 @@
+"""The pixels of a map's file, whatever its format."""
+
+import io
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from acron.core.errors import InputError
+
+MOST_PIXELS = 40_000_000
+_PICTURE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA", "PPM")
+# GDAL gets no other drivers: some follow names in a file, to other files and to the network.
+_GDAL_DRIVERS = {
+    "GTiff": rb"II[*+]\0|MM\0[*+]",
+    "PNG": rb"(?s)\x89PNG.{20}\x10",  # of 16 bits, which Pillow cuts to 8 unless they are grey
+    "PNM": rb"P6(\s|#.*\n)+\d+\s+\d+\s+65535\s",
+    "AAIGrid": rb"(?i)(\xef\xbb\xbf)?\s*(ncols|nrows|[xy]llc|cellsize)",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """Arrays are indexed [row, column] as the file has them."""
+
+    channels: NDArray[Any]  # with a third axis: one value, or red, green and blue
+    opacity: NDArray[np.uint8]
+    white: float
+    palette_indices: NDArray[Any] | None = None
+    no_data: float | None = None
+    to_metres: tuple[float, float] | None = None  # the scale and offset that the file states
+
+    @property
+    def is_8_bit(self) -> bool:
+        return self.channels.dtype == np.uint8
+
+
+def gdal_driver(content: bytes) -> str | None:
+    """None for a plain picture, which needs no import of rasterio."""
+    head = content[:1024]
+    return next((name for name, start in _GDAL_DRIVERS.items() if re.match(start, head)), None)
+
+
+def check_size(columns: int, rows: int) -> None:
+    if min(columns, rows) < 2 or columns * rows > MOST_PIXELS:
+        raise InputError(
+            f"is {columns} by {rows} pixels; "
+            f"a map is at least 2 by 2, and at most {MOST_PIXELS:,} in all"
+        )
+
+
+def read_picture(content: bytes) -> Raster:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of sizes, which are judged here
+            opened = Image.open(io.BytesIO(content), formats=_PICTURE_FORMATS)
+            check_size(*opened.size)
+            image = ImageOps.exif_transpose(opened)
+    except InputError:
+        raise
+    except UnidentifiedImageError:
+        raise InputError(
+            "is not a map that acron reads, such as a PNG, a TIFF or an ASCII grid; "
+            "raw heights need a name that ends in .hgt or .r16, and an archive needs unpacking"
+        ) from None
+    except Exception as error:  # Pillow's readers raise whatever they stumble on
+        raise InputError(f"cannot be read as a picture; it may be damaged: {error}") from None
+    if image.mode in ("I", "I;16", "F"):
+        values = np.asarray(image)
+        white = 1.0 if image.mode == "F" else 65535.0
+        return Raster(values[..., None], np.full(values.shape, 255, np.uint8), white)
+    rgba = np.asarray(image.convert("RGBA"))
+    indices = np.asarray(image) if image.mode == "P" else None
+    return Raster(rgba[..., :3], rgba[..., 3], 255.0, indices)
