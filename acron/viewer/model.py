@@ -2,15 +2,14 @@
 
 import math
 from pathlib import Path
-from typing import cast
 
-from panda3d.core import AlphaTestAttrib, GeomNode, LPoint3f, NodePath, ShaderAttrib
+from panda3d.core import NodePath
 
 from acron.core.errors import InputError
 from acron.render.programs import publish_includes
 from acron.render.shader_files import load_shader
 from acron.viewer.flight import EYE_HEIGHT_M
-from acron.viewer.gltf_file import read_gltf
+from acron.viewer.gltf import read_gltf
 from acron.viewer.view import Pose
 from acron.world import Scenario
 
@@ -32,11 +31,9 @@ class Model:
             raise InputError(f"{path}: a model is at most {LARGEST_M / 1000:g} km across")
         self._root = NodePath("model")
         model.reparent_to(self._root)
-        model.set_pos(model.get_pos() - LPoint3f((low.x + high.x) / 2, (low.y + high.y) / 2, low.z))
+        model.set_pos(-(low.x + high.x) / 2, -(low.y + high.y) / 2, -low.z)
         publish_includes()
-        shader = load_shader("viewer", "model", "model")
-        self._root.set_shader(shader, 1)  # over the shader generator, which skinned parts ask for
-        _pass_cutoffs(self._root)
+        self._root.set_shader(load_shader("viewer", "model", "model"))
 
     def stand(self, scene: NodePath, scenario: Scenario) -> Pose:
         """Put it on the ground, and return a view of it along the scenario's bearing."""
@@ -59,17 +56,6 @@ class Model:
     def settle(self, scenario: Scenario) -> None:
         """Follow the ground up or down."""
         self._root.set_z(float(scenario.terrain.land.height_m(*self._root.get_pos().xy)))
-
-
-def _pass_cutoffs(root: NodePath) -> None:
-    """A core profile has no alpha test, so the shader has to cut out leaves and fences."""
-    root.set_shader_input("alpha_cutoff", 0.0)
-    for part in root.find_all_matches("**/+GeomNode"):
-        node = cast(GeomNode, part.node())
-        for index, state in enumerate(node.get_geom_states()):
-            if test := cast(AlphaTestAttrib | None, state.get_attrib(AlphaTestAttrib)):
-                cutoff = ShaderAttrib.make().set_shader_input("alpha_cutoff", test.reference_alpha)
-                node.set_geom_state(index, state.set_attrib(cutoff))
 
 
 def load_model(path: Path | None) -> Model | None:

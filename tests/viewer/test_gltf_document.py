@@ -5,11 +5,11 @@ import math
 import struct
 
 import pytest
+from panda3d.core import ShaderAttrib
 from PIL import Image
 
 from acron.core.errors import InputError
-from acron.viewer import gltf_file
-from acron.viewer.gltf_file import read_gltf
+from acron.viewer.gltf import materials, read_gltf
 
 CORNERS = 0, 0, 0, 2, 0, 0, 0, 3, 1
 TRIANGLE = {
@@ -48,12 +48,13 @@ def test_a_buffer_is_found_by_its_name_as_blender_writes_it(tmp_path, encoding, 
     assert not capsys.readouterr().out
 
 
-@pytest.mark.parametrize("form", ["png", "jpeg"])
+@pytest.mark.parametrize("form", ["png", "jpeg", "webp"])
 def test_a_picture_keeps_its_size_up_to_the_limit(tmp_path, monkeypatch, form):
     path = saved(tmp_path, **painted(form))
-    (texture,) = read_gltf(path).find_all_textures()
+    state = read_gltf(path).get_child(0).node().get_geom_state(0)
+    texture = state.get_attrib(ShaderAttrib).get_shader_input("base_texture").get_texture()
     assert (texture.x_size, texture.y_size) == (12, 20)
-    monkeypatch.setattr(gltf_file, "MOST_TEXELS", 239)
+    monkeypatch.setattr(materials, "MOST_TEXELS", 239)
     with pytest.raises(InputError, match="at most 239 pixels"):
         read_gltf(path)
 
@@ -62,13 +63,21 @@ def test_a_picture_keeps_its_size_up_to_the_limit(tmp_path, monkeypatch, form):
     ("changes", "why"),
     [
         ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "without compression"),
+        ({"extensionsRequired": ["KHR_texture_transform", "ACME_fur"]}, "requires ACME_fur, which"),
+        ({"extensionsRequired": ["KHR_lights_punctual"]}, "requires KHR_lights_punctual"),
+        ({"asset": {"version": "1.0"}}, "version 1; export"),
+        ({"asset": {"version": "2.1", "minVersion": "2.1"}}, "version 2.1"),
+        ({"scenes": []}, "no scene"),
+        ({"nodes": [{"mesh": -1}]}, r"meshes\[-1\]"),
+        ({"bufferViews": [{"buffer": 0, "byteLength": 35}]}, "runs past the end"),
+        ({"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 7}]}]}, "mode 7"),
         ({"buffers": [{"byteLength": 36, "uri": "gone.bin"}]}, "gone.bin: No such file"),
         ({"corners": CORNERS[:4]}, "cut short"),
         ({"corners": (*CORNERS[:8], math.nan)}, "finite"),
         ({"nodes": [{"mesh": 0, "scale": [1, math.inf, 1]}]}, "scale should be finite"),
         ({"nodes": [{"children": [1, 1]}, {"mesh": 0}]}, "two parents"),
-        (painted("png", -20), "picture 0 is damaged"),
-        (painted("gif"), "no PNG or JPEG"),
+        (painted("png", -30), "picture 0 is damaged"),
+        (painted("gif"), "no PNG, JPEG or WebP"),
         (painted("png") | {"images": [{"uri": "my%20paint.png"}]}, "my paint.png: No such file"),
         ({"nodes": [{"children": [0]}]}, "not a glTF 2 model"),
     ],

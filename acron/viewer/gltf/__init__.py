@@ -1,0 +1,9 @@
+"""Reading a user's glTF model, at rest.
+
+panda3d-gltf is not used for this: it crashes on strips and fans, misreads quantized and sparse
+data, and checks nothing.
+"""
+
+from acron.viewer.gltf.scene import read_gltf
+
+__all__ = ["read_gltf"]
