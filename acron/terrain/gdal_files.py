@@ -64,8 +64,9 @@ def read_dataset(content: bytes, driver: str) -> Raster:
         opacity = np.full(dataset.shape, 255, np.uint8)
         if MaskFlags.per_dataset in dataset.mask_flag_enums[0]:
             opacity = dataset.read_masks(1)
-        if dataset.colorinterp[0] == ColorInterp.palette:
-            indices, palette = channels[..., 0], np.zeros((2**16, 4), np.uint8)
+        # A palette on deeper values only tints them.
+        if dataset.colorinterp[0] == ColorInterp.palette and channels.dtype == np.uint8:
+            indices, palette = channels[..., 0], np.zeros((256, 4), np.uint8)
             for index, colour in dataset.colormap(1).items():
                 palette[index] = colour
             opacity[indices == dataset.nodata] = 0

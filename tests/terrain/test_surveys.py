@@ -87,6 +87,8 @@ SAME_SLOPE = {
     "scaled": tiff(SLOPE_M * 10, "uint16", lambda band: setattr(band, "scales", [0.1])),
     "offset": tiff(SLOPE_M - 12_000, "int16", lambda band: setattr(band, "offsets", [12_000])),
     "feet": tiff(SLOPE_M / 0.3048, band=lambda band: setattr(band, "units", ["US survey foot"])),
+    "tinted": tiff(SLOPE_M, "uint16", lambda band: band.write_colormap(1, {760: (0, 99, 0, 255)})),
+    "white is zero": tiff(SLOPE_M, "uint16", photometric="miniswhite"),
     "grey PNG": png16(SLOPE_M),
     "grey PNG with alpha": png16(SLOPE_M, OPAQUE),
     "RGB PNG": png16(SLOPE_M, SLOPE_M, SLOPE_M),
@@ -374,6 +376,12 @@ def test_a_map_reaches_no_other_file_and_no_server(tmp_path, monkeypatch):
     (tmp_path / "hill.tfw").write_text("100\n0\n0\n-100\n0\n0\n")
     with pytest.raises(InputError, match="needs its width"):
         land_of(tmp_path / "hill.tif")
+
+
+def test_a_grid_of_datum_shifts_that_a_map_names_is_not_needed(tmp_path):
+    crs = f"+proj=utm +zone=32 +ellps=WGS84 +nadgrids={tmp_path.as_posix()}/absent.gsb"
+    content = tiff(SLOPE_M, crs=crs, transform=UTM["transform"], geotiff_keys_flavor="ESRI_PE")
+    assert scenario_of(content).site.latitude_deg == pytest.approx(45.1535, abs=2e-4)
 
 
 def test_a_start_with_no_survey_does_not_import_rasterio(tmp_path):
