@@ -52,6 +52,7 @@ def folder(block, tmp_path, monkeypatch, metar_url):
     Image.linear_gradient("L").resize((16, 16)).save("island.png")
     Image.new("RGB", (16, 16), "#008000").save("island-cover.png")
     Image.new("L", (16, 16), 10).save("survey.png")
+    Path("N46E007.hgt").write_bytes((600).to_bytes(2, "big") * 16**2)
 
 
 @pytest.fixture
