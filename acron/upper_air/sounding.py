@@ -23,18 +23,19 @@ _LOWEST_TOP_HPA = 500.0
 _MISSING = ("", "-", "m", "na", "n/a", "nan", "null")
 _MISSING_NUMBERS = (-999.0, -9999.0, 9999.0, 99999.0)
 _DRYING_C_PER_M, _DRIEST_SPREAD_C = 0.005, 30.0  # above the last dew point
+_MOST_SINKING_M = 100.0  # balloons bob, and interpolated heights are rounded
 _HYDROSTATIC_SLACK = 0.2  # of the depth; heights in feet or kilometres miss it by far more
 
 # The range of each column, and its headings in Wyoming's CSV and text.
 _COLUMNS = {
     "pressure_hpa": (0.0001, 1100.0, "pressure_hpa", "pres"),
-    "height_m": (-1000.0, 100_000.0, "geopotential height_m", "hght"),
+    "height_m": (-1000.0, 100_000.0, "geopotential_height_m", "hght"),
     "air_c": (-130.0, 60.0, "temperature_c", "temp"),
-    "dew_point_c": (-160.0, 60.0, "dew point temperature_c", "dwpt"),
-    "wind_mps": (0.0, 200.0, "wind speed_m/s", "sped"),
-    "wind_from_deg": (0.0, 360.0, "wind direction_degree", "drct"),
+    "dew_point_c": (-160.0, 60.0, "dew_point_temperature_c", "dwpt"),
+    "wind_mps": (0.0, 200.0, "wind_speed_m_s", "sped"),
+    "wind_from_deg": (0.0, 360.0, "wind_direction_degree", "drct"),
 }
-_IN_KNOTS = ("sknt", "wind speed_knot")
+_IN_KNOTS = ("sknt", "wind_speed_knot")
 _NAMES = {
     **{heading: name for name, (_, _, *known) in _COLUMNS.items() for heading in (name, *known)},
     **dict.fromkeys(_IN_KNOTS, "wind_mps"),
@@ -90,13 +91,13 @@ def parse_sounding(content: bytes) -> Sounding:
 
 
 def _table(lines: list[str]) -> tuple[list[str], Iterator[Row]]:
-    """The headings, in lower case, and the rows below them."""
+    """The headings, as lower-case words between underscores, and the rows below them."""
     for at, line in enumerate(lines):
         line = line.lower()
         if line.split()[:2] == ["pres", "hght"]:
             return _complete(line.split()), _fixed_width_rows(lines, at)
         for separator in ",;\t":
-            headings = _cells(line, separator)
+            headings = ["_".join(re.findall(r"\w+", cell)) for cell in _cells(line, separator)]
             if sum(heading in _NAMES for heading in headings) > 1:
                 return _complete(headings), _separated_rows(lines, at, separator)
     raise InputError(
@@ -128,7 +129,7 @@ def _separated_rows(lines: list[str], header: int, separator: str) -> Iterator[R
             return
         if any(cells[width:]):
             raise InputError(f"line {number} has {len(cells)} values under {width} headings")
-        if not line.lstrip().startswith("#"):
+        if not line.lstrip().startswith("# "):
             yield number, [cell.replace(",", ".") for cell in cells] if separator != "," else cells
 
 
@@ -161,7 +162,7 @@ def _level(headings: list[str], row: Row) -> list[float]:
         if name is None or cell.lower() in _MISSING:
             continue
         try:
-            value = float(cell)
+            value = float(cell.replace("−", "-"))
         except ValueError:
             raise InputError(
                 f"line {number}: {name} should be a number, not {cell!r:.40}"
@@ -183,7 +184,12 @@ def _ascent(levels: Floats) -> Floats:
     levels = levels[~np.isnan(levels[:, :3]).any(axis=1)]
     levels = levels[np.argsort(-levels[:, 0], kind="stable")]
     highest_before_m = np.maximum.accumulate(np.append(-math.inf, levels[:-1, 1]))
-    ascent = levels[levels[:, 1] > highest_before_m[: len(levels)]]
+    rise_m = levels[:, 1] - highest_before_m[: len(levels)]
+    if (sunken := levels[rise_m < -_MOST_SINKING_M]).size:
+        raise InputError(
+            f"{sunken[0, 0]:g} hPa is at {sunken[0, 1]:g} m, below one of the greater pressures"
+        )
+    ascent = levels[rise_m > 0.0]
     if len(ascent) < _FEWEST_LEVELS:
         raise InputError(
             f"the sounding is too short: it needs {_FEWEST_LEVELS} rising levels with a pressure, "

@@ -58,6 +58,7 @@ FORMS = {
     ),
     "wyoming csv": wyoming_csv,
     "own csv": own_csv,
+    "typed": lambda levels: own_csv(levels).replace("_", " ").replace("-", "−"),
     "top first": lambda levels: own_csv(levels[::-1]),
     "a level twice": lambda levels: own_csv(levels[[0, 1, 1, *range(2, len(levels))]]),
     "spreadsheet": lambda levels: (
@@ -98,6 +99,7 @@ def test_blanks_in_the_text_do_not_shift_its_columns(levels):
         (lambda levels: own_csv(levels, OWN_HEADER.replace("air_c", "t")), "no column air_c"),
         (lambda levels: own_csv(levels).replace("16.5", "warm"), "line 3: air_c .* 'warm'"),
         (lambda levels: own_csv(levels).replace("16.5", "16,5"), "line 3 has 7 values"),
+        (lambda levels: own_csv(levels).replace(",800.0", ",8000"), "1500 m, below one"),
         (lambda levels: own_csv(np.add(levels, (0, 0, 273, 273, 0, 0))), "line 2: air_c"),
         (lambda levels: own_csv(levels * (100, 1, 1, 1, 1, 1)), "line 2: pressure_hpa"),
         (lambda levels: own_csv(levels * (1, 3.28, 1, 1, 1, 1)), "give metres"),
