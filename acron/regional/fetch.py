@@ -1,6 +1,7 @@
 """Fetching a station's latest report. Nothing else in acron uses the network."""
 
 import datetime
+import math
 import os
 import re
 import threading
@@ -51,8 +52,8 @@ class LiveReports:
         url: str,
         timeout_s: float,
         refresh_s: float,
-        latest: Dated,
-        fetched_s: float | None,
+        latest: Dated | None = None,
+        fetched_s: float | None = -math.inf,
     ) -> None:
         """The first fetch is due `refresh_s` after `fetched_s` on `now_s`, or else after now."""
         self.failure: str | None = None  # of the last fetch
@@ -68,8 +69,13 @@ class LiveReports:
         same_request = (self._request, self._refresh_s) == (other._request, other._refresh_s)
         return same_request and self._knows(other._latest)
 
-    def _knows(self, dated: Dated) -> bool:
-        return dated.report.metar == self._latest.report.metar
+    def _knows(self, dated: Dated | None) -> bool:
+        return bool(dated and self._latest and dated.report.metar == self._latest.report.metar)
+
+    def current(self) -> Dated | None:
+        """The latest report, unless a fetch is due or has failed. It never waits."""
+        self.poll()
+        return None if self._fetch or self.failure else self._latest
 
     def poll(self) -> Dated | None:
         """A newer or corrected report, if one has come since the last call. It never waits."""
@@ -84,7 +90,8 @@ class LiveReports:
         except FetchError as error:
             self.failure = str(error)
             return None
-        new, old = ((one.time, one.report.correction) for one in (fetched, self._latest))
+        known = self._latest or fetched
+        new, old = ((one.time, one.report.correction) for one in (fetched, known))
         if self._knows(fetched) or new < old:
             return None
         self._latest = fetched

@@ -26,6 +26,7 @@ from acron.terrain import from_lat_lon
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 MOST_NEIGHBOURS = 32
+REFRESH_S = 300.0
 _FARTHEST_M = 1_000_000.0
 _STALE = datetime.timedelta(hours=3)  # a station with no report so near in time is of other weather
 
@@ -46,7 +47,7 @@ class MetarSettings(Section):
     month: str | None = None  # of the first report; None: the latest that it can be
     url: str = Field(default_factory=default_url, validate_default=True)
     timeout_s: Number = Field(default=TIMEOUT_S, gt=0, le=600)
-    refresh_s: Number = Field(default=300.0, ge=1, le=86_400)
+    refresh_s: Number = Field(default=REFRESH_S, ge=1, le=86_400)
 
     @field_validator("month")
     @classmethod

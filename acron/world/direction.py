@@ -22,6 +22,7 @@ from acron.world.act import Act
 from acron.world.easing import Clock, Count, Pin, Span
 from acron.world.overrides import AddedVolume
 from acron.world.placement import AddedClouds
+from acron.world.route import NextStation
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.spawned import Spawned, SpawnSettings
 
@@ -39,6 +40,7 @@ class Direction:
     spawns: Count = 0  # how many there have been
     effect_volumes: Annotated[tuple[AddedVolume, ...], Field(max_length=MOST_VOLUMES)] = ()
     clouds: Annotated[tuple[AddedClouds, ...], Field(max_length=MOST_PLACEMENTS)] = ()
+    next_station: NextStation | None = None
 
     def __post_init__(self) -> None:
         if len(self.outgoing) != len(self.acts) - 1:
@@ -96,6 +98,7 @@ class Direction:
             outgoing=tuple(weights[at] / total for at in kept),
             wind=self.wind.toward(None, span),
             cover=self.cover.toward(None, span),
+            next_station=None,
         )
 
     def carried_on(self, clock_s: float, scenario: Scenario, opens_s: float) -> Self:
@@ -104,7 +107,20 @@ class Direction:
         delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
         # Rounded, since reports would come a whole knot early for a hair under 0.
         act = replace(cut.acts[-1], delay_s=round(delay_s, 6), enters=None)
-        return replace(cut, acts=(act.with_reports_of(self.acts[-1]),), outgoing=())
+        acts = (act.with_reports_of(self.acts[-1]),)
+        return replace(cut, acts=acts, outgoing=(), next_station=self.next_station)
+
+    def toward_station(self, _clock_s: float, station: NextStation) -> Self:
+        """The one that is followed already needs no blend, and calls off any other."""
+        is_followed = station.code == self.acts[-1].station
+        return replace(self, next_station=None if is_followed else station)
+
+    def at_station(self, clock_s: float, scenario: Scenario, station: NextStation) -> Self:
+        """With the blend begun to the scenario of a station's first report."""
+        begun = self.blended(clock_s, scenario, station.over_s, self.acts[-1].drift_m)
+        return replace(
+            begun, acts=(*begun.acts[:-1], replace(begun.acts[-1], station=station.code))
+        )
 
     @property
     def opens_s(self) -> float:

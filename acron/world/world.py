@@ -2,9 +2,11 @@
 
 import datetime
 import os
+import re
 import threading
 from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
@@ -16,7 +18,9 @@ from acron.core.conditions import Conditions
 from acron.core.errors import InputError
 from acron.core.units import DAY_S, HOUR_S
 from acron.effects import Assumptions, Report, report
+from acron.regional.fetch import LiveReports
 from acron.regional.placement_settings import MOST_PLACEMENTS, Placement, placement_of
+from acron.regional.report import STATION
 from acron.regional.volumes import MOST_VOLUMES, EffectVolume
 from acron.site.memory import DECK_CLOSES_S
 from acron.site.model import MAX_STEP_S
@@ -31,6 +35,7 @@ from acron.world.observer import Observer
 from acron.world.overrides import AddedVolume
 from acron.world.placement import AddedClouds, Standing, check_hills, shaping_wind
 from acron.world.reader import load_scenario
+from acron.world.route import NextStation, service_of, station_scenario
 from acron.world.sampling import Sampler
 from acron.world.scenario import MOST_CELLS, Scenario
 from acron.world.simulation import Checkpoint, Command, Simulation
@@ -40,6 +45,7 @@ from acron.world.spawned import SpawnSettings
 MAX_TIME_SCALE = 60_000.0
 MAX_CHANGE_S = 7 * DAY_S
 _SAME_TIME_S = 1e-3
+_KEPT_STATIONS = 16
 
 Arguments = ParamSpec("Arguments")
 
@@ -61,6 +67,8 @@ class World:
         direction = self._simulation.staging.direction
         self._followed = direction.acts[-1]
         self._live = self._followed.follow()
+        # Kept, so that a route which wavers between stations does not fetch at every turn.
+        self._reports_of = lru_cache(maxsize=_KEPT_STATIONS)(LiveReports)
 
         # Each command, and the snapshot, is passed by one assignment or append.
         self._stepping = threading.RLock()  # keeps two steppers apart
@@ -154,6 +162,15 @@ class World:
         coming, rain_mm_h = scenario, scenario.site.manual_rain_mm_h
         self._give(lambda now, at_s: now.blended(at_s, coming, over_s, self._drift_m))
         self.set_manual_rain(rain_mm_h if rain_mm_h >= 0.0 else None)
+
+    def blend_to_station(self, code: str, over_s: float) -> None:
+        """Fetch a station's report, blend to it in these simulated seconds, and follow it live.
+
+        It does not wait: the weather goes on as it is until the report has come.
+        """
+        if not (isinstance(code, str) and re.fullmatch(STATION, code.upper())):
+            raise InputError(f"blend_to_station takes an ICAO code such as KSFO, not {code!r}")
+        self._give(Direction.toward_station, NextStation(code.upper(), _checked_duration(over_s)))
 
     def carry_on(self, scenario: Scenario, opens_s: float) -> None:
         """Cut to an edited copy of the target, whose plan runs from a `sim_s` that may be past.
@@ -304,12 +321,8 @@ class World:
         checked_number("a step in seconds", sim_s, 0.0, MAX_STEP_S)
         with self._stepping:
             self._take_up_commands()
-            if self._live and (dated := self._live.poll()):
-                self._simulation.obey(
-                    [lambda now, at_s: now.with_report(now.start_s + at_s, dated)]
-                )
+            failure = self._take_up_reports()
             self._simulation.model.step(sim_s)
-            failure = self._live.failure if self._live else None
             revision = self._simulation.revision + self._volume_commands
             snapshot = self._observer.snapshot(revision, self._time_scale, failure)
             self._sampler = self._sampler.following(snapshot, self.terrain)
@@ -339,11 +352,30 @@ class World:
         simulation = self._simulation
         if self._commands:
             simulation.obey([self._commands.popleft() for _ in range(len(self._commands))])
-            act = simulation.staging.direction.acts[-1]
-            if act.number != self._followed.number:
-                self._followed, self._live = act, act.follow(self._live)
+            self._follow_last_act(self._live)
         simulation.set_manual_rain(self._manual_rain_mm_h)
         simulation.set_ground(self._ground)
+
+    def _follow_last_act(self, known: LiveReports | None) -> None:
+        act = self._simulation.staging.direction.acts[-1]
+        if act.number != self._followed.number:
+            self._followed, self._live = act, act.follow(known)
+
+    def _take_up_reports(self) -> str | None:
+        """Obey those that have come. It returns why a fetch failed, if the last one did."""
+        simulation, failure = self._simulation, None
+        if station := simulation.staging.direction.next_station:
+            reports = self._reports_of(station.code, *service_of(self.target, self.scenario))
+            if first := reports.current():
+                coming = station_scenario(first, self.target, self.scenario)
+                simulation.obey(
+                    [lambda now, at_s: now.at_station(now.start_s + at_s, coming, station)]
+                )
+                self._follow_last_act(reports)
+            failure = reports.failure
+        if self._live and (dated := self._live.poll()):
+            simulation.obey([lambda now, at_s: now.with_report(now.start_s + at_s, dated)])
+        return failure or (self._live.failure if self._live else None)
 
 
 def load_world(path: str | os.PathLike[str]) -> World:

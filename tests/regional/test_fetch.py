@@ -20,6 +20,7 @@ from acron.world import Scenario, World, act, load_scenario, load_world
 FAIR = "METAR KDEN 151753Z 27010KT 10SM FEW080 25/05 A3001\n"
 STORM = "SPECI KDEN 151820Z 36020KT 2SM +TSRA BKN025CB 16/14 A3005\n"
 FOG = "SPECI KDEN 151950Z 00000KT 1/4SM FG VV002 12/12 A3005\n"
+NEXT = "METAR KCOS 151754Z 09020KT 3SM RA OVC010 09/08 A2980\n"
 
 
 @pytest.fixture
@@ -274,6 +275,90 @@ def test_a_blend_to_a_live_station_follows_it_and_one_away_stops(world, service,
     other.blend_to("fair", 60)
     other.step(60)
     assert (other._live, other.snapshot.metar) == (None, None)
+
+
+def test_a_route_blends_to_the_next_station_and_follows_it(world, service, wait):
+    world.step(600)
+    before = world.snapshot
+    service.body = NEXT
+    service.open.clear()
+    world.blend_to_station("kcos", 600)
+    world.step(300)
+    assert world.snapshot.site.air_c == 25
+
+    service.open.set()
+    step_until(world, lambda: world.target.name == "KCOS")
+    air_c = [world.snapshot.site.air_c]
+    for _ in range(60):
+        world.step(10)
+        air_c.append(world.snapshot.site.air_c)
+    now = world.snapshot
+    assert (air_c[0], air_c[30], air_c[-1]) == pytest.approx((25, 17, 9))
+    assert (now.site.visibility_m, now.metar.station) == (pytest.approx(4828, abs=1), "KCOS")
+    assert now.site_elevation_m == before.site_elevation_m
+    assert (now.local_time - before.local_time).total_seconds() == 900
+
+    service.body = NEXT.replace("1754Z", "1854Z").replace("09/08", "12/08")
+    wait(300)
+    step_until(world, lambda: world.snapshot.revision > now.revision)
+    world.step(1800)
+    assert world.snapshot.site.air_c == 12
+    assert [path[-4:] for path, _ in service.requests] == ["KDEN", "KCOS", "KCOS"]
+
+
+def test_a_route_is_saved_while_it_waits_and_while_it_blends(service, wait, tmp_path):
+    service.body = NEXT
+    world = World(load_scenario("soaring"))
+    world.blend_to_station("KCOS", 600)
+    world.save(tmp_path / "waiting.acron")
+    world = load_world(tmp_path / "waiting.acron")
+    step_until(world, lambda: world.target.name == "KCOS")
+    assert world.target.convection == world.scenario.convection
+    world.step(200)
+    world.save(tmp_path / "blending.acron")
+    again = load_world(tmp_path / "blending.acron")
+    for one in (world, again):
+        one.step(500)
+    assert again.snapshot.site == world.snapshot.site
+    assert again.snapshot.site.air_c == 9
+
+    service.body = NEXT.replace("1754Z", "1854Z")
+    wait(300)
+    revision = again.snapshot.revision
+    step_until(again, lambda: again.snapshot.revision > revision)
+
+
+def test_a_station_that_fails_is_tried_again_until_it_is_called_off(world, service, wait):
+    service.status = 503
+    world.blend_to_station("KCOS", 0)
+    step_until(world, lambda: world.snapshot.metar_failure)
+    assert "KCOS" in world.snapshot.metar_failure
+    assert world.snapshot.metar.station == "KDEN"
+    service.status, service.body = 200, FAIR + NEXT
+    wait(300)
+    step_until(world, lambda: world.snapshot.metar.station == "KCOS")
+
+    world.blend_to_station("KAPA", 0)
+    step_until(world, lambda: world.snapshot.metar_failure)
+    world.blend_to("fair", 0)
+    world.step(0)
+    assert world.snapshot.metar_failure is world.snapshot.metar is None
+
+
+def test_a_route_that_wavers_fetches_each_station_once(world, service):
+    service.body = FAIR + NEXT
+    for code in ("KCOS", "KDEN", "KCOS", "KCOS", "KDEN"):
+        world.blend_to_station(code, 60)
+        step_until(world, lambda code=code: world.target.name == code)
+        world.sample((1e5, 0, 2000))
+        world.step(10)
+    assert [path[-4:] for path, _ in service.requests] == ["KDEN", "KCOS", "KDEN"]
+
+
+@pytest.mark.parametrize("arguments", [("../KSFO", 60), (None, 60), ("KSFO", -1)])
+def test_a_bad_station_or_duration_is_refused_in_the_caller(world, arguments):
+    with pytest.raises(InputError):
+        world.blend_to_station(*arguments)
 
 
 @pytest.mark.parametrize("station", ["KDEN&x=1", "K/..", "KDE#", "KDEN\n", "K%41"])
