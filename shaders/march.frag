@@ -1,14 +1,15 @@
 // One ray for each block of STRIDE x STRIDE texels of history: cloud, as seen through the air.
+#pragma include "cloud/ice.glsl"
 #pragma include "cloud/seen.glsl"
 #pragma include "cloud/sheets.glsl"
 
 uniform vec4 u_sample;  // Where in its block this frame's ray lies (xy); two running jitters.
 uniform vec4 u_cloud_size;
 uniform sampler2D u_scene_depth;
-uniform sampler2D u_jitter;
 
 layout(location = 0) out vec4 o_cloud;     // Premultiplied radiance, and opacity.
-layout(location = 1) out vec4 o_distance;  // Front and mean in km, premultiplied; opacity; steps.
+// Front and mean in km, premultiplied; opacity; steps, and half a step more by slender ice.
+layout(location = 1) out vec4 o_distance;
 
 // The farthest of the scene round about, so that cloud is known behind every edge.
 float farthest_depth(vec2 uv) {
@@ -23,7 +24,7 @@ void main() {
     vec2 block = floor(gl_FragCoord.xy);
     vec2 uv = (block * STRIDE + u_sample.xy) / u_cloud_size.xy;
     vec3 ray = lens_ray(uv), direction = normalize(ray);
-    vec2 jitter = fract(texelFetch(u_jitter, ivec2(uv * u_cloud_size.xy) & 63, 0).rg + u_sample.zw);
+    vec2 jitter = fract(jitter_at(uv * u_cloud_size.xy) + u_sample.zw);
 
     float end_m = scene_distance_m(farthest_depth(uv), length(ray));
     // Cloud behind near objects is traced all the same, so that they leave no trail as they move.
@@ -36,7 +37,12 @@ void main() {
 #endif
     vec2 span_m = cloud_span(direction);
     add_clouds(seen, uv, direction, vec2(span_m.x, min(span_m.y, reach_m)), jitter);
-    vec4 cloud = vec4(seen.cloud.rgb * wisp_shading(direction, seen.front_m), seen.cloud.a);
+    seen.cloud.rgb *= wisp_shading(direction, seen.front_m);
+    bool is_slender = false;
+#if ICE
+    is_slender = add_ice_clouds(seen, uv, direction, end_m, jitter.x);
+#endif
+    vec4 cloud = seen.cloud;
 
     vec2 distance_m = vec2(seen.front_m * cloud.a, seen.weighted_m);
     float counted = cloud.a, nearest_m = mean_m(seen);
@@ -55,5 +61,5 @@ void main() {
         nearest_m = min(nearest_m, sheet_m);
     }
     o_cloud = cloud;
-    o_distance = vec4(0.001 * distance_m, counted, seen.steps);
+    o_distance = vec4(0.001 * distance_m, counted, seen.steps + 0.5 * float(is_slender));
 }

@@ -23,6 +23,11 @@ void main() {
         low = min(low, traits);
         high = max(high, traits);
     }
+    // A contrail may lie between the rays, and must stay in the history all the same.
+    if (fract(texelFetch(u_marched_distance, ivec2(gl_FragCoord.xy), 0).w) > 0.25) {
+        low.y -= 1.0;
+        high += 1.0;
+    }
     o_range = vec4(low, high);
 
     // Four linear fetches make a tent over the nine.

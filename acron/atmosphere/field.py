@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from acron.atmosphere.density import BOIL_MPS, EXTINCTION_PER_M
 from acron.atmosphere.heaps import HEAP_REACH_M, NO_HEAPS, heaps_in
 from acron.atmosphere.hero import Hero, hero_rows
+from acron.atmosphere.ice import IceCloud, add_ice, ice_rows
 from acron.atmosphere.layer import Deck, Domes, LayerMap, fill_envelope, layer_map
 from acron.atmosphere.noise import cloud_noise, sheet_noise
 from acron.atmosphere.probe import (
@@ -66,6 +67,7 @@ class Clouds:
     decks: DeckField | None = None
     """If given, `deck` and the two `sheets` keep only their drift, streets, heights and genera."""
     heaps: HeapField | None = None
+    ice: tuple[IceCloud, ...] = ()
 
     @property
     def layer(self) -> LayerMap:
@@ -100,6 +102,15 @@ class Clouds:
         """What `fill_probes` takes where `decks` is None."""
         members = deck_members(self.deck, self.sheets)
         return np.array(members * STOPS, np.float64).reshape(1, STOPS, -1)
+
+    def add_ice(self, probes: Floats, toward: Vector, enough: float) -> None:
+        """Count the cirrus and contrails into probes that `fill_probes` has filled."""
+        if self.ice:
+            add_ice(self._ice_rows, cloud_noise(), probes, toward, enough)
+
+    @cached_property
+    def _ice_rows(self) -> NDArray[np.void]:
+        return ice_rows(self.ice)
 
     def decks_at(self, x_m: Floats, y_m: Floats) -> Decks:
         """The decks over places, each (n,). The sheets come in their order in `sheets`."""
@@ -139,13 +150,14 @@ class Clouds:
         answers, room = np.empty(len(points_m)), np.empty(len(self.heroes), np.int64)
         asked = (False, toward, _BOTTOMLESS) if toward else (True, _UP, 0.0)
         for chosen in squares(points_m, HEAPS_SQUARE_M if self.heaps else math.inf):
-            probes = np.empty((len(points_m[chosen]), len(PROBE_FIELDS)))
+            probes = np.zeros((len(points_m[chosen]), len(PROBE_FIELDS)))
             probes[:, :3] = points_m[chosen]
             decks, heaps = self._stops(probes[:, :3], toward), NO_HEAPS
             if self.heaps:
                 box_m = heap_boxes(decks, probes, asked[1])[bool(toward)]
                 heaps = heaps_in(_heaps_about(self.heaps, box_m), box_m)
             fill_probes(self.medium, heaps, decks, probes, *asked, room)
+            self.add_ice(probes, asked[1], asked[2])
             answers[chosen] = probes[:, OPTICAL_DEPTH if toward else DENSITY]
         return answers.reshape(shaped_m.shape[:-1])[()]
 
@@ -186,11 +198,12 @@ class WeatherField:
         heroes: tuple[Hero, ...],
         decks: DeckField | None = None,
         heaps: HeapField | None = None,
+        ice: tuple[IceCloud, ...] = (),
     ) -> Clouds:
         """Move on to another moment."""
         sheets = tuple(sheet for sheet in sheets if decks or sheet.cover > 0.0)
         seed = self._weather.seed
-        self._weather = Clouds(seed, time_s, deck, sheets, tuple(heroes), decks, heaps)
+        self._weather = Clouds(seed, time_s, deck, sheets, tuple(heroes), decks, heaps, ice)
         return self.clouds
 
     @property

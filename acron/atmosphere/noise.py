@@ -122,6 +122,20 @@ def wrapped(texels: NDArray[np.uint8], channel: int, u: float, v: float, w: floa
 
 
 @formula
+def clamped(address: int, texels: Any, u: float, v: float, w: float) -> float:
+    """Likewise from single bytes, [z, y, x], that do not repeat. `texels` counts x, y and z."""
+    nx, ny, nz = int(texels[0]), int(texels[1]), int(texels[2])
+    x, y, z = u * nx - 0.5, v * ny - 0.5, w * nz - 0.5
+    i, j, k = math.floor(x), math.floor(y), math.floor(z)
+    corners = (
+        *(address + max(i, 0), address + min(i + 1, nx - 1)),
+        *(nx * max(j, 0), nx * min(j + 1, ny - 1)),
+        *(nx * ny * max(k, 0), nx * ny * min(k + 1, nz - 1)),
+    )
+    return trilinear(corners, 0, (x - i, y - j, z - k))
+
+
+@formula
 def trilinear(corners: tuple[Any, ...], channel: int, shares: Vector) -> float:
     """0..1, in a kernel: between two columns' addresses, two rows' offsets and two slices'."""
     west, east, south, north, low, high = corners

@@ -79,7 +79,7 @@ def _not_zero(part: float) -> float:
 
 
 @formula
-def _between_m(at_m: float, part: float, low_m: float, high_m: float) -> tuple[float, float]:
+def between_m(at_m: float, part: float, low_m: float, high_m: float) -> tuple[float, float]:
     """From where to where along a ray one coordinate lies between two values."""
     per_m = 1.0 / _not_zero(part)
     one_m, other_m = (low_m - at_m) * per_m, (high_m - at_m) * per_m
@@ -136,17 +136,19 @@ def _density_and_clearance(
 
     u, v, w = x / scale / tile_m, y / scale / tile_m, (z / scale - medium.boil_m) / tile_m
     fine = d.BASE_DETAIL_DEPTH + (d.DETAIL_DEPTH - d.BASE_DETAIL_DEPTH) * ripe
-    noise = (1.0 - fine) * _noise(medium.noise, u, v, w, fibrous)
+    noise = (1.0 - fine) * mixed_noise(medium.noise, u, v, w, fibrous)
     density = d.eroded(profile, noise, fibrous)
     if density != d.eroded(profile, noise + fine, fibrous):  # or else the detail changes nothing
         at = d.DETAIL_SCALE * u, d.DETAIL_SCALE * v, d.DETAIL_SCALE * w
-        noise += fine * _noise(medium.noise, *at, max(fibrous, 1.0 - ripe))
+        noise += fine * mixed_noise(medium.noise, *at, max(fibrous, 1.0 - ripe))
         density = d.eroded(profile, noise, fibrous)
     return full * density, clear_m
 
 
 @formula
-def _noise(texels: NDArray[np.uint8], u: float, v: float, w: float, fibre_share: float) -> float:
+def mixed_noise(
+    texels: NDArray[np.uint8], u: float, v: float, w: float, fibre_share: float
+) -> float:
     billow = wrapped(texels, 0, u, v, w)
     if fibre_share == 0.0:
         return billow
@@ -163,7 +165,7 @@ def _crossed(
         corner_m, size_m = medium.heroes[index]["origin_m"], medium.heroes[index]["size_m"]
         from_m, to_m = 0.0, length_m
         for axis in range(3):
-            span_m = _between_m(point_m[axis] - corner_m[axis], toward[axis], 0.0, size_m[axis])
+            span_m = between_m(point_m[axis] - corner_m[axis], toward[axis], 0.0, size_m[axis])
             from_m, to_m = max(from_m, span_m[0]), min(to_m, span_m[1])
         room[count] = index
         count += from_m <= to_m
@@ -192,7 +194,7 @@ def _among_heaps_m(stops: Floats, z_m: float, toward: Vector) -> tuple[float, fl
         stops[ENTRY, DECK_AT.base_m],
     )
     reach_m = _SHADING_REACH_M / max(abs(toward[0]), abs(toward[1]), 1e-9)
-    from_m, to_m = _between_m(z_m - base_m, toward[2], 0.0, _TALLEST_HEAP_M)
+    from_m, to_m = between_m(z_m - base_m, toward[2], 0.0, _TALLEST_HEAP_M)
     return max(from_m, entry_m - reach_m, 0.0), min(to_m, entry_m + reach_m)
 
 
@@ -213,7 +215,7 @@ def _column_m(
     if heaps.cells:
         depth_m, heaps_m = max(depth_m, _TALLEST_HEAP_M), _among_heaps_m(stops, z_m, toward)
     low_m, high_m = min(base_m, heroes_m[0]), max(base_m + depth_m, heroes_m[1])
-    t_m, end_m = _between_m(z_m, toward[2], low_m, high_m)
+    t_m, end_m = between_m(z_m, toward[2], low_m, high_m)
     t_m, end_m = max(t_m, 0.0), min(end_m, _LONGEST_COLUMN_M)
     heroes = room[: _crossed(medium, ray[0], toward, end_m, room)]
     step_m = max(_COLUMN_STEP_M, (end_m - t_m) / _MOST_COLUMN_STEPS)

@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.atmosphere import CloudVolume, Hero
+from acron.atmosphere.cirrus import cirrus
+from acron.atmosphere.contrail import contrail
+from acron.atmosphere.ice import IceCloud
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
 from acron.core.curves import mix
@@ -14,7 +17,9 @@ from acron.regional import placement_patterns as patterns
 from acron.regional.placement_patterns import Place, Puffs
 from acron.regional.placement_settings import (
     Barrier,
+    Cirrus,
     Cloudbox,
+    Contrail,
     Layer,
     Shaped,
     Single,
@@ -55,6 +60,8 @@ def placed_puffs(
             return patterns.layer(placement, seed)
         case Cloudbox():
             return patterns.cloudbox(placement, seed)
+        case Cirrus():
+            return patterns.tufts(placement, seed)
         case Barrier():
             at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
             return patterns.barrier(placement, seed, terrain, at_m, wind)
@@ -62,12 +69,18 @@ def placed_puffs(
     return patterns.lenses(placement, terrain, middle_m, wind)
 
 
-def placed_hero(
+def placed_cloud(
     placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
-) -> Hero:
+) -> Hero | IceCloud:
     """The clouds of a placement, where they are placed."""
-    puffs = placed_puffs(placement, middle_m, seed, terrain, wind)
     at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
+    if isinstance(placement, Contrail):
+        depth_m = placement.form.depth_m
+        shape = contrail(placement.length_m, placement.width_m, depth_m, seed)
+        return IceCloud(shape, (*middle_m, at_m[2] + 0.5 * depth_m), placement.bearing_deg)
+    puffs = placed_puffs(placement, middle_m, seed, terrain, wind)
+    if placement.genus == "cirrus":
+        return _as_cirrus(puffs, getattr(placement, "bearing_deg", 0.0), seed, at_m)
     finish = _HEAPED if placement.form.heaped else _LAYERED
     if isinstance(placement, WaveClouds):
         finish = _SMOOTH
@@ -77,6 +90,16 @@ def placed_hero(
     balls[:, 3:] += _ERODED_SHARE * edge_m
     lowest_m = 0.0 if finish is _SMOOTH else float(puffs.z_m.min())
     return _voxelised(balls, lowest_m, edge_m, finish, at_m)
+
+
+def _as_cirrus(puffs: Puffs, bearing_deg: float, seed: int, at_m: Vector) -> IceCloud:
+    """A tuft for each cloud."""
+    right_m, along_m = patterns.turned(puffs.y_m, puffs.x_m, -bearing_deg)
+    heads_m = np.array([along_m, -right_m, puffs.z_m])
+    shape, (ahead_m, left_m, up_m) = cirrus(heads_m, puffs.radius_m, puffs.depth_m, seed)
+    east_m, north_m = patterns.turned(np.array(ahead_m), np.array(-left_m), bearing_deg)
+    middle_m = at_m[0] + float(east_m), at_m[1] + float(north_m), at_m[2] + up_m
+    return IceCloud(shape, middle_m, bearing_deg)
 
 
 def _lumps(puffs: Puffs) -> Floats:

@@ -15,6 +15,7 @@ from acron.regional.lift import share_in_reach, wave_grids
 from acron.regional.placement_settings import (
     MOST_CLOUDS,
     Barrier,
+    Cirrus,
     Cloudbox,
     Layer,
     Shaped,
@@ -36,6 +37,7 @@ _BARRIER_TRIES, _MOST_BARRIER_ROUNDS = 4096, 50
 _LEAST_CREST_M = 40.0
 _CLOUDY_CREST_SHARE = 0.33  # of the highest crest
 _LEAST_LENS = 0.25  # of the depth
+_TUFT_SHARE = 0.42
 _LENS_STEPS = 110  # across the square
 
 
@@ -76,7 +78,7 @@ def _puffs(*columns: object) -> Puffs:
     return Puffs(*np.broadcast_arrays(*(np.atleast_1d(np.asarray(c, float)) for c in columns)))
 
 
-def _turned(along_m: Floats, right_m: Floats, bearing_deg: float) -> tuple[Floats, Floats]:
+def turned(along_m: Floats, right_m: Floats, bearing_deg: float) -> tuple[Floats, Floats]:
     east, north = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
     return east * along_m + north * right_m, north * along_m - east * right_m
 
@@ -95,7 +97,7 @@ def streak(grid: Streak, seed: int) -> Puffs:
     in_edge = (from_border <= np.array(grid.edges)[:, None]).any(axis=0)
     scale = np.where(in_edge, _SMALL, 1.0) * mix(0.75, 1.25, size)
     astray_m = (2.0 * np.array(scatter) - 1.0) * np.array(grid.scatter_m)[:, None]
-    x_m, y_m = _turned(along_m + astray_m[0], right_m + astray_m[1], grid.bearing_deg)
+    x_m, y_m = turned(along_m + astray_m[0], right_m + astray_m[1], grid.bearing_deg)
     return _puffs(x_m, y_m, astray_m[2], scale * grid.form.radius_m, scale * grid.form.depth_m)
 
 
@@ -107,7 +109,7 @@ def layer(sheet: Layer, seed: int) -> Puffs:
     # A sunflower's spiral, shaken: random places would leave holes over the rain.
     out = np.sqrt((np.arange(count) + stray) / count)
     turn = math.pi * (3.0 - math.sqrt(5.0)) * np.arange(count) + (size - 0.5) / (out * count**0.5)
-    x_m, y_m = _turned(long_m * out * np.cos(turn), wide_m * out * np.sin(turn), sheet.bearing_deg)
+    x_m, y_m = turned(long_m * out * np.cos(turn), wide_m * out * np.sin(turn), sheet.bearing_deg)
     in_edge = out > 1.0 - sheet.edge
     scale = np.where(in_edge, _SMALL, 1.0) * mix(0.8, 1.2, size)
     thinning = 1.0 - 0.5 * smoothstep(0.5, 1.0, out)
@@ -115,6 +117,18 @@ def layer(sheet: Layer, seed: int) -> Puffs:
     puffs = _puffs(x_m, y_m, 0, radius_m, form.depth_m * thinning * mix(0.55, 1.1, rise))
     kept[0] = 0.0  # so that the smallest layer still has a cloud
     return Puffs._make(column[~in_edge | (kept < _LAYER_EDGE_KEEPS)] for column in puffs)
+
+
+def tufts(patch: Cirrus, seed: int) -> Puffs:
+    """Of many sizes, which grow with the room that each has."""
+    (long_m, wide_m), form = patch.radii_m, patch.form
+    stray, aside, size, rise = uniforms(seed, "tufts", 4, patch.count)
+    out = np.sqrt((np.arange(patch.count) + stray) / patch.count)
+    turn = math.pi * (3.0 - math.sqrt(5.0)) * np.arange(patch.count) + 2.0 * aside
+    x_m, y_m = turned(long_m * out * np.cos(turn), wide_m * out * np.sin(turn), patch.bearing_deg)
+    radius_m = _TUFT_SHARE * math.sqrt(long_m * wide_m / patch.count) * mix(0.4, 1.5, size)
+    depth_m = form.depth_m * mix(0.6, 0.85, size)
+    return _puffs(x_m, y_m, rise * (form.depth_m - depth_m), radius_m, depth_m)
 
 
 def cloudbox(box: Cloudbox, seed: int) -> Puffs:
@@ -133,7 +147,7 @@ def cloudbox(box: Cloudbox, seed: int) -> Puffs:
         radius_m = lump_m * mix(0.8, 1.6, size**2)
         tall_m = np.minimum(1.2 * radius_m, max(top_m, 1.0))
         z_m = np.maximum(top_m * (1.0 - 0.5 * out) - tall_m, 0.0) * up
-        return np.array([*_turned(along_m, right_m, box.bearing_deg), z_m, radius_m, tall_m])
+        return np.array([*turned(along_m, right_m, box.bearing_deg), z_m, radius_m, tall_m])
 
     core_m, bottom_m = depth_m * box.core_height, depth_m * box.bottom_thickness
     parts = (
@@ -148,7 +162,7 @@ def barrier(bank: Barrier, seed: int, terrain: Terrain, at_m: Vector, wind: Wind
     """A place below the base is taken the more readily, the sooner the wind meets higher land."""
     steps_m = bank.reach_m * np.arange(_BARRIER_SAMPLES + 1) / _BARRIER_SAMPLES
     from_deg = wind.from_deg if bank.from_deg is None else bank.from_deg
-    east_m, north_m = _turned(-steps_m, 0.0 * steps_m, from_deg)
+    east_m, north_m = turned(-steps_m, 0.0 * steps_m, from_deg)
     middle_x_m, middle_y_m, base_m = at_m
     found = np.empty((4, 0))
     for round_ in range(_MOST_BARRIER_ROUNDS):

@@ -10,6 +10,7 @@ from acron.regional.keys import Bearing, Placed, Share, split
 from acron.site.section import Number, SettingsError, Whole, suggestion
 from acron.site.settings import MAX_RAIN_MM_H
 
+_CONTRAIL_ABOVE_GROUND_M = 10_000.0
 MOST_PLACEMENTS = 12
 MOST_CLOUDS = 4000  # in one placement
 WIDEST_M = 60_000.0
@@ -23,7 +24,14 @@ class Form(NamedTuple):
 
 
 Genus = Literal[
-    "cumulus", "congestus", "stratocumulus", "stratus", "nimbostratus", "altocumulus", "fog"
+    "cumulus",
+    "congestus",
+    "stratocumulus",
+    "stratus",
+    "nimbostratus",
+    "altocumulus",
+    "fog",
+    "cirrus",
 ]
 FORMS: dict[Genus, Form] = {
     "cumulus": Form(550.0, 600.0, 1200.0, True),
@@ -33,6 +41,7 @@ FORMS: dict[Genus, Form] = {
     "nimbostratus": Form(1300.0, 1000.0, 700.0, False),
     "altocumulus": Form(400.0, 300.0, 3500.0, False),
     "fog": Form(700.0, 200.0, 0.0, False),
+    "cirrus": Form(500.0, 1600.0, 7500.0, False),
 }
 
 _Item = TypeVar("_Item")
@@ -145,6 +154,12 @@ class Layer(Shaped):
     edge: Number = Field(default=0.3, ge=0, le=0.9)  # of the radii
     rain_mm_h: Number = Field(default=0.0, ge=0, le=MAX_RAIN_MM_H)
 
+    @model_validator(mode="after")
+    def _check_it_can_rain(self) -> Self:
+        if self.rain_mm_h and self.genus == "cirrus":
+            raise SettingsError(("rain_mm_h", "cirrus gives no rain; choose another genus"))
+        return self
+
 
 class Cloudbox(Shaped):
     """One cloud in a box: a flat bottom, a core that towers, and a body round the core."""
@@ -163,7 +178,35 @@ class Cloudbox(Shaped):
     bottom_count: Whole = Field(default=16, ge=0, le=1000)
 
 
-AnyPlacement = Single | Streak | ConvectiveField | Barrier | WaveClouds | Layer | Cloudbox
+class Cirrus(Shaped):
+    """Tufts at random in an ellipse. Their heads lead along the bearing."""
+
+    kind: Literal["cirrus"] = "cirrus"
+    genus: Literal["cirrus"] = "cirrus"
+    bearing_deg: Bearing = 0.0
+    radii_m: Pair[Annotated[Number, Field(ge=500, le=WIDEST_M / 2)]] = (6000.0, 4000.0)
+    count: Whole = Field(default=14, ge=1, le=200)
+
+
+class Contrail(Shaped):
+    """The trail of an aircraft that flew along the bearing. It is wider the older it is."""
+
+    kind: Literal["contrail"] = "contrail"
+    genus: Literal["cirrus"] = "cirrus"
+    bearing_deg: Bearing = 0.0
+    length_m: Number = Field(default=24_000.0, ge=1000, le=WIDEST_M)
+    width_m: Number = Field(default=450.0, ge=50, le=3000)  # at its old end, as is the depth
+    depth_m: Number | None = Field(default=300.0, ge=100, le=5000)
+
+    @property
+    def form(self) -> Form:
+        above_m = _CONTRAIL_ABOVE_GROUND_M if self.above_ground_m is None else self.above_ground_m
+        return super().form._replace(above_ground_m=above_m)
+
+
+AnyPlacement = (
+    Single | Streak | ConvectiveField | Barrier | WaveClouds | Layer | Cloudbox | Cirrus | Contrail
+)
 _KINDS: dict[str, type[AnyPlacement]] = {
     kind.model_fields["kind"].default: kind for kind in AnyPlacement.__args__
 }

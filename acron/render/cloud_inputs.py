@@ -35,6 +35,7 @@ class Contents(NamedTuple):
     heaps: bool
     wide_rain: bool = False
     murks: bool = False
+    ice: bool = False
 
     def holds(self, other: "Contents") -> bool:
         """Whether programs for this can draw the other. The maps are read whenever compiled in."""

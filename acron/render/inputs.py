@@ -20,6 +20,7 @@ from acron.render.cloud_inputs import (
 from acron.render.feed import Moment
 from acron.render.ground_map import GROUND_MAP_M
 from acron.render.hero_ranks import NEAR_HEROES
+from acron.render.ice_inputs import IceAtlas
 from acron.render.jitter import blue_noise
 from acron.render.light_volumes import LightVolumes
 from acron.render.lighting import BEAM_LOSS, MOON_WM2, SUN_WM2
@@ -38,7 +39,7 @@ _REPEATING_AXES = {
     "acron_ground_map": "",
     "u_rain_map": "",
     "u_region_map": "",
-    "u_jitter": "",
+    "u_ice_shapes": "",
     "acron_hero_lights": "",
     "u_hero_shapes": "",
 }
@@ -56,9 +57,10 @@ class Inputs:
         self._textures = {name: make_texture(name, axes) for name, axes in _REPEATING_AXES.items()}
         self._uploaded: dict[str, NDArray[Any]] = {}
         self._had_murks = False
+        self._ice = IceAtlas()
         self.by_name: dict[str, Any] = self.uniforms.arrays | self._textures
-        upload(self._textures["u_noise"], _paired_slices(cloud_noise()), layered=True)
-        self._upload(u_sheet_map=sheet_noise()[0], u_jitter=blue_noise())
+        upload(self._textures["u_noise"], _noise_layers(), layered=True)
+        self._upload(u_sheet_map=sheet_noise()[0], u_ice_shapes=self._ice.texels)
         self.uniforms.set(
             acron_curvature=0.5 / physics.EARTH_RADIUS_M,
             acron_light_packing=(
@@ -174,6 +176,9 @@ class Inputs:
             **hero_values(heroes, volumes, camera_m),
             **sheet_values(clouds.sheets, camera_m),
         )
+        if clouds.ice or self._ice.texels.size > 1:
+            self.uniforms.set(**self._ice.values(clouds.ice, camera_m))
+            self._upload(u_ice_shapes=self._ice.texels)
         mapped = layer.maps is not None
         return Contents(
             heroes=min(len(heroes), NEAR_HEROES),
@@ -182,6 +187,7 @@ class Inputs:
             windows=mapped,
             decks=mapped and clouds.decks is not None,
             heaps=mapped and clouds.heaps is not None,
+            ice=bool(clouds.ice),
         )
 
     def _upload(self, **arrays: NDArray[Any]) -> None:
@@ -191,9 +197,11 @@ class Inputs:
                 self._uploaded[name] = texels
 
 
-def _paired_slices(noise: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Red and green from each slice, blue and alpha from the next."""
-    above = np.roll(noise, -1, axis=0)
+def _noise_layers() -> NDArray[np.uint8]:
+    """Red and green from each slice, blue and alpha from the next. The jitter comes last."""
+    noise = cloud_noise()
+    jitter = np.tile(blue_noise(), (1, *(len(noise) // len(blue_noise()),) * 2, 1))
+    noise, above = np.vstack([noise, jitter]), np.vstack([np.roll(noise, -1, axis=0), jitter])
     return np.stack([above[..., 0], noise[..., 1], noise[..., 0], above[..., 1]], axis=-1)
 
 

@@ -19,7 +19,7 @@ _SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS"
 _HEROES = "HEROES", "DISTANT", *_SHADOWS
 # A pass is told only what it needs, so that few are compiled again when the sky changes.
 _CONTENTS_NEEDED = {
-    "march": (*_HEROES, "SHEETS", "SHAFTS", "DECKS", "HEAPS"),
+    "march": (*_HEROES, "SHEETS", "SHAFTS", "DECKS", "HEAPS", "ICE"),
     "air": (*_HEROES, "SHAFTS", "WIDE_RAIN", "MURKS"),
     "overlay/debug": (*_HEROES, "DECKS", "HEAPS"),
     "plain": _SHADOWS,

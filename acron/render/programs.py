@@ -7,7 +7,7 @@ from dataclasses import asdict
 from panda3d.core import Filename, NodePath, Shader, ShaderAttrib, get_model_path
 
 from acron import physics
-from acron.atmosphere import density, layer, noise, sheets
+from acron.atmosphere import density, ice, layer, noise, sheets
 from acron.core.errors import GraphicsError
 from acron.core.paths import SHADERS
 from acron.render import layer_maps, lighting, software
@@ -37,7 +37,7 @@ def defines_for(quality: Quality) -> dict[str, object]:
     """The preset, and the constants that Python and GLSL share."""
     constants = {
         name: value
-        for module in (physics, lighting, density, layer, layer_maps, noise, sheets)
+        for module in (physics, lighting, density, ice, layer, layer_maps, noise, sheets)
         for name, value in vars(module).items()
         if name.isupper() and not name.startswith("_") and isinstance(value, float | int | tuple)
     }

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike, NDArray
 from panda3d.core import ATS_none, SamplerState, Texture
 
 _FORMATS: dict[tuple[str, int], tuple[Any, int]] = {
+    ("uint8", 1): (Texture.T_unsigned_byte, Texture.F_red),
     ("uint8", 2): (Texture.T_unsigned_byte, Texture.F_rg),
     ("uint8", 4): (Texture.T_unsigned_byte, Texture.F_rgba8),
     ("uint16", 1): (Texture.T_unsigned_short, Texture.F_r16),

@@ -53,9 +53,9 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     choices = list(choices)
     word = word.lower()
     begun = [choice for choice in choices if word and choice.rpartition(".")[2].startswith(word)]
-    near = difflib.get_close_matches(word, begun, 1, 0.0) or difflib.get_close_matches(
-        word, choices, 1
-    )
+    shuffled = [choice for choice in choices if sorted(choice) == sorted(word)]
+    near = difflib.get_close_matches(word, begun or shuffled, 1, 0.0)
+    near = near or difflib.get_close_matches(word, choices, 1)
     return f"did you mean {near[0]}?" if near else f"choose from {', '.join(choices)}"
 
 

@@ -48,6 +48,7 @@ class Observer:
         living = self._storms.living(model.stages)
         heroes = self._storms.heroes(living, deck.base_m)
         heroes += tuple(hero for share, one in placed for hero in one.heroes(share, offset_m))
+        ice = tuple(cloud for share, one in placed for cloud in one.ice(share, offset_m))
         to_sun, to_moon, moon_lit, sidereal_deg = sky.lights(
             self._midnight_days + now.clock_s / DAY_S,
             site.latitude_deg,
@@ -84,7 +85,13 @@ class Observer:
             local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
             manual_rain_mm_h=simulation.manual_rain_mm_h,
             clouds=self._field.update(
-                state.sim_s, deck, sheets, heroes, decks, convection.heaps if convection else None
+                state.sim_s,
+                deck,
+                sheets,
+                heroes,
+                decks,
+                convection.heaps if convection else None,
+                ice,
             ),
             site_elevation_m=self._elevation_m,
             latitude_deg=site.latitude_deg,

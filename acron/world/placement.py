@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from acron.atmosphere import Hero
+from acron.atmosphere.ice import IceCloud
 from acron.core.arrays import Floats
 from acron.core.draws import stream
 from acron.core.errors import InputError
@@ -16,7 +17,7 @@ from acron.regional.convection import TRAIL_STEP_S
 from acron.regional.convection_settings import LiftSettings
 from acron.regional.keys import Bearing
 from acron.regional.lift import WAVELENGTH_RATIO, WAVELENGTHS_M, wavelength_m
-from acron.regional.placement import placed_hero, placed_puffs
+from acron.regional.placement import placed_cloud, placed_puffs
 from acron.regional.placement_patterns import Place, Wind
 from acron.regional.placement_settings import (
     Barrier,
@@ -79,7 +80,7 @@ class Recipe(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Built:
     recipe: Recipe
-    hero: Hero | None
+    cloud: Hero | IceCloud | None
     refusal: str = ""  # why it has none
 
 
@@ -91,7 +92,7 @@ def _built(recipe: Recipe) -> Built:
     if built := _in_use.get(recipe):
         return built
     try:
-        built = Built(recipe, placed_hero(*recipe))
+        built = Built(recipe, placed_cloud(*recipe))
     except InputError as error:
         built = Built(recipe, None, str(error))
     return _in_use.setdefault(recipe, built)
@@ -150,6 +151,13 @@ class Standing:
         origin_m = x_m + east_m, y_m + north_m, z_m
         return [replace(hero, origin_m=origin_m, strength=share, anvil=share)]
 
+    def ice(self, share: float, offset_m: Drift) -> list[IceCloud]:
+        """Likewise, if it is cirrus or a contrail."""
+        if not (self.built and isinstance(cloud := self.built.cloud, IceCloud)):
+            return []
+        (x_m, y_m, z_m), (east_m, north_m) = cloud.middle_m, self._moved_m(offset_m)
+        return [replace(cloud, middle_m=(x_m + east_m, y_m + north_m, z_m), strength=share)]
+
     def squares(self, share: float) -> list[Square]:
         field = self.placement
         if not isinstance(field, ConvectiveField):
@@ -169,7 +177,8 @@ class Standing:
 
     @property
     def _hero(self) -> Hero | None:
-        return self.built.hero if self.built else None
+        cloud = self.built.cloud if self.built else None
+        return cloud if isinstance(cloud, Hero) else None
 
     @property
     def _drifts(self) -> bool:

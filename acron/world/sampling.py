@@ -182,6 +182,7 @@ class _Area:
             )
             if own is not shading:
                 fill_probes(medium, shading.heaps, decks, rows, False, to_sun, enough, room)
+        self._clouds.add_ice(rows, to_sun, enough)
 
         answers = np.empty((len(spots), _ANSWER_FLOATS))
         self._finish(spots, decks, insides, np.ndarray(len(spots), ANSWER, answers))

@@ -10,6 +10,11 @@ vec2 noise_at(vec3 uvw) {
     return mix(both.rg, both.ba, slice - below);
 }
 
+// Blue noise. It is a last layer, since the march has no texture unit to spare.
+vec2 jitter_at(vec2 pixel) {
+    return texelFetch(u_noise, ivec3(ivec2(pixel) & (NOISE_TEXELS - 1), NOISE_TEXELS), 0).rg;
+}
+
 // For noise whose texels are too small to be seen.
 vec2 unfiltered_noise_at(vec3 uvw) {
     return texelFetch(u_noise, ivec3(floor(uvw * NOISE_TEXELS)) & (NOISE_TEXELS - 1), 0).rg;

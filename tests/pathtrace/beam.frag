@@ -1,12 +1,11 @@
 // The beam's share of march.frag, with no sky, ground or air. It follows cloud/beam.glsl.
-uniform sampler2D u_jitter;
 
 in vec2 v_uv;
 out vec4 o_cloud;
 
 void main() {
     vec3 direction = normalize(lens_ray(v_uv));
-    vec2 jitter = texelFetch(u_jitter, ivec2(gl_FragCoord.xy) & 63, 0).rg;
+    vec2 jitter = jitter_at(gl_FragCoord.xy);
     vec2 span_m = cloud_span(direction);
     if (HEROES == 0) span_m.y = min(span_m.y, 40000.0);  // Farther off, the map repeats.
     Trace trace = trace_clouds(direction, span_m, jitter);

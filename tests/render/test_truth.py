@@ -101,6 +101,38 @@ def test_each_of_a_dozen_storms_is_drawn(stage):
     assert_opacity_agrees(made, (0, 0, 4000), 0, 0)
 
 
+@pytest.mark.parametrize(
+    ("keys", "position_m", "bearing_deg", "pitch_deg"),
+    [
+        ({"kind": "cirrus"}, (0, -6000, 2), 0, 53),
+        ({"kind": "cirrus"}, (2000, -7000, 7000), -20, 9),
+        ({"kind": "contrail", "width_m": 900}, (-1500, -1200, 9500), 10, 30),
+    ],
+)
+def test_placed_ice_is_as_opaque_as_it_is_sampled(stage, keys, position_m, bearing_deg, pitch_deg):
+    other = {"kind": "contrail", "position_m": (0, -40_000)}
+    made = stage("fair", "medium", clouds=[other, keys | {"bearing_deg": 65}], **CLEAR)
+    seen, world = look(made, position_m, bearing_deg, pitch_deg, 40), made.weather.world
+    pixels, t_m = np.s_[6::16, 6::16], np.arange(5, 20_000, 10.0)[:, None]
+    expected = []
+    for ray in seen["rays"][pixels].reshape(-1, 3):
+        points_m = position_m + ray * t_m
+        points_m[:, 2] += (t_m[:, 0] * np.hypot(*ray[:2])) ** 2 / (2 * EARTH_RADIUS_M)
+        expected.append(1 - np.exp(-10 * world.field.clouds.extinction_at(points_m).sum()))
+    drawn = seen["cloud_opacity"][pixels].ravel()
+    assert np.mean(expected) > 0.03
+    assert np.abs(drawn - expected).mean() < 0.15 * np.mean(expected)
+
+
+def test_a_contrail_that_is_thinner_than_the_rays_are_apart_stays_in_the_history(stage):
+    trail = {"kind": "contrail", "position_m": (0, 25_000), "bearing_deg": 90}
+    made = stage("fair", "low", clouds=[trail], **CLEAR)
+    settled = look(made, (0, 0, 2), 0, 22)["cloud_opacity"].sum()
+    for _ in range(48):
+        made.draw()
+    assert made.weather.buffers()["cloud_opacity"].sum() == pytest.approx(settled, rel=0.15)
+
+
 def assert_opacity_agrees(made, position_m, bearing_deg, pitch_deg):
     seen = look(made, position_m, bearing_deg, pitch_deg, 40)
     pixels = np.s_[6::24, 6::24]

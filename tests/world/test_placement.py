@@ -235,6 +235,65 @@ def test_wave_lift_makes_no_jump_as_the_wind_rises():
     assert np.abs(np.diff(lifts_mps, 2)).max() < 0.02 * np.ptp(lifts_mps)
 
 
+def ice_points_m(world, reach_m, heights_m):
+    """Random points, and the density at each."""
+    low_m, high_m = (-reach_m, -reach_m, heights_m[0]), (reach_m, reach_m, heights_m[1])
+    points_m = np.random.default_rng(0).uniform(low_m, high_m, (400_000, 3))
+    return points_m, world.field.density_at(points_m)
+
+
+def test_a_contrail_lies_along_its_bearing_and_widens_behind_the_aircraft():
+    world = flat({"kind": "contrail", "bearing_deg": 60, "length_m": 16_000, "base_m": 9000})
+    points_m, density = ice_points_m(world, 9000, (8700, 9600))
+    x_m, y_m, z_m = points_m[density > 0.002].T
+    along_m, right_m = x_m * 0.75**0.5 + y_m * 0.5, x_m * 0.5 - y_m * 0.75**0.5
+    assert -8000 < along_m.min() < -6500 and 6500 < along_m.max() < 8000
+    assert abs(right_m).max() < 450 and np.median(z_m) == pytest.approx(9150, abs=40)
+    assert right_m[along_m < -3000].std() > 3 * right_m[along_m > 4000].std()
+
+
+@pytest.mark.parametrize("bearing_deg", [0, 90, 215])
+def test_cirrus_trails_down_and_back_from_its_head(bearing_deg):
+    world = flat({"kind": "cirrus", "count": 1, "radii_m": (900, 900), "bearing_deg": bearing_deg})
+    points_m, density = ice_points_m(world, 7000, (7000, 9600))
+    ahead_m = points_m[:, :2] @ (np.sin(np.radians(bearing_deg)), np.cos(np.radians(bearing_deg)))
+    spread = np.cov(ahead_m, points_m[:, 2], aweights=density)
+    assert spread[0, 1] > 0.8 * np.sqrt(spread[0, 0] * spread[1, 1])
+    assert 7500 < np.average(points_m[:, 2], weights=density) < 9100
+
+
+def test_a_streak_of_cirrus_lies_along_its_bearing():
+    keys = {"genus": "cirrus", "counts": (8, 1), "spacing_m": (3000, 0), "bearing_deg": 120}
+    points_m, density = ice_points_m(flat({"kind": "streak"} | keys), 15_000, (7000, 9600))
+    east, north = np.linalg.eigh(np.cov(points_m[:, :2].T, aweights=density))[1][:, -1]
+    assert np.degrees(np.arctan2(east, north)) % 180 == pytest.approx(120, abs=5)
+
+
+@pytest.mark.parametrize("kind", ["cirrus", "contrail"])
+def test_ice_forms_drifts_dims_the_sun_is_saved_and_is_removed(kind, tmp_path):
+    world = flat()
+    world.step_to(13)
+    placed = world.place_clouds(kind, over_s=100)
+    world.step(100)
+    points_m, density = ice_points_m(world, 6000, (7500, 10_400))
+    thickest_m, to_sun = points_m[density.argmax()], np.array(world.snapshot.to_sun)
+    inside, shaded = world.sample(thickest_m), world.sample(thickest_m - 3000 * to_sun)
+    assert inside.cloud_density == pytest.approx(density.max()) and inside.visibility_m < 5000
+    ray_m = thickest_m + np.arange(-3000, 3000, 2.0)[:, None] * to_sun
+    depth = 2 * world.field.clouds.extinction_at(ray_m).sum()
+    assert depth > 0.2 and -np.log(shaded.sunlight) == pytest.approx(depth, rel=0.25)
+
+    world.save(tmp_path / "world")
+    assert np.array_equal(load_world(tmp_path / "world").field.density_at(points_m), density)
+    start_m = np.array([*world.snapshot.clouds.deck.offset_m, 0])
+    world.step(200)
+    moved_m = np.array([*world.snapshot.clouds.deck.offset_m, 0]) - start_m
+    assert world.sample(thickest_m + moved_m).cloud_density == pytest.approx(density.max())
+    world.remove_clouds(placed)
+    world.step(0)
+    assert not world.field.density_at(points_m + moved_m).any()
+
+
 def test_clouds_that_drift_or_were_given_a_wind_keep_their_shape_through_any_command():
     bank = {"kind": "barrier", "base_m": 360, "position_m": (-6500, -1500), "count": 20}
     world = World(Scenario(clouds=[bank | {"from_deg": 90}, bank | {"drifts": True}, {}]))
@@ -271,6 +330,7 @@ def test_waves_and_placed_clouds_have_the_wind_that_carries_nothing():
         ({"kind": "streak", "counts": (100, 1)}, "60 km"),
         ({"kind": "barrier"}, "no land"),
         ({"kind": "wave"}, "no hill"),
+        ({"kind": "layer", "genus": "cirrus", "rain_mm_h": 1}, "rain_mm_h: cirrus gives no rain"),
     ],
 )
 def test_a_mistake_is_refused_at_the_call(keys, why):
