@@ -150,6 +150,16 @@ def test_the_south_mirrors_the_north(keys):
     assert np.angle(south) == pytest.approx(-np.angle(north), abs=0.01)
 
 
+def test_the_anvils_of_tiles_lean_to_the_pole_of_a_westerly_track():
+    def bearings_deg(latitude_deg):
+        airmass = {"mode": "repeat", "tile": "thunderstorms", "from_deg": 270}
+        site = {"latitude_deg": latitude_deg, "start_hour_local": 16}
+        storms = World(Scenario(airmass=airmass, site=site, terrain=FLAT)).snapshot.storms
+        return [storm.cloud.anvil_toward_deg for storm, _ in storms]
+
+    assert max(bearings_deg(30)) < 80 < 100 < min(bearings_deg(-30))
+
+
 def test_the_wind_is_strongest_under_the_tropopause():
     world, heights_m = clear_world(), np.arange(1000, 30_000, 500)
     speeds_mps = np.abs(level_wind(column(world, heights_m)))
