@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from panda3d import core as p3d
 
-from acron.render.scene_geometry import Parts, meshes_of, solid_parts
+from acron.render.scene_geometry import NO_MESH, Part, PartKey, Parts, mesh_of, solid_parts
 from acron.terrain.mesh import STEP_M, Mesh, SceneHeights, ground_of, surfaces_of
 from acron.terrain.scene_ground import SceneGround
 
 _WORK_A_FRAME_S = 0.0005
 _RESTING_FRAMES = 15
-_SMALL_PARTS_RATIO = 1.1  # by which their number changes before they are looked at again
+_FEW_PARTS, _FEW_SHARE = 32, 0.1
 _MARGIN_SHARE = 0.1  # of the ground's relief
 
 
@@ -70,14 +70,18 @@ class GroundSurveyor:
         self._scene, self._metres_per_unit = scene, metres_per_unit
         self._elevation_m, self._given_m = elevation_m, given_m
         self.survey = Survey(given_m, SceneGround())
-        self.has_geometry = False
         self._seen: Parts = {}  # in the last walk
-        self._at_rest: Parts = {}  # likewise, but what moves is where it last stood still
-        self._signature: Hashable = None
+        self._counted: Parts = {}  # likewise, but as they last stood still
+        self._wide: Parts = {}  # the wide ones in the last survey
+        self._meshes: dict[PartKey, tuple[Hashable, Mesh]] = {}  # of all in it
         self._walk: Generator[None, None, list[Mesh] | None] | None = None
         self._resting_frames = 0
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="acron-ground")
         self._pending: Future[Survey] | None = None
+
+    @property
+    def has_geometry(self) -> bool:
+        return bool(self._seen)
 
     def look(self, waits_for_rest: bool = False) -> None:
         """Bring the survey up to date now, or for what moves, when it next stands still."""
@@ -102,7 +106,7 @@ class GroundSurveyor:
 
     def close(self) -> None:
         self._pool.shutdown()
-        self._walk, self._seen, self._at_rest = None, {}, {}
+        self._walk, self._seen, self._counted, self._wide, self._meshes = None, {}, {}, {}, {}
 
     def _walk_until(self, end_s: float) -> list[Mesh] | None:
         """The scene's meshes, once a walk is over and has found them changed."""
@@ -117,19 +121,33 @@ class GroundSurveyor:
         return None
 
     def _changed_meshes(self, waits_for_rest: bool) -> Generator[None, None, list[Mesh] | None]:
-        parts = yield from solid_parts(self._scene, self._metres_per_unit)
-        at_rest, wide = {}, set()
+        parts = yield from solid_parts(self._scene, self._metres_per_unit, self._seen)
+        counted = {}
         for key, part in parts.items():
-            seen = self._seen.get(key, part)
-            moves = (seen.transform, seen.version) != (part.transform, part.version)
-            held = at_rest[key] = self._at_rest.get(key, part) if moves and waits_for_rest else part
-            if held.is_wide:
-                wide.add((held.version, held.cull_mode, *map(tuple, held.transform.get_mat())))
+            if held := self._at_rest(key, part) if waits_for_rest else part:
+                counted[key] = held
             yield
-        self._seen, self._at_rest, self.has_geometry = parts, at_rest, bool(parts)
-        signature = frozenset(wide), math.ceil(math.log(1 + len(parts), _SMALL_PARTS_RATIO))
-        if signature == self._signature:
+        self._seen, self._counted = parts, counted
+        wide = {key: part for key, part in counted.items() if part.is_wide}
+        # Many small parts may make ground together, but a few that come and go do not.
+        leeway = max(_FEW_PARTS, _FEW_SHARE * len(self._meshes)) if self._meshes else 0
+        if wide == self._wide and abs(len(counted) - len(self._meshes)) <= leeway:
             return None
-        meshes = yield from meshes_of(at_rest.values(), self._metres_per_unit)
-        self._signature = signature
-        return meshes
+        meshes = {}
+        for key, part in counted.items():
+            identity, mesh = self._meshes.get(key, (None, NO_MESH))
+            if identity != part.identity:
+                mesh = mesh_of(part, self._metres_per_unit)
+            meshes[key] = part.identity, mesh
+            yield
+        self._wide, self._meshes = wide, meshes
+        return [mesh for _, mesh in meshes.values() if len(mesh.triangles)]
+
+    def _at_rest(self, key: PartKey, part: Part) -> Part | None:
+        """As it last stood still. What goes on moving is a vehicle, and no ground."""
+        seen, counted = self._seen.get(key), self._counted.get(key)
+        if seen is None:
+            return part if part.is_wide else None
+        if seen.identity == part.identity:
+            return part
+        return counted if counted and counted.placing == seen.placing else None

@@ -1,7 +1,7 @@
 """Reads a scene's solid geometry, a node at a time, so that the work can be spread over frames."""
 
 import math
-from collections.abc import Generator, Hashable, Iterable
+from collections.abc import Generator, Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ from panda3d import core as p3d
 
 from acron.render.textures import as_array
 from acron.render.view import host_axes
-from acron.terrain.mesh import LEAST_GROUND_M, Mesh
+from acron.terrain.mesh import LEAST_GROUND_M, Indices, Mesh
 
 GROUND_TAG = "acron-ground"
+NO_MESH = Mesh(np.empty((0, 3)), np.empty((0, 3), np.int64))
 _MOST_TERRAIN_NODES = 513  # along a side of a ShaderTerrainMesh
 _SKIPPED_EFFECTS = p3d.BillboardEffect.get_class_type(), p3d.CompassEffect.get_class_type()
 _BACK_FACES, _BOTH_FACES = (
@@ -26,70 +27,86 @@ class Part(NamedTuple):
     path: p3d.NodePath  # its key lasts only while it is held
     source: Any
     version: Hashable
-    transform: p3d.TransformState
+    placing: tuple[float, ...]  # its matrix, by rows
     cull_mode: int
     is_wide: bool  # enough to be ground by itself
 
+    @property
+    def identity(self) -> Hashable:
+        """The same for as long as its triangles are."""
+        return self.version, self.placing, self.cull_mode
 
-Parts = dict[tuple[int, int], Part]  # by the key of the node's path, and the Geom's number
+
+PartKey = tuple[int, int]  # that of the node's path, and the Geom's number
+Parts = dict[PartKey, Part]
 
 
-def solid_parts(scene: p3d.NodePath, metres_per_unit: float) -> Generator[None, None, Parts]:
+def solid_parts(
+    scene: p3d.NodePath, metres_per_unit: float, known: Parts
+) -> Generator[None, None, Parts]:
     """All that is drawn, but for skies, billboards and actors. It yields after each node."""
     parts: Parts = {}
-    least_radius = 0.5 * LEAST_GROUND_M / metres_per_unit
     waiting = [(scene, p3d.TransformState.make_identity(), scene.get_state())]
     while waiting:
         path, transform, state = waiting.pop()
         if path.is_empty():  # The game has removed its scene.
             continue
-        node, key = path.node(), path.get_key()
-        if isinstance(node, p3d.GeomNode):
-            scale = max(map(abs, transform.get_scale())) if transform.has_components() else math.inf
-            for index, geom in enumerate(node.get_geoms()):
-                own = state.compose(node.get_geom_state(index))
-                if geom.primitive_type == p3d.Geom.PT_polygons and _is_solid(own):
-                    parts[key, index] = Part(
-                        path=path,
-                        source=geom,
-                        version=(geom.get_modified().seq, geom.get_vertex_data().modified.seq),
-                        transform=transform,
-                        cull_mode=_cull_mode(own),
-                        is_wide=_radius(geom.get_bounds()) * scale > least_radius,
-                    )
-        elif isinstance(node, p3d.ShaderTerrainMesh) and node.heightfield:
-            field = node.heightfield
-            parts[key, 0] = Part(
-                path=path,
-                source=field,
-                version=field.image_modified.seq,
-                transform=transform,
-                cull_mode=_cull_mode(state),
-                is_wide=True,
-            )
+        for key, part in _own_parts(path, transform, state, metres_per_unit):
+            # New objects that lived for a whole walk would call for full garbage collections.
+            is_known = key in known and known[key].identity == part.identity
+            parts[key] = known[key] if is_known else part
         for child in _shown_children(path):
             if _may_be_ground(child.node()):
                 placed = transform.compose(child.get_transform())
                 waiting.append((child, placed, state.compose(child.get_state())))
             yield
+        yield
     return parts
 
 
-def meshes_of(parts: Iterable[Part], metres_per_unit: float) -> Generator[None, None, list[Mesh]]:
-    """In metres along the scene's own axes. It yields after each part."""
-    meshes, axes = [], host_axes() * metres_per_unit
-    for part in parts:
-        is_geom = isinstance(part.source, p3d.Geom)
-        vertices, triangles = (_geom_mesh if is_geom else _heightfield_mesh)(part.source)
-        matrix = np.array(part.transform.get_mat(), np.float64)[:, :3] @ axes
-        if part.cull_mode == _BOTH_FACES:
-            triangles = np.vstack([triangles, triangles[:, ::-1]])
-        elif part.cull_mode == _BACK_FACES:
-            triangles = triangles[:, ::-1]
-        if len(triangles) and np.isfinite(matrix).all() and np.isfinite(vertices).all():
-            meshes.append(Mesh(vertices @ matrix[:3] + matrix[3], triangles))
-        yield
-    return meshes
+def _own_parts(
+    path: p3d.NodePath,
+    transform: p3d.TransformState,
+    state: p3d.RenderState,
+    metres_per_unit: float,
+) -> Iterator[tuple[PartKey, Part]]:
+    node = path.node()
+    sources: list[tuple[Any, Any, p3d.RenderState, float]] = []
+    if isinstance(node, p3d.GeomNode):
+        for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
+            if geom.primitive_type == p3d.Geom.PT_polygons:
+                version = geom.get_modified().seq, geom.get_vertex_data().modified.seq
+                sources.append((geom, version, state.compose(own), _radius(geom.get_bounds())))
+    elif isinstance(node, p3d.ShaderTerrainMesh) and node.heightfield:
+        sources.append((node.heightfield, node.heightfield.image_modified.seq, state, math.inf))
+    for index, (source, version, own, radius) in enumerate(sources):
+        if _is_solid(own):
+            scale = max(map(abs, transform.get_scale())) if transform.has_components() else math.inf
+            yield (
+                (path.get_key(), index),
+                Part(
+                    path=path,
+                    source=source,
+                    version=version,
+                    placing=tuple(np.asarray(transform.get_mat()).ravel().tolist()),
+                    cull_mode=_cull_mode(own),
+                    is_wide=2.0 * radius * scale * metres_per_unit > LEAST_GROUND_M,
+                ),
+            )
+
+
+def mesh_of(part: Part, metres_per_unit: float) -> Mesh:
+    """In metres along the scene's own axes."""
+    is_geom = isinstance(part.source, p3d.Geom)
+    vertices, triangles = (_geom_mesh if is_geom else _heightfield_mesh)(part.source)
+    matrix = np.reshape(part.placing, (4, 4))[:, :3] @ (host_axes() * metres_per_unit)
+    if not (np.isfinite(matrix).all() and np.isfinite(vertices).all()):
+        return NO_MESH
+    if part.cull_mode == _BOTH_FACES:
+        triangles = np.vstack([triangles, triangles[:, ::-1]])
+    elif part.cull_mode == _BACK_FACES:
+        triangles = triangles[:, ::-1]
+    return Mesh(vertices @ matrix[:3] + matrix[3], triangles)
 
 
 def _shown_children(path: p3d.NodePath) -> Iterable[p3d.NodePath]:
@@ -136,19 +153,31 @@ def _cull_mode(state: p3d.RenderState) -> int:
 def _geom_mesh(geom: p3d.Geom) -> Mesh:
     data = geom.get_vertex_data()
     if not data.has_column("vertex"):
-        return Mesh(np.empty((0, 3)), np.empty((0, 3), np.int64))
+        return NO_MESH
     rows = data.convert_to(p3d.GeomVertexFormat.get_v3()).get_array(0).get_handle().get_data()
     vertices = as_array(rows, np.float32).reshape(-1, 3)
-    corners = [np.empty(0, np.int64)]
-    for primitive in geom.decompose().get_primitives():
-        if primitive.is_indexed():
-            listed = primitive.get_vertices().get_handle().get_data()
-            corners.append(as_array(listed, f"u{primitive.index_stride}"))
-        else:
-            corners.append(primitive.get_first_vertex() + np.arange(primitive.get_num_vertices()))
-    indices = np.concatenate(corners)
-    triangles = indices[: len(indices) // 3 * 3].reshape(-1, 3)
-    return Mesh(vertices, triangles[(triangles < len(vertices)).all(axis=1)])
+    triangles = np.vstack([NO_MESH.triangles, *map(_triangles, geom.get_primitives())])
+    return Mesh(vertices, triangles) if triangles.max(initial=0) < len(vertices) else NO_MESH
+
+
+def _triangles(primitive: p3d.GeomPrimitive) -> Indices:
+    is_strips = isinstance(primitive, p3d.GeomTristrips)
+    if not is_strips:  # Panda3D takes a microsecond for each triangle of a strip.
+        primitive = primitive.decompose()
+    if primitive.is_indexed():
+        listed = primitive.get_vertices().get_handle().get_data()
+        corners = as_array(listed, f"u{primitive.index_stride}").astype(np.int64)
+    else:
+        corners = primitive.get_first_vertex() + np.arange(primitive.get_num_vertices())
+    if not is_strips or len(corners) < 3:
+        return corners[: len(corners) // 3 * 3].reshape(-1, 3)
+    # Unused corners join the strips, and every second triangle of each runs clockwise.
+    ends = as_array(primitive.get_ends(), np.int32)
+    starts = np.append(0, ends[:-1] + primitive.get_num_unused_vertices_per_primitive())
+    counts = np.maximum(ends - starts - 2, 0)
+    within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    firsts, odd = np.repeat(starts, counts) + within, within & 1
+    return np.column_stack([corners[firsts + odd], corners[firsts + 1 - odd], corners[firsts + 2]])
 
 
 def _heightfield_mesh(field: p3d.Texture) -> Mesh:
@@ -158,7 +187,7 @@ def _heightfield_mesh(field: p3d.Texture) -> Mesh:
     )
     texels = as_array(field.get_ram_image_as("R"), kind)
     if texels.size != field.x_size * field.y_size:  # It is on the graphics card alone.
-        return Mesh(np.empty((0, 3)), np.empty((0, 3), np.int64))
+        return NO_MESH
     count = min(field.x_size, _MOST_TERRAIN_NODES)
     at = np.linspace(0, field.x_size - 1, count).round().astype(int)
     heights = texels.reshape(field.y_size, -1)[np.ix_(at, at)]

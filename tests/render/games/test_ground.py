@@ -185,6 +185,31 @@ def test_a_running_weather_follows_ground_that_is_added_and_removed(base, little
     assert run_until(500)
 
 
+def test_a_deck_is_ground_while_it_lies_still_and_bullets_change_nothing(little):
+    deck = floor(little.scene, 3, 30)
+    weather = little.attach("fair", ground_level=0)
+    weather.draw()
+    assert above_m(weather, 0, 0, 10) == pytest.approx(7)
+    for x in range(100, 500, 100):
+        deck.set_x(x)
+        weather.draw()
+    assert above_m(weather, 0, 0, 10) == above_m(weather, 400, 0, 10) == 10
+    weather.draw()
+    assert above_m(weather, 400, 0, 10) == pytest.approx(7)
+    terrain = weather.world.terrain
+    for x in range(12):
+        block(little.scene, (x, 0, 1), (0.1, 0.1, 0.1))
+        weather.draw()
+    assert weather.world.terrain is terrain
+
+
+def test_land_built_of_small_blocks_is_ground(little):
+    for x, y in itertools.product(range(24), range(16)):
+        block(little.scene, (x, y, x // 4), (1, 1, 1))
+    weather = little.attach("fair")
+    assert [above_m(weather, x, 8, 10) for x in (2, 10, 22)] == pytest.approx([9, 7, 4])
+
+
 def test_the_ground_goes_with_cuts_and_saves_and_leaves_the_site_s_weather_alone(little, tmp_path):
     land(little.scene, hills)
     world, twin = (acron.World(acron.load_scenario("soaring")) for _ in range(2))
