@@ -1,7 +1,7 @@
 // Coarse pass: how much of the air along each ray is in shadow, and what rain shafts it crosses.
 // It knows nothing of the scene's depth, so it cannot leave halos round geometry.
 #pragma include "air/veil.glsl"
-#pragma include "air/murks.glsl"
+#pragma include "air/shafts.glsl"
 
 uniform float u_cloud_top_m;
 
@@ -30,7 +30,7 @@ vec2 mean_light(vec3 direction, float from_m, float to_m) {
         float daylight = mix(
             acron_ground_at(at_m.xy).daylight, 1.0, smoothstep(0.0, 5000.0, z_m - acron_deck.x));
         float beam = mix(acron_beam(cached_light_depth(at_m, NO_HERO)), 1.0, open * daylight)
-            * acron_through_sheets(z_m);
+            * acron_through_sheets(z_m) * acron_beam(acron_sheet_depth(at_m));
         sum += weight * vec2(beam, (1.0 - beam) * daylight);
         total += weight;
     }
@@ -40,15 +40,18 @@ vec2 mean_light(vec3 direction, float from_m, float to_m) {
 void find_shadows(vec3 direction) {
     float ground_m = span_below(direction, min(acron_ground_m, acron_camera_m.z - 1.0)).x;
     vec2 low_m = min(span_below(direction, u_cloud_top_m), ground_m);
-    float from_m = low_m.x, before = air_transmittance(direction, from_m).g;
+    float from_m = low_m.x, before = exp(-gas_depth(direction, from_m).g);
     vec2 sum = vec2(0.0);  // Light lost to shadow, and light gained from the gloom.
     for (int knot = 0; knot < 4; knot++) {
         float end_m = min(knot < 3 ? KNOTS_M[knot] : SKY_M, ground_m);
         float to_m = clamp(end_m, low_m.x, low_m.y);
-        float after = air_transmittance(direction, to_m).g;
-        vec2 light = mean_light(direction, from_m, min(to_m, from_m + KNOTS_M.w));
+        float after = exp(-gas_depth(direction, to_m).g);
+        // In fog, the nearest knot is of the little air that can be seen.
+        float seen_m = knot == 0 && acron_camera_m.z < acron_fog.z
+            ? 3.0 / (acron_fog.x + 1e-9) : KNOTS_M.w;
+        vec2 light = mean_light(direction, from_m, min(to_m, from_m + seen_m));
         sum += max(before - after, 0.0) * vec2(1.0 - light.x, light.y);
-        float veiled = max(1.0 - air_transmittance(direction, end_m).g, 1e-6);
+        float veiled = max(1.0 - exp(-gas_depth(direction, end_m).g), 1e-6);
         o_sunlit[knot] = max(1.0 - sum.x / veiled, 0.0);
         o_shaded[knot] = min(sum.y / veiled, 1.0);
         from_m = to_m;
@@ -70,12 +73,8 @@ void shade_fog_top(vec3 direction) {
 
 void find_shafts(vec3 direction) {
     Shafts shafts = cross_shafts(direction);
-#if MURKS
-    cross_murks(shafts, direction);
-#endif
     float opacity = 1.0 - shafts.through, seen_m = shafts.seen_m / max(opacity, 1e-6) + 1.0;
-    vec4 weights = knot_weights(seen_m);
-    Veil veil = air_veil(direction, seen_m, dot(weights, o_sunlit), dot(weights, o_shaded));
+    Veil veil = air_veil(direction, seen_m, AirShade(o_sunlit, o_shaded));
     o_shaft_light = vec4(shafts.light * veil.transmittance + veil.light * opacity, opacity);
 
     // Optical depth is taken to grow as a power of distance, with the same mean and variance:

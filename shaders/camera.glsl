@@ -12,6 +12,7 @@ uniform vec3 u_clip_x;         // The inverse: an offset to clip coordinates.
 uniform vec3 u_clip_y;
 uniform vec3 u_clip_w;
 uniform vec2 u_inverse_depth;  // 1 / metres ahead is x - y depth.
+uniform float u_lowest_m;      // No land or camera lies below this.
 uniform vec2 u_size;           // Of the picture, in pixels.
 
 vec3 lens_ray(vec2 uv) {
@@ -43,6 +44,12 @@ vec2 span_below(vec3 direction, float level_m) {
     vec2 roots = vec2(q / bend, above_m / q);
     vec2 span_m = clamp(vec2(min(roots.x, roots.y), max(roots.x, roots.y)), 0.0, SKY_M);
     return square > 0.0 && span_m.y > 0.0 ? span_m : vec2(SKY_M);
+}
+
+// The first span of a ray that lies between two levels. If there is none, it is empty.
+vec2 span_between(vec3 direction, float low_m, float high_m) {
+    vec2 below_m = span_below(direction, high_m), under_m = span_below(direction, low_m);
+    return under_m.x == 0.0 ? vec2(under_m.y, below_m.y) : min(below_m, under_m.x);
 }
 
 // To the level plain that stands in where the host has drawn nothing; SKY_M above the horizon.

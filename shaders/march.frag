@@ -8,8 +8,9 @@ uniform vec4 u_cloud_size;
 uniform sampler2D u_scene_depth;
 
 layout(location = 0) out vec4 o_cloud;     // Premultiplied radiance, and opacity.
-// Front and mean in km, premultiplied; opacity; steps, and half a step more by slender ice.
+// Opacity; the mean in km, premultiplied; its weight; steps, and half a step more by slender ice.
 layout(location = 1) out vec4 o_distance;
+layout(location = 2) out vec4 o_levels;  // In km, times the opacity.
 
 // The farthest of the scene round about, so that cloud is known behind every edge.
 float farthest_depth(vec2 uv) {
@@ -28,38 +29,40 @@ void main() {
 
     float end_m = scene_distance_m(farthest_depth(uv), length(ray));
     // Cloud behind near objects is traced all the same, so that they leave no trail as they move.
-    end_m = min(end_m < 1000.0 ? SKY_M : end_m,
-        span_below(direction, min(acron_ground_m, acron_camera_m.z) - 500.0).x);
+    end_m = min(end_m < 1000.0 ? SKY_M : end_m, span_below(direction, u_lowest_m).x);
     float reach_m = min(end_m, u_cloud_range_m);
-    Seen seen = Seen(vec4(0.0), SKY_M, 0.0, 0);
+    Seen seen = Seen(vec4(0.0), vec4(SKY_M), 0.0, 0);
 #if DISTANT
     add_distant_heroes(seen, uv, direction, reach_m, jitter);
 #endif
     vec2 span_m = cloud_span(direction);
     add_clouds(seen, uv, direction, vec2(span_m.x, min(span_m.y, reach_m)), jitter);
-    seen.cloud.rgb *= wisp_shading(direction, seen.front_m);
     bool is_slender = false;
 #if ICE
     is_slender = add_ice_clouds(seen, uv, direction, end_m, jitter.x);
 #endif
-    vec4 cloud = seen.cloud;
 
-    vec2 distance_m = vec2(seen.front_m * cloud.a, seen.weighted_m);
-    float counted = cloud.a, nearest_m = mean_m(seen);
+    vec4 cloud = seen.cloud, levels_m = seen.levels_m;
+    float weighted_m = seen.weighted_m, counted = cloud.a, nearest_m = mean_m(seen);
     for (int index = 0; index < SHEETS; index++) {
-        float sheet_m;
-        vec4 sheet = sheet_along(index, direction, sheet_m);
-        sheet *= sheet_m < end_m ? 1.0 : 0.0;
-        Veil veil = veil_to(uv, direction, sheet_m);
-        sheet.rgb = sheet.rgb * veil.transmittance + veil.light * sheet.a;
-        // A sheet counts for little in the distance, or it would drag a near cloud's edge away.
-        float weight = 0.02 * sheet.a * (1.0 - cloud.a);
-        distance_m += weight * sheet_m;
+        SheetTrace sheet = trace_sheet(index, direction, end_m, jitter.x);
+        Veil veil = veil_to(uv, direction, sheet.mean_m);
+        sheet.cloud.rgb = sheet.cloud.rgb * veil.transmittance + veil.light * sheet.cloud.a;
+        bool nearer = sheet.mean_m < nearest_m;
+        // A far sheet counts for little in the distance, or it would drag a near cloud's edge away.
+        float weight = 0.02 * sheet.cloud.a * (1.0 - cloud.a);
+        weighted_m += weight * sheet.mean_m;
         counted += weight;
-        cloud =
-            sheet_m < nearest_m ? sheet + cloud * (1.0 - sheet.a) : cloud + sheet * (1.0 - cloud.a);
-        nearest_m = min(nearest_m, sheet_m);
+        if (nearer) {  // The same, for what a near one hides.
+            weighted_m = mix(weighted_m, counted * sheet.mean_m, sheet.cloud.a * sheet.cloud.a);
+        }
+        levels_m = nearer ? merged_levels_m(sheet.levels_m, sheet.cloud.a, levels_m, cloud.a)
+                          : merged_levels_m(levels_m, cloud.a, sheet.levels_m, sheet.cloud.a);
+        cloud = nearer ? sheet.cloud + cloud * (1.0 - sheet.cloud.a)
+                       : cloud + sheet.cloud * (1.0 - cloud.a);
+        nearest_m = min(nearest_m, sheet.mean_m);
     }
-    o_cloud = cloud;
-    o_distance = vec4(0.001 * distance_m, counted, seen.steps + 0.5 * float(is_slender));
+    o_cloud = vec4(cloud.rgb * wisp_shading(direction, levels_m.y), cloud.a);
+    o_distance = vec4(cloud.a, 0.001 * weighted_m, counted, seen.steps + 0.5 * float(is_slender));
+    o_levels = 0.001 * levels_m * cloud.a;
 }

@@ -1,11 +1,13 @@
 // What each block's neighbours saw: the range that history may keep, and the cloud's distance.
 uniform sampler2D u_marched;
 uniform sampler2D u_marched_distance;
+uniform sampler2D u_marched_levels;
 
 // The least opacity and the least green beyond what the opacity explains; then the most of each.
 layout(location = 0) out vec4 o_range;
-// Front and mean in km, premultiplied; their weight; the mean green of opaque cloud.
+// Opacity; the mean in km, premultiplied; its weight; the mean green of opaque cloud.
 layout(location = 1) out vec4 o_distance;
+layout(location = 2) out vec4 o_levels;  // In km: see cloud/levels.glsl.
 
 void main() {
     vec2 texel = 1.0 / textureSize(u_marched, 0), uv = gl_FragCoord.xy * texel;
@@ -32,9 +34,12 @@ void main() {
 
     // Four linear fetches make a tent over the nine.
     vec3 distance = vec3(0.0);
+    vec4 levels = vec4(0.0);
     for (int corner = 0; corner < 4; corner++) {
         vec2 between = uv + (vec2(corner % 2, corner / 2) - 0.5) * texel;
         distance += 4.0 * textureLod(u_marched_distance, between, 0.0).xyz;
+        levels += 4.0 * textureLod(u_marched_levels, between, 0.0);
     }
     o_distance = vec4(distance, green);
+    o_levels = levels / (distance.x + 1e-7);
 }

@@ -17,7 +17,6 @@ from acron.atmosphere.layer import (
     dome_distance_m,
     domes_for,
     layer_profile,
-    map_at,
     with_heap,
 )
 from acron.atmosphere.noise import NOISE_TEXELS, cloud_noise
@@ -78,21 +77,23 @@ def _carve_layer(
     heaps: NDArray[np.float32],
     billows: NDArray[np.float32],
     boil_m: float,
+    street_waves: tuple[float, float],
     block: Block,
 ) -> NDArray[np.uint8]:
     carved = np.zeros((block.slices, block.texels, block.texels), np.uint8)
     per_m = _COARSE_TEXELS / LAYER_NOISE_TILE_M
     spread_m, base_m, depth_m, stratiform = decks[:, 0, 0]
-    domes = domes_for(spread_m, depth_m, stratiform)
+    domes = domes_for(spread_m, depth_m, stratiform, 0.0)
     for y in range(block.texels):
         for x in range(block.texels):
             if decks.shape[1] > 1:
                 at = (x + 0.5) / block.texels, (y + 0.5) / block.texels
                 base_m, depth_m = _between(decks, 1, *at), _between(decks, 2, *at)
-                domes = domes_for(_between(decks, 0, *at), depth_m, _between(decks, 3, *at))
+                spread_m, form = _between(decks, 0, *at), _between(decks, 3, *at)
+                domes = domes_for(spread_m, depth_m, max(form, 0.0), max(-form, 0.0))
             x_m = block.corner_m[0] + (x + 0.5) * block.texel_m
             y_m = block.corner_m[1] + (y + 0.5) * block.texel_m
-            column = deck_column(*map_at(texels, x_m, y_m), domes)
+            column = deck_column(texels, domes, street_waves, x_m, y_m)
             if heaps.size:
                 column = with_heap(column, heaps[y, x, 0], heaps[y, x, 1])
             if column.footprint_m >= 0.0:
@@ -145,10 +146,11 @@ def carve_layer(
 ) -> NDArray[np.uint8]:
     """The low deck in a block.
 
-    `decks` is its spread, base, depth and stratiform, [4, y, x], from edge to edge of the block.
-    `heaps` is the block's `heap_map`.
+    `decks` is its spread, base, depth, and stratiform less streets, [4, y, x], from edge to edge
+    of the block. `heaps` is the block's `heap_map`.
     """
-    return _carve_layer(clouds.layer.texels, decks, heaps, _coarse_billows(), clouds.boil_m, block)
+    texels, billows = clouds.layer.texels, _coarse_billows()
+    return _carve_layer(texels, decks, heaps, billows, clouds.boil_m, clouds.street_waves, block)
 
 
 def carve_hero(hero: Hero, clouds: Clouds) -> NDArray[np.uint8]:

@@ -12,7 +12,7 @@ from acron.atmosphere.density import BOIL_MPS, EXTINCTION_PER_M
 from acron.atmosphere.heaps import HEAP_REACH_M, NO_HEAPS, heaps_in
 from acron.atmosphere.hero import Hero, hero_rows
 from acron.atmosphere.ice import IceCloud, add_ice, ice_rows
-from acron.atmosphere.layer import Deck, Domes, LayerMap, fill_envelope, layer_map
+from acron.atmosphere.layer import Deck, Domes, LayerMap, fill_envelope, layer_map, street_waves
 from acron.atmosphere.noise import cloud_noise, sheet_noise
 from acron.atmosphere.probe import (
     DENSITY,
@@ -52,7 +52,7 @@ def deck_members(deck: Deck, sheets: tuple[Sheet, ...]) -> tuple[float, ...]:
     """The members of `Decks` under a sky that is the same everywhere."""
     first, second, *_ = *sheets, _NO_SHEET, _NO_SHEET
     low = deck.cover, deck.base_m, deck.depth_m, deck.stratiform
-    return *low, first.cover, first.veil, second.cover, second.veil
+    return *low, first.cover, first.veil, second.cover, second.veil, 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +78,10 @@ class Clouds:
         return self.layer.domes(self.deck)
 
     @property
+    def street_waves(self) -> tuple[float, float]:
+        return street_waves(self.deck.street_bearing_deg)
+
+    @property
     def boil_m(self) -> float:
         return BOIL_MPS * self.time_s
 
@@ -93,8 +97,15 @@ class Clouds:
         rows = heroes.view(np.float64), sheets.view(np.float64)
         finite_array(np.concatenate([numbers, *rows]), "the clouds' time, decks and heroes")
         return Medium(
-            *(cloud_noise(), layer.texels, layer.quantiles_m, (float(east_m), float(north_m))),
-            *(self.boil_m, heroes, sheet_noise(), sheets),
+            noise=cloud_noise(),
+            layer=layer.texels,
+            quantiles_m=layer.quantiles_m,
+            offset_m=(float(east_m), float(north_m)),
+            street_waves=self.street_waves,
+            boil_m=self.boil_m,
+            heroes=heroes,
+            sheet_noise=sheet_noise(),
+            sheets=sheets,
         )
 
     @cached_property

@@ -1,7 +1,7 @@
 """A voxel cloud, placed in the world and at some stage of its life."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -54,6 +54,10 @@ class Hero:
     @property
     def top_m(self) -> float:
         return self.origin_m[2] + self.size_m[2]
+
+    def raised(self, by_m: float) -> "Hero":
+        x_m, y_m, z_m = self.origin_m
+        return replace(self, origin_m=(x_m, y_m, z_m + float(by_m)))
 
     @property
     def texels(self) -> NDArray[np.uint8]:

@@ -27,14 +27,21 @@ LAYER_NOISE_TILT = (3 / 32, 5 / 32)
 
 LAYER_EDGE_M = 330.0
 LAYER_BASE_EDGE_M = 130.0
+"""How deep the noise cuts into a cloud's sides and top, and into its base, in a deep deck."""
+
 LAYER_ASPECT = 0.85
 """A dome's radius over its height."""
 
 LAYER_TALLEST_M = 1500.0
 
+LAYER_STREETS = 14
+"""Across the map."""
+
+LAYER_STREET_SHARE = 0.44
+"""Of the ground, that lies under streets where a `DeckField` asks for them."""
+
 _CLOUDS = 1500
 _LOBES = 7
-_STREETS = 14
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,9 @@ class Deck:
     offset_m: tuple[float, float] = (0.0, 0.0)
     """How far its wind has carried it."""
     streets_deg: float | None = None
-    """The bearing along which its heaps line up, if they do."""
+    """The bearing along which its heaps line up, if they do so everywhere."""
+    street_bearing_deg: float = 0.0
+    """Likewise, where `Decks.streets` has them do so."""
 
 
 class Domes(NamedTuple):
@@ -64,10 +73,12 @@ class Domes(NamedTuple):
     base_edge_m: float
     """How deep the noise cuts into the base."""
     stratiform: float
+    edge_m: float
+    streets: float
 
     @property
     def depth_m(self) -> float:
-        return max(self.top_gain_m + self.top_bias_m, LAYER_BASE_EDGE_M)
+        return max(self.top_gain_m + self.top_bias_m, self.base_edge_m)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,14 +89,14 @@ class LayerMap:
     """Of the distance, at even steps from 0 to 1."""
 
     def domes(self, deck: Deck) -> Domes:
-        return domes_for(
-            spread_for(self.quantiles_m, deck.cover), float(deck.depth_m), float(deck.stratiform)
-        )
+        spread_m = spread_for(self.quantiles_m, deck.cover, 0.0)
+        return domes_for(spread_m, float(deck.depth_m), float(deck.stratiform), 0.0)
 
 
 @formula
-def spread_for(quantiles_m: NDArray[np.float64], cover: float) -> float:
+def spread_for(quantiles_m: NDArray[np.float64], cover: float, streets: float) -> float:
     """How far footprints must grow to hide a share of the ground."""
+    cover = max(cover, min(cover * streets / LAYER_STREET_SHARE, 0.86))
     place = min(max(cover, 0.0), 1.0) * (len(quantiles_m) - 1)
     step = min(int(place), len(quantiles_m) - 2)
     spread_m = float(
@@ -101,20 +112,24 @@ def spread_for(quantiles_m: NDArray[np.float64], cover: float) -> float:
 
 @fast_kernel
 def spreads_for(
-    quantiles_m: NDArray[np.float64], covers: NDArray[np.float64]
+    quantiles_m: NDArray[np.float64], covers: NDArray[np.float64], streets: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    return np.array([spread_for(quantiles_m, cover) for cover in covers])
+    return np.array([spread_for(quantiles_m, covers[at], streets[at]) for at in range(len(covers))])
 
 
 @formula
-def domes_for(spread_m: float, depth_m: float, stratiform: float) -> Domes:
-    base_edge_m = LAYER_BASE_EDGE_M + stratiform * min(0.15 * depth_m, 300.0)
-    depth_m += 0.5 * LAYER_EDGE_M
-    level = 0.6 * stratiform
+def domes_for(spread_m: float, depth_m: float, stratiform: float, streets: float) -> Domes:
+    # A thin deck has narrow edges and a more level top, or the noise would cut right through it.
+    deep = min(depth_m * (0.15 + depth_m / 4150.0) / LAYER_EDGE_M, 1.0)
+    base_edge_m = deep * LAYER_BASE_EDGE_M + stratiform * min(0.15 * depth_m, 300.0)
+    spread_m -= 0.5 * LAYER_EDGE_M * (1.0 - deep)
+    depth_m += 0.5 * LAYER_EDGE_M * deep
+    level = (0.9 - 0.3 * deep) * stratiform
     shrink_m = min(spread_m, 0.0) * depth_m / LAYER_TALLEST_M
     lift_m = min(max(0.3 * spread_m, 0.0), 0.25 * depth_m) * (1.0 - level)
     gain_m = depth_m * (1.0 - level) - lift_m
-    return Domes(spread_m, gain_m, depth_m * level + lift_m + shrink_m, base_edge_m, stratiform)
+    bias_m = depth_m * level + lift_m + shrink_m
+    return Domes(spread_m, gain_m, bias_m, base_edge_m, stratiform, deep * LAYER_EDGE_M, streets)
 
 
 class Column(NamedTuple):
@@ -125,13 +140,36 @@ class Column(NamedTuple):
     radius_m: float
     base_edge_m: float
     stratiform: float
+    edge_m: float
+
+
+def street_waves(bearing_deg: float) -> tuple[float, float]:
+    """How many streets cross the map along x and y. Any fraction would break them at its edge."""
+    bearing = math.radians(bearing_deg)
+    along_x, along_y = LAYER_STREETS * math.cos(bearing), -LAYER_STREETS * math.sin(bearing)
+    return float(round(along_x)), float(round(along_y))
 
 
 @formula
-def deck_column(packed_distance: float, tallness: float, domes: Domes) -> Column:
+def off_street_m(waves: tuple[float, float], streets: float, x_m: float, y_m: float) -> float:
+    """How far a place of the deck's own frame lies outside the nearest street."""
+    phase = (x_m * waves[0] + y_m * waves[1]) / LAYER_TILE_M
+    aside = abs(phase - math.floor(phase + 0.5)) - 0.5 * LAYER_STREET_SHARE / max(streets, 0.01)
+    return aside * (LAYER_TILE_M / LAYER_STREETS)
+
+
+@formula
+def deck_column(
+    texels: NDArray[np.uint16], domes: Domes, waves: tuple[float, float], x_m: float, y_m: float
+) -> Column:
+    """Over a place of the deck's own frame."""
+    packed_distance, tallness = map_at(texels, x_m, y_m)
     footprint_m = (2.0 * packed_distance - 1.0) * LAYER_RANGE_M - domes.spread_m
+    if domes.streets > 0.0:  # Tall clouds bulge out of their street, which hides its straight edge.
+        bulge_m = LAYER_TALLEST_M * (tallness - 0.2)
+        footprint_m = max(footprint_m, off_street_m(waves, domes.streets, x_m, y_m) - bulge_m)
     radius_m = LAYER_ASPECT * max(tallness * domes.top_gain_m + domes.top_bias_m, 0.0)
-    return Column(footprint_m, radius_m, domes.base_edge_m, domes.stratiform)
+    return Column(footprint_m, radius_m, domes.base_edge_m, domes.stratiform, domes.edge_m)
 
 
 @formula
@@ -143,6 +181,7 @@ def with_heap(deck: Column, footprint_m: float, radius_m: float) -> Column:
         deck.radius_m + (radius_m - deck.radius_m) * share,
         deck.base_edge_m + (LAYER_BASE_EDGE_M - deck.base_edge_m) * share,
         deck.stratiform * (1.0 - share),
+        deck.edge_m + (LAYER_EDGE_M - deck.edge_m) * share,
     )
 
 
@@ -155,7 +194,7 @@ def dome_distance_m(column: Column, height_m: float) -> float:
 
 @formula
 def layer_profile(dome_m: float, height_m: float, column: Column) -> float:
-    return max(min(min(-dome_m / LAYER_EDGE_M, height_m / column.base_edge_m), 1.0), 0.0)
+    return max(min(min(-dome_m / column.edge_m, height_m / column.base_edge_m), 1.0), 0.0)
 
 
 @fast_kernel
@@ -181,9 +220,7 @@ def _lobes(seed: int, streets_deg: float | None) -> NDArray[np.float64]:
     """Rows of x, y, radius and tallness: many small clouds and few large, in loose groups."""
     x, y, size, rise = uniforms(seed, "cumulus", 4, _CLOUDS, 1)
     if streets_deg is not None:
-        # A whole number of streets crosses each side of the tile, or they would break at its edge.
-        bearing = math.radians(streets_deg)
-        waves = np.round(_STREETS * np.array([math.cos(bearing), -math.sin(bearing)]))
+        waves = np.array(street_waves(streets_deg))
         phase = x * waves[0] + y * waves[1]
         phase += (
             1.1
@@ -249,7 +286,7 @@ def fill_envelope(
     """The signed distance to the envelope over an air-frame grid."""
     for j in range(len(y_m)):
         for i in range(len(x_m)):
-            column = deck_column(*map_at(texels, x_m[i], y_m[j]), domes)
+            column = deck_column(texels, domes, (0.0, 0.0), x_m[i], y_m[j])
             for k in range(len(heights_m)):
                 dome_m = dome_distance_m(column, heights_m[k])
                 distance_m[k, j, i] = max(dome_m, -heights_m[k])

@@ -18,16 +18,16 @@ from acron.atmosphere.layer import (
     dome_distance_m,
     domes_for,
     layer_profile,
-    map_at,
     spread_for,
     with_heap,
 )
 from acron.atmosphere.noise import trilinear, wrapped
 from acron.atmosphere.region import Decks
-from acron.atmosphere.sheets import sheet_depth
+from acron.atmosphere.sheets import Genus, genus_of, place_in_column, sheet_optical_depth
 from acron.core.arrays import Floats
 from acron.core.boxes import NO_BOX, Box, holding
 from acron.core.conditions import Values, Vector
+from acron.core.curves import smoothstep
 from acron.core.kernels import fast_lean_kernel, formula
 
 _COLUMN_STEP_M = 30.0
@@ -60,6 +60,7 @@ class Medium(NamedTuple):
     layer: NDArray[np.uint16]
     quantiles_m: Floats
     offset_m: tuple[float, float]
+    street_waves: tuple[float, float]
     boil_m: float
     heroes: NDArray[np.void]
     sheet_noise: NDArray[np.uint8]
@@ -174,16 +175,17 @@ def _crossed(
 
 @formula
 def _domes(quantiles_m: Floats, decks: Floats) -> Domes:
-    spread_m = spread_for(quantiles_m, decks[DECK_AT.cover])
-    return domes_for(spread_m, decks[DECK_AT.depth_m], decks[DECK_AT.stratiform])
+    streets = decks[DECK_AT.streets]
+    spread_m = spread_for(quantiles_m, decks[DECK_AT.cover], streets)
+    return domes_for(spread_m, decks[DECK_AT.depth_m], decks[DECK_AT.stratiform], streets)
 
 
 @formula
 def _column(medium: Medium, domes: Domes, x_m: float, y_m: float) -> Column:
     if domes.spread_m <= medium.quantiles_m[0] - LAYER_TALLEST_M:  # no cover, so no need to look
-        return Column(LAYER_TALLEST_M, 0.0, domes.base_edge_m, domes.stratiform)
+        return Column(LAYER_TALLEST_M, 0.0, domes.base_edge_m, domes.stratiform, domes.edge_m)
     air_m = x_m - medium.offset_m[0], y_m - medium.offset_m[1]
-    return deck_column(*map_at(medium.layer, *air_m), domes)
+    return deck_column(medium.layer, domes, medium.street_waves, *air_m)
 
 
 @formula
@@ -235,16 +237,42 @@ def _column_m(
 
 
 @formula
-def _through_sheets(medium: Medium, stops: Floats, point_m: Vector, toward: Vector) -> float:
-    depth = 0.0
+def _sheet_state(medium: Medium, decks: Floats, slot: int) -> tuple[float, Genus]:
+    """A sheet's cover and ingredients under some `Decks`."""
+    genus = genus_of(medium.sheets[slot], decks[DECK_AT.middle_veil + 2 * slot])
+    return decks[DECK_AT.middle_cover + 2 * slot], genus
+
+
+@formula
+def _sheet_density(medium: Medium, decks: Floats, point_m: Vector) -> float:
+    per_m, noises = 0.0, (medium.sheet_noise, medium.noise)
     for slot in range(medium.sheets.size):
-        sheet, decks = medium.sheets[slot], stops[FIRST_SHEET + slot]
-        to_sheet_m = min((sheet.height_m - point_m[2]) / _not_zero(toward[2]), _FARTHEST_SHEET_M)
-        cover, veil = decks[DECK_AT.middle_cover + 2 * slot], decks[DECK_AT.middle_veil + 2 * slot]
-        if to_sheet_m > 0.0 and cover > 0.0:
-            place_m = point_m[0] + to_sheet_m * toward[0], point_m[1] + to_sheet_m * toward[1]
-            depth += sheet_depth(medium.sheet_noise, medium.noise, sheet, place_m, cover, veil)
-    return depth / max(abs(toward[2]), 0.1)
+        sheet, (cover, genus) = medium.sheets[slot], _sheet_state(medium, decks, slot)
+        above_m = point_m[2] - sheet.height_m
+        if 0.0 < above_m < genus.depth_m and cover > 0.0:
+            depth = sheet_optical_depth(noises, sheet, genus, point_m, cover, 0.0)
+            up, depth_m = place_in_column(genus, depth, above_m)
+            per_m += depth * 6.0 * up * (1.0 - up) / depth_m
+    return per_m / d.EXTINCTION_PER_M
+
+
+@formula
+def _through_sheets(medium: Medium, stops: Floats, point_m: Vector, toward: Vector) -> float:
+    """A ray takes each sheet to be, all along, as it is half way through."""
+    total, noises, rises = 0.0, (medium.sheet_noise, medium.noise), _not_zero(toward[2]) > 0.0
+    for slot in range(medium.sheets.size):
+        sheet = medium.sheets[slot]
+        cover, genus = _sheet_state(medium, stops[FIRST_SHEET + slot], slot)
+        above_m = point_m[2] - sheet.height_m
+        from_m, to_m = between_m(above_m, toward[2], 0.0, genus.depth_m)
+        if to_m > 0.0 and cover > 0.0:
+            t_m = min(0.5 * (max(from_m, 0.0) + to_m), _FARTHEST_SHEET_M)
+            x_m, y_m, z_m = point_m
+            at_m = x_m + t_m * toward[0], y_m + t_m * toward[1], z_m + t_m * toward[2]
+            depth = sheet_optical_depth(noises, sheet, genus, at_m, cover, 0.0)
+            below = smoothstep(0.0, 1.0, place_in_column(genus, depth, above_m)[0])
+            total += depth * (1.0 - below if rises else below)
+    return total / max(abs(toward[2]), 0.1)
 
 
 @fast_lean_kernel
@@ -277,7 +305,8 @@ def fill_probes(
                 column = with_heap(column, *heap_at(heaps, *point_m[:2]))
             heroes = room[: _crossed(medium, point_m, toward, 0.0, room)]
             base_m = stops[OWN, DECK_AT.base_m]
-            probes[at, DENSITY] = _density_and_clearance(medium, heroes, column, base_m, point_m)[0]
+            density = _density_and_clearance(medium, heroes, column, base_m, point_m)[0]
+            probes[at, DENSITY] = min(density + _sheet_density(medium, stops[OWN], point_m), 1.0)
         if enough > 0.0:
             depth = _through_sheets(medium, stops, point_m, toward)
             left_m = (enough - depth) / d.EXTINCTION_PER_M

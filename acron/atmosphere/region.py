@@ -18,6 +18,8 @@ class Decks(NamedTuple):
     """As in `Sheet`."""
     high_cover: Floats
     high_veil: Floats
+    streets: Floats
+    """0..1: how far the cumulus keeps to rows along `Deck.street_bearing_deg`."""
 
 
 DeckField = Callable[[Floats, Floats], Decks]

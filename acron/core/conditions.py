@@ -50,8 +50,13 @@ class Conditions:
     cloud_cover: Values  # 0..1 of the sky above the point
     ghi_wm2: Values  # sunshine on a level plate
     direct_share: Values  # 0..1: the beam's part of it
-    hail_mm_h: Values = 0.0  # as melted water; rain, snow and hail add up to all that falls
+    hail_mm_h: Values = 0.0  # as melted water
     surface: Surface | None = None
+
+    @property
+    def precipitation_mm_h(self) -> Values:
+        """Rain, snow and hail together, as water."""
+        return self.rain_mm_h + self.snow_mm_h + self.hail_mm_h
 
     @property
     def sleet_mm_h(self) -> Values:

@@ -56,6 +56,12 @@ def fog_share(height_m: Values, depth_m: Values) -> Values:
 
 
 @formula
+def fog_transmittance(fog_per_m: Values, height_m: Values, depth_m: Values, sine: Values) -> Values:
+    """Of a beam, down to a height above the fog's foot. The earth's curve limits a level path."""
+    return np.exp(-fog_per_m * fog_above_m(height_m, depth_m) / np.maximum(sine, 0.01))
+
+
+@formula
 def fog_above_m(height_m: Values, depth_m: Values) -> Values:
     """The integral of `fog_share` from a height upward."""
     thinning_m = 0.5 * (1.0 - FOG_FULL_SHARE) * depth_m * fog_share(height_m, depth_m) ** 2

@@ -12,6 +12,8 @@ from acron.physics.air import (
 )
 
 STEFAN_BOLTZMANN_WM2_K4 = 5.670374e-8
+CLEAR_BEAM_SHARE = 0.85  # of the sunshine under a clear sky
+ONWARD_FADES_DEPTH = 7.5  # the optical depth of cloud that passes 1 / e of the beam, scattered
 _GRASS_ALBEDO = 0.23
 _LATENT_HEAT_J_KG = 2.45e6
 PSYCHROMETRIC_PER_C = 0.000665  # times the pressure

@@ -2,13 +2,19 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from acron.atmosphere.sheets import GENERA, Sheet, usual_optical_depth
 from acron.core.units import FOOT_M
 
 COVER = {"FEW": 1.5 / 8, "SCT": 3.5 / 8, "BKN": 6 / 8, "OVC": 1.0, "VV": 1.0}
 # Each lies half a coded step under its round figure, so that rounding decides nothing.
-_LOW_OVERCAST_M, _LOW_RAIN_M, _LOW_M, _VEIL_M, _HIGH_M = (
-    FOOT_M * (feet - 50) for feet in (2000, 5000, 9000, 14_000, 20_000)
+_LOW_OVERCAST_M, _LOW_RAIN_M, _LOW_M, _HIGH_M = (
+    FOOT_M * (feet - 50) for feet in (2000, 5000, 9000, 20_000)
 )
+# A closed layer thins with height, from altostratus to a cirrostratus that the sun shines through.
+_THINS_M, _THINNEST_VEIL = (14_000 * FOOT_M, 26_000 * FOOT_M), 1.5  # in optical depth
+_HALF_OPAQUE_DEPTH = 1.2
 _HIGHEST_HEAPS_M = FOOT_M * 7050
 _HEAP_HOURS = {"FEW": (0, 24), "SCT": (9, 21), "BKN": (11, 19)}
 
@@ -17,6 +23,27 @@ class Cloud(NamedTuple):
     genus: str
     cover: float
     base_m: float  # above the station
+
+    @property
+    def veil_optical_depth(self) -> float:
+        """That of a closed sheet at its height."""
+        ends = np.log([usual_optical_depth(GENERA["altostratus"]), _THINNEST_VEIL])
+        return float(np.exp(np.interp(self.base_m, _THINS_M, ends)))
+
+    @property
+    def opaque_cover(self) -> float:
+        """The cover of low cloud that would shade the ground as much as this sheet does."""
+        lowest = self._replace(base_m=0.0).veil_optical_depth
+        thin, thick = (
+            depth / (depth + _HALF_OPAQUE_DEPTH) for depth in (self.veil_optical_depth, lowest)
+        )
+        return self.cover * thin / thick
+
+    def sheet(self, station_m: float) -> Sheet:
+        """As a middle or high deck, over a station at this height above the sea."""
+        scale = self.veil_optical_depth / usual_optical_depth(GENERA[self.genus])
+        scale = scale if self.genus.endswith("stratus") else 1.0
+        return Sheet(self.cover, station_m + self.base_m, genus=self.genus, optical_scale=scale)
 
 
 class Sky(NamedTuple):
@@ -78,10 +105,8 @@ def _low_genus(amount: str, base_m: float, overcast: bool, clues: Clues) -> str:
 
 def _sheet(amount: str, base_m: float) -> Cloud:
     cover = COVER[amount]
-    if cover >= COVER["BKN"] and base_m >= _VEIL_M:
-        genus = "cirrostratus"
-    elif base_m >= _HIGH_M:
-        genus = "cirrocumulus" if amount == "SCT" else "cirrus"
+    if base_m >= _HIGH_M:
+        genus = {"FEW": "cirrus", "SCT": "cirrocumulus"}.get(amount, "cirrostratus")
     else:
         genus = "altostratus" if cover == 1.0 else "altocumulus"
     return Cloud(genus, cover, base_m)

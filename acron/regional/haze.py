@@ -1,4 +1,4 @@
-"""How visibility grows with height where haze is held in the lowest layer of air."""
+"""How haze thins with height."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from acron.core.kernels import formula
 from acron.core.units import FOOT_M
 
 _CLEAR_TOP_M = 9000 * FOOT_M
-_TRANSITION_M = 1500 * FOOT_M
+TRANSITION_M = 1500 * FOOT_M
 _GAIN_BELOW, _GAIN_THROUGH = 0.2 / FOOT_M, 5.0 / FOOT_M  # metres of visibility for each of height
 _THINS_M = 1500.0
 
@@ -21,9 +21,23 @@ def haze_top_m(base_m: Values, cover: Values) -> Values:
 
 
 @formula
-def layered_haze_per_m(haze_per_m: Values, site_m: float, above_m: Values, top_m: Values) -> Values:
+def haze_aloft_per_m(
+    haze_per_m: float, site_m: float, above_m: float, top_m: float, layered_share: float
+) -> Values:
+    """The haze at a height above the site: it thins evenly, or lies in a layer, or some of each."""
+    aloft_per_m = haze_per_m * np.exp(-above_m / physics.HAZE_SCALE_HEIGHT_M)
+    if layered_share > 0.0:
+        layered_per_m = _layered_haze_per_m(haze_per_m, site_m, above_m, top_m)
+        aloft_per_m = mix(aloft_per_m, layered_per_m, layered_share)
+    return aloft_per_m
+
+
+@formula
+def _layered_haze_per_m(
+    haze_per_m: Values, site_m: float, above_m: Values, top_m: Values
+) -> Values:
     """The haze at a height above the site, from that at the site's level."""
-    within_m = clamp(above_m, 0.0, top_m + _TRANSITION_M)
+    within_m = clamp(above_m, 0.0, top_m + TRANSITION_M)
     gain_m = _GAIN_BELOW * within_m
     gain_m = gain_m + (_GAIN_THROUGH - _GAIN_BELOW) * np.maximum(within_m - top_m, 0.0)
     low_m = physics.visibility_m(physics.air_extinction_per_m(site_m) + haze_per_m)

@@ -26,7 +26,8 @@ class Local(NamedTuple):
     middle_cover: Values = 0.0
     middle_veil: Values = 0.0
     high_cover: Values = 0.0
-    high_veil: Values = 0.0
+    high_veil: Values = 0.0  # negative for cirrocumulus
+    streets: Values = 0.0
     rain_mm_h: Values = 0.0  # from the low deck, as water
     closure: Values = 0.0  # as in the site's `Course`
     turbulence: Values = 0.0

@@ -11,6 +11,7 @@ from acron.physics.air import STANDARD_AIR_C
 from acron.physics.wind import GUST_SIGMAS
 from acron.regional.cloud_types import Clues, Sky, guess_sky
 from acron.regional.report import Report
+from acron.site.storm import overlay
 
 _SNOW, _HAIL = {"SN", "SG", "IC"}, {"GR", "GS"}
 _LIQUID = {"RA", "DZ"}
@@ -76,7 +77,11 @@ class Observation:
 
     @property
     def sheet_cover(self) -> float:
-        return self.sky.middle.cover if self.sky.middle else 0.0
+        return float(overlay(*(cloud.opaque_cover if cloud else 0.0 for cloud in self.sky[1:])))
+
+    @property
+    def upper_cover(self) -> float:
+        return float(overlay(*(cloud.cover if cloud else 0.0 for cloud in self.sky[1:])))
 
     @property
     def closure(self) -> float:

@@ -62,6 +62,8 @@ class TileSky(Section):
     middle_veil: Across[Share] = (0.0,)
     high_cover: Across[Share] = (0.0,)
     high_veil: Across[Share] = (0.0,)
+    high_cells: Across[Share] = (0.0,)
+    streets: Across[Share] = (0.0,)
     rain_mm_h: Across[Annotated[Number, Field(ge=0, le=MAX_RAIN_MM_H)]] = (0.0,)
     patchiness: Share = 0.0
     storms: Whole = Field(default=0, ge=0, le=MOST_STORMS)

@@ -43,6 +43,7 @@ _SKEW_RAD = 0.012  # between the lattice and its motion, so that a place never m
 _SKY_BANDS = [
     "depth_m",
     "stratiform",
+    "streets",
     "middle_cover",
     "middle_veil",
     "high_cover",
@@ -219,6 +220,7 @@ def _bands(tile: Tile, sky: TileSky, wind_mps: complex, hemisphere: float) -> Fl
     for name in _SKY_BANDS:
         bands[getattr(AT, name)] = _across(getattr(sky, name))
     bands[AT.layer_cover], bands[AT.base_m] = _across(sky.cover), _across(sky.base_m)
+    bands[AT.high_veil] -= _across(sky.high_cells)
     bands[AT.patchiness], bands[AT.turbulence] = sky.patchiness, _across(tile.turbulence)
     bands[AT.air_c] = bands[AT.dew_point_c] = _across(tile.warmer_c)
     turn = np.exp(-1j * hemisphere * np.radians(_across(tile.wind_turn_deg)))

@@ -41,6 +41,21 @@ class Inside(NamedTuple):
     light: Values
 
 
+NOT_INSIDE = Inside(*[math.nan] * len(Inside._fields))
+
+
+@formula
+def set_or(value: Values, otherwise: Values) -> Values:
+    """A member of `Inside`, or `otherwise` where it is NaN. In a kernel `np.where` allocates."""
+    return np.fmax(value, otherwise - 1e300 * (1 - np.isnan(value)))
+
+
+@formula
+def shading_fog_per_m(fog_per_m: Values, inside: Inside) -> Values:
+    """The fog that dims the sun. Where a volume clears the air, it lets the sun in."""
+    return np.fmin(fog_per_m, physics.KOSCHMIEDER / inside.visibility_m)
+
+
 _LIMITS = Inside((1, 1e6), (0, MAX_RAIN_MM_H), (0, MAX_RAIN_MM_H), (0, 1), (-100, 100), (0, 1))
 _PARAMETERS = len(Inside._fields)
 
@@ -121,20 +136,6 @@ def check_savable(volumes: Iterable[EffectVolume]) -> None:
         raise InputError("an effect volume with a Python function cannot be saved; use a Curve")
 
 
-class Murk(NamedTuple):
-    """A volume that sets the visibility, as it is drawn: evenly filled."""
-
-    x_m: float
-    y_m: float
-    half_length_m: float
-    half_width_m: float
-    bearing_deg: float
-    square: bool
-    low_m: float
-    high_m: float
-    extinction_per_m: float
-
-
 _UNSET, _CALLED = -1, -2  # in place of a number of knots
 _SHAPE = np.dtype(
     [(name, "f8") for name in ("x_m", "y_m", "drifts", "east", "north", "length_m", "width_m")]
@@ -196,41 +197,25 @@ class Volumes:
         for index, parameter in self._functions:
             held = winners[:, parameter] == index
             if held.any():
-                from_centre_m = points_m[held] - (*self._centre_m(index, drift_m), 0.0)
+                from_centre_m = points_m[held] - (*self.centre_m(index, drift_m), 0.0)
                 values[held, parameter] = self._called(index, parameter, from_centre_m, sim_s)
         return values
 
-    def murks(self, drift_m: tuple[float, float], sim_s: float) -> tuple[Murk, ...]:
-        """Each with the visibility that it has in its own middle."""
-        murks = []
-        for index, volume in enumerate(self.volumes):
-            if volume.visibility_m is None:
-                continue
-            z_m, shape = 0.5 * (volume.low_m + volume.high_m), self.table.shapes[index]
-            if callable(volume.visibility_m):
-                visibility_m = self._called(index, 0, np.array([[0.0, 0.0, z_m]]), sim_s)[0]
-            else:
-                at = (sim_s, z_m, 0.0, 0.0)[shape["along"][0]]
-                visibility_m = _on_curve(self.table.curves[index, 0], shape["knots"][0], at)
-            sides_m = volume.radius_m, volume.across_m or volume.radius_m
-            murk = Murk(
-                *self._centre_m(index, drift_m),
-                *sides_m,
-                volume.bearing_deg,
-                square=volume.shape == "rectangle",
-                low_m=volume.low_m,
-                high_m=volume.high_m,
-                extinction_per_m=physics.KOSCHMIEDER / float(visibility_m),
-            )
-            murks.append(murk)
-        return tuple(murks)
+    def own_values(self, index: int, name: str, points_m: Floats, sim_s: float) -> Floats:
+        """What one volume sets at rows of x and y from its centre, z, radius and length."""
+        parameter, shape = Inside._fields.index(name), self.table.shapes[index]
+        if callable(getattr(self.volumes[index], name)):
+            return self._called(index, parameter, points_m[:, :3], sim_s)
+        along = (np.full(len(points_m), sim_s), *points_m.T[2:])[shape["along"][parameter]]
+        curve = self.table.curves[index, parameter, : shape["knots"][parameter]]
+        return np.asarray(np.interp(along, *curve.T))
 
     @cached_property
     def _functions(self) -> list[list[int]]:
         """The volume and the parameter of each Python function."""
         return list(np.argwhere(self.table.shapes["knots"] == _CALLED).tolist())
 
-    def _centre_m(self, index: int, drift_m: tuple[float, float]) -> tuple[float, float]:
+    def centre_m(self, index: int, drift_m: tuple[float, float]) -> tuple[float, float]:
         x_m, y_m, drifts, *_ = self.table.shapes[index].item()
         return x_m + drifts * drift_m[0], y_m + drifts * drift_m[1]
 

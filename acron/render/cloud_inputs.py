@@ -1,6 +1,7 @@
 """The uniforms that place cloud about the camera."""
 
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,17 +34,19 @@ class Contents(NamedTuple):
     windows: bool
     decks: bool
     heaps: bool
+    sheet_map: bool
     wide_rain: bool = False
-    murks: bool = False
+    regional_air: bool = False
+    air_map: bool = False
+    """Whether fog or effect volumes change the light on the ground from place to place."""
+    fog_map: bool = False
+    volumes: int = 0
     ice: bool = False
 
     def holds(self, other: "Contents") -> bool:
         """Whether programs for this can draw the other. The maps are read whenever compiled in."""
-        same_maps = (self.windows, self.decks, self.heaps) == (
-            other.windows,
-            other.decks,
-            other.heaps,
-        )
+        maps = attrgetter("windows", "decks", "heaps", "regional_air")
+        same_maps = maps(self) == maps(other)
         return same_maps and all(mine >= needed for mine, needed in zip(self, other, strict=True))
 
 
@@ -81,7 +84,7 @@ def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m
     (near_low_m, near_high_m), (far_low_m, far_high_m) = spans_m
     span_m = min(near_low_m, far_low_m), max(near_high_m, far_high_m)
     tops_m = [hero.top_m for hero in heroes[:NEAR_HEROES]]
-    tops_m += [sheet.height_m for sheet in clouds.sheets]
+    tops_m += [sheet.height_m + sheet.form.depth_m for sheet in clouds.sheets]
     return {
         "acron_deck": (deck.base_m, depth_m, deck.cover, deck.stratiform),
         "acron_layer_origin_m": (x_m % LAYER_TILE_M, y_m % LAYER_TILE_M),
@@ -96,6 +99,8 @@ def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m
         "u_region_m": from_centre_m,
         "u_layer_span_m": span_m,
         "u_domes_m": clouds.domes[:4],
+        "u_layer_edge_m": clouds.domes.edge_m,
+        "u_street_waves": clouds.street_waves,
         "u_boil": (
             clouds.boil_m / LAYER_NOISE_TILE_M % 1.0,
             clouds.boil_m / density.HERO_NOISE_TILE_M % 1.0,
@@ -135,14 +140,17 @@ def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> 
     }
 
 
-def sheet_values(sheets: tuple[Sheet, ...], camera_m: Vector) -> Values:
+def sheet_values(clouds: Clouds, camera_m: Vector) -> Values:
+    sheets = (*clouds.sheets, Sheet(), Sheet())[:2]
     places: list[float] = []
-    genera: list[float] = []
-    veiled: list[float] = []
-    for sheet in (*sheets, Sheet(), Sheet())[:2]:
+    for sheet in sheets:
         places += (np.subtract(camera_m[:2], sheet.offset_m) / SHEET_TILE_M % 1.0).tolist()
         places += sheet.height_m, sheet.cover
-        own, veil = sheet.ends
-        genera += own
-        veiled += *veil[:3], sheet.veil
-    return {"u_sheet": places, "u_sheet_genus": genera, "u_sheet_veiled": veiled}
+    # Where the veil differs by place, the shader mixes the forms itself.
+    forms = [sheet.forms if clouds.decks else (sheet.form,) * 3 for sheet in sheets]
+    return {
+        "u_sheet": places,
+        "u_sheet_forms": np.swapaxes(forms, 0, 1).ravel(),
+        "u_sheet_repeats": [sheet.cell_repeats for sheet in sheets],
+        "acron_sheet_heights": [x for one in sheets for x in (one.height_m, 1 / one.form.depth_m)],
+    }

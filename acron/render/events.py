@@ -6,7 +6,6 @@ from collections import deque
 from direct.showbase.Messenger import Messenger
 
 from acron.core.conditions import Vector
-from acron.render.feed import falling_at
 from acron.world import Snapshot, World
 
 RAIN_START, RAIN_STOP = "acron-rain-start", "acron-rain-stop"
@@ -63,8 +62,7 @@ class Events:
         self._unsent.clear()
 
     def _watch_rain(self, snapshot: Snapshot, camera_m: Vector) -> None:
-        falling = falling_at(snapshot, camera_m, snapshot.ground(*camera_m[:2]))
-        rain_mm_h = falling.mm_h * (1.0 - falling.snow_share)
+        rain_mm_h = snapshot.precipitation_at(camera_m).rain_mm_h
         raining = rain_mm_h > (_STOPS_MM_H if self._raining else _STARTS_MM_H)
         if raining != self._raining:
             self._unsent.append((RAIN_START if raining else RAIN_STOP, []))

@@ -1,30 +1,23 @@
 """Turns a world into what the GPU needs. It touches no Panda3D object, so any thread may run it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
-from acron.render import light_volumes
+from acron.render import light_volumes, sheet_shadows
+from acron.render.air_profiles import AirProfiles, air_profiles
 from acron.render.ground_map import GroundMap, ground_map
 from acron.render.hero_ranks import drawn_clouds
 from acron.render.light_volumes import LightVolumes
 from acron.render.lighting import Lighting, light_up
 from acron.render.sky_view import SkyView, sky_view
-from acron.world import Ground, Snapshot, World
+from acron.world import Snapshot, World
+from acron.world.precipitation import Rates
 
 # The places whose decks light the camera's.
 _ROUND_ABOUT_M = 3000.0 * np.array([(0, 1, 0, -1, 0), (0, 0, 1, 0, -1)])
-
-
-class Falling(NamedTuple):
-    """The precipitation at the camera."""
-
-    mm_h: float
-    snow_share: float
-    hail_share: float
 
 
 @dataclass(frozen=True)
@@ -38,15 +31,9 @@ class Moment:
     lighting: Lighting
     view: SkyView
     ground: GroundMap
-    falling: Falling
-
-
-def falling_at(snapshot: Snapshot, camera_m: Vector, below: Ground) -> Falling:
-    z_m, base_m = camera_m[2], snapshot.clouds.decks_at(*np.array(camera_m)[:2, None]).base_m[0]
-    heights_m = snapshot.site_elevation_m, base_m, base_m + 300.0
-    mm_h = np.interp(z_m, heights_m, (below.rain_mm_h, below.aloft_mm_h, 0.0))
-    shares = float(snapshot.snow_share_at(z_m)), float(below.hail_share)
-    return Falling(float(mm_h), *shares)
+    profiles: AirProfiles
+    falling: Rates
+    """At the camera."""
 
 
 class Feed:
@@ -74,9 +61,16 @@ class Feed:
         ground = ground_map(known.ground if known else None, snapshot, camera_m)
         below = snapshot.ground(*camera_m[:2])
         lighting = light_up(snapshot, clouds, self._heap_cover, view.sky, camera_m, below)
-        falling = falling_at(snapshot, camera_m, below)
-        clouds = drawn_clouds(clouds, camera_m)
-        return Moment(snapshot, camera_m, clouds, lighting, view, ground, falling)
+        return Moment(
+            snapshot=snapshot,
+            camera_m=camera_m,
+            clouds=drawn_clouds(clouds, camera_m),
+            lighting=lighting,
+            view=view,
+            ground=ground,
+            profiles=air_profiles(snapshot, clouds.deck),
+            falling=snapshot.precipitation_at(camera_m),
+        )
 
     def _volumes(self, known: LightVolumes | None) -> LightVolumes:
         moment = self.moment
@@ -85,4 +79,9 @@ class Feed:
         volumes = light_volumes.refreshed(known, moment.clouds, toward, moment.camera_m, commanded)
         self._swept_revision = moment.snapshot.revision
         self._heap_cover = volumes.layer.maps.heap_cover if volumes.layer.maps else 0.0
-        return volumes
+        lasting, ground_m = (
+            None if commanded or not known else known.sheet,
+            moment.snapshot.site_elevation_m,
+        )
+        sheet = sheet_shadows.refreshed(lasting, moment.clouds, toward, moment.camera_m, ground_m)
+        return replace(volumes, sheet=sheet)

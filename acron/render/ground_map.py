@@ -1,17 +1,20 @@
-"""Rain, wetness, snow and storm darkness over the ground round the camera."""
+"""The ground round the camera, and the haze, fog and rain over it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from acron.core.conditions import Vector
-from acron.render.lighting import daylight_left
+from acron.core.conditions import Values, Vector
+from acron.physics.air import LAPSE_C_PER_M
 from acron.render.scattering import Table
+from acron.site.storm import storm_dimming
 from acron.world import Snapshot
+from acron.world.air_columns import rough_wet_bulb_c
 
 GROUND_MAP_M = 140_000.0
 _TEXELS = 224
 _STALE_S = 3.0
+_FAINTEST_FOG_PER_M = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +22,13 @@ class GroundMap:
     snapshot: Snapshot
     centre_m: tuple[float, float]
     surface_texels: Table
+    """Three layers, as `acron/light.glsl` reads them."""
     rain_texels: Table
+    """Two layers, as `air/shafts.glsl` reads them."""
+    rain_top_m: float
+    highest_fog_m: float
+    fog_varies: bool
+    light_varies: bool
 
 
 def ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -> GroundMap:
@@ -38,11 +47,34 @@ def ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) ->
         return known
     texels = _TEXELS if snapshot.varies else 1
     across_m = ((np.arange(texels) + 0.5) / texels - 0.5) * GROUND_MAP_M
-    ground = snapshot.ground(centre_m[0] + across_m, centre_m[1] + across_m[:, None])
-    daylight = daylight_left(ground.storm_darkness)
-    surface = daylight, ground.puddles, ground.wetness, ground.snow_cover
-    rain = daylight, ground.aloft_mm_h, ground.rain_mm_h, daylight
-    surface_texels, rain_texels = (
-        np.stack(bgra_planes, -1, dtype=np.float32) for bgra_planes in (surface, rain)
+    ground, air = snapshot.columns(centre_m[0] + across_m, centre_m[1] + across_m[:, None])
+    daylight = storm_dimming(ground.storm_darkness)
+    warmer_c = air.wet_bulb_c - rough_wet_bulb_c(snapshot.background)
+    fog_top_m = np.maximum(air.fog_top_m, snapshot.site_elevation_m + 1.0)
+    lowest_m = snapshot.site_elevation_m
+    return GroundMap(
+        snapshot=snapshot,
+        centre_m=centre_m,
+        surface_texels=_layers(
+            (ground.wetness, ground.puddles, daylight, ground.snow_cover),
+            (air.haze_per_m, air.fog_per_m, fog_top_m, 0.0),
+            (air.light, air.shading_fog_per_m, fog_top_m, 0.0),
+        ),
+        rain_texels=_layers(
+            (air.low_mm_h, air.high_mm_h, daylight, air.base_m),
+            (air.top_m, warmer_c / LAPSE_C_PER_M, 0.0, 0.0),
+        ),
+        rain_top_m=float(air.top_m.max(initial=lowest_m, where=air.high_mm_h > 0.0)),
+        highest_fog_m=float(fog_top_m.max(initial=lowest_m, where=air.fog_per_m > 0.0)),
+        fog_varies=bool(np.ptp(air.fog_per_m) > _FAINTEST_FOG_PER_M),
+        light_varies=bool(air.light.min() < 1.0 or np.ptp(air.shading_fog_per_m)),
     )
-    return GroundMap(snapshot, centre_m, surface_texels, rain_texels)
+
+
+def _layers(*layers: tuple[Values, ...]) -> Table:
+    """From the red, green, blue and alpha of each."""
+    texels = np.empty((len(layers), *layers[0][0].shape, 4), np.float32)
+    for layer, channels in zip(texels, layers, strict=True):
+        for at, values in zip((2, 1, 0, 3), channels, strict=True):  # Panda3D keeps blue first.
+            layer[..., at] = values
+    return texels

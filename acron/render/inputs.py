@@ -1,6 +1,7 @@
 """Fills the shaders' textures and uniforms from the feed."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,11 @@ from numpy.typing import NDArray
 from acron import physics
 from acron.atmosphere import Clouds, density
 from acron.atmosphere.atlas import LIGHT_RANGE_M, LIGHT_UNIT_M
+from acron.atmosphere.layer import LayerMap
 from acron.atmosphere.noise import cloud_noise, sheet_noise
+from acron.core.arrays import Floats
+from acron.physics.extinction import fog_above_m
+from acron.render.air_profiles import LEAST_HAZE_PER_M
 from acron.render.cloud_inputs import (
     Contents,
     hero_values,
@@ -24,15 +29,17 @@ from acron.render.ice_inputs import IceAtlas
 from acron.render.jitter import blue_noise
 from acron.render.light_volumes import LightVolumes
 from acron.render.lighting import BEAM_LOSS, MOON_WM2, SUN_WM2
+from acron.render.scattering import HAZE_COLOUR
+from acron.render.sheet_shadows import NO_TEXELS, shadow_values
 from acron.render.textures import make_texture, upload
 from acron.render.uniforms import Uniforms, declared_floats
 from acron.render.view import View
+from acron.render.volume_inputs import volume_rows
 from acron.world import Snapshot
 
 _REPEATING_AXES = {
     "u_noise": "uv",
-    "u_sheet_map": "uv",
-    "u_layer_map": "uv",
+    "u_cloud_maps": "uv",
     "acron_layer_light": "uv",
     "acron_transmittance": "",
     "acron_sky_table": "",
@@ -40,11 +47,14 @@ _REPEATING_AXES = {
     "u_rain_map": "",
     "u_region_map": "",
     "u_ice_shapes": "",
+    "acron_sheet_map": "",
     "acron_hero_lights": "",
     "u_hero_shapes": "",
 }
 _NO_MAPS = np.zeros((1, 1, 4), np.uint16)
-_MOST_MURKS, _MOST_SHAFTS = (declared_floats(name) // 4 for name in ("u_murk_place", "u_shafts"))
+_LAYERED = "u_cloud_maps", "acron_ground_map", "u_rain_map"
+_MOST_SHAFTS = declared_floats("u_shafts") // 4
+_BELOW_LAND_M = 300.0  # A host's own ground may lie a little lower.
 _STAR_WM2 = 2.2e-5  # magnitude 0, brightened like the moon
 _CURTAIN_TILE_M = 60_000.0
 _MOON_DISC_WM2 = MOON_WM2 / 27
@@ -56,13 +66,14 @@ class Inputs:
         self.uniforms = Uniforms()
         self._textures = {name: make_texture(name, axes) for name, axes in _REPEATING_AXES.items()}
         self._uploaded: dict[str, NDArray[Any]] = {}
-        self._had_murks = False
+        self._had_volumes = True  # so that the slots are first marked unused
         self._ice = IceAtlas()
         self.by_name: dict[str, Any] = self.uniforms.arrays | self._textures
         upload(self._textures["u_noise"], _noise_layers(), layered=True)
-        self._upload(u_sheet_map=sheet_noise()[0], u_ice_shapes=self._ice.texels)
+        self._upload(u_ice_shapes=self._ice.texels)
         self.uniforms.set(
             acron_curvature=0.5 / physics.EARTH_RADIUS_M,
+            acron_fog_fullness=fog_above_m(0.0, 1.0),
             acron_light_packing=(
                 density.EXTINCTION_PER_M * LIGHT_UNIT_M,
                 math.log2(1.0 + LIGHT_RANGE_M / LIGHT_UNIT_M),
@@ -108,9 +119,10 @@ class Inputs:
             acron_deck_light=light.under_deck * exposure,
             acron_sky_frame=moment.view.frame,
             u_cloud_sky_light=light.sky_on_deck * exposure,
+            u_clear_sky_light=light.clear_sky * exposure,
             u_ground_light=light.ground_radiance * exposure,
             u_neighbour_light=light.neighbour_radiance * exposure,
-            u_fog_light=light.beam_on_ground * exposure,
+            u_fog_light=light.clear_beam_on_ground * exposure,
             acron_sheet_shade=light.sheet_shade,
             u_daylight=light.daylight,
             u_night=light.night,
@@ -126,10 +138,10 @@ class Inputs:
             ),
         )
 
-    def set_air(self, moment: Moment, view: View, rain_per_m: float) -> None:
+    def set_air(self, moment: Moment, view: View, rain_per_m: Floats) -> None:
         snapshot, air, ground = moment.snapshot, moment.view.sky.air, moment.ground
-        x_m, y_m, _ = view.position_m
-        ground_m = snapshot.site_elevation_m
+        x_m, y_m, z_m = view.position_m
+        ground_m, profiles = snapshot.site_elevation_m, moment.profiles
         fog_m = max(snapshot.fog_top_m - ground_m, 1.0)
         self._upload(acron_ground_map=ground.surface_texels, u_rain_map=ground.rain_texels)
         self.uniforms.set(
@@ -145,10 +157,17 @@ class Inputs:
                 0.5 + (y_m - ground.centre_m[1]) / GROUND_MAP_M,
                 1.0 / GROUND_MAP_M,
             ),
+            acron_rain_mm_h=moment.falling.rain_mm_h,
+            u_lowest_m=min(snapshot.terrain.lowest_m, z_m) - _BELOW_LAND_M,
             u_air_per_m=air.air_per_m,
-            u_haze_per_m=air.haze_per_m,
-            acron_rain_mm_h=moment.falling.mm_h * (1.0 - moment.falling.snow_share),
+            u_haze_per_m=HAZE_COLOUR * max(snapshot.haze_per_m, LEAST_HAZE_PER_M),
+            u_haze_layer_m=profiles.haze_layer_m,
+            u_haze_layer_shares=profiles.haze_layer_shares,
+            u_highest_fog_m=ground.highest_fog_m,
+            u_melting_m=profiles.melting_m,
+            u_rain_heights_m=profiles.rain_heights_m,
             u_rain_per_m=rain_per_m,
+            u_rain_top_m=ground.rain_top_m,
             u_rain_drift=(
                 *(wind_mps / physics.RAIN_FALL_MPS for wind_mps in snapshot.wind_mps),
                 snapshot.site.sim_s * physics.RAIN_FALL_MPS % _CURTAIN_TILE_M,
@@ -156,25 +175,26 @@ class Inputs:
             ),
             u_shafts=_nearest_shafts(snapshot, x_m, y_m),
         )
-        murks = snapshot.murks
-        if murks or self._had_murks:
-            self.uniforms.set(**_nearest_murks(snapshot, x_m, y_m))
-        self._had_murks = bool(murks)
+        if snapshot.volume_optics or self._had_volumes:
+            self.uniforms.set(u_volumes=volume_rows(snapshot.volume_optics, view.position_m))
+        self._had_volumes = bool(snapshot.volume_optics)
 
     def set_clouds(self, clouds: Clouds, volumes: LightVolumes, view: View) -> Contents:
         layer, camera_m = volumes.layer, view.position_m
         heroes = placed_heroes(clouds, volumes)
         self._upload(
-            u_layer_map=clouds.layer.texels,
+            u_cloud_maps=_cloud_maps(clouds.layer),
             acron_layer_light=layer.texels,
             u_region_map=layer.maps.texels if layer.maps else _NO_MAPS,
+            acron_sheet_map=volumes.sheet.texels if volumes.sheet else NO_TEXELS,
             u_hero_shapes=volumes.shape_atlas,
             acron_hero_lights=volumes.light_atlas,
         )
         self.uniforms.set(
             **layer_values(clouds, layer, heroes, camera_m),
             **hero_values(heroes, volumes, camera_m),
-            **sheet_values(clouds.sheets, camera_m),
+            **sheet_values(clouds, camera_m),
+            **shadow_values(volumes.sheet, clouds, camera_m),
         )
         if clouds.ice or self._ice.texels.size > 1:
             self.uniforms.set(**self._ice.values(clouds.ice, camera_m))
@@ -188,13 +208,20 @@ class Inputs:
             decks=mapped and clouds.decks is not None,
             heaps=mapped and clouds.heaps is not None,
             ice=bool(clouds.ice),
+            sheet_map=volumes.sheet is not None,
         )
 
     def _upload(self, **arrays: NDArray[Any]) -> None:
         for name, texels in arrays.items():
             if self._uploaded.get(name) is not texels:
-                upload(self._textures[name], texels)
+                upload(self._textures[name], texels, layered=name in _LAYERED)
                 self._uploaded[name] = texels
+
+
+@lru_cache(maxsize=2)
+def _cloud_maps(layer: LayerMap) -> NDArray[np.uint16]:
+    """The low deck's map and the sheets', which share a texture unit."""
+    return np.stack([layer.texels, sheet_noise()[0].astype(np.uint16) * np.uint16(257)])
 
 
 def _noise_layers() -> NDArray[np.uint8]:
@@ -211,25 +238,3 @@ def _nearest_shafts(snapshot: Snapshot, x_m: float, y_m: float) -> list[float]:
     circles.sort(key=lambda circle: math.hypot(*circle[:2]) - circle[2])
     circles += [(0.0, 0.0, 0.0, 0.0)] * _MOST_SHAFTS
     return [number for circle in circles[:_MOST_SHAFTS] for number in circle]
-
-
-def _nearest_murks(snapshot: Snapshot, x_m: float, y_m: float) -> dict[str, Any]:
-    axes, places = np.zeros((2, _MOST_MURKS, 4))
-    fillings = np.zeros((_MOST_MURKS, 2))
-    nearest = sorted(
-        snapshot.murks, key=lambda m: math.hypot(m.x_m - x_m, m.y_m - y_m) - m.half_length_m
-    )
-    for slot, murk in enumerate(nearest[:_MOST_MURKS]):
-        east, north, _ = physics.direction(0.0, murk.bearing_deg)
-        frame = np.array([(east, north), (north, -east)]) / [
-            [murk.half_length_m],
-            [murk.half_width_m],
-        ]
-        axes[slot] = frame.ravel()
-        places[slot] = *frame @ (x_m - murk.x_m, y_m - murk.y_m), murk.low_m, murk.high_m
-        fillings[slot] = murk.extinction_per_m, murk.square
-    return {
-        "u_murk_axes": axes.ravel(),
-        "u_murk_place": places.ravel(),
-        "u_murk_filling": fillings.ravel(),
-    }

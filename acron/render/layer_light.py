@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds
 from acron.atmosphere.carving import Block, carve_layer
-from acron.atmosphere.layer import LAYER_TEXELS, LAYER_TILE_M
+from acron.atmosphere.layer import LAYER_TEXELS, LAYER_TILE_M, spread_for
 from acron.core.conditions import Vector
 from acron.render import layer_maps
 from acron.render.layer_maps import WINDOWS_M, Maps
@@ -50,7 +50,7 @@ def refreshed(
 
 def _shape_state(clouds: Clouds) -> tuple[float, ...]:
     # Once the deck has closed, spreading it further changes nothing.
-    spread_m, gain_m, bias_m, _, stratiform = clouds.domes
+    spread_m, gain_m, bias_m, _, stratiform, *_ = clouds.domes
     shape_m = min(spread_m, 3000.0), gain_m, bias_m
     return stratiform / STALE_SHARE, *(metres / _STALE_SHAPE_M for metres in shape_m)
 
@@ -61,7 +61,8 @@ def _tile(known: LayerLight | None, clouds: Clouds, to_light: Vector) -> LayerLi
         return known
     domes, side_m = clouds.domes, LAYER_TILE_M / LAYER_TEXELS
     block = Block((0.0, 0.0), side_m, LAYER_TEXELS, 0.0, domes.depth_m / _TILE_SLICES, _TILE_SLICES)
-    deck = np.reshape((domes.spread_m, 0.0, clouds.deck.depth_m, domes.stratiform), (4, 1, 1))
+    spread_m = spread_for(clouds.layer.quantiles_m, clouds.deck.cover, 0.0)
+    deck = np.reshape((spread_m, 0.0, clouds.deck.depth_m, domes.stratiform), (4, 1, 1))
     texels = swept(carve_layer(clouds, block, deck), block.voxel_m, to_light, wrap=True)
     return LayerLight((Window(block, LightVolume(texels, to_light, state), None),), texels)
 
@@ -109,7 +110,6 @@ def _window(
     corner_m = centre_m[0] - side_m / 2, centre_m[1] - side_m / 2
     heights = floor_m, (top_m - floor_m) / _WINDOW_SLICES, _WINDOW_SLICES
     block = Block(corner_m, side_m / _WINDOW_TEXELS, _WINDOW_TEXELS, *heights)
-    above_m = layer_maps.sheet_depth_m(clouds, decks, block, to_light) if clouds.decks else None
     profile = carve_layer(clouds, block, deck, lit)
-    texels = swept(profile, block.voxel_m, to_light, wrap=False, above_m=above_m)
+    texels = swept(profile, block.voxel_m, to_light, wrap=False)
     return Window(block, LightVolume(texels, to_light, state), drawn)

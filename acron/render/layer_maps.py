@@ -3,18 +3,16 @@
 They lie in the low deck's frame, so they drift with it between one making and the next.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds
-from acron.atmosphere.carving import NO_HEAP_MAP, Block
-from acron.atmosphere.density import EXTINCTION_PER_M
+from acron.atmosphere.carving import NO_HEAP_MAP
 from acron.atmosphere.heaps import HEAP_CLEAR_M, heap_map, lobes_near
 from acron.atmosphere.layer import LAYER_ASPECT, LAYER_EDGE_M, LAYER_TILE_M, spreads_for
-from acron.core.conditions import Vector
 
 WINDOWS_M = (LAYER_TILE_M, 6.0 * LAYER_TILE_M)
 REGION_NODES = 193
@@ -43,12 +41,16 @@ class Maps:
 
 
 def deck_planes(clouds: Clouds, centre_m: tuple[float, float]) -> NDArray[np.float64]:
-    """`Decks` from edge to edge of the far window, [8, y, x], with spread in place of cover."""
+    """`Decks` from edge to edge of the far window, [8, y, x].
+
+    Spread is in place of cover, and streets are taken from stratiform: no place has both.
+    """
     across_m = np.linspace(-0.5, 0.5, REGION_NODES) * WINDOWS_M[1]
     x_m, y_m = np.meshgrid(*(np.add(centre_m, clouds.deck.offset_m)[:, None] + across_m))
     planes = np.array(clouds.decks_at(x_m.ravel(), y_m.ravel()))
-    planes[0] = spreads_for(clouds.layer.quantiles_m, planes[0])
-    return planes.reshape(-1, REGION_NODES, REGION_NODES)
+    planes[0] = spreads_for(clouds.layer.quantiles_m, planes[0], planes[-1])
+    planes[3] -= planes[-1]
+    return planes[:-1].reshape(-1, REGION_NODES, REGION_NODES)
 
 
 def within(planes: NDArray[np.float64], side_m: float) -> NDArray[np.float64]:
@@ -88,37 +90,15 @@ def height_range_m(deck: NDArray[np.float64], heaps: NDArray[np.float32]) -> tup
     return float(np.floor(low)) * _HEIGHT_STEP_M, float(np.ceil(high)) * _HEIGHT_STEP_M
 
 
-def sheet_depth_m(
-    clouds: Clouds, planes: NDArray[np.float64], block: Block, to_light: Vector
-) -> NDArray[np.float32]:
-    """The depth of dense cloud that would dim the beam as the middle sheet does, over a block."""
-    sheet, sine = clouds.sheets[0], max(to_light[2], 0.1)
-    covers = np.linspace(0.0, 1.0, 6)
-    own, veiled = (
-        np.interp(
-            planes[4],
-            covers,
-            [replace(sheet, cover=c, veil=veil).mean_transmittance(1.0) for c in covers.tolist()],
-        )
-        for veil in (0.0, 1.0)
-    )
-    depth_m = -np.log(own + (veiled - own) * planes[5]) / (EXTINCTION_PER_M * sine)
-    # The columns' places, where their light crosses the sheet.
-    across_m = (np.arange(block.texels) + 0.5 - block.texels / 2) * block.texel_m
-    run_m = np.multiply(to_light[:2], max(sheet.height_m - block.floor_m, 0.0) / sine)
-    nodes_m = np.linspace(-0.5, 0.5, REGION_NODES) * WINDOWS_M[1]
-    for along_m in run_m:
-        depth_m = np.array([np.interp(across_m + along_m, nodes_m, row) for row in depth_m]).T
-    return np.ascontiguousarray(depth_m, np.float32)
-
-
 def pack(centre_m: tuple[float, float], planes: NDArray[np.float64], heaps: list[HeapMap]) -> Maps:
     texels = np.zeros((REGION_HEAP_TEXELS + REGION_NODES, REGION_HEAP_TEXELS, 4), np.uint16)
     # Panda3D keeps blue first.
     for channels, window in zip((np.s_[2:0:-1], np.s_[::3]), heaps, strict=True):
         none = _packed_m(np.array([HEAP_CLEAR_M, 0.0]))
         texels[:REGION_HEAP_TEXELS, :, channels] = window.texels if window else none
-    shares = (planes[3:].clip(0.0, 1.0) * 65535.0 + 0.5).astype(np.uint16)
+    units = planes[3:].copy()
+    units[::2] = 0.5 + 0.5 * units[::2]  # The form and the veils have signs.
+    shares = (units.clip(0.0, 1.0) * 65535.0 + 0.5).astype(np.uint16)
     nodes = np.concatenate([_packed_m(planes[:3]), shares])
     for column, order in ((0, [2, 1, 0, 3]), (REGION_NODES, [6, 5, 4, 7])):
         texels[REGION_HEAP_TEXELS:, column : column + REGION_NODES] = nodes[order].transpose(

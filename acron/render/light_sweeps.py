@@ -27,16 +27,8 @@ class LightVolume:
 
 
 def swept(
-    profile: NDArray[np.uint8],
-    voxel_m: Vector,
-    to_light: Vector,
-    *,
-    wrap: bool,
-    above_m: NDArray[np.float32] | None = None,
+    profile: NDArray[np.uint8], voxel_m: Vector, to_light: Vector, *, wrap: bool
 ) -> NDArray[np.uint16]:
-    """`above_m` is the depth of cloud that light has crossed before it reaches each column."""
     depth_m = np.empty(profile.shape, np.float32)
     sweep_light(profile, voxel_m, to_light, depth_m, wrap=wrap)
-    if above_m is not None:
-        depth_m += above_m
     return light_texels(depth_m)[..., None]

@@ -18,6 +18,7 @@ from acron.render.hero_atlas import Layout, fitted, lay_out, packed
 from acron.render.hero_ranks import NEAR_HEROES
 from acron.render.layer_light import LayerLight
 from acron.render.light_sweeps import STALE_BOIL_M, STALE_SHARE, LightVolume, swept
+from acron.render.sheet_shadows import SheetShadows
 
 _NO_SHAPE, _NO_LIGHT = np.zeros((1, 1, 1, 4), np.uint8), np.zeros((1, 1, 1, 1), np.uint16)
 
@@ -35,6 +36,7 @@ class LightVolumes:
     layout: Layout
     shape_atlas: NDArray[np.uint8]
     light_atlas: NDArray[np.uint16]
+    sheet: SheetShadows | None = None
 
 
 def by_key(heroes: Iterable[Hero]) -> dict[Hashable, Hero]:

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from acron.core.arrays import Floats
 from acron.core.conditions import Vector
 from acron.render.feed import Feed, Moment
 from acron.render.flashes import Flashes
@@ -19,6 +20,7 @@ from acron.render.quality import Quality
 from acron.render.rainfall import Rainfall
 from acron.render.roofs import Roofs
 from acron.render.view import View
+from acron.render.volume_inputs import volume_slots
 from acron.world import Snapshot
 
 _ADAPTATION_S = 0.7
@@ -63,7 +65,7 @@ class Painter:
         self._rainfall, self._flashes = Rainfall(), Flashes()
         self._time_s = 0.0
         self._wind_run_m = np.zeros(2)
-        self._rain_per_m: float | None = None
+        self._rain_per_m: Floats | None = None
 
     def prepare(self, feed: Feed, view: View, dt_s: float, still: bool = False) -> None:
         moment, inputs, pipeline = feed.moment, self._inputs, self.pipeline
@@ -76,10 +78,13 @@ class Painter:
         inputs.uniforms.set(acron_time_s=self._time_s, acron_wind_run_m=self._wind_run_m)
         inputs.set_view(view, pipeline.size)
         inputs.set_light(moment, self.exposure)
-        inputs.set_air(moment, view, self._ease_rain(snapshot, dt_s))
+        inputs.set_air(moment, view, self._ease_rain(moment, dt_s))
         contents = inputs.set_clouds(moment.clouds, feed.volumes, view)._replace(
             wide_rain=snapshot.widespread_rain,
-            murks=bool(snapshot.murks),
+            regional_air=bool(snapshot.locality and snapshot.locality.varies),
+            air_map=moment.ground.light_varies,
+            fog_map=moment.ground.fog_varies,
+            volumes=volume_slots(len(snapshot.volume_optics)),
         )
         pipeline.specialise(contents, exactly=not self.history.frame)
         self._show_overlays(moment, view, dt_s, still)
@@ -131,10 +136,10 @@ class Painter:
             u_cloud_range_m=detail.cloud_range_m,
         )
 
-    def _ease_rain(self, snapshot: Snapshot, dt_s: float) -> float:
+    def _ease_rain(self, moment: Moment, dt_s: float) -> Floats:
         """Drops show the moment that rain is switched on, but they take a while to fill the air."""
-        wanted = snapshot.deck_precipitation_per_m
-        kept = math.exp(-dt_s * min(snapshot.time_scale, 10.0) / _RAIN_FILLS_AIR_S)
+        wanted = moment.profiles.rain_per_m
+        kept = math.exp(-dt_s * min(moment.snapshot.time_scale, 10.0) / _RAIN_FILLS_AIR_S)
         before = wanted if self._rain_per_m is None else self._rain_per_m
         self._rain_per_m = wanted + (before - wanted) * kept
         return self._rain_per_m

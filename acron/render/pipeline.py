@@ -15,17 +15,18 @@ from acron.render.passes import Screen, Size, Target, cone
 from acron.render.programs import defines_for, is_held, load_program, note_use
 from acron.render.quality import Quality
 
-_SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS"
+_SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS", "ACRON_SHEET_MAP"
 _HEROES = "HEROES", "DISTANT", *_SHADOWS
+_AIR = "SHAFTS", "REGIONAL_AIR", "FOG_MAP"
+_VEIL = *_AIR, "VOLUMES"
 # A pass is told only what it needs, so that few are compiled again when the sky changes.
 _CONTENTS_NEEDED = {
-    "march": (*_HEROES, "SHEETS", "SHAFTS", "DECKS", "HEAPS", "ICE"),
-    "air": (*_HEROES, "SHAFTS", "WIDE_RAIN", "MURKS"),
+    "march": (*_HEROES, *_VEIL, "SHEETS", "DECKS", "HEAPS", "ICE"),
+    "air": (*_HEROES, *_AIR, "WIDE_RAIN"),
     "overlay/debug": (*_HEROES, "DECKS", "HEAPS"),
-    "plain": _SHADOWS,
+    "plain": (*_SHADOWS, "ACRON_AIR_MAP"),
     **dict.fromkeys(
-        ("composite", "overlay/heavens", "overlay/rainbow", "overlay/bolt", "overlay/flash"),
-        ("SHAFTS",),
+        ("composite", "overlay/heavens", "overlay/rainbow", "overlay/bolt", "overlay/flash"), _VEIL
     ),
 }
 _CLOUD_TARGETS = "march", "survey", "resolve"
@@ -72,8 +73,8 @@ class Pipeline:
         scene = self._target("scene", depth=True)
         glass = self._target("transparent", depth=True) if transparency else scene
         air = self._target("air", outputs=4, stride=quality.air_stride)
-        march = self._target("march", outputs=2, stride=quality.stride)
-        survey = self._target("survey", outputs=2, stride=quality.stride)
+        march = self._target("march", outputs=3, stride=quality.stride)
+        survey = self._target("survey", outputs=3, stride=quality.stride)
         self._histories = self._target("resolve"), self._target("resolve")
         self.composite = self._target("composite")
         self.measure = self._target("measure", bits=32)
@@ -84,8 +85,8 @@ class Pipeline:
             (scene, "scene scene_depth"),
             (glass, "glass glass_depth"),
             (air, "air_sunlit air_shaded shaft_extent shaft_light"),
-            (march, "marched marched_distance"),
-            (survey, "range cloud_distance"),
+            (march, "marched marched_distance marched_levels"),
+            (survey, "range cloud_distance cloud_levels"),
             (self.composite, "radiance"),
         ):
             everything |= {f"u_{n}": t for n, t in zip(names.split(), target.textures, strict=True)}
@@ -168,9 +169,11 @@ class Pipeline:
         self._contents, self._programs = contents, {}
         self._compiled[contents] = self._programs
         every = {name.upper(): value for name, value in contents._asdict().items()}
-        every["SHAFTS"] = contents.heroes > 0 or contents.wide_rain or contents.murks
+        every["SHAFTS"] = contents.heroes > 0 or contents.wide_rain
         every["ACRON_HEROES"] = contents.heroes
         every["ACRON_WINDOWS"] = contents.windows
+        every["ACRON_SHEET_MAP"] = contents.sheet_map
+        every["ACRON_AIR_MAP"] = contents.air_map
         shaded = [
             (screen.triangle, "plain" if screen.name == "plain" else "screen", screen.name)
             for screen in self._screens

@@ -12,6 +12,7 @@ from acron.core.errors import GraphicsError
 from acron.core.paths import SHADERS
 from acron.render import layer_maps, lighting, software
 from acron.render.quality import Quality
+from acron.world.precipitation import CELL_RAIN_FORMS_M
 
 _FOLDER = Filename.from_os_specific(str(SHADERS))
 _LOOPING = ("march.frag", "air.frag", "overlay/debug.frag")
@@ -41,8 +42,10 @@ def defines_for(quality: Quality) -> dict[str, object]:
         for name, value in vars(module).items()
         if name.isupper() and not name.startswith("_") and isinstance(value, float | int | tuple)
     }
-    at_1, at_e = map(physics.rain_extinction_per_m, (1.0, math.e))
-    rain = {"RAIN_PER_M": at_1, "RAIN_EXPONENT": math.log(at_e / at_1)}
+    rain = {"CELL_RAIN_FORMS_M": CELL_RAIN_FORMS_M}
+    laws = {"RAIN": physics.rain_extinction_per_m, "SNOW": physics.snow_extinction_per_m}
+    for kind, law in laws.items():
+        rain |= {f"{kind}_PER_M": law(1.0), f"{kind}_EXPONENT": math.log(law(math.e) / law(1.0))}
     preset = {name.upper(): value for name, value in asdict(quality).items() if name != "name"}
     return constants | rain | preset
 

@@ -20,6 +20,7 @@ class Quality:
     near_step_m: float
     step_angle: float
     shell_step: float
+    sheet_step_share: float
     filter_detail: bool
     light_points: int
     light_steps: int

@@ -9,6 +9,7 @@ from acron.render.feed import Moment
 from acron.render.overlays import DROP_BOXES_M
 from acron.render.uniforms import Uniforms
 from acron.render.view import View
+from acron.world.precipitation import share_of
 
 _FALL_MPS = RAIN_FALL_MPS, 1.1, 14.0  # rain, snow, hail
 _SHUTTERS_S = np.array([[1 / 30], [1 / 200], [1 / 150]])  # Ice reads better as dots than streaks.
@@ -27,9 +28,10 @@ class Rainfall:
     ) -> bool:
         """Returns whether any of it shows."""
         falling, last_m, self._camera_m = moment.falling, self._camera_m, view.position_m
-        crowd_mm_h = falling.mm_h * (1.0 + _FLAKES_A_DROP * falling.snow_share)
+        crowd_mm_h = sum(falling) + _FLAKES_A_DROP * falling.snow_mm_h
         shown = min(math.sqrt(crowd_mm_h / _HEAVIEST_MM_H), 1.0)
-        uniforms.set(u_drop_shares=(shown, falling.snow_share, falling.hail_share))
+        shares = (share_of(part_mm_h, sum(falling)) for part_mm_h in falling[1:])
+        uniforms.set(u_drop_shares=(shown, *shares))
         if not shown:
             return False
 

@@ -28,7 +28,8 @@ class Observed(NamedTuple):
     fog_per_m: Values = 0.0
     fog_depth_m: Values = 0.0
     turbulence_intensity: Values = 0.0
-    sheet_cover: Values = 0.0
+    sheet_cover: Values = 0.0  # of the sheets together, as far as they are opaque
+    upper_cover: Values = 0.0  # the same, however thin they are
     wet_bulb_shift_c: Values = 0.0  # added to it where it decides between rain and snow
     blown_snow_mm_h: Values = 0.0  # raised from the ground; the fog holds its extinction
     least_snow_mm: Values = 0.0  # that must lie, as water, for there to be snow to blow

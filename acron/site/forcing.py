@@ -49,6 +49,7 @@ class Surroundings:
     elevation_m: float = 0.0
     cover: float | None = None  # pins the fair-weather cover
     sheet_cover: float = 0.0  # of a middle sheet, which shades the ground as the deck does
+    upper_cover: float = 0.0  # of that and any high sheet, which is too thin to shade it
     base_above_m: float | None = None  # pins the height that a cell's rain falls from
     steady_rain_mm_h: float = 0.0  # from a deck that never opens
     cells: tuple[Cell, ...] | None = None  # all storm cells; None: only the plan's, if it has one
@@ -189,6 +190,7 @@ def days_and_knots(
     observed = course.observed or Observed(
         turbulence_intensity=settings.turbulence_intensity,
         sheet_cover=float(surroundings.sheet_cover),
+        upper_cover=float(max(surroundings.upper_cover, surroundings.sheet_cover)),
     )
     thinning = physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, surroundings.elevation_m)
     zeros = np.zeros((index.size, KNOTS_A_DAY))

@@ -251,13 +251,13 @@ def _energy(
 
 @formula
 def _surface(
-    report: Record, memory: Record, place: Record, cover: float, humidity: float, wet: bool
+    report: Record, memory: Record, place: Record, shade: float, humidity: float, wet: bool
 ) -> None:
-    """Fill in the energy at the ground, from the open land's cover and humidity.
+    """Fill in the energy at the ground, from the cells' shade and the open land's humidity.
 
     Drying is worked out only if some place may be `wet`.
     """
-    air_c = report.open_air_c
+    air_c, cover = report.open_air_c, report.open_cover
     transmission, net_wm2, potential_mm_h = _energy(
         report, cover, report.deck_darkness, air_c, report.open_dew_point_c
     )
@@ -268,9 +268,9 @@ def _surface(
         low_wind_mps = report.open_wind_mps * place.screen_wind_ratio
         by_wind_mm_h = physics.wind_drying_mm_h(air_c, humidity, low_wind_mps, report.pressure_hpa)
         memory.drying_mm_h = max(potential_mm_h, by_wind_mm_h)
-    if report.cloud_cover > cover or report.air_c < air_c:
+    if shade > 0.0 or report.air_c < air_c:
         transmission, net_wm2, potential_mm_h = _energy(
-            report, report.cloud_cover, report.storm_darkness, report.air_c, report.dew_point_c
+            report, overlay(cover, shade), report.storm_darkness, report.air_c, report.dew_point_c
         )
     report.cloud_transmission = transmission
     report.ghi_wm2 = report.clear_ghi_wm2 * transmission
@@ -353,7 +353,8 @@ def _evaluate(
     report.hail_survival = unmelted * (1.0 - report.snow_share)
 
     below = _cells(report, memory, place, cells, stages)
-    report.cloud_cover = overlay(open_cover, below.shade)
+    upper_cover = mix(last.upper_cover, coming.upper_cover, share)
+    report.cloud_cover = overlay(overlay(report.deck_cover, upper_cover), below.shade)
     _wind_at_site(report, place, below)
     report.haze_per_m = place.dry_haze_per_m * physics.haze_growth(humidity)
     _murk(report, memory, place, last, coming, share)
@@ -368,7 +369,7 @@ def _evaluate(
     if saturation > 0.0 or below.chill > 0.0:
         report.relative_humidity = physics.relative_humidity(report.air_c, report.dew_point_c)
     may_be_wet = cells.size > 0 or memory.open_water[0] > 0.0 or memory.open_water[1] > 0.0
-    _surface(report, memory, place, open_cover, mix(humidity, 1.0, saturation), may_be_wet)
+    _surface(report, memory, place, below.shade, mix(humidity, 1.0, saturation), may_be_wet)
     report_stores(report, memory, place)
 
 

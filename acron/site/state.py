@@ -43,9 +43,9 @@ class State:
     day_low_c: float  # as planned, before cloud and noise
     day_high_c: float
     pressure_hpa: float  # at the site's elevation
-    cloud_cover: float
+    cloud_cover: float  # of all decks, and any cell overhead
     storm_darkness: float  # 0 none, 1 the heaviest rain under cumulonimbus
-    rain_mm_h: float  # all precipitation, as water
+    rain_mm_h: float  # the same as `precipitation_mm_h`
     rain_total_mm: float  # since the start
     rain_planned_mm: float  # the part of the plan that falls after the start
     wind_mps: float  # at 10 m, gusting
@@ -64,6 +64,11 @@ class State:
     snow_cover: float  # the share of the ground that it hides
     hail_share: float  # of what falls
 
+    @property
+    def precipitation_mm_h(self) -> float:
+        """Rain, snow and hail together, as water."""
+        return self.rain_mm_h
+
 
 class Background(NamedTuple):
     """The weather that the site shares with the land round it: all but a storm cell's doing."""
@@ -78,7 +83,7 @@ class Background(NamedTuple):
     wet_bulb_shift_c: float  # from the air's own to that which gives this share
     hail_survival: float  # the share of a cell's hail that does
     cloud_base_m: float  # above the site: the condensation level, followed slowly
-    open_cover: float  # of the deck and the middle sheet together
+    open_cover: float  # of the deck, and of the sheets as far as they are opaque
     open_air_c: float
     open_dew_point_c: float
     mean_air_c: float  # of the air mass: the open air without its daily swing

@@ -16,6 +16,7 @@ from acron.site.state import Record, Records
 GUST_FRONT_RADII = 1.55  # where the cold pool ends, in radii of the cell's body
 _FRONT_WIDTH_RADII = 0.25
 _SHADE_RADII = 1.5
+_DIMMING_DEPTH = 2.0  # with the overcast's quarter, the darkest storm leaves 3% of the sunshine
 _OUTFLOW_MPS = 11.0  # from the heaviest shaft
 _SPREAD_CLOSED_C_PER_MM_H = 8.0  # by light rain; tuned
 _MOST_CLOSED = 0.9  # of the dew-point spread
@@ -38,7 +39,13 @@ class Below(NamedTuple):
 @formula
 def storm_dimming(darkness: Values) -> Values:
     """The share of daylight that storm darkness leaves."""
-    return 1.0 - 0.75 * darkness
+    return np.exp(-_DIMMING_DEPTH * darkness)
+
+
+@formula
+def darkness_for(dimming: Values) -> Values:
+    """The storm darkness that leaves this share of daylight, or as near to it as that goes."""
+    return -np.log(np.maximum(dimming, storm_dimming(1.0))) / _DIMMING_DEPTH
 
 
 @formula

@@ -137,6 +137,14 @@ class Terrain:
         return Heights(grid_m, spacing_m, float(self.lift_m))
 
     @cached_property
+    def lowest_m(self) -> float:
+        return float(self.heights.grid_m.min()) + self.lift_m
+
+    @cached_property
+    def highest_m(self) -> float:
+        return float(self.heights.grid_m.max()) + self.lift_m
+
+    @cached_property
     def covers(self) -> Covers:
         """What `cover_at` takes."""
         painted = self._painted()

@@ -13,10 +13,11 @@ from acron.core.arrays import Floats
 from acron.core.conditions import Conditions, Surface, Values
 from acron.core.curves import clamp, mix, smoothstep
 from acron.core.kernels import float_record, formula, lean_kernel
-from acron.physics.extinction import fog_above_m, fog_share
+from acron.physics.extinction import fog_share, fog_transmittance
+from acron.physics.radiation import CLEAR_BEAM_SHARE, ONWARD_FADES_DEPTH
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
-from acron.regional.haze import haze_top_m, layered_haze_per_m
-from acron.regional.volumes import Inside
+from acron.regional.haze import haze_aloft_per_m, haze_top_m
+from acron.regional.volumes import NOT_INSIDE, Inside, set_or, shading_fog_per_m
 from acron.site.state import Record, Records
 from acron.site.storm import overlay, storm_dimming
 from acron.terrain.cover import Covers, cover_at
@@ -24,13 +25,16 @@ from acron.terrain.land import Heights
 from acron.world.catchment import Land
 from acron.world.column import put_air, snow_share_of
 from acron.world.draughts import BOUNDARY_LAYER_M
-from acron.world.ground import Ground, ground_of, showered, under_volumes
-from acron.world.overrides import override
-from acron.world.showers import UNDER_ALL_M, shower_rain_mm_h
+from acron.world.ground import darkness_at, ground_of, under_volumes
+from acron.world.precipitation import (
+    RainLevels,
+    extinction_per_m,
+    falling_mm_h,
+    split_rates,
+    total_mm_h,
+    with_blown_snow,
+)
 from acron.world.surface import put_surface
-
-_RAIN_FORMS_OVER_M = 400.0  # above the cloud's base
-_CLEAR_BEAM_SHARE = 0.85
 
 
 class Moment(NamedTuple):
@@ -48,6 +52,8 @@ class Moment(NamedTuple):
     sun_up: float  # of the beam that casts the shadows
     first_sheet_m: float
     second_sheet_m: float
+    first_sheet_depth_m: float
+    second_sheet_depth_m: float
 
 
 MOMENT = float_record((*Moment._fields, *Land._fields))
@@ -75,39 +81,27 @@ def conditions_of(scalars: Values, wind_mps: Floats) -> Conditions:
 
 @formula
 def _put_falling(
-    answer: Record, spot: Record, moment: Record, ground: Ground, base_m: float, shower_mm_h: float
+    answer: Record, spot: Record, showers: Records, levels: RainLevels, inside: Inside
 ) -> Values:
     """Write the rain, snow and hail, and return their extinction."""
     z_m = spot.altitude_m
-    fall_left = spot.above_ground_m / (spot.above_ground_m + max(base_m - z_m, 1.0))
-    falling_mm_h = mix(ground.rain_mm_h, ground.aloft_mm_h, fall_left)
-    falling_mm_h *= 1.0 - smoothstep(0.0, _RAIN_FORMS_OVER_M, z_m - base_m)
-    answer.hail_mm_h = falling_mm_h * ground.hail_share
-    falling_mm_h += shower_mm_h
-    if falling_mm_h <= 0.0:
-        answer.rain_mm_h = answer.snow_mm_h = 0.0
-        return 0.0
-    frozen = snow_share_of(spot)
-    answer.rain_mm_h = (falling_mm_h - answer.hail_mm_h) * (1.0 - frozen)
-    answer.snow_mm_h = (falling_mm_h - answer.hail_mm_h) * frozen
-    return physics.precipitation_extinction_per_m(falling_mm_h, frozen)
+    all_mm_h, hail_mm_h = falling_mm_h(spot, showers, levels, z_m)
+    frozen = snow_share_of(spot) if all_mm_h else 0.0
+    rates = split_rates(all_mm_h, hail_mm_h, frozen, inside)
+    answer.rain_mm_h, answer.snow_mm_h, answer.hail_mm_h = with_blown_snow(rates, spot, levels, z_m)
+    return extinction_per_m(rates) if total_mm_h(rates) else 0.0
 
 
 @formula
-def _dry_extinction_per_m(spot: Record, moment: Record, decks: Floats) -> Values:
-    """Of all but what falls."""
+def _clear_air_per_m(spot: Record, moment: Record, decks: Floats) -> Values:
+    """The extinction of air, haze and fog."""
     site_m = moment.site_m
     above_site_m = spot.altitude_m - site_m
-    haze_per_m = spot.haze_per_m * math.exp(-above_site_m / physics.HAZE_SCALE_HEIGHT_M)
-    if moment.layered_share > 0.0:
-        top_m = haze_top_m(decks[DECK_AT.base_m] - site_m, decks[DECK_AT.cover])
-        layered_per_m = layered_haze_per_m(spot.haze_per_m, site_m, above_site_m, top_m)
-        haze_per_m = mix(haze_per_m, layered_per_m, moment.layered_share)
+    top_m = haze_top_m(decks[DECK_AT.base_m] - site_m, decks[DECK_AT.cover])
     return (
         physics.air_extinction_per_m(spot.altitude_m)
-        + haze_per_m
+        + haze_aloft_per_m(spot.haze_per_m, site_m, above_site_m, top_m, moment.layered_share)
         + spot.fog_per_m * fog_share(above_site_m, spot.fog_depth_m)
-        + EXTINCTION_PER_M * spot.density
     )
 
 
@@ -126,28 +120,40 @@ def _turbulence(spot: Record, moment: Record, decks: Floats) -> Values:
 
 
 @formula
-def _put_daylight(
-    answer: Record, spot: Record, moment: Record, decks: Floats, ground: Ground
-) -> None:
-    """The beam, the cloud overhead, and the sunshine on a level plate."""
-    z_m = spot.altitude_m
-    # The earth's curve keeps a level beam's path through fog finite.
-    fog = spot.fog_per_m * fog_above_m(z_m - moment.site_m, spot.fog_depth_m)
-    sunlight = math.exp(-spot.optical_depth - fog / max(moment.sun_up, 0.01))
-    sunlight *= smoothstep(SUNRISE_ELEVATION_DEG, 0.0, spot.sun_elevation_deg)
+def _share_above(z_m: float, base_m: float, depth_m: float) -> Values:
+    return 1.0 - clamp((z_m - base_m) / depth_m, 0.0, 1.0)
 
-    under_deck = 1.0 - clamp((z_m - decks[DECK_AT.base_m]) / decks[DECK_AT.depth_m], 0.0, 1.0)
+
+@formula
+def _cover_above(spot: Record, moment: Record, decks: Floats) -> Values:
+    """Each deck counts by how much of its depth lies overhead."""
+    z_m, base_m = spot.altitude_m, decks[DECK_AT.base_m]
     cover = moment.counted_cover if moment.counted_cover >= 0.0 else decks[DECK_AT.cover]
-    shaded = 1.0 - sunlight
-    cover = overlay(cover * under_deck, spot.shade * shaded)
-    cover = overlay(cover, decks[DECK_AT.middle_cover] * shaded * (z_m < moment.first_sheet_m))
-    cover = overlay(cover, decks[DECK_AT.high_cover] * shaded * (z_m < moment.second_sheet_m))
-    # Cloud turns some beam into diffuse light: a full overcast leaves the site model's quarter.
-    diffuse = 1.0 - _CLEAR_BEAM_SHARE + 0.1 * cover
-    diffuse *= storm_dimming(ground.storm_darkness * under_deck)
-    beam = _CLEAR_BEAM_SHARE * sunlight
-    answer.sunlight, answer.cloud_cover = sunlight, cover
-    answer.ghi_wm2 = spot.clear_ghi_wm2 * (beam + diffuse)
+    cover *= _share_above(z_m, base_m, decks[DECK_AT.depth_m])
+    first = _share_above(z_m, moment.first_sheet_m, moment.first_sheet_depth_m)
+    second = _share_above(z_m, moment.second_sheet_m, moment.second_sheet_depth_m)
+    cover = overlay(cover, decks[DECK_AT.middle_cover] * first)
+    cover = overlay(cover, decks[DECK_AT.high_cover] * second)
+    return overlay(cover, spot.shade * spot.under_cells)
+
+
+@formula
+def _put_daylight(
+    answer: Record, spot: Record, moment: Record, darkness: float, inside: Inside
+) -> None:
+    """The beam, and the sunshine on a level plate."""
+    fog_per_m, light = shading_fog_per_m(spot.fog_per_m, inside), set_or(inside.light, 1.0)
+    above_m = spot.altitude_m - moment.site_m
+    sunlight = math.exp(-spot.optical_depth)
+    sunlight *= fog_transmittance(fog_per_m, above_m, spot.fog_depth_m, moment.sun_up)
+    # Thin cloud scatters the beam onward, and a full overcast leaves the site model's quarter.
+    onward = (1.0 - sunlight) * math.exp(-spot.optical_depth / ONWARD_FADES_DEPTH)
+    diffuse = 1.0 - CLEAR_BEAM_SHARE * (1.0 - onward)
+    diffuse *= storm_dimming(darkness)
+    sunlight *= smoothstep(SUNRISE_ELEVATION_DEG, 0.0, spot.sun_elevation_deg)
+    beam = CLEAR_BEAM_SHARE * sunlight
+    answer.sunlight = light * sunlight
+    answer.ghi_wm2 = light * spot.clear_ghi_wm2 * (beam + diffuse)
     answer.direct_share = beam / (beam + diffuse)
 
 
@@ -171,27 +177,26 @@ def fill_answers(
     moment = moments[0]
     for at in range(answers.size):
         spot, answer, over = spots[at], answers[at], decks[min(at, len(decks) - 1), OWN]
-        ground = lying = ground_of(spot)
-        shower_mm_h = 0.0
-        if showers.size:
-            lying = showered(ground, shower_rain_mm_h(showers, spot.x_m, spot.y_m, UNDER_ALL_M))
-            shower_mm_h = shower_rain_mm_h(showers, spot.x_m, spot.y_m, spot.altitude_m)
+        levels = RainLevels(moment.site_m, over[DECK_AT.base_m], over[DECK_AT.depth_m])
+        ground, inside = ground_of(spot, showers, levels), NOT_INSIDE
         if insides.size:
-            lying = under_volumes(lying, _inside(insides[at, 1]), moment.snow_share)
-        put_surface(answer, spot, moment, heights, lying)
+            inside = _inside(insides[at, 0])
+            ground = under_volumes(ground, _inside(insides[at, 1]), moment.snow_share)
+        put_surface(answer, spot, moment, heights, ground)
         answer.surface_land_cover = cover_at(covers, spot.x_m, spot.y_m)
 
         put_air(answer, spot, moment)
-        _put_daylight(answer, spot, moment, over, ground)
-        wet_per_m = _put_falling(answer, spot, moment, ground, over[DECK_AT.base_m], shower_mm_h)
-        dry_per_m = _dry_extinction_per_m(spot, moment, over)
-        answer.snow_mm_h += spot.blown_snow_mm_h * fog_share(
-            spot.altitude_m - moment.site_m, spot.fog_depth_m
-        )
-        answer.visibility_m = physics.visibility_m(dry_per_m + wet_per_m)
+        darkness = darkness_at(spot, showers, levels, spot.altitude_m)
+        _put_daylight(answer, spot, moment, darkness, inside)
+        answer.cloud_cover = _cover_above(spot, moment, over)
+        per_m = _clear_air_per_m(spot, moment, over)
+        per_m += _put_falling(answer, spot, showers, levels, inside)
+        answer.visibility_m = set_or(inside.visibility_m, physics.visibility_m(per_m))
+        if spot.density > 0.0:  # Cloud is there whatever a volume sets.
+            per_m = physics.KOSCHMIEDER / answer.visibility_m + EXTINCTION_PER_M * spot.density
+            answer.visibility_m = physics.visibility_m(per_m)
         answer.east_mps, answer.north_mps = spot.east_mps, spot.north_mps
-        answer.up_mps, answer.turbulence = spot.up_mps, _turbulence(spot, moment, over)
+        answer.up_mps = set_or(inside.lift_mps, spot.up_mps)
+        answer.turbulence = set_or(inside.turbulence, _turbulence(spot, moment, over))
         answer.cloud_density, answer.altitude_m = spot.density, spot.altitude_m
         answer.time_s, answer.sun_elevation_deg = moment.time_s, spot.sun_elevation_deg
-        if insides.size:
-            override(answer, _inside(insides[at, 0]))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from acron.atmosphere.layer import off_street_m
 from acron.atmosphere.probe import DECK_AT, ENTRY, FIRST_SHEET, OWN, shade_distance_m
 from acron.atmosphere.region import Decks
 from acron.core.arrays import Floats
@@ -26,6 +27,7 @@ from acron.terrain.projection import seen_from
 NEAR_M = 15_000.0
 TRACE_MM_H = 1e-6  # less is what rounding leaves of a difference
 _LEAST_DEPTH_M = 100.0
+_STREET_EDGE_M = 600.0
 _HOME, _RESIDUAL = 0, 1
 
 
@@ -49,6 +51,11 @@ class Terms(NamedTuple):
     sun_up: float
     middle_shown: float  # as in the `Sky`
     high_shown: float
+    streets_shown: float
+    waves_x: float  # of the streets
+    waves_y: float
+    drift_east_m: float  # of the low deck
+    drift_north_m: float
     tiles_share: float  # the weight of the regions that have tiles
 
 
@@ -97,16 +104,30 @@ def _decks(terms: Record, there: Row, home: Row) -> Decks:
     base_m = terms.base_m + share * (there[AT.base_m] - home[AT.base_m])
     middle = terms.middle_shown * (there[AT.middle_cover] - home[AT.middle_cover])
     high = terms.high_shown * (there[AT.high_cover] - home[AT.high_cover])
+    # The picture keeps these two in one channel, since only cumulus has streets.
+    form = clamp(terms.stratiform + share * (there[AT.stratiform] - home[AT.stratiform]), 0.0, 1.0)
+    form -= (
+        share * terms.streets_shown * (1.0 - terms.cover_pinned) * clamp(there[AT.streets], 0, 1)
+    )
     return Decks(
         clamp(terms.cover + share * cover, 0.0, 1.0),
         np.maximum(base_m, terms.lowest_base_m),
         np.maximum(terms.depth_m + share * (there[AT.depth_m] - home[AT.depth_m]), _LEAST_DEPTH_M),
-        clamp(terms.stratiform + share * (there[AT.stratiform] - home[AT.stratiform]), 0.0, 1.0),
+        np.maximum(form, 0.0),
         clamp(terms.middle_cover + middle, 0.0, 1.0),
         clamp(terms.middle_veil + there[AT.middle_veil] - home[AT.middle_veil], 0.0, 1.0),
         clamp(terms.high_cover + high, 0.0, 1.0),
-        clamp(terms.high_veil + there[AT.high_veil] - home[AT.high_veil], 0.0, 1.0),
+        clamp(terms.high_veil + there[AT.high_veil] - home[AT.high_veil], -1.0, 1.0),
+        np.maximum(-form, 0.0),
     )
+
+
+@formula
+def _convection(terms: Record, there: Row, streets: Values, x_m: float, y_m: float) -> Any:
+    """The strength of thermals at a place. Between streets the air sinks."""
+    air_m = x_m - terms.drift_east_m, y_m - terms.drift_north_m
+    off_m = off_street_m((terms.waves_x, terms.waves_y), streets, *air_m)
+    return max(there[AT.convection], 0.0) * (1.0 - smoothstep(0.0, _STREET_EDGE_M, off_m))
 
 
 @formula
@@ -119,7 +140,6 @@ def _change_air(spot: Record, terms: Record, there: Row, home: Row) -> None:
     spot.haze_per_m = max(spot.haze_per_m + there[AT.haze_per_m] - home[AT.haze_per_m], 0.0)
     spot.pressure_hpa += terms.thinning * (there[AT.pressure_hpa] - home[AT.pressure_hpa])
     spot.tile_turbulence = max(there[AT.turbulence], 0.0)
-    spot.convection = max(there[AT.convection], 0.0)
     to_sun = terms.sun_east, terms.sun_north, terms.sun_up
     sine = clamp(seen_from(to_sun, spot.x_m, spot.y_m)[2], -1.0, 1.0)
     spot.sun_elevation_deg = math.degrees(math.asin(sine))
@@ -174,7 +194,9 @@ def fill_decks(
         decks = _decks(differences.terms[0], there, differences.at_site[_HOME])
         for member in range(len(decks)):
             out[member, at] = decks[member]
-        out[len(decks), at] = max(there[AT.convection], 0.0)
+        out[len(decks), at] = _convection(
+            differences.terms[0], there, decks.streets, x_m[at], y_m[at]
+        )
 
 
 @lean_kernel
@@ -206,6 +228,7 @@ def fill_open_air(
                 over = _decks(terms, there, home)
                 if stop == OWN:
                     _change_air(spot, terms, there, home)
+                    spot.convection = _convection(terms, there, over.streets, x_m, y_m)
                     if terms.skies_share > 0.0:
                         _change_under_sky(spot, terms, there, home, over)
                 for member in range(len(over) if stops else 0):

@@ -64,6 +64,7 @@ def _stir(spot: Record, cell: Record, radii: float, above_base_m: float) -> None
     """Air rises in a cell's tower and at its gust front, and sinks in its shaft."""
     height, force = above_base_m / cell.depth_m, rain_darkness(cell.aloft_mm_h)
     core = 1.0 - smoothstep(0.15, 0.8, radii)
+    spot.under_cells = max(spot.under_cells, 1.0 - smoothstep(0.7, 1.0, height))
 
     tower = smoothstep(-0.05, 0.5, height) * (1.0 - smoothstep(0.65, 1.05, height))
     inflow = (1.0 - force) * (1.0 - smoothstep(0.0, 0.3, height))

@@ -12,6 +12,7 @@ from acron.site.state import Records
 from acron.world.locality import Locality, Ray
 from acron.world.roaming import Near
 from acron.world.spots import new_spots
+from acron.world.terrain_following import BaseFollowing, follow_land
 from acron.world.track import TrackNow
 
 SQUARE_M = 320_000.0
@@ -39,19 +40,22 @@ class Footing(NamedTuple):
     locality: Locality | None
     track: TrackNow | None
     near: Near | None  # the storms near these places
+    level_decks: Floats  # over the site
+    following: BaseFollowing | None
 
-    def spots(
-        self, points_m: Floats, ray: Ray | None = None
-    ) -> tuple[Floats, Records, Floats | None]:
-        """As floats and as records, with the decks along a ray if it is given and they vary."""
+    def spots(self, points_m: Floats, ray: Ray) -> tuple[Floats, Records, Floats]:
+        """As floats and as records, with the decks along a ray: for each, or one for all."""
         count, locality, decks = len(points_m), self.locality, None
         near = self.near if locality else None
         rows, spots = new_spots(self.start, points_m, spare=near is not None)
         if locality:
-            decks = locality.fill(spots, ray)
+            decks = locality.fill(spots, ray if locality.has_skies else None)
+        if self.following:
+            decks = self.level_decks.repeat(len(spots), axis=0) if decks is None else decks
+            follow_land(self.following, ray[0], spots, decks)
         if self.track:
             self.track.fill(spots)
-        if not near:
-            return rows, spots, decks
-        near.fill(spots, self.site)
-        return rows[:count], spots[:count], decks
+        if near:
+            near.fill(spots, self.site)
+            rows, spots = rows[:count], spots[:count]
+        return rows, spots, self.level_decks if decks is None else decks[:count]

@@ -28,10 +28,9 @@ LOW_DECKS: dict[str, LowDeck] = {
     "cumulonimbus": LowDeck(0.08, 1300.0, 0.0),  # the heaps that the cell stands among
 }
 SHEETS: dict[MiddleGenus | HighGenus, UpperDeck] = {
-    "altocumulus": UpperDeck(0.6, 4200.0),
+    "altocumulus": UpperDeck(0.35, 4200.0),
     "altostratus": UpperDeck(0.95, 4800.0),
     "cirrus": UpperDeck(0.5, 9500.0),
-    "cirrocumulus": UpperDeck(0.55, 8000.0),
+    "cirrocumulus": UpperDeck(0.35, 8000.0),
     "cirrostratus": UpperDeck(0.9, 9000.0),
 }
-VEILS = {"altostratus": "altocumulus", "cirrostratus": "cirrus"}  # and what each thickens from

@@ -4,15 +4,15 @@ Every quantity is the site's own plus a difference that is nothing at the site. 
 commands and blends hold there exactly, and carry over to the rest of the land.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from acron import physics
-from acron.atmosphere import Sheet
 from acron.atmosphere.field import deck_members
+from acron.atmosphere.layer import street_waves
 from acron.atmosphere.probe import STOPS
 from acron.atmosphere.region import Decks
 from acron.core.arrays import Floats
@@ -34,7 +34,6 @@ from acron.world.differences import (
     fill_open_air,
     nearness,
 )
-from acron.world.genera import VEILS
 from acron.world.region import LOWEST_BASE_M, Region
 from acron.world.scenario import Scenario
 from acron.world.sky import Sky
@@ -79,11 +78,6 @@ class Pins(NamedTuple):
 
 def _as_floats(vector: Vector) -> Vector:
     return float(vector[0]), float(vector[1]), float(vector[2])
-
-
-def as_veiled(sheet: Sheet) -> Sheet:
-    """The same sheet as a `DeckField` needs it: with a veil, in place of a veil's genus."""
-    return replace(sheet, genus=VEILS[sheet.genus], veil=1.0) if sheet.genus in VEILS else sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +152,7 @@ class Locality:
 
     def fill(self, spots: Records, ray: Ray | None = None) -> Floats | None:
         """Give spots their own open air. With a ray, return the decks that their probes need."""
-        decks = np.empty((len(spots), *_NO_DECKS.shape[1:])) if ray else _NO_DECKS
+        decks = np.zeros((len(spots), *_NO_DECKS.shape[1:])) if ray else _NO_DECKS
         fill_open_air(self._differences, *(ray or _NO_RAY), spots, decks, np.empty((2, CHANNELS)))
         return decks if ray else None
 
@@ -228,10 +222,16 @@ class Locality:
             *(self._open, self.heaps_apart, pins.cover_share, pins.cover, 1.0 - pins.wind_share),
             *(self.site_m + LOWEST_BASE_M, _thinning(self.site_m), *open_shares(now)[:2]),
             *(*self.lights.to_sun, *sky.shown),
+            *(self._streets_shown, *street_waves(sky.deck.street_bearing_deg), *sky.deck.offset_m),
             tiles_share=sum(weight for weight, region in self.regions if region.tiling),
         )
         decks = deck_members(sky.deck, sky.sheets)
         return Differences(tuple(sources), at_site, records([terms, decks], TERMS))
+
+    @property
+    def _streets_shown(self) -> float:
+        """Streets fade out before a blend turns them to another region's bearing."""
+        return max(2.0 * max(weight for weight, _ in self.regions) - 1.0, 0.0)
 
     @cached_property
     def _open(self) -> float:

@@ -23,7 +23,7 @@ from acron.site.forcing import QUARTER_S
 from acron.site.storm import GUST_FRONT_RADII
 from acron.site.water import PUDDLE_CAPACITY_MM, water_shares
 from acron.terrain import Terrain
-from acron.world.genera import LOW_DECKS, VEILS
+from acron.world.genera import LOW_DECKS
 from acron.world.reported import standing_storm
 from acron.world.scenario import Scenario
 from acron.world.storms import Storm
@@ -107,9 +107,9 @@ def _local(station: _Station, knot: int) -> Local:
         depth_m=deck.depth_m,
         stratiform=deck.stratiform,
         middle_cover=middle.cover if middle else 0.0,
-        middle_veil=float(bool(middle and middle.genus in VEILS)),
+        middle_veil=middle.sheet(0.0).veiled().veil if middle else 0.0,
         high_cover=high.cover if high else 0.0,
-        high_veil=float(bool(high and high.genus in VEILS)),
+        high_veil=high.sheet(0.0).veiled().veil if high else 0.0,
         fog_depth_m=seen.fog_depth_m + ground_m / FOG_FULL_SHARE,
         snow_cover=water_shares((0.0, 0.0, _snow_mm(station, knot)))[2],
         blown_snow_mm_h=seen.blown_snow_mm_h,

@@ -1,6 +1,7 @@
 """Taking a `Snapshot`: the one place where the site, the clouds and the land meet."""
 
 import datetime
+from functools import partial
 
 from acron import physics
 from acron.atmosphere import Clouds, WeatherField
@@ -18,6 +19,7 @@ from acron.world.roaming import reach_of
 from acron.world.simulation import Simulation
 from acron.world.snapshot import Snapshot
 from acron.world.storms import Storms, shafts_of
+from acron.world.terrain_following import followed_decks, raised
 
 
 class Observer:
@@ -46,7 +48,9 @@ class Observer:
         placed = self._placed = self._placed_clouds(state.sim_s, now)
         deck, offset_m = asked.deck(deck), deck.offset_m
         living = self._storms.living(model.stages)
-        heroes = self._storms.heroes(living, deck.base_m)
+        following = self._staging.base_following(now.clock_s)
+        placed = [(share, one.over_land(following, offset_m)) for share, one in placed]
+        heroes = raised(self._storms.heroes(living, deck.base_m), living, following, deck)
         heroes += tuple(hero for share, one in placed for hero in one.heroes(share, offset_m))
         ice = tuple(cloud for share, one in placed for cloud in one.ice(share, offset_m))
         to_sun, to_moon, moon_lit, sidereal_deg = sky.lights(
@@ -62,6 +66,10 @@ class Observer:
         decks = convection = None
         if locality and locality.has_skies:
             decks, sheets = locality.decks, locality.sky.sheets
+        if following:
+            sheets = tuple(sheet.veiled() for sheet in sheets)
+            level = decks or Clouds(deck=deck, sheets=sheets).decks_at
+            decks = partial(followed_decks, following, level)
         squares = tuple(square for share, one in placed for square in one.squares(share))
         if asked.strength or asked.tile_factor or squares:
             convection = Convection(
@@ -73,7 +81,8 @@ class Observer:
         roaming, near = self._staging.roaming, None
         if roaming:
             near = roaming.near(reach_of(0.0, 0.0, 0.0, 0.0), model.report)
-            living, heroes = living + near.living, heroes + near.heroes
+            living += near.living
+            heroes += raised(near.heroes, near.living, following, deck)
         overrides = None
         if volumes := self._staging.volumes(now.clock_s):
             overrides = Overrides(volumes, self._terrain, deck.offset_m, state.sim_s)
@@ -93,6 +102,7 @@ class Observer:
                 convection.heaps if convection else None,
                 ice,
             ),
+            terrain=self._terrain,
             site_elevation_m=self._elevation_m,
             latitude_deg=site.latitude_deg,
             sidereal_deg=sidereal_deg,
@@ -114,6 +124,7 @@ class Observer:
             lightning=self._lightning,
             track=followers.track.at(model.report, model.stages),
             locality=locality,
+            following=following,
             near=near,
             overrides=overrides,
             convection=convection,

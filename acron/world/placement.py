@@ -33,9 +33,10 @@ from acron.terrain import Terrain
 from acron.world.convection import Square
 from acron.world.drift import Drift
 from acron.world.easing import Span
+from acron.world.precipitation import Shower
 from acron.world.scenario import Scenario
-from acron.world.showers import Shower
 from acron.world.sky import planned_drift_mps
+from acron.world.terrain_following import BaseFollowing, base_rise_m
 from acron.world.winds import Winds, as_complex, from_deg
 
 _TURN_STEP_DEG = 10.0
@@ -112,6 +113,7 @@ class Standing:
     middle_m: Place
     drift_m: Drift  # of the air, when it was placed
     built: Built | None  # a convective field has no voxels
+    risen_m: float = 0.0
 
     @classmethod
     def of(
@@ -143,12 +145,22 @@ class Standing:
             parts = [(min(2.0 - 2.0 * share, 1.0), last), (min(2.0 * share, 1.0), coming)]
         return [(part, replace(self, built=_built(one))) for part, one in parts if part > 0.0]
 
+    def over_land(self, following: BaseFollowing | None, offset_m: Drift) -> Self:
+        """Raised or lowered as the land that it has drifted over lies, unless its base is given."""
+        placement, hero = self.placement, self._hero
+        if not (following and hero and isinstance(placement, Shaped) and placement.base_m is None):
+            return self
+        form = hero.origin_m[2] + hero.scale * hero.shape.floor_m, float(not placement.form.heaped)
+        now_m = np.add(self.middle_m, self._moved_m(offset_m)).tolist()
+        rises_m = [base_rise_m(following, x_m, y_m, *form) for x_m, y_m in (self.middle_m, now_m)]
+        return replace(self, risen_m=float(rises_m[1] - rises_m[0]))
+
     def heroes(self, share: float, offset_m: Drift) -> list[Hero]:
         """Its cloud, if it has one, when it is so far formed and the air has drifted so far."""
         if not (hero := self._hero):
             return []
         (x_m, y_m, z_m), (east_m, north_m) = hero.origin_m, self._moved_m(offset_m)
-        origin_m = x_m + east_m, y_m + north_m, z_m
+        origin_m = x_m + east_m, y_m + north_m, z_m + self.risen_m
         return [replace(hero, origin_m=origin_m, strength=share, anvil=share)]
 
     def ice(self, share: float, offset_m: Drift) -> list[IceCloud]:
@@ -169,7 +181,7 @@ class Standing:
         if not (isinstance(layer, Layer) and hero and share * layer.rain_mm_h > 0.0):
             return []
         (x_m, y_m), (east_m, north_m) = self.middle_m, self._moved_m(offset_m)
-        base_m = hero.origin_m[2] + hero.scale * hero.shape.floor_m
+        base_m = hero.origin_m[2] + hero.scale * hero.shape.floor_m + self.risen_m
         bearing, rain_mm_h = math.radians(layer.bearing_deg), share * layer.rain_mm_h
         length_m, width_m = ((1.0 - layer.edge) * radius_m for radius_m in layer.radii_m)
         core = math.sin(bearing), math.cos(bearing), length_m, width_m

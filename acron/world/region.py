@@ -23,7 +23,7 @@ from acron.site.cell import Cell
 from acron.site.course import KNOT_HOURS, Course, Days, Observed
 from acron.site.forcing import QUARTER_S
 from acron.site.plan import planned_course
-from acron.site.storm import GUST_FRONT_RADII
+from acron.site.storm import GUST_FRONT_RADII, overlay
 from acron.terrain import Terrain
 from acron.upper_air.wind import deck_ratio, hemisphere_of
 from acron.world.neighbours import Neighbours
@@ -102,7 +102,7 @@ class Region:
         """The scenario's decks, as the tiles have them over the site."""
         if not self.tiling:
             return decks
-        here = Local(*self.at_site(clock_s).tolist())
+        here, frame = Local(*self.at_site(clock_s).tolist()), self.tiling.map.frame
         middle_m = self._scenario.sky.middle_height_m or self._site_m + _MIDDLE_ABOVE_M
         return replace(
             decks,
@@ -110,8 +110,9 @@ class Region:
             depth_m=here.depth_m,
             stratiform=here.stratiform,
             closure=here.closure,
+            street_bearing_deg=math.degrees(math.atan2(frame.upwind_east, frame.upwind_north)),
             middle=Sheet(here.middle_cover, middle_m, genus="altocumulus", veil=here.middle_veil),
-            high=replace(decks.high, cover=here.high_cover, veil=here.high_veil),
+            high=replace(decks.high, cover=here.high_cover, genus="cirrus", veil=here.high_veil),
         )
 
     def surroundings(self, planned: Surroundings) -> Surroundings:
@@ -121,7 +122,12 @@ class Region:
         def source(days: Days) -> Course:
             given = planned.source(days) if planned.source else None
             course = given or planned_course(self._site, cover, days)
-            usual = Observed(0.0, 0.0, 1.0, self._site.turbulence_intensity, planned.sheet_cover)
+            usual = Observed(
+                fog_depth_m=1.0,
+                turbulence_intensity=self._site.turbulence_intensity,
+                sheet_cover=planned.sheet_cover,
+                upper_cover=planned.upper_cover,
+            )
             return self._course(course._replace(observed=course.observed or usual), days)
 
         return replace(
@@ -211,6 +217,7 @@ class Region:
                 low_mps = low_mps + here.wind_east_mps + 1j * here.wind_north_mps
                 observed = observed._replace(
                     sheet_cover=here.middle_cover,
+                    upper_cover=overlay(here.middle_cover, here.high_cover),
                     fog_per_m=here.fog_per_m,
                     fog_depth_m=here.fog_depth_m,
                 )

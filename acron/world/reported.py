@@ -48,10 +48,7 @@ def _sheet(
 ) -> tuple[Sheet, float]:
     """With how far it is shown: one of another genus or height fades out before the next."""
     before, after = (
-        Sheet(cloud.cover, ground_m + cloud.base_m, genus=cloud.genus)
-        if cloud
-        else replace(usual, cover=0.0)
-        for cloud in (last, coming)
+        cloud.sheet(ground_m) if cloud else replace(usual, cover=0.0) for cloud in (last, coming)
     )
     if last and coming and (last.genus, last.base_m) == (coming.genus, coming.base_m):
         return replace(before, cover=mix(before.cover, after.cover, share)), 1.0

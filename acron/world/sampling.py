@@ -27,8 +27,8 @@ from acron.terrain import Terrain
 from acron.world.answers import ANSWER, MOMENT, SCALARS, Moment, conditions_of, fill_answers
 from acron.world.draughts import fill_flow, towers_of
 from acron.world.footing import SQUARE_M, in_squares, square_of
+from acron.world.precipitation import SHOWER
 from acron.world.roaming import reach_of
-from acron.world.showers import SHOWER
 from acron.world.snapshot import Snapshot
 from acron.world.spots import Filler
 
@@ -141,16 +141,17 @@ class _Area:
             *(snapshot.local_time.timestamp(), snapshot.site_elevation_m, settings.roughness_m),
             *(now.cloud_base_m, now.snow_share, now.gustiness),
             locality.turbulence_intensity if locality else now.turbulence_intensity,
-            locality.layered_share if locality else 0.0,
+            snapshot.layered_haze_share,
             # Thermals' clouds are no part of the deck that is drawn, but the site counts them.
             now.deck_cover if snapshot.convection else -1.0,
             *(to_sun[2], first_m, second_m),
+            *(*(sheet.form.depth_m for sheet in clouds.sheets), 1.0, 1.0)[:2],
         )
         moments = records([moment, snapshot.land], MOMENT)
         self._clouds, self._convection = clouds, snapshot.convection
         self._footing = snapshot.footing
         self._to_sun, self._enough = to_sun, _DARK_DEPTH * lit
-        self._ray = (to_sun, (first_m, second_m), STOPS if lit else 1) if clouds.decks else None
+        self._ray = (to_sun, (first_m, second_m), STOPS if lit else 1)
         self._columns = snapshot.upper_air.fillers()
         self._flow = partial(fill_flow, moments, towers_of(snapshot.storms))
         self._winds: list[Filler] = locality.wind_fillers() if locality else []
@@ -161,8 +162,6 @@ class _Area:
     def answers(self, points_m: Floats, insides: Floats) -> Floats:
         """A row of the floats of an `ANSWER` for each point."""
         rows, spots, decks = self._footing.spots(points_m, self._ray)
-        if decks is None:
-            decks = self._clouds.level_decks
         for fill in self._columns:
             fill(spots)
         self._flow(spots, decks)

@@ -26,7 +26,7 @@ _HEAPS, _RAIN_DECK = LOW_DECKS["cumulus"], LOW_DECKS["nimbostratus"]
 _SHEET_DEPTH_M = 900.0
 _SHEET_BASE_SHARE = 0.75  # of the condensation level: a sheet hangs lower than cumulus
 _RAIN_DECK_BASE_M = 700.0  # above the site, at most
-_USUAL_CIRRUS_COVER = 0.15
+_USUAL_CIRRUS_COVER = 0.05
 
 Offset = tuple[float, float]
 
@@ -73,6 +73,7 @@ class SkyPlan:
     high: Sheet
     varies: bool = False  # whether other places have sheets of their own
     shown: tuple[float, float] = (1.0, 1.0)  # as in a `Sky`
+    street_bearing_deg: float = 0.0  # of the tiles that have streets
 
     @classmethod
     def of(cls, scenario: Scenario, site_elevation_m: float) -> "SkyPlan":
@@ -117,6 +118,7 @@ class SkyPlan:
             stratiform=mix(stratiform, 1.0, closing),
             offset_m=_drift_m(now, 0.0),
             streets_deg=self.streets_deg,
+            street_bearing_deg=self.street_bearing_deg,
         )
 
     def sheets(self, now: Background) -> tuple[Sheet, ...]:
@@ -134,7 +136,7 @@ def mixed_sky(parts: Sequence[tuple[float, SkyPlan]], now: Background) -> Sky:
         return Sky(first.low_deck(now), first.sheets(now), first.shown)
     lows = [(weight, decks.low_deck(now)) for weight, decks in parts]
     low = replace(
-        lows[0][1],
+        max(lows, key=lambda low: low[0])[1],
         base_m=sum(weight * deck.base_m for weight, deck in lows),
         depth_m=sum(weight * deck.depth_m for weight, deck in lows),
         stratiform=sum(weight * deck.stratiform for weight, deck in lows),
@@ -152,16 +154,19 @@ def _mixed_sheet(parts: Sequence[tuple[float, SkyPlan]], at: int) -> tuple[Sheet
     """
     covers: defaultdict[Sheet, float] = defaultdict(float)
     claims: defaultdict[Sheet, float] = defaultdict(float)
+    scales: defaultdict[Sheet, float] = defaultdict(float)
     veil = shown = 0.0
     for weight, plan in parts:
         sheet = (plan.middle, plan.high)[at]
-        pattern = replace(sheet, cover=0.0, veil=0.0)
+        pattern = replace(sheet, cover=0.0, veil=0.0, optical_scale=1.0)
         covers[pattern] += weight * sheet.cover
         claims[pattern] += weight * (sheet.cover + plan.varies)  # though the site may have none
+        scales[pattern] += weight * (sheet.cover + plan.varies) * sheet.optical_scale
         veil, shown = veil + weight * sheet.veil, shown + weight * plan.shown[at]
     lead = max(claims, key=claims.__getitem__)
     left = max(2.0 - sum(claims.values()) / claims[lead], 0.0) if claims[lead] else 1.0
-    return replace(lead, cover=left * covers[lead], veil=veil), left * shown
+    scale = scales[lead] / claims[lead] if claims[lead] else 1.0
+    return replace(lead, cover=left * covers[lead], veil=veil, optical_scale=scale), left * shown
 
 
 @kernel

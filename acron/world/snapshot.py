@@ -2,39 +2,54 @@
 
 import datetime
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from acron import physics
 from acron.atmosphere import Clouds
-from acron.core.boxes import box_of, shares, squares
+from acron.atmosphere.probe import DECK_AT, OWN
+from acron.core.arrays import Floats
+from acron.core.boxes import Chosen, box_of, shares, squares
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Values, Vector
 from acron.regional import Report
 from acron.regional.keys import MAX_REACH_M
 from acron.regional.tiling import Front
-from acron.regional.volumes import Murk
+from acron.regional.volume_optics import VolumeOptics
+from acron.regional.volumes import NOT_INSIDE
 from acron.site import Background, State
 from acron.site.cell import Stage
 from acron.site.state import Records
+from acron.terrain.land import Terrain, height_at
+from acron.world.air_columns import AirColumns, air_columns
 from acron.world.catchment import Land
 from acron.world.column import UpperAir
 from acron.world.convection import Convection, Thermal
 from acron.world.footing import Footing, in_squares
-from acron.world.ground import Ground, ground_of, showered, under_volumes
+from acron.world.ground import Ground, ground_of, under_volumes
 from acron.world.hills import Hills
 from acron.world.lightning import Lightning, Strike
 from acron.world.locality import Locality
-from acron.world.overrides import Overrides, falling
+from acron.world.overrides import Overrides
+from acron.world.precipitation import (
+    RainLevels,
+    Rates,
+    Shower,
+    falling_mm_h,
+    share_of,
+    split_rates,
+    with_blown_snow,
+)
 from acron.world.roaming import Near, Reach, RoamingStorm, reach_of
-from acron.world.showers import UNDER_ALL_M, Shower, shower_rain_mm_h
 from acron.world.spots import Spot, new_spots, site_spot
 from acron.world.storms import Storm, shafts_of
+from acron.world.terrain_following import BaseFollowing, raised
 from acron.world.track import TrackNow
 
 _MOST_THERMAL_REACH_M = 200_000.0
+_OVERHEAD = (0.0, 0.0, 1.0), (0.0, 0.0), 1  # a `Ray` with no stop but the place's own
 _PLACES_A_PASS = 4096  # so that neither memory nor any one wait for numpy grows with a map
 
 
@@ -46,6 +61,7 @@ class Snapshot:
     local_time: datetime.datetime
     manual_rain_mm_h: float | None  # None: the plan
     clouds: Clouds
+    terrain: Terrain
     site_elevation_m: float
     latitude_deg: float
     sidereal_deg: float  # local
@@ -61,6 +77,7 @@ class Snapshot:
     lightning: Lightning
     track: TrackNow | None  # None while the ground's weather is the same everywhere
     locality: Locality | None = None  # None while the open land's weather is the same everywhere
+    following: BaseFollowing | None = None  # None while the deck's base does not follow the land
     near: Near | None = None  # the roaming storms that end `storms`, if the weather has such
     overrides: Overrides | None = None  # the effect volumes
     convection: Convection | None = None  # the thermals, if there can be any
@@ -78,8 +95,13 @@ class Snapshot:
 
     @property
     def haze_per_m(self) -> float:
-        """Aerosol alone, at the site's elevation. It falls off by `HAZE_SCALE_HEIGHT_M`."""
+        """Aerosol alone, at the site's elevation."""
         return self.background.haze_per_m
+
+    @property
+    def layered_haze_share(self) -> float:
+        """How far the haze lies in one layer of air."""
+        return self.locality.layered_share if self.locality else 0.0
 
     @property
     def fog_per_m(self) -> float:
@@ -100,39 +122,53 @@ class Snapshot:
         return self.background.deck_darkness
 
     @property
-    def deck_precipitation_per_m(self) -> float:
-        """The extinction, at the ground, of what falls everywhere."""
-        snow_share = self.background.snow_share
-        return float(physics.precipitation_extinction_per_m(self.deck_rain_mm_h, snow_share))
-
-    @property
     def freezing_level_m(self) -> float:
         """Above the sea. In a frost with no thaw above it, it lies below the ground."""
-        return self.upper_air.freezing_level_m(self._open_spots(np.zeros(1)))
+        return self.upper_air.freezing_level_m(self._open_spots(0.0))
 
     @property
     def varies(self) -> bool:
-        """Whether `ground` differs from place to place."""
-        return bool(self.track or self.overrides or self.widespread_rain)
+        """Whether `columns` differ from place to place."""
+        now, highest_m = self.background, self.terrain.highest_m
+        is_wet = now.deck_rain_mm_h or now.open_film_mm or now.open_puddle_mm or now.deck_darkness
+        by_height = is_wet and (self.following or highest_m > self.clouds.deck.base_m)
+        by_region = self.locality and self.locality.varies
+        return bool(self.track or self.overrides or self.showers or by_region or by_height)
 
     @property
     def widespread_rain(self) -> bool:
-        """Whether anything may fall besides `deck_rain_mm_h` and what is in the `shafts`."""
-        from_volumes = self.overrides and self.overrides.volumes.sets("rain_mm_h", "snow_mm_h")
-        return bool(from_volumes or self.showers or (self.locality and self.locality.has_skies))
+        """Whether cloud may rain besides `deck_rain_mm_h` and what is in the `shafts`."""
+        return bool(self.showers or (self.locality and self.locality.has_skies))
 
     @property
-    def murks(self) -> tuple[Murk, ...]:
-        """The effect volumes that set the visibility, smallest first."""
-        return self.overrides.murks if self.overrides else ()
+    def volume_optics(self) -> tuple[VolumeOptics, ...]:
+        """What effect volumes set of the visibility, rain and snow, smallest first."""
+        return self.overrides.optics if self.overrides else ()
 
     def snow_share_at(self, z_m: ArrayLike) -> Values:
         """What falls at heights above the sea: 0 is rain, 1 is snow, and between them is sleet."""
-        z_m, now = finite_array(z_m, "z_m"), self.background
-        share = self.upper_air.snow_shares(self._open_spots(z_m)).reshape(z_m.shape)[()]
+        z_m = finite_array(z_m, "z_m")
+        share = self.open_snow_share(z_m)
         if not self.overrides:
             return share
-        return falling(self.overrides.inside(*self.place_m, z_m), now.deck_rain_mm_h, share)[1]
+        inside = self.overrides.inside(*self.place_m, z_m)
+        rain_mm_h, snow_mm_h, _ = split_rates(self.background.deck_rain_mm_h, 0.0, share, inside)
+        falls_mm_h = rain_mm_h + snow_mm_h
+        return share_of(snow_mm_h, falls_mm_h) + share * (falls_mm_h <= 0.0)
+
+    def open_snow_share(self, z_m: Values) -> Values:
+        """`snow_share_at`, clear of effect volumes."""
+        return self.upper_air.snow_shares(self._open_spots(z_m)).reshape(np.shape(z_m))[()]
+
+    def precipitation_at(self, point_m: Vector) -> Rates:
+        """As `World.sample` has it, without the cost of all the rest."""
+        (x_m, y_m), z_m = _place(*point_m[:2]), float(point_m[2])
+        ((_, spot, levels),) = self._spots(np.array([[x_m, y_m]]))
+        all_mm_h, hail_mm_h = falling_mm_h(spot, self.showers, levels, z_m)
+        frozen = self.upper_air.snow_shares(self._open_spots(z_m, (x_m, y_m))) if all_mm_h else [0]
+        inside = self.overrides.inside(x_m, y_m, z_m) if self.overrides else NOT_INSIDE
+        rates = split_rates(all_mm_h, hail_mm_h, frozen[0], inside)
+        return Rates(*map(float, with_blown_snow(rates, spot, levels, z_m)))
 
     def strikes(self, from_s: float, to_s: float) -> tuple[Strike, ...]:
         """The lightning that begins from one `sim_s` up to another, in order.
@@ -185,20 +221,62 @@ class Snapshot:
         heroes = tuple(
             one for one in self.clouds.heroes if not isinstance(one.source, RoamingStorm)
         )
+        heroes += raised(near.heroes, near.living, self.following, self.clouds.deck)
         return replace(
             self,
             near=near,
             storms=storms,
             shafts=shafts_of(storms) if self.background.plan_share > 0.0 else (),
-            clouds=replace(self.clouds, heroes=heroes + near.heroes),
+            clouds=replace(self.clouds, heroes=heroes),
         )
 
     def ground(self, x_m: ArrayLike, y_m: ArrayLike) -> Ground:
         """What falls and what lies at places, as scalars or arrays that broadcast."""
-        east_m, north_m = np.broadcast_arrays(finite_array(x_m, "x_m"), finite_array(y_m, "y_m"))
+        return Ground._make(self._mapped(x_m, y_m, with_air=False))
 
-        places_m = np.stack([east_m.ravel(), north_m.ravel()], axis=1)
-        members = np.empty((len(Ground._fields), len(places_m)))
+    def columns(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[Ground, AirColumns]:
+        """The `ground` at places, and the air over them."""
+        members, split = self._mapped(x_m, y_m, with_air=True), len(Ground._fields)
+        return Ground._make(members[:split]), AirColumns._make(members[split:])
+
+    @property
+    def footing(self) -> Footing:
+        """For places that have the storms of `near` round them."""
+        return Footing(
+            start=self.locality.start if self.locality else site_spot(self.background, self.site),
+            site=self.site,
+            locality=self.locality,
+            track=self.track,
+            near=self.near,
+            level_decks=self.clouds.level_decks,
+            following=self.following,
+        )
+
+    def _open_spots(self, z_m: Values, place_m: tuple[float, float] | None = None) -> Records:
+        """Spots with the open air of heights over a place, or else over `place_m`."""
+        points_m = np.empty((np.size(z_m), 3))
+        points_m[:, :2], points_m[:, 2] = place_m or self.place_m, np.ravel(z_m)
+        _, spots = new_spots(self.footing.start, points_m)
+        if self.locality:
+            self.locality.fill(spots)
+        return spots
+
+    def _mapped(self, x_m: ArrayLike, y_m: ArrayLike, with_air: bool) -> Floats:
+        east_m, north_m = np.broadcast_arrays(finite_array(x_m, "x_m"), finite_array(y_m, "y_m"))
+        count = len(Ground._fields) + with_air * len(AirColumns._fields)
+        members = np.empty((count, east_m.size))
+        for chosen, spot, levels in self._spots(np.stack([east_m.ravel(), north_m.ravel()], 1)):
+            ground, inside = ground_of(spot, self.showers, levels), NOT_INSIDE
+            if self.overrides:
+                inside = self.overrides.at_ground(spot.x_m, spot.y_m)
+                ground = under_volumes(ground, inside, self.background.snow_share)
+            air = with_air and air_columns(spot, self.showers, levels, self.deck_rain_mm_h, inside)
+            for row, values in zip(members, (*ground, *(air or ())), strict=True):
+                row[chosen] = values
+        return members.reshape(count, *east_m.shape)
+
+    def _spots(self, places_m: Floats) -> Iterator[tuple[Chosen, Spot, RainLevels]]:
+        """Some of the places at a time, as arrays; or one place, as floats."""
         for square in in_squares(places_m) if self.near else squares(places_m, math.inf):
             footing = self.footing
             if self.near:
@@ -206,35 +284,16 @@ class Snapshot:
                     near=self.near.moved(reach_of(*box_of(places_m[square])))
                 )
             for chosen in shares(square, len(places_m), _PLACES_A_PASS):
-                rows = footing.spots(places_m[chosen])[0]
-                ground = self._ground(Spot._make(rows[0].tolist() if len(rows) == 1 else rows.T))
-                members[:, chosen] = np.reshape(ground, (len(ground), -1))
-        return Ground._make(members.reshape(len(members), *east_m.shape))
-
-    @property
-    def footing(self) -> Footing:
-        """For places that have the storms of `near` round them."""
-        start = self.locality.start if self.locality else site_spot(self.background, self.site)
-        return Footing(start, self.site, self.locality, self.track, self.near)
-
-    def _open_spots(self, z_m: Values) -> Records:
-        """Spots with the open air of heights over `place_m`."""
-        points_m = np.empty((np.size(z_m), 3))
-        points_m[:, :2], points_m[:, 2] = self.place_m, np.ravel(z_m)
-        _, spots = new_spots(self.footing.start, points_m)
-        if self.locality:
-            self.locality.fill(spots)
-        return spots
-
-    def _ground(self, spot: Spot) -> Ground:
-        ground = ground_of(spot)
-        if self.showers:
-            more_mm_h = shower_rain_mm_h(self.showers, spot.x_m, spot.y_m, UNDER_ALL_M)
-            ground = showered(ground, more_mm_h)
-        if self.overrides:
-            inside = self.overrides.at_ground(spot.x_m, spot.y_m)
-            ground = under_volumes(ground, inside, self.background.snow_share)
-        return ground
+                rows, _, decks = footing.spots(places_m[chosen], _OVERHEAD)
+                spot, over = (
+                    one[0].tolist() if len(one) == 1 else one.T for one in (rows, decks[:, OWN])
+                )
+                spot = Spot._make(spot)
+                ground_m = height_at(self.terrain.heights, spot.x_m, spot.y_m)
+                levels = RainLevels(
+                    self.site_elevation_m, over[DECK_AT.base_m], over[DECK_AT.depth_m]
+                )
+                yield chosen, spot._replace(ground_m=ground_m), levels
 
 
 def _place(x_m: float, y_m: float) -> tuple[float, float]:

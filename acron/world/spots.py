@@ -86,6 +86,7 @@ class Spot(NamedTuple):
     north_mps: Values = 0.0
     up_mps: Values = 0.0
     turbulence: Values = 0.0  # of draughts
+    under_cells: Values = 0.0  # 1 with a cell's tower overhead, and 0 above its top
 
 
 SPOT = float_record(Spot._fields)

@@ -17,12 +17,13 @@ from acron.world.act import Staged
 from acron.world.convection import Asked
 from acron.world.direction import Direction
 from acron.world.easing import MOST_CLOCK_S
-from acron.world.locality import Lights, Locality, Pins, as_veiled
+from acron.world.locality import Lights, Locality, Pins
 from acron.world.placement import Standing
 from acron.world.roaming import Roaming
 from acron.world.scenario import CellSettings, Scenario
 from acron.world.sky import Sky, mixed_sky
 from acron.world.storms import Storm, listed_storm
+from acron.world.terrain_following import BaseFollowing, relief_of
 
 
 class Staging:
@@ -98,8 +99,18 @@ class Staging:
             return None
         cover_share, (cover, _) = self.direction.cover.at(now.clock_s)
         pins = Pins(cover_share, cover, self.direction.wind.at(now.clock_s)[0])
-        veiled = sky._replace(sheets=tuple(map(as_veiled, sky.sheets)))
+        veiled = sky._replace(sheets=tuple(sheet.veiled() for sheet in sky.sheets))
         return Locality(regions, self._home, now, site, lights, veiled, pins, heaps_apart)
+
+    def base_following(self, clock_s: float) -> BaseFollowing | None:
+        """A base that a scenario pins does not follow the land, nor do those of many stations."""
+        land = self.terrain
+        share = sum(
+            weight * (one.act.scenario.sky.base_m is None and not one.act.scenario.neighbours)
+            for weight, one in self.weighted_acts(clock_s)
+        )
+        relief = relief_of(land) if share else None
+        return relief and BaseFollowing(relief, float(land.site_elevation_m), float(share))
 
     def convection(self, clock_s: float) -> Asked:
         """What the acts' `[convection]` tables come to."""

@@ -7,6 +7,7 @@ from acron.climate.course import ClimateSource, old_snow_mm, past_air_c
 from acron.regional.timeline import Timeline
 from acron.site import Surroundings
 from acron.site.memory import DECK_CLOSES_S
+from acron.site.storm import overlay
 from acron.world.region import region_of
 from acron.world.reported import reported_storms
 from acron.world.scenario import Scenario
@@ -33,6 +34,7 @@ def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> S
         elevation_m=elevation_m,
         cover=decks.cover,
         sheet_cover=decks.middle.cover,
+        upper_cover=overlay(decks.middle.cover, decks.high.cover),
         base_above_m=None if decks.base_m is None else decks.base_m - elevation_m,
         steady_rain_mm_h=decks.steady_rain_mm_h,
         cells=tuple(storm.cell for storm in storms),

@@ -12,13 +12,15 @@ uniform vec3 acron_deck_light;        // The diffuse irradiance under the deck, 
 uniform vec4 acron_deck;              // Base, depth, cover and how stratiform.
 uniform vec3 acron_sky_frame;         // The table's zero of azimuth (xy), and its horizon's sine.
 uniform vec3 acron_fog;               // Extinction, and the heights where it thins and ends.
+uniform float acron_fog_fullness;     // Its mean density, from the ground to its top.
 uniform vec3 acron_ground_frame;      // Offset to map coordinates: shift (xy) and scale.
-uniform vec4 acron_sheet_shade;       // For two sheets: the height, and the share of beam passed.
+uniform vec4 acron_sheet_heights;     // For two sheets: the base, and 1 / the depth.
+uniform vec2 acron_sheet_shade;       // The share of the beam that each passes, unless it is mapped.
 uniform vec3 acron_flash_m;           // Where lightning is, and its light.
 uniform vec3 acron_flash_light;
 uniform sampler2D acron_transmittance;
 uniform sampler2D acron_sky_table;
-uniform sampler2D acron_ground_map;
+uniform sampler2DArray acron_ground_map;  // The ground, the air, and what shades the ground.
 
 // Spends a table's texels near zero, where light changes fastest.
 float acron_signed_root(float x) {
@@ -26,11 +28,13 @@ float acron_signed_root(float x) {
 }
 
 float acron_through_sheets(float z_m) {
-    vec2 passed = max(acron_sheet_shade.yw, step(acron_sheet_shade.xz, vec2(z_m)));
+    vec2 risen = clamp((z_m - acron_sheet_heights.xz) * acron_sheet_heights.yw, 0.0, 1.0);
+    vec2 passed = mix(acron_sheet_shade, vec2(1.0), risen);
     return passed.x * passed.y;
 }
 
-// The key light's irradiance at a point, before low cloud. Far along its bearing it stands higher.
+// The key light's irradiance at a point, before any cloud whose shadows are mapped.
+// Far along its bearing it stands higher.
 vec3 acron_key_light_at(vec3 offset_m) {
     float sine = acron_to_light.z + 2.0 * acron_curvature * dot(offset_m.xy, acron_to_light.xy);
     float height_m = max(acron_camera_m.z + offset_m.z - acron_ground_m, 0.0);
@@ -63,8 +67,24 @@ struct AcronGround {
 };
 
 AcronGround acron_ground_at(vec2 offset_m) {
-    vec4 map = textureLod(acron_ground_map, acron_ground_uv(offset_m), 0.0);
+    vec4 map = textureLod(acron_ground_map, vec3(acron_ground_uv(offset_m), 0.0), 0.0);
     return AcronGround(map.r, map.g, map.b, map.a);
+}
+
+struct AcronAir {
+    float haze_per_m;
+    float fog_per_m;
+    float fog_top_m;
+};
+
+AcronAir acron_air_at(vec2 offset_m) {
+    vec4 map = textureLod(acron_ground_map, vec3(acron_ground_uv(offset_m), 1.0), 0.0);
+    return AcronAir(map.r, map.g, map.b);
+}
+
+// The share of the beam that effect volumes leave to the ground; the fog that shades it, and its top.
+vec3 acron_shading_at(vec2 offset_m) {
+    return textureLod(acron_ground_map, vec3(acron_ground_uv(offset_m), 2.0), 0.0).rgb;
 }
 
 // The share of a lightning flash's light that reaches a point outside the cloud.
@@ -79,7 +99,7 @@ float acron_above_deck(float z_m) {
 }
 
 // The share of a low light's beam that fog lets down to a height.
-float acron_through_fog(float z_m) {
-    float fog_m = max(0.5 * (acron_fog.y + acron_fog.z) - z_m, 0.0);
-    return exp(-acron_fog.x * fog_m / max(acron_to_light.z, 0.05));
+float acron_through_fog(float z_m, float per_m, float top_m) {
+    float depth_m = (top_m - acron_ground_m) * acron_fog_fullness;
+    return exp(-per_m * max(acron_ground_m + depth_m - z_m, 0.0) / max(acron_to_light.z, 0.05));
 }

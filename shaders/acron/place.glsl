@@ -30,3 +30,11 @@ vec4 acron_bend(vec4 view_position) {
     float drop = acron_drop_m(acron_offset_m(view_position.xyz).xy) / acron_metres_per_unit;
     return vec4(view_position.xyz - up * drop, view_position.w);
 }
+
+// Where a ray enters and leaves the unit cube.
+vec2 acron_cube_span(vec3 from, vec3 along) {
+    vec3 inverse = 1.0 / (along + 1e-12);  // A ray along a face would give 0 / 0.
+    vec3 low = -from * inverse, high = low + inverse;
+    vec3 enter = min(low, high), leave = max(low, high);
+    return vec2(max(max(enter.x, enter.y), max(enter.z, 0.0)), min(min(leave.x, leave.y), leave.z));
+}

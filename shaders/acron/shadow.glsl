@@ -6,6 +6,10 @@
 #ifndef ACRON_HEROES
 #define ACRON_HEROES acron_heroes
 #define ACRON_WINDOWS 1
+#define ACRON_SHEET_MAP 1
+#endif
+#ifndef ACRON_AIR_MAP
+#define ACRON_AIR_MAP 1
 #endif
 
 uniform vec2 acron_layer_origin_m;    // The camera in the deck's own wrapped frame.
@@ -16,6 +20,10 @@ uniform vec3 acron_light_stacking;    // The near one's reach, half a slice, and
 uniform vec2 acron_layer_slope;       // Where the swept light goes for each metre of height.
 uniform vec3 acron_light_packing;     // Optical depth is x (2^(y texel) - 1); z of it is lost.
 uniform sampler3D acron_layer_light;
+
+uniform vec4 acron_sheet_frame;       // The camera from the map's centre; the base, 1 / the depth.
+uniform vec3 acron_sheet_packing;     // 1 / the side of each window; the depth of a full texel.
+uniform sampler2D acron_sheet_map;    // The root of a sheet's optical depth, near and far.
 
 uniform float acron_heroes;           // Only the near ones cast shadows.
 uniform vec4 acron_hero_origin_m[4];  // The camera from a box's lowest corner; its shadow's scale.
@@ -48,12 +56,23 @@ float acron_layer_depth(vec3 offset_m) {
     return height < 1.0 ? depth : 0.0;
 }
 
-// Where a ray enters and leaves the unit cube.
-vec2 acron_cube_span(vec3 from, vec3 along) {
-    vec3 inverse = 1.0 / (along + 1e-12);  // A ray along a face would give 0 / 0.
-    vec3 low = -from * inverse, high = low + inverse;
-    vec3 enter = min(low, high), leave = max(low, high);
-    return vec2(max(max(enter.x, enter.y), max(enter.z, 0.0)), min(min(leave.x, leave.y), leave.z));
+// The optical depth of the thicker sheet toward the key light.
+float acron_sheet_depth(vec3 offset_m) {
+#if ACRON_SHEET_MAP
+    float above_m = acron_camera_m.z + offset_m.z - acron_sheet_frame.z;
+    float up = clamp(above_m * acron_sheet_frame.w, 0.0, 1.0);
+    float rise_m = 0.5 * (1.0 + up) / acron_sheet_frame.w - above_m;
+    vec2 at_m = offset_m.xy + acron_sheet_frame.xy
+        + acron_to_light.xy * (rise_m / max(acron_to_light.z, 0.03));
+    bool near = max(abs(at_m.x), abs(at_m.y)) * acron_sheet_packing.x < 0.49;
+    vec2 uv = 0.5 + at_m * (near ? acron_sheet_packing.x : acron_sheet_packing.y);
+    vec2 roots = textureLod(acron_sheet_map, uv, 0.0).rg;
+    float root = near ? roots.x : roots.y;
+    return root * root * acron_sheet_packing.z * smoothstep(0.0, 1.0, 1.0 - up)
+        / max(acron_to_light.z, 0.1);
+#else
+    return 0.0;
+#endif
 }
 
 // From a hero's box to its slot, never so near the edge as to blend with the next.
@@ -82,9 +101,9 @@ float acron_trimmed(float swept) {
     return swept * swept / (swept + 25.0);
 }
 
-// The optical depth of the deck and all heroes, as a surface is shaded by it.
+// The optical depth of the deck, a sheet and all heroes, as a surface is shaded by it.
 float acron_shadow_depth(vec3 offset_m) {
-    float depth = acron_layer_depth(offset_m);
+    float depth = acron_layer_depth(offset_m) + acron_sheet_depth(offset_m);
     for (int hero = 0; hero < ACRON_HEROES; hero++) {
         depth += acron_trimmed(acron_hero_depth(hero, offset_m));
     }

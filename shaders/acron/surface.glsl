@@ -27,7 +27,9 @@ AcronBroad acron_broad_weather(vec3 offset_m) {
     AcronGround ground = acron_ground_at(offset_m.xy);
     vec3 ambient = mix(acron_deck_light * ground.daylight, acron_sky_light, acron_above_deck(z_m));
     ambient += acron_flash_light * acron_flash_falloff(offset_m);
-    return AcronBroad(acron_key_light_at(offset_m), acron_through_fog(z_m), ambient,
+    vec3 shading = ACRON_AIR_MAP == 1 ? acron_shading_at(offset_m.xy) : vec3(1.0, acron_fog.xz);
+    float clear = acron_through_fog(z_m, shading.y, shading.z);
+    return AcronBroad(acron_key_light_at(offset_m) * shading.x, clear, ambient,
         vec3(ground.wetness, ground.puddles, ground.snow));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
-// The whole veil, with the shadows and rain shafts that the air pass found.
-#pragma include "veil.glsl"
+// The whole veil: with the shadows and rain shafts that the air pass found, and effect volumes.
+#pragma include "volume_veil.glsl"
 
 uniform sampler2D u_air_sunlit;
 uniform sampler2D u_air_shaded;
@@ -8,22 +8,19 @@ uniform sampler2D u_air_shaded;
 uniform sampler2D u_shaft_extent;
 uniform sampler2D u_shaft_light;
 
-// The share of the shafts' optical depth that lies before a distance.
-float shafts_crossed(vec4 extent, float t_m) {
-    float along = min(0.001 * t_m * extent.x / (extent.y + 1e-6) + 1e-9, 1.0);
-    return pow(along, (extent.x + 1e-6) / (extent.z + 1e-6));
-}
-
 Veil veil_to(vec2 uv, vec3 direction, float t_m) {
-    vec4 weights = knot_weights(t_m);
-    float sunlit = dot(weights, textureLod(u_air_sunlit, uv, 0.0));
-    Veil veil = air_veil(direction, t_m, sunlit, dot(weights, textureLod(u_air_shaded, uv, 0.0)));
+    AirShade shade = AirShade(textureLod(u_air_sunlit, uv, 0.0), textureLod(u_air_shaded, uv, 0.0));
+    vec4 extent = vec4(0.0), shaft = vec4(0.0);
 #if SHAFTS
-    vec4 extent = textureLod(u_shaft_extent, uv, 0.0);
-    float through = exp(-extent.x * shafts_crossed(extent, t_m));
-    vec4 shaft = textureLod(u_shaft_light, uv, 0.0);
-    veil.light = mix(shaft.rgb / (shaft.a + 1e-5), veil.light, through);
-    veil.transmittance *= through;
+    extent = textureLod(u_shaft_extent, uv, 0.0);
+    shaft = textureLod(u_shaft_light, uv, 0.0);
 #endif
-    return veil;
+#if VOLUMES
+    return veil_through_volumes(direction, t_m, shade, extent, shaft);
+#elif SHAFTS
+    float depth = extent.x * shafts_crossed(extent, t_m);
+    return with_shafts(air_veil(direction, t_m, shade), shaft, depth);
+#else
+    return air_veil(direction, t_m, shade);
+#endif
 }

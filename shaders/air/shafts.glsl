@@ -1,5 +1,6 @@
 #pragma once
-// Rain that falls from storm cells, gathered along a ray.
+// Rain and snow that fall only in places, gathered along a ray.
+#pragma include "precipitation.glsl"
 #pragma include "../camera.glsl"
 #pragma include "../phase.glsl"
 #pragma include "../cloud/heroes.glsl"
@@ -7,7 +8,10 @@
 
 uniform vec4 u_shafts[16];  // Circles round them (xy, radius), nearest first.
 uniform vec4 u_rain_drift;  // Its slant (xy); how far it has fallen; the rain that is everywhere.
-uniform sampler2D u_rain_map;  // mm/h on the ground, mm/h at the cloud's base, daylight.
+uniform float u_rain_top_m;
+// mm/h on the ground and at the cloud's base, daylight, and that base. Then the height where
+// the rain begins to form, and how much higher than at the camera it melts.
+uniform sampler2DArray u_rain_map;
 
 struct Shafts {
     float through;
@@ -17,7 +21,7 @@ struct Shafts {
     vec3 moments;   // Optical depth times 1, km and km squared.
 };
 
-// Adds a stretch of even murk, with its optical depth, its radiance and its share in the beam.
+// Adds a stretch of even rain, with its optical depth, its radiance and its share in the beam.
 void gather(inout Shafts shafts, float depth, float from_m, float length_m, vec3 light, float lit) {
     float weight = shafts.through * (1.0 - exp(-depth)), t_m = from_m + 0.5 * length_m;
     // What is hidden already would only skew the curve that stands for it all.
@@ -46,23 +50,29 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
         from_m = to_m;
         vec3 at_m = along_ray(direction, t_m);
         float z_m = acron_camera_m.z + at_m.z, height_m = z_m - acron_ground_m;
-        vec2 lands_m = at_m.xy + u_rain_drift.xy * clamp(height_m, 0.0, 2000.0);
-        vec3 map = textureLod(u_rain_map, acron_ground_uv(lands_m), 0.0).rgb;
+        vec2 uv = acron_ground_uv(at_m.xy);
+        vec4 map = textureLod(u_rain_map, vec3(uv, 0.0), 0.0);
+        vec2 levels_m = WIDE_RAIN == 1 ? textureLod(u_rain_map, vec3(uv, 1.0), 0.0).xy
+                                       : vec2(map.w + CELL_RAIN_FORMS_M, 0.0);
 
-        // Rain comes in curtains, which average 1. Virga hangs lowest where they are thickest.
+        // Rain comes in slanting curtains, which average 1. Close by, it is just as it is sampled.
+        vec2 lands_m = at_m.xy + u_rain_drift.xy * clamp(height_m, 0.0, 2000.0);
         vec3 uvw =
             vec3((lands_m - middle_m) / (LAYER_TILE_M / 9.0), (z_m + u_rain_drift.z) / 60000.0);
-        float curtain = noise_at(uvw).r;
-        float aloft =
-            smoothstep(0.75 - 0.6 * curtain, 1.0, height_m / (acron_deck.x - acron_ground_m));
-        float rain_mm_h = max(mix(map.x, map.y, aloft) - u_rain_drift.w, 1e-12);
-        // Light rain is the patchiest. Close by, it is just what the model says.
-        float patchy = min(t_m / 3000.0, 1.0) * (1.0 - 0.4 * WIDE_RAIN) / (1.0 + 0.01 * rain_mm_h);
+        float curtain = noise_at(uvw).r, far = smoothstep(500.0, 4000.0, t_m);
+        // Virga hangs lowest where they are thickest.
+        float risen = clamp(height_m / max(map.w - acron_ground_m, 1.0), 0.0, 1.0);
+        risen = mix(risen, smoothstep(0.55 - 0.6 * curtain, 0.95 - 0.3 * curtain, risen), far);
+        float formed = clamp((levels_m.x - z_m) / (levels_m.x - map.w), 0.0, 1.0);
+        float rain_mm_h = mix(map.x, map.y, risen) * formed, snow = snow_share_at(z_m - levels_m.y);
+        // Light rain is the patchiest.
+        float patchy = far * (1.0 - 0.4 * WIDE_RAIN) / (1.0 + 0.01 * rain_mm_h);
         float thick = curtain * curtain * curtain;
-        curtain = mix(1.0, 7.0 * thick * thick, patchy);
-        float depth = step_m * curtain * RAIN_PER_M * pow(rain_mm_h, RAIN_EXPONENT);
+        float per_m = precipitation_per_m(rain_mm_h + u_rain_drift.w, snow)
+            - precipitation_per_m(u_rain_drift.w, snow);
+        float depth = step_m * mix(1.0, 7.0 * thick * thick, patchy) * max(per_m, 1e-12);
 
-        float lit = acron_beam(cached_light_depth(at_m, NO_HERO));
+        float lit = acron_beam(cached_light_depth(at_m, NO_HERO) + acron_sheet_depth(at_m));
         vec3 light = acron_deck_light * map.z * ((0.4 + 0.5 * sqrt(thick)) / ACRON_PI) + beam * lit;
         gather(shafts, depth, to_m - step_m, step_m, light, lit);
         if (from_m >= span_m.y) break;
@@ -71,8 +81,8 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
 
 Shafts cross_shafts(vec3 direction) {
     Shafts shafts = Shafts(1.0, vec3(0.0), 0.0, 0.0, vec3(0.0));
-    vec2 low_m = span_below(direction, acron_deck.x + 400.0);
-    low_m.y = min(low_m.y, span_below(direction, min(acron_ground_m, acron_camera_m.z) - 300.0).x);
+    vec2 low_m = span_below(direction, u_rain_top_m);
+    low_m.y = min(low_m.y, span_below(direction, u_lowest_m).x);
 #if WIDE_RAIN
     // It may rain anywhere on the map, storms' shafts included.
     vec2 chord_m = vec2(0.0, 0.5 / acron_ground_frame.z);

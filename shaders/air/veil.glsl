@@ -6,41 +6,65 @@
 const vec4 KNOTS_M = vec4(1500.0, 6000.0, 24000.0, 96000.0);
 
 uniform float u_daylight;  // The share that storm darkness leaves at the camera.
-uniform vec3 u_fog_light;  // The key light on the fog's top.
+uniform vec3 u_fog_light;  // The key light on the fog's top, were there no cloud.
 
 struct Veil {
     vec3 transmittance;
     vec3 light;
 };
 
-// `sunlit` is the share of the air that the key light reaches, `shaded` the rest, weighted by
-// how much daylight it still has.
-Veil air_veil(vec3 direction, float t_m, float sunlit, float shaded) {
-    vec3 air = air_transmittance(direction, t_m);
-    vec3 gloom = acron_deck_light * (0.8 / ACRON_PI);
-    vec3 air_light = (acron_airlight(direction) * sunlit + gloom * shaded) * (1.0 - air);
+// At each of KNOTS_M: the share of the air so far that the key light reaches, and the rest,
+// weighted by how much daylight it still has.
+struct AirShade {
+    vec4 sunlit;
+    vec4 shaded;
+};
 
-    vec2 depths = murk_depths(direction, t_m);
-    float murk = exp(-depths.x - depths.y);
-    float beam = acron_through_fog(acron_camera_m.z);
+vec2 shade_at(AirShade shade, float t_m) {
+    float place = clamp(0.5 * log2(t_m / KNOTS_M.x), 0.0, 3.0);
+    vec4 weights = max(1.0 - abs(place - vec4(0.0, 1.0, 2.0, 3.0)), 0.0);
+    return vec2(dot(weights, shade.sunlit), dot(weights, shade.shaded));
+}
+
+// The veil of a stretch. Its air and its fog each have their own sunlit and shaded shares.
+Veil lit_veil(vec3 direction, AirDepths depths, vec2 air_shade, vec2 fog_shade) {
+    vec3 air = exp(-depths.gas), gloom = acron_deck_light * (0.8 / ACRON_PI);
+    vec3 air_light = (acron_airlight(direction) * air_shade.x + gloom * air_shade.y) * (1.0 - air);
+
+    float through = exp(-depths.fog - depths.rain);
+    float beam = acron_through_fog(acron_camera_m.z, acron_fog.x, acron_fog.z);
     float glow = mix(1.0, phase_lobe(dot(direction, acron_to_light), 0.6), 0.25 + 0.4 * beam);
-    vec3 fog_light = gloom * min(sunlit + shaded, 1.0) * 1.1
-        + mix(u_fog_light, u_fog_light.ggg, 0.4) * sunlit * glow
+    vec3 fog_light = gloom * min(fog_shade.x + fog_shade.y, 1.0) * 1.1
+        + mix(u_fog_light, u_fog_light.ggg, 0.4) * fog_shade.x * glow
             * (0.055 + 0.03 * beam + 0.17 * max(acron_to_light.z, 0.0));
     fog_light *= 1.0 + 0.5 * beam * beam;  // Its top is brighter than its depths.
     vec3 rain_light = gloom * u_daylight * (0.85 + 0.5 * direction.z);
-    vec3 murk_light = mix(rain_light, fog_light, depths.x / (depths.x + depths.y + 1e-9));
-    murk_light *= 1.0 - murk;
+    vec3 light = mix(rain_light, fog_light, depths.fog / (depths.fog + depths.rain + 1e-9));
+    light *= 1.0 - through;
 
-    // From inside the murk it hides the air; from above, the air hides it.
-    float top_m = depths.x > depths.y ? acron_fog.z : acron_deck.x;
+    // From inside fog or rain, that hides the air; from above, the air hides it.
+    float top_m = depths.fog > depths.rain ? acron_fog.z : acron_deck.x;
     float outside = smoothstep(0.0, 300.0, acron_camera_m.z - top_m);
-    return Veil(
-        air * murk, mix(murk_light + air_light * murk, air_light + murk_light * air, outside));
+    return Veil(air * through, mix(light + air_light * through, air_light + light * air, outside));
 }
 
-// Interpolates values kept at KNOTS_M.
-vec4 knot_weights(float t_m) {
-    float place = clamp(0.5 * log2(t_m / KNOTS_M.x), 0.0, 3.0);
-    return max(1.0 - abs(place - vec4(0.0, 1.0, 2.0, 3.0)), 0.0);
+// How far along a ray it meets the fog's top, if it does before `t_m`.
+float fog_entry_m(vec3 direction, float t_m) {
+    float above_m = max(acron_camera_m.z - acron_fog.z, 0.0);
+    return t_m * above_m / max(-along_ray(direction, t_m).z, above_m + 1e-3);
+}
+
+// Fog is lit as it is where it can be seen. Were it lit as the whole ray is, whatever lay behind it
+// would show in its brightness.
+float fog_seen_m(vec3 direction, float entry_m, float t_m) {
+    float seen_m = 1.0 / max(max(0.5 * acron_fog.x, abs(direction.z) / 600.0), 1.0 / 6000.0);
+    return min(entry_m + seen_m, t_m);
+}
+
+Veil air_veil(vec3 direction, float t_m, AirShade shade) {
+    vec2 depths = fog_and_rain_depths(direction, t_m);
+    float entry_m = fog_entry_m(direction, t_m);
+    float seen_m = mix(entry_m, t_m, 8.0 / max(depths.x, 8.0));  // Likewise for the air behind it.
+    return lit_veil(direction, AirDepths(gas_depth(direction, seen_m), depths.x, depths.y),
+        shade_at(shade, seen_m), shade_at(shade, fog_seen_m(direction, entry_m, t_m)));
 }

@@ -25,12 +25,12 @@ Envelope layer_envelope(vec3 offset_m) {
     vec3 at_m = offset_m + vec3(acron_layer_origin_m, acron_camera_m.z - column.base_m);
     vec2 from_axis_m = vec2(max(column.footprint_m + column.radius_m, 0.0), LAYER_ASPECT * at_m.z);
     float dome_m = length(from_axis_m) - column.radius_m;
-    float profile = min(min(-dome_m / LAYER_EDGE_M, at_m.z / column.base_edge_m), 1.0);
+    float profile = min(min(-dome_m / column.edge_m, at_m.z / column.base_edge_m), 1.0);
     vec3 uvw = vec3(at_m.xy, at_m.z + dot(at_m.xy, LAYER_NOISE_TILT)) / LAYER_NOISE_TILE_M;
     uvw.z -= u_boil.x;
     float ripe = clamp(at_m.z / RIPE_HEIGHT_M, 0.0, 1.0);
     float full = mix(mix(BASE_DENSITY, 1.0, ripe), SHEET_DENSITY, column.stratiform);
-    return Envelope(max(dome_m, -at_m.z), profile, LAYER_EDGE_M, 0.6 * column.stratiform, ripe,
+    return Envelope(max(dome_m, -at_m.z), profile, column.edge_m, 0.6 * column.stratiform, ripe,
         full, uvw, vec3(at_m.z, column.depth_m, column.stratiform), NO_HERO);
 }
 
@@ -51,7 +51,7 @@ void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
     float inside = -distance_m / form.y - HERO_RETREAT_EDGES * (1.0 - life);
     float frozen = clamp(inside / ICE_EDGES, 0.0, 1.0), liquid = 1.0 - ice;
     float profile = mix(
-        min(voxel.g, inside + 0.1), mix(ICE_RIM, 1.0, frozen), ice * clamp(8.0 * inside, 0.0, 1.0));
+        min(voxel.g, inside + HERO_FRINGE_EDGES), mix(ICE_RIM, 1.0, frozen), ice * clamp(8.0 * inside, 0.0, 1.0));
     profile = min(profile / narrowing, 1.0);
     if (outside_m == 0.0 && profile > envelope.profile
         && (profile > 0.0 || clear_m < 0.0 && envelope.profile < 0.0)) {

@@ -62,7 +62,8 @@ vec3 ice_radiance(vec3 offset_m, vec3 direction, float shade, float depth) {
     float once = (0.9 + 0.4 * phase_lobe(cosine, 0.75)) / (4.0 * ACRON_PI) * exp(-0.3 * shade);
     float diffuse = (0.04 + 0.12 * abs(acron_to_light.z)) * (1.0 - exp(-0.7 * depth))
         / (1.0 + 0.3 * shade);
-    return acron_key_light_at(offset_m) * (once + diffuse) + u_cloud_sky_light * (0.6 / ACRON_PI);
+    vec3 beam = acron_key_light_at(offset_m) * acron_beam(acron_sheet_depth(offset_m));
+    return beam * (once + diffuse) + u_cloud_sky_light * (0.6 / ACRON_PI);
 }
 
 void add_ice_cloud(
@@ -98,12 +99,14 @@ void add_ice_cloud(
         shade += stride_m * ice_per_m(cloud, at_m + to_light * stride_m * (index + 0.5), 0.5);
     }
     Veil veil = veil_to(uv, direction, t_m);
-    vec3 radiance = ice_radiance(offset_m, direction, shade, -log(passed + 1e-4));
+    float depth = max(-log(passed + 1e-4), 1e-4);
+    vec3 radiance = ice_radiance(offset_m, direction, shade, depth);
     vec4 own = opacity * vec4(radiance * veil.transmittance + veil.light, 1.0);
 
     bool is_nearer = t_m < mean_m(seen);
     float shown = is_nearer ? 1.0 : 1.0 - seen.cloud.a, kept = is_nearer ? 1.0 - opacity : 1.0;
-    seen = Seen(shown * own + kept * seen.cloud, min(seen.front_m, front_m),
+    vec4 levels_m = extended_levels_m(vec4(SKY_M), 0.0, depth, front_m, 2.0 * t_m - front_m);
+    seen = Seen(shown * own + kept * seen.cloud, levels_with(seen, levels_m, opacity),
         shown * opacity * t_m + kept * seen.weighted_m, seen.steps + int(steps));
 }
 

@@ -18,8 +18,8 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
     Envelope envelope = envelope_at(offset_m);
     float beam = scattered_beam(envelope, offset_m, direction, weights, jitter);
     // Over the long paths into deep shade, water absorbs a little red.
-    vec3 direct =
-        acron_key_light_at(offset_m) * beam * mix(DEEP_TINT, vec3(1.0), min(beam * 9.0, 1.0));
+    vec3 direct = acron_key_light_at(offset_m) * acron_beam(acron_sheet_depth(offset_m)) * beam
+        * mix(DEEP_TINT, vec3(1.0), min(beam * 9.0, 1.0));
 
     // Cloud that noise has cut deep into its envelope lies in a crease, and sees less sky.
     float open = (1.0 - 0.55 * clamp(envelope.profile, 0.0, 1.0))
@@ -40,10 +40,10 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
 
 // Inside cloud a ray ends within metres, and would see only an even grey. The eye sees thicker
 // and thinner wisps stream past: this is their shading, on two shells round the camera.
-float wisp_shading(vec3 direction, float front_m) {
+float wisp_shading(vec3 direction, float cloud_m) {
     const float TILE_M = LAYER_NOISE_TILE_M / 16.0;
     vec3 camera = vec3(acron_layer_origin_m, acron_camera_m.z - acron_deck.x) / TILE_M;
     float near = noise_at(camera + direction * (30.0 / TILE_M)).g;
     float far = noise_at(camera + direction * (75.0 / TILE_M)).g;
-    return 1.0 + (0.3 * near + 0.2 * far - 0.25) * exp(-front_m / 50.0);
+    return 1.0 + (0.3 * near + 0.2 * far - 0.25) * exp(-cloud_m / 60.0);
 }

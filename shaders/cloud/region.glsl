@@ -12,13 +12,13 @@ vec4 region_nodes(vec2 offset_m, float first_column) {
     return textureLod(u_region_map, texel / REGION_TEXELS, 0.0);
 }
 
-// The low deck's spread, base and depth in metres, and how stratiform it is.
+// The low deck's spread, base and depth in metres, and how stratiform it is less its streets.
 vec4 region_deck(vec2 offset_m) {
     vec4 nodes = region_nodes(offset_m, 0.0);
-    return vec4(nodes.rgb * REGION_RANGE_M + REGION_LOWEST_M, nodes.a);
+    return vec4(nodes.rgb * REGION_RANGE_M + REGION_LOWEST_M, 2.0 * nodes.a - 1.0);
 }
 
-// The cover and veil of the first sheet, and of the second.
+// The cover and veil of the first sheet, and of the second. Veils are packed from -1..1.
 vec4 region_sheets(vec2 offset_m) {
     return region_nodes(offset_m, REGION_NODES);
 }

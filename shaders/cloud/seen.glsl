@@ -8,7 +8,7 @@ uniform float u_cloud_range_m;
 
 struct Seen {
     vec4 cloud;        // Premultiplied radiance, and opacity.
-    float front_m;
+    vec4 levels_m;
     float weighted_m;  // Distance, weighted by opacity.
     int steps;
 };
@@ -17,10 +17,17 @@ float mean_m(Seen seen) {
     return seen.cloud.a > 0.0 ? seen.weighted_m / seen.cloud.a : SKY_M;
 }
 
+// Of what has been seen and one more cloud.
+vec4 levels_with(Seen seen, vec4 levels_m, float opacity) {
+    return levels_m.x < seen.levels_m.x
+        ? merged_levels_m(levels_m, opacity, seen.levels_m, seen.cloud.a)
+        : merged_levels_m(seen.levels_m, seen.cloud.a, levels_m, opacity);
+}
+
 void add_clouds(inout Seen seen, vec2 uv, vec3 direction, vec2 span_m, vec2 jitter) {
     Trace trace = trace_clouds(direction, span_m, jitter);
-    float opacity = min((1.0 - exp(-trace.depth)) / (1.0 - exp(-OPAQUE_DEPTH)), 1.0);
-    opacity *= clamp(4.0 - 4.0 * trace.front_m / u_cloud_range_m, 0.0, 1.0);
+    float opacity = min((1.0 - exp(-trace.depth)) / MOST_OPACITY, 1.0);
+    opacity *= clamp(4.0 - 4.0 * trace.levels_m.x / u_cloud_range_m, 0.0, 1.0);
 
     vec3 weights = scattering_weights(dot(direction, acron_to_light));
     vec4 cloud = vec4(0.0);
@@ -37,7 +44,8 @@ void add_clouds(inout Seen seen, vec2 uv, vec3 direction, vec2 span_m, vec2 jitt
         weighted_m += share * t_m;
         if (opacity <= trace.ends[point]) break;
     }
-    seen = Seen(cloud + seen.cloud * (1.0 - in_front), min(seen.front_m, trace.front_m),
+    vec4 levels_m = DISTANT == 1 ? levels_with(seen, trace.levels_m, opacity) : trace.levels_m;
+    seen = Seen(cloud + seen.cloud * (1.0 - in_front), levels_m,
         weighted_m + seen.weighted_m * (1.0 - in_front), seen.steps + trace.steps);
 }
 

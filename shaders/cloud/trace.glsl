@@ -2,16 +2,16 @@
 // Walks a ray through the layer and the heroes, gathering optical depth alone. Light is dear, so
 // the walk only notes a few points, spread evenly over the opacity, at which to work it out.
 #pragma include "density.glsl"
+#pragma include "levels.glsl"
 #pragma include "../camera.glsl"
 
 uniform vec2 u_layer_span_m;  // The heights that the low deck lies between.
 
-const float OPAQUE_DEPTH = 4.6;
 const float SWELL_PER_M = 0.004;
 
 struct Trace {
     float depth;
-    float front_m;  // Where cloud begins.
+    vec4 levels_m;
     vec4 points_m;
     vec4 ends;      // The opacity up to which each point stands for the cloud.
     int steps;
@@ -46,7 +46,7 @@ vec4 marks_for(vec4 ends, float jitter) {
 }
 
 Trace trace_clouds(vec3 direction, vec2 span_m, vec2 jitter) {
-    Trace trace = Trace(0.0, SKY_M, vec4(0.0), vec4(1.0, 2.0, 3.0, 4.0) / LIGHT_POINTS, 0);
+    Trace trace = Trace(0.0, vec4(SKY_M), vec4(0.0), vec4(1.0, 2.0, 3.0, 4.0) / LIGHT_POINTS, 0);
     vec4 marks = marks_for(trace.ends, jitter.y);
     float last_m = SKY_M;
     float t_m = span_m.x, step_m = 0.0, before = -1.0;
@@ -95,7 +95,7 @@ Trace trace_clouds(vec3 direction, vec2 span_m, vec2 jitter) {
             share = before < 0.0 ? sqrt(share) : share;
             trace.points_m =
                 mix(trace.points_m, from_m + (to_m - from_m) * share, step(trace.depth, marks));
-            trace.front_m = min(trace.front_m, from_m);
+            trace.levels_m = extended_levels_m(trace.levels_m, trace.depth, added, from_m, to_m);
             trace.depth += added;
         }
         before = now;

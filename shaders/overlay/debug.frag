@@ -4,7 +4,7 @@
 
 uniform float u_debug_view;  // The order of DEBUG_VIEWS in acron/render/overlays.py.
 uniform sampler2D u_marched_distance;
-uniform sampler2D u_rain_map;
+uniform sampler2DArray u_rain_map;
 
 in vec2 v_uv;
 out vec4 o_colour;
@@ -23,7 +23,7 @@ vec3 weather_map() {
     vec3 colour = mix(vec3(0.02, 0.02 + 0.15 * acron_ground_at(offset_m).wetness, 0.02), vec3(0.8),
         smoothstep(0.3, 0.6, cloud));
     colour = mix(colour, vec3(0.0, 0.15, 1.0),
-        1.0 - exp(-0.1 * textureLod(u_rain_map, acron_ground_uv(offset_m), 0.0).r));
+        1.0 - exp(-0.1 * textureLod(u_rain_map, vec3(acron_ground_uv(offset_m), 0.0), 0.0).r));
     return length(offset_m) < 600.0 ? vec3(1.0, 0.0, 0.0) : colour;
 }
 

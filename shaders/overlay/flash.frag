@@ -3,6 +3,7 @@
 #pragma include "../air/lookup.glsl"
 
 uniform sampler2D u_scene_depth;
+uniform sampler2D u_cloud_distance;
 
 in vec2 v_uv;
 out vec4 o_colour;

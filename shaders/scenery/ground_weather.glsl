@@ -45,7 +45,7 @@ AcronBroad carry_weather(vec3 offset_m) {
 }
 #else
 AcronWeather ground_weather(vec3 offset_m) {
-    float depth = acron_layer_depth(offset_m), unshaded = 1.0;
+    float depth = acron_layer_depth(offset_m) + acron_sheet_depth(offset_m), unshaded = 1.0;
 #if STORMS_BY_PIXEL
     depth += acron_trimmed(
         acron_box_depth(v_storm_origin_m, v_storm_scale, v_storm_slot, vec2(0.0), offset_m));

@@ -65,7 +65,7 @@ def test_sun_column_is_the_integral_of_extinction():
 def test_a_sheet_shades_only_what_lies_under_it(genus):
     clouds = Clouds(sheets=(Sheet(0.8, 6000, genus=genus),))
     assert clouds.sun_column(scattered(500, (1e5, 1e5, 0)), UP).mean() > 0.05
-    assert not clouds.sun_column(scattered(500, (1e5, 1e5, 0), (0, 0, 7000)), UP).any()
+    assert not clouds.sun_column(scattered(500, (1e5, 1e5, 0), (0, 0, 7200)), UP).any()
 
 
 def test_an_added_volume_counts_and_drifts_with_the_deck():
@@ -121,4 +121,5 @@ def test_clouds_that_the_kernels_would_read_astray_are_refused():
 def test_level_light_meets_no_more_than_a_sheet_can_hold(up):
     clouds = Clouds(sheets=(Sheet(1.0, genus="altocumulus"),))
     depths = clouds.sun_column([*scattered(50, (9000, 9000, 3000)), (0, 0, -1e12)], (1, 0.3, up))
-    assert 0 <= depths.min() < depths.max() < 10 * GENERA["altocumulus"].cells
+    fullest = 1.5 * GENERA["altocumulus"].cells  # the middle of a cell in a closed sheet
+    assert 0 <= depths.min() < depths.max() < 10 * fullest

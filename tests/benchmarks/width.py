@@ -85,7 +85,7 @@ def frame(made, step_s=FRAME_S):
     snapshot = made.snapshot.around(0.0, 0.0)
     snapshot.ground(0.0, 0.0)
     snapshot.strikes(max(before_s, snapshot.site.sim_s - 60), snapshot.site.sim_s)
-    return snapshot.murks
+    return snapshot.volume_optics
 
 
 def framed(keys):

@@ -18,7 +18,7 @@ from acron.render.inputs import Inputs
 from acron.render.uniforms import Uniforms
 from acron.screenshots import assert_matches, render_view
 from acron.viewer.stage import Stage
-from acron.world import Snapshot
+from acron.world import snapshot
 
 pytest.importorskip("flip_evaluator")
 
@@ -78,13 +78,12 @@ def pin_uniform(monkeypatch, name, value):
 
 
 def zero_ground(monkeypatch, *fields):
-    ground = Snapshot.ground
+    ground_of = snapshot.ground_of
 
-    def cut_off(self, x_m, y_m):
-        whole = ground(self, x_m, y_m)
-        return whole._replace(**dict.fromkeys(fields, 0 * whole.wetness))
+    def cut_off(*arguments):
+        return ground_of(*arguments)._replace(**dict.fromkeys(fields, 0.0))
 
-    monkeypatch.setattr(Snapshot, "ground", cut_off)
+    monkeypatch.setattr(snapshot, "ground_of", cut_off)
 
 
 def drop_heroes(monkeypatch):

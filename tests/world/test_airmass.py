@@ -243,7 +243,8 @@ def test_a_tile_of_ones_own(tmp_path):
 
 def test_weather_that_is_the_same_everywhere_has_plain_answers():
     snapshot = World(load_scenario("fair")).snapshot
-    assert (snapshot.tile_at(0, 0), snapshot.fronts(0, 0, 1e5), snapshot.murks) == (None, (), ())
+    assert (snapshot.tile_at(0, 0), snapshot.fronts(0, 0, 1e5)) == (None, ())
+    assert not snapshot.volume_optics
     assert not (snapshot.varies or snapshot.widespread_rain)
     with pytest.raises(InputError, match="a place"):
         snapshot.around(float("nan"), 0)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from acron.world import World, load_scenario
-from acron.world.locality import as_veiled
 
 # On this clock the sun is high at midnight, so that there are thermals.
 EVE = {"site.start_hour_local": "23:59:30", "site.utc_offset_h": 8}
@@ -57,7 +56,7 @@ def sheets_at_places(world):
     clouds, found = world.snapshot.clouds, {}
     upper = clouds.decks_at(*PLACES_M)[4:]
     for sheet, cover, veil in zip(clouds.sheets, upper[::2], upper[1::2], strict=False):
-        plain = as_veiled(sheet)
+        plain = sheet.veiled()
         veil = veil if clouds.decks else np.full_like(veil, plain.veil)
         found[plain.genus, plain.height_m] = cover * np.array([1 - veil, veil])
     return found

@@ -169,7 +169,8 @@ def test_set_cover_is_reached_held_and_given_back():
     world.set_cover(0.9)
     assert largest_change(trace(world, 20, 0.25)) < 0.03
     world.step(3 * 86_400)
-    assert world.snapshot.clouds.deck.cover == world.snapshot.site.cloud_cover == 0.9
+    assert world.snapshot.clouds.deck.cover == 0.9
+    assert world.snapshot.site.cloud_cover == pytest.approx(1 - 0.1 * 0.95)  # with the cirrus
     world.set_cover(None, over_s=0)
     world.step(0)
     untouched.step(3 * 86_400 + 20)

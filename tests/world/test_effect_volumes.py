@@ -29,10 +29,10 @@ def test_shapes_have_their_area_bearing_and_heights(shape, across_m, area_m2):
     tip = np.array([math.sin(math.radians(30)), math.cos(math.radians(30)), 0])
     points_m = [2990 * tip, 3010 * tip, (0, 0, 800), (0, 0, 801), (0, 0, -10)]
     assert world.sample(points_m).rain_mm_h.tolist() == [4, 0, 4, 0, 0]
-    assert world.snapshot.widespread_rain
+    assert world.snapshot.volume_optics
 
 
-def test_each_parameter_is_set_and_changes_no_other():
+def test_each_parameter_is_set_and_only_what_falls_changes_another():
     point_m = (0, 0, 300)
     plain = world_of().sample(point_m)
 
@@ -44,6 +44,9 @@ def test_each_parameter_is_set_and_changes_no_other():
     for at, (name, value) in enumerate(zip(names, (90, 3, 2, 0.7, -1.5, 0.4), strict=True)):
         expected = read(plain)
         expected[at] = value
+        # Atlas's law for rain, and 1 km for 1 mm/h of snow.
+        if per_m := {"rain_mm_h": 0.21e-3 * 3**0.74, "snow_mm_h": 3.912e-3 * 2**0.8}.get(name):
+            expected[0] = 3.912 / (3.912 / plain.visibility_m + per_m)
         assert read(world_of({name: value}).sample(point_m)) == pytest.approx(expected), name
 
 
@@ -92,18 +95,18 @@ def test_an_added_volume_drifts_from_where_it_was_put_and_is_saved(tmp_path):
     assert np.hypot(*centre_m) > 5000
     world.save(tmp_path / "saved.acron")
     for one in (world, load_world(tmp_path / "saved.acron")):
-        (murk,) = one.snapshot.murks
-        assert (murk.x_m, murk.y_m, murk.extinction_per_m) == pytest.approx((*centre_m, 3.912 / 80))
+        (drawn,) = one.snapshot.volume_optics
+        assert (drawn.x_m, drawn.y_m, *drawn.profile) == pytest.approx((*centre_m, *[80] * 8))
         assert one.sample((*centre_m, 9)).visibility_m == 80
         one.remove_effect_volume(volume)
         one.step(0)
-        assert not one.snapshot.murks
+        assert not one.snapshot.volume_optics
 
 
 def test_the_ground_is_wet_and_dark_only_under_a_volume_that_reaches_it():
     low, high = (world_of({"rain_mm_h": 5, "light": 0.4, "low_m": z_m}) for z_m in (0, 500))
     ground = low.snapshot.ground(0, 0)
-    assert (ground.wetness, 1 - 0.75 * ground.storm_darkness) == pytest.approx((1, 0.4))
+    assert (ground.wetness, math.exp(-2 * ground.storm_darkness)) == pytest.approx((1, 0.4))
     assert high.snapshot.ground(0, 0) == low.snapshot.ground(5000, 0)
     snowy = world_of({"position_m": (4000, 0), "snow_mm_h": 1}).snapshot
     assert (snowy.snow_share_at(9), snowy.around(4000, 0).snow_share_at(9)) == (0, 1)

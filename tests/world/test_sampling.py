@@ -130,11 +130,10 @@ def test_snow_turns_to_sleet_and_rain_below_the_freezing_level():
 def test_the_decks_snow_is_what_shortens_the_view():
     snapshot = World(load_scenario("snow")).snapshot
     rest_per_m = snapshot.haze_per_m + physics.air_extinction_per_m(snapshot.site_elevation_m)
-    total_per_m = snapshot.deck_precipitation_per_m + snapshot.fog_per_m + rest_per_m
+    snow_per_m = physics.snow_extinction_per_m(snapshot.site.precipitation_mm_h)
+    total_per_m = snow_per_m + snapshot.fog_per_m + rest_per_m
     assert 3.912 / total_per_m == pytest.approx(snapshot.site.visibility_m)
-    assert snapshot.deck_precipitation_per_m == physics.snow_extinction_per_m(
-        snapshot.site.rain_mm_h
-    )
+    assert snow_per_m > 0.5 * total_per_m
 
 
 BUSY = {

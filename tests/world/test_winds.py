@@ -119,7 +119,7 @@ def test_without_drift_the_wind_blows_and_all_else_stays():
     before = world.snapshot
     world.step(3600)
     assert world.snapshot.clouds.deck.offset_m == (0, 0)
-    assert world.snapshot.murks == before.murks
+    assert world.snapshot.volume_optics[0][:2] == before.volume_optics[0][:2]
     assert (world.snapshot.fronts(0, 0, 1e4)[0].line_m == before.fronts(0, 0, 1e4)[0].line_m).all()
     assert np.hypot(*wind_at(world, (0, 0, 12_000))[0]) > 5
 

@@ -115,7 +115,8 @@ def test_all_rain_lies_in_the_shaft_and_under_the_cells_cloud(change, storm):
 
 def test_fair_cumulus_stay_fair_while_the_cell_passes():
     stormy, fair = world_of(**SHOWER), world_of(start_hour_local=15.5)
-    assert fair.snapshot.clouds.deck.cover == fair.snapshot.site.cloud_cover
+    clear_of_cirrus = 1 - (1 - fair.snapshot.site.cloud_cover) / 0.95
+    assert fair.snapshot.clouds.deck.cover == pytest.approx(clear_of_cirrus)
     for world in (stormy, fair):
         world.step_to(15.9)
     assert stormy.snapshot.site.cloud_cover == 1
@@ -156,7 +157,7 @@ def test_three_decks_take_their_own_keys_and_drift_apart():
     assert (clouds.deck.cover, clouds.deck.base_m) == (0.5, 600)
     assert [(sheet.cover, sheet.height_m) for sheet in clouds.sheets] == [(0.7, 3500), (0.2, 11e3)]
     assert math.hypot(*clouds.sheets[1].offset_m) > 1.5 * math.hypot(*clouds.deck.offset_m)
-    assert world.snapshot.site.cloud_cover == pytest.approx(1 - 0.5 * 0.3)
+    assert world.snapshot.site.cloud_cover == pytest.approx(1 - 0.5 * 0.3 * 0.8)
 
 
 def test_cumulonimbus_by_name_stands_before_the_camera():

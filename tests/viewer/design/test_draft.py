@@ -25,7 +25,7 @@ def session_of(name, keys=None):
 def places_m(world):
     snapshot = world.snapshot
     heroes = [hero.origin_m[:2] for hero in snapshot.clouds.heroes]
-    return np.array([*heroes, *(murk[:2] for murk in snapshot.murks)])
+    return np.array([*heroes, *(one[:2] for one in snapshot.volume_optics)])
 
 
 def test_edits_move_nothing_however_late_they_are_taken_up(tmp_path):

@@ -1,0 +1,24 @@
+#pragma once
+// Where along a ray its cloud lies, so that an object at any distance gets its share of it.
+// `levels_m` is where cloud begins, and where it reaches each of LEVEL_DEPTHS, or else ends.
+
+const float OPAQUE_DEPTH = 4.6, MOST_OPACITY = 0.99;  // The one leaves the other.
+const vec3 LEVEL_DEPTHS = vec3(0.25, 1.1, OPAQUE_DEPTH);
+
+// With a stretch of even cloud, behind cloud of optical depth `before`.
+vec4 extended_levels_m(vec4 levels_m, float before, float added, float from_m, float to_m) {
+    vec3 reached_m = from_m + (to_m - from_m) * clamp((LEVEL_DEPTHS - before) / added, 0.0, 1.0);
+    return vec4(min(levels_m.x, from_m), mix(levels_m.yzw, reached_m, step(before, LEVEL_DEPTHS)));
+}
+
+// Of one cloud in front of another.
+vec4 merged_levels_m(vec4 near_m, float near_opacity, vec4 far_m, float far_opacity) {
+    const vec3 OPACITIES = vec3(0.22, 0.67, 0.98);
+    // A faint veil would otherwise spread the far cloud's front all over the gap between them.
+    float front = near_opacity / min(near_opacity + far_opacity + 1e-9, OPACITIES.x);
+    vec4 near = vec4(min(front, 1.0), step(OPACITIES, vec3(near_opacity)));
+    vec4 levels_m = mix(far_m, near_m, far_opacity > 0.0 ? near : vec4(1.0));
+    levels_m.y = max(levels_m.x, levels_m.y);
+    levels_m.z = max(levels_m.y, levels_m.z);
+    return vec4(levels_m.xyz, max(levels_m.z, levels_m.w));
+}
