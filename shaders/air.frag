@@ -8,8 +8,9 @@ uniform float u_cloud_top_m;
 in vec2 v_uv;
 layout(location = 0) out vec4 o_sunlit;
 layout(location = 1) out vec4 o_shaded;
-layout(location = 2) out vec4 o_shaft_extent;
+layout(location = 2) out vec4 o_shaft_levels;
 layout(location = 3) out vec4 o_shaft_light;
+layout(location = 4) out vec4 o_shaft_sunlit;  // The opacity of rain that the beam reaches.
 
 // The mean, over a stretch of the ray, of the beam and of the daylight left in shadow.
 vec2 mean_light(vec3 direction, float from_m, float to_m) {
@@ -75,16 +76,10 @@ void find_shafts(vec3 direction) {
     Shafts shafts = cross_shafts(direction);
     float opacity = 1.0 - shafts.through, seen_m = shafts.seen_m / max(opacity, 1e-6) + 1.0;
     Veil veil = air_veil(direction, seen_m, AirShade(o_sunlit, o_shaded));
-    o_shaft_light = vec4(shafts.light * veil.transmittance + veil.light * opacity, opacity);
-
-    // Optical depth is taken to grow as a power of distance, with the same mean and variance:
-    // evenly in rain that is all round, and steeply at a far shaft.
-    vec2 mean = shafts.moments.yz / max(shafts.moments.x, 1e-9) + 1e-6;
-    float spread = clamp(mean.y / (mean.x * mean.x) - 1.0, 0.002, 1.0);
-    float power = sqrt(1.0 + 1.0 / spread) - 1.0, end_km = mean.x * (1.0 + 1.0 / power);
-    float depth = min(shafts.moments.x, 60.0);  // So that the products fit half floats.
-    o_shaft_extent =
-        vec4(depth * vec3(1.0, end_km, 1.0 / power), shafts.sunlit * veil.transmittance.g);
+    float shown = min(opacity / MOST_OPACITY, 1.0);
+    o_shaft_light = shown * vec4(shafts.light / max(opacity, 1e-6) * veil.transmittance + veil.light, 1.0);
+    o_shaft_levels = 0.001 * shown * shafts.levels_m;
+    o_shaft_sunlit = vec4(shafts.sunlit * veil.transmittance.g);
 }
 
 void main() {
@@ -94,6 +89,6 @@ void main() {
 #if SHAFTS
     find_shafts(direction);
 #else
-    o_shaft_extent = o_shaft_light = vec4(0.0);
+    o_shaft_levels = o_shaft_light = o_shaft_sunlit = vec4(0.0);
 #endif
 }

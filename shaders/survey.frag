@@ -7,7 +7,7 @@ uniform sampler2D u_marched_levels;
 layout(location = 0) out vec4 o_range;
 // Opacity; the mean in km, premultiplied; its weight; the mean green of opaque cloud.
 layout(location = 1) out vec4 o_distance;
-layout(location = 2) out vec4 o_levels;  // In km: see cloud/levels.glsl.
+layout(location = 2) out vec4 o_levels;  // In km: see levels.glsl.
 
 void main() {
     vec2 texel = 1.0 / textureSize(u_marched, 0), uv = gl_FragCoord.xy * texel;

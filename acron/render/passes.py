@@ -17,6 +17,7 @@ _AUX_PLANES = (
     p3d.GraphicsOutput.RTP_aux_hrgba_0,
     p3d.GraphicsOutput.RTP_aux_hrgba_1,
     p3d.GraphicsOutput.RTP_aux_hrgba_2,
+    p3d.GraphicsOutput.RTP_aux_hrgba_3,
 )
 
 
@@ -80,7 +81,7 @@ class Screen:
 
 
 class Target:
-    """A float buffer with up to four colour textures, at a fraction of the picture's size."""
+    """A float buffer with up to five colour textures, at a fraction of the picture's size."""
 
     def __init__(
         self,

@@ -72,7 +72,7 @@ class Pipeline:
     def _build(self, quality: Quality, inputs: Mapping[str, object], transparency: bool) -> None:
         scene = self._target("scene", depth=True)
         glass = self._target("transparent", depth=True) if transparency else scene
-        air = self._target("air", outputs=4, stride=quality.air_stride)
+        air = self._target("air", outputs=5, stride=quality.air_stride)
         march = self._target("march", outputs=3, stride=quality.stride)
         survey = self._target("survey", outputs=3, stride=quality.stride)
         self._histories = self._target("resolve"), self._target("resolve")
@@ -84,7 +84,7 @@ class Pipeline:
         for target, names in (
             (scene, "scene scene_depth"),
             (glass, "glass glass_depth"),
-            (air, "air_sunlit air_shaded shaft_extent shaft_light"),
+            (air, "air_sunlit air_shaded shaft_levels shaft_light shaft_sunlit"),
             (march, "marched marched_distance marched_levels"),
             (survey, "range cloud_distance cloud_levels"),
             (self.composite, "radiance"),

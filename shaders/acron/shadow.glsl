@@ -96,16 +96,16 @@ float acron_hero_depth(int hero, vec3 offset_m) {
         acron_hero_slot[hero], vec2(0.0), offset_m);
 }
 
-// The sweep blurs a hero's deep shadow outward; this trims it.
-float acron_trimmed(float swept) {
-    return swept * swept / (swept + 25.0);
+// The sweep blurs a hero's deep shadow outward; this trims it. A shrunken hero has little blur.
+float acron_trimmed(float swept, float scale) {
+    return swept * swept / (swept + 25.0 * scale * scale + 1e-6);
 }
 
 // The optical depth of the deck, a sheet and all heroes, as a surface is shaded by it.
 float acron_shadow_depth(vec3 offset_m) {
     float depth = acron_layer_depth(offset_m) + acron_sheet_depth(offset_m);
     for (int hero = 0; hero < ACRON_HEROES; hero++) {
-        depth += acron_trimmed(acron_hero_depth(hero, offset_m));
+        depth += acron_trimmed(acron_hero_depth(hero, offset_m), acron_hero_origin_m[hero].w);
     }
     return depth;
 }

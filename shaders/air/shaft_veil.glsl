@@ -1,15 +1,25 @@
 #pragma once
 // Adds the rain shafts that the air pass found to a veil.
 #pragma include "veil.glsl"
+#pragma include "../levels.glsl"
 
-// The share of the shafts' optical depth that lies before a distance.
-float shafts_crossed(vec4 extent, float t_m) {
-    float along = min(0.001 * t_m * extent.x / (extent.y + 1e-6) + 1e-9, 1.0);
-    return pow(along, (extent.x + 1e-6) / (extent.z + 1e-6));
+uniform sampler2D u_shaft_levels;  // In km. Both are premultiplied by the shafts' opacity.
+uniform sampler2D u_shaft_light;
+
+struct SeenShafts {
+    vec3 light;
+    float opacity;
+    vec4 levels_m;
+};
+
+SeenShafts shafts_at(vec2 uv) {
+    vec4 light = textureLod(u_shaft_light, uv, 0.0);
+    float inverse = 1.0 / max(light.a, 1e-4);
+    return SeenShafts(
+        light.rgb * inverse, light.a, 1000.0 * inverse * textureLod(u_shaft_levels, uv, 0.0));
 }
 
-Veil with_shafts(Veil veil, vec4 shaft, float depth) {
+Veil with_shafts(Veil veil, SeenShafts shafts, float depth) {
     float through = exp(-depth);
-    return Veil(
-        veil.transmittance * through, mix(shaft.rgb / (shaft.a + 1e-5), veil.light, through));
+    return Veil(veil.transmittance * through, mix(shafts.light, veil.light, through));
 }

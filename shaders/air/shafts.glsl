@@ -2,6 +2,7 @@
 // Rain and snow that fall only in places, gathered along a ray.
 #pragma include "precipitation.glsl"
 #pragma include "../camera.glsl"
+#pragma include "../levels.glsl"
 #pragma include "../phase.glsl"
 #pragma include "../cloud/heroes.glsl"
 #pragma include "../cloud/noise.glsl"
@@ -18,20 +19,25 @@ struct Shafts {
     vec3 light;
     float sunlit;   // The opacity of rain that the beam reaches.
     float seen_m;   // Distance, weighted by opacity.
-    vec3 moments;   // Optical depth times 1, km and km squared.
+    float depth;
+    vec4 levels_m;
 };
 
 // Adds a stretch of even rain, with its optical depth, its radiance and its share in the beam.
 void gather(inout Shafts shafts, float depth, float from_m, float length_m, vec3 light, float lit) {
     float weight = shafts.through * (1.0 - exp(-depth)), t_m = from_m + 0.5 * length_m;
-    // What is hidden already would only skew the curve that stands for it all.
-    depth *= min(shafts.through * 200.0, 1.0);
     shafts.through -= weight;
     shafts.light += weight * light;
     shafts.sunlit += weight * lit;
     shafts.seen_m += weight * t_m;
-    float square_m2 = t_m * t_m + length_m * length_m / 12.0;
-    shafts.moments += depth * vec3(1.0, 0.001 * t_m, 1e-6 * square_m2);
+    if (depth > 0.0) {
+        vec4 levels_m =
+            extended_levels_m(shafts.levels_m, shafts.depth, depth, from_m, from_m + length_m);
+        // A trace of rain moves the front and the end only in proportion, or they would flicker.
+        shafts.levels_m = vec4(mix(from_m, shafts.levels_m.x, min(shafts.depth / 0.02, 1.0)),
+            mix(shafts.levels_m.yzw, levels_m.yzw, min(depth / min(shafts.depth + depth, 0.002), 1.0)));
+    }
+    shafts.depth += depth;
 }
 
 // `chord_m` is the ray's stretch within a shaft's circle, and `span_m` the part under the cloud.
@@ -70,7 +76,7 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
         float thick = curtain * curtain * curtain;
         float per_m = precipitation_per_m(rain_mm_h + u_rain_drift.w, snow)
             - precipitation_per_m(u_rain_drift.w, snow);
-        float depth = step_m * mix(1.0, 7.0 * thick * thick, patchy) * max(per_m, 1e-12);
+        float depth = step_m * mix(1.0, 7.0 * thick * thick, patchy) * max(per_m, 0.0);
 
         float lit = acron_beam(cached_light_depth(at_m, NO_HERO) + acron_sheet_depth(at_m));
         vec3 light = acron_deck_light * map.z * ((0.4 + 0.5 * sqrt(thick)) / ACRON_PI) + beam * lit;
@@ -80,7 +86,7 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
 }
 
 Shafts cross_shafts(vec3 direction) {
-    Shafts shafts = Shafts(1.0, vec3(0.0), 0.0, 0.0, vec3(0.0));
+    Shafts shafts = Shafts(1.0, vec3(0.0), 0.0, 0.0, 0.0, vec4(0.0));
     vec2 low_m = span_below(direction, u_rain_top_m);
     low_m.y = min(low_m.y, span_below(direction, u_lowest_m).x);
 #if WIDE_RAIN

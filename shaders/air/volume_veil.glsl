@@ -5,7 +5,7 @@
 
 #if VOLUMES
 // From one volume's edge to the next, front to back.
-Veil veil_through_volumes(vec3 direction, float t_m, AirShade shade, vec4 extent, vec4 shaft) {
+Veil veil_through_volumes(vec3 direction, float t_m, AirShade shade, SeenShafts seen) {
     vec2 spans_m[VOLUMES];
     for (int index = 0; index < VOLUMES; index++) {
         spans_m[index] = volume_span(volume_of(index), direction);
@@ -30,7 +30,7 @@ Veil veil_through_volumes(vec3 direction, float t_m, AirShade shade, vec4 extent
         AirDepths all = AirDepths(gas_depth(direction, to_m), wet.x, wet.y);
         AirDepths own = AirDepths(max(all.gas - before.gas, 0.0),
             max(all.fog - before.fog, 0.0), max(all.rain - before.rain, 0.0));
-        float shafts = SHAFTS == 1 ? extent.x * shafts_crossed(extent, to_m) : 0.0;
+        float shafts = SHAFTS == 1 ? depth_before(seen.levels_m, seen.opacity, to_m) : 0.0;
 
         // The shafts count as rain while a volume takes its share of that.
         float own_shafts = shafts - shafts_before;
@@ -52,7 +52,7 @@ Veil veil_through_volumes(vec3 direction, float t_m, AirShade shade, vec4 extent
             ? from_m + (to_m - from_m) * 2.0 / max(own.fog, 2.0)
             : fog_seen_m(direction, max(fog_entry_m(direction, to_m), from_m), to_m);
         Veil part = lit_veil(direction, own, shade_at(shade, to_m), shade_at(shade, seen_m));
-        part = with_shafts(part, shaft, own_shafts);
+        part = with_shafts(part, seen, own_shafts);
         veil.light += veil.transmittance * part.light * body.y;
         veil.transmittance *= part.transmittance;
         before = all;

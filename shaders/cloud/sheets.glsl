@@ -1,7 +1,7 @@
 #pragma once
 // The middle and high decks: the twin of acron/atmosphere/sheets.py.
 #pragma include "lighting.glsl"
-#pragma include "levels.glsl"
+#pragma include "../levels.glsl"
 #pragma include "../camera.glsl"
 #pragma include "../phase.glsl"
 

@@ -2,7 +2,7 @@
 // Walks a ray through the layer and the heroes, gathering optical depth alone. Light is dear, so
 // the walk only notes a few points, spread evenly over the opacity, at which to work it out.
 #pragma include "density.glsl"
-#pragma include "levels.glsl"
+#pragma include "../levels.glsl"
 #pragma include "../camera.glsl"
 
 uniform vec2 u_layer_span_m;  // The heights that the low deck lies between.

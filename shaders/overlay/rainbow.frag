@@ -3,6 +3,7 @@
 #pragma include "../air/lookup.glsl"
 
 uniform sampler2D u_scene_depth;
+uniform sampler2D u_shaft_sunlit;
 
 out vec4 o_colour;
 
@@ -23,10 +24,10 @@ void main() {
     vec3 phase = vec3(1.0, 0.85, 0.9) * band(angle_deg, FIRST_DEG, 0.55) + inside
         + 0.16 * band(angle_deg, SECOND_DEG, 1.0);
 
-    vec4 extent = textureLod(u_shaft_extent, uv, 0.0);
+    SeenShafts shafts = shafts_at(uv);
     float t_m = surface_distance_m(textureLod(u_scene_depth, uv, 0.0).r, ray);
-    float middle_m = 1000.0 * extent.y / (extent.x + extent.z + 1e-6);
-    float crossed = min(2.0 * shafts_crossed(extent, t_m), 1.0);
-    float seen = extent.w * crossed * (1.0 - cloud_before(uv, 0.7 * middle_m).a);
+    float crossed = 1.0 - exp(-depth_before(shafts.levels_m, shafts.opacity, t_m));
+    float seen = textureLod(u_shaft_sunlit, uv, 0.0).r * min(1.5 * crossed / (shafts.opacity + 1e-4), 1.0)
+        * (1.0 - cloud_before(uv, shafts.levels_m.y).a);
     o_colour = vec4(acron_key_light_at(vec3(0.0)) * phase * seen * (0.7 / (4.0 * ACRON_PI)), 0.0);
 }

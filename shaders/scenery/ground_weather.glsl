@@ -23,7 +23,7 @@ AcronBroad carry_weather(vec3 offset_m) {
     for (int hero = 0; hero < acron_heroes; hero++) {
         vec4 origin_m = acron_hero_origin_m[hero];
         vec3 scale = acron_hero_scale[hero].xyz;
-        past[hero] = acron_beam(acron_trimmed(acron_hero_depth(hero, offset_m)));
+        past[hero] = acron_beam(acron_trimmed(acron_hero_depth(hero, offset_m), origin_m.w));
         float apart_m = length(cross(offset_m + origin_m.xyz - 0.5 / scale, acron_to_light));
         if (apart_m < least_m) nearest = hero;
         least_m = min(least_m, apart_m);
@@ -48,7 +48,8 @@ AcronWeather ground_weather(vec3 offset_m) {
     float depth = acron_layer_depth(offset_m) + acron_sheet_depth(offset_m), unshaded = 1.0;
 #if STORMS_BY_PIXEL
     depth += acron_trimmed(
-        acron_box_depth(v_storm_origin_m, v_storm_scale, v_storm_slot, vec2(0.0), offset_m));
+        acron_box_depth(v_storm_origin_m, v_storm_scale, v_storm_slot, vec2(0.0), offset_m),
+        v_storm_origin_m.w);
     vec4 others = max(v_past_storms, vec4(equal(vec4(v_storm), vec4(0.0, 1.0, 2.0, 3.0))));
     unshaded = others.x * others.y * others.z * others.w;
 #endif

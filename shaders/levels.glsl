@@ -1,14 +1,23 @@
 #pragma once
-// Where along a ray its cloud lies, so that an object at any distance gets its share of it.
-// `levels_m` is where cloud begins, and where it reaches each of LEVEL_DEPTHS, or else ends.
+// Where along a ray its cloud or its rain lies, so that an object at any distance gets its share.
+// `levels_m` is where it begins, and where it reaches each of LEVEL_DEPTHS, or else ends.
 
 const float OPAQUE_DEPTH = 4.6, MOST_OPACITY = 0.99;  // The one leaves the other.
 const vec3 LEVEL_DEPTHS = vec3(0.25, 1.1, OPAQUE_DEPTH);
 
-// With a stretch of even cloud, behind cloud of optical depth `before`.
+// With a stretch of even extinction, behind the optical depth `before`.
 vec4 extended_levels_m(vec4 levels_m, float before, float added, float from_m, float to_m) {
     vec3 reached_m = from_m + (to_m - from_m) * clamp((LEVEL_DEPTHS - before) / added, 0.0, 1.0);
     return vec4(min(levels_m.x, from_m), mix(levels_m.yzw, reached_m, step(before, LEVEL_DEPTHS)));
+}
+
+// The optical depth before a distance, of a whole that has an opacity. It grows evenly from one
+// level to the next, and on past the last if that is opaque.
+float depth_before(vec4 levels_m, float opacity, float t_m) {
+    vec3 depths = min(LEVEL_DEPTHS, -log(1.0 - MOST_OPACITY * opacity));
+    vec3 crossed = (t_m - levels_m.xyz) / (max(levels_m.yzw - levels_m.xyz, 0.0) + 0.5);
+    crossed = clamp(crossed, vec3(0.0), vec3(1.0, 1.0, opacity < 0.999 ? 1.0 : 20.0));
+    return dot(crossed, depths - vec3(0.0, depths.xy));
 }
 
 // Of one cloud in front of another.
