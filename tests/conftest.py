@@ -5,6 +5,7 @@ import pytest
 
 # Longest first. Workers take whole files in this order, and the short rest lets them end together.
 SLOW = (
+    "tests/truth/",
     "tests/screenshots/test_screenshots.py",
     "tests/render/test_truth.py",
     "tests/render/test_host.py",

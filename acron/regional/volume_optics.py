@@ -22,7 +22,7 @@ class VolumeOptics(NamedTuple):
     volume: EffectVolume
     parameter: str
     axis: str
-    profile: Floats  # at even steps from the foot, the centre or the back end
+    profile: tuple[float, ...]  # at even steps from the foot, the centre or the back end
 
 
 def optics_of(
@@ -31,11 +31,18 @@ def optics_of(
     """Smallest first."""
     optics = []
     for index, volume in enumerate(volumes.volumes):
-        for name in (name for name in PARAMETERS if getattr(volume, name) is not None):
-            values = volumes.own_values(index, name, _axes_m(volume), sim_s).reshape(len(AXES), -1)
-            axis = int(np.ptp(values, axis=1).argmax())
+        for name in PARAMETERS:
+            if (value := getattr(volume, name)) is None:
+                continue
+            if isinstance(value, float):  # Most are, and this runs for each frame.
+                axis, profile = 0, (value,) * PROFILE_KNOTS
+            else:
+                values = volumes.own_values(index, name, _axes_m(volume), sim_s)
+                values = values.reshape(len(AXES), PROFILE_KNOTS)
+                axis = int(np.ptp(values, axis=1).argmax())
+                profile = tuple(values[axis].tolist())
             centre_m = volumes.centre_m(index, drift_m)
-            optics.append(VolumeOptics(*centre_m, volume, name, AXES[axis], values[axis]))
+            optics.append(VolumeOptics(*centre_m, volume, name, AXES[axis], profile))
     return tuple(optics)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
+from acron.regional.volume_optics import VolumeOptics
 from acron.render import light_volumes, sheet_shadows
 from acron.render.air_profiles import AirProfiles, air_profiles
 from acron.render.ground_map import GroundMap, ground_map
@@ -13,6 +14,7 @@ from acron.render.hero_ranks import drawn_clouds
 from acron.render.light_volumes import LightVolumes
 from acron.render.lighting import Lighting, light_up
 from acron.render.sky_view import SkyView, sky_view
+from acron.render.volume_inputs import drawn_optics
 from acron.world import Snapshot, World
 from acron.world.precipitation import Rates
 
@@ -32,6 +34,8 @@ class Moment:
     view: SkyView
     ground: GroundMap
     profiles: AirProfiles
+    volume_optics: tuple[VolumeOptics, ...]
+    """Those that are drawn."""
     falling: Rates
     """At the camera."""
 
@@ -69,6 +73,7 @@ class Feed:
             view=view,
             ground=ground,
             profiles=air_profiles(snapshot, clouds.deck),
+            volume_optics=drawn_optics(snapshot.volume_optics, camera_m),
             falling=snapshot.precipitation_at(camera_m),
         )
 

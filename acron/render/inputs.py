@@ -175,9 +175,9 @@ class Inputs:
             ),
             u_shafts=_nearest_shafts(snapshot, x_m, y_m),
         )
-        if snapshot.volume_optics or self._had_volumes:
-            self.uniforms.set(u_volumes=volume_rows(snapshot.volume_optics, view.position_m))
-        self._had_volumes = bool(snapshot.volume_optics)
+        if moment.volume_optics or self._had_volumes:
+            self.uniforms.set(u_volumes=volume_rows(moment.volume_optics, view.position_m))
+        self._had_volumes = bool(moment.volume_optics)
 
     def set_clouds(self, clouds: Clouds, volumes: LightVolumes, view: View) -> Contents:
         layer, camera_m = volumes.layer, view.position_m

@@ -84,7 +84,7 @@ class Painter:
             regional_air=bool(snapshot.locality and snapshot.locality.varies),
             air_map=moment.ground.light_varies,
             fog_map=moment.ground.fog_varies,
-            volumes=volume_slots(len(snapshot.volume_optics)),
+            volumes=volume_slots(len(moment.volume_optics)),
         )
         pipeline.specialise(contents, exactly=not self.history.frame)
         self._show_overlays(moment, view, dt_s, still)

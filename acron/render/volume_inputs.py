@@ -19,13 +19,17 @@ _UNUSED = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0, -1e7, -9e6, 0.0, 0.0, 0.0, 1.0, *[1.0] 
 
 def volume_slots(count: int) -> int:
     """A power of two, so that few programs are compiled."""
-    return min(1 << (count - 1).bit_length(), MOST_VOLUMES) if count else 0
+    return 1 << (count - 1).bit_length() if count else 0
 
 
-def volume_rows(optics: Sequence[VolumeOptics], camera_m: Vector) -> Floats:
+def drawn_optics(optics: Sequence[VolumeOptics], camera_m: Vector) -> tuple[VolumeOptics, ...]:
     """Those that look largest, in their own order."""
     largest = sorted(range(len(optics)), key=lambda at: _radii_away(optics[at], camera_m))
-    rows = [_row(optics[at], camera_m) for at in sorted(largest[:MOST_VOLUMES])]
+    return tuple(optics[at] for at in sorted(largest[:MOST_VOLUMES]))
+
+
+def volume_rows(drawn: Sequence[VolumeOptics], camera_m: Vector) -> Floats:
+    rows = [_row(optics, camera_m) for optics in drawn]
     return np.ravel(rows + [_UNUSED] * (MOST_VOLUMES - len(rows)))
 
 
@@ -43,5 +47,5 @@ def _row(optics: VolumeOptics, camera_m: Vector) -> tuple[float, ...]:
     axes = np.array([(east, north), (north, -east)]) / radii_m
     camera = axes @ (camera_m[0] - optics.x_m, camera_m[1] - optics.y_m)
     kind = PARAMETERS.index(optics.parameter), AXES.index(optics.axis)
-    flags = volume.shape == "rectangle", not np.ptp(optics.profile)
+    flags = volume.shape == "rectangle", len(set(optics.profile)) == 1
     return *axes.ravel(), *camera, volume.low_m, volume.high_m, *kind, *flags, *optics.profile

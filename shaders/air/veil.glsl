@@ -39,8 +39,13 @@ Veil lit_veil(vec3 direction, AirDepths depths, vec2 air_shade, vec2 fog_shade) 
             * (0.055 + 0.03 * beam + 0.17 * max(acron_to_light.z, 0.0));
     fog_light *= 1.0 + 0.5 * beam * beam;  // Its top is brighter than its depths.
     vec3 rain_light = gloom * u_daylight * (0.85 + 0.5 * direction.z);
-    vec3 light = mix(rain_light, fog_light, depths.fog / (depths.fog + depths.rain + 1e-9));
-    light *= 1.0 - through;
+
+    // Some of the rain falls through the fog. The rest lies behind it, or from above in front of it.
+    float per_fog = dot(u_rain_per_m, vec3(1.0)) / (acron_fog.x + 1e-9);
+    float mixed = depths.fog + min(depths.rain, depths.fog * per_fog);
+    float before = acron_camera_m.z > acron_fog.z ? depths.fog + depths.rain - mixed : 0.0;
+    float foggy = (exp(-before) - exp(-before - mixed)) * depths.fog / (mixed + 1e-9);
+    vec3 light = foggy * fog_light + (1.0 - through - foggy) * rain_light;
 
     // From inside fog or rain, that hides the air; from above, the air hides it.
     float top_m = depths.fog > depths.rain ? acron_fog.z : acron_deck.x;
