@@ -16,6 +16,8 @@ from acron.site import Model, Precipitation
 from acron.site.model import MAX_STEP_S
 from acron.site.state import STATE
 from acron.world import Scenario, World
+from acron.world.simulation import Simulation
+from acron.world.staging import changes_state
 from acron.world.surroundings import surroundings_of
 
 MAX_ROWS = 2_000_000
@@ -100,7 +102,8 @@ def forecast(
             f"{rows:,} rows are too many with effects or other extra columns, where the most is "
             f"{MAX_ROWS_WITH_EXTRAS:,}; use a longer step"
         )
-    model = Model(scenario.site, surroundings_of(scenario))
+    is_local = changes_state(scenario.effect_volumes, scenario.clouds)
+    model = Simulation(scenario) if is_local else Model(scenario.site, surroundings_of(scenario))
     states = np.empty(rows, STATE)
     world = World(scenario) if extras else None
     added: dict[str, list[float | str]] = {}

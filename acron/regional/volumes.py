@@ -13,7 +13,7 @@ from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, mod
 
 from acron import physics
 from acron.core.arrays import Floats
-from acron.core.conditions import Values
+from acron.core.conditions import Values, Vector
 from acron.core.curves import mix
 from acron.core.errors import InputError
 from acron.core.kernels import formula, lean_kernel
@@ -201,6 +201,13 @@ class Volumes:
                 values[held, parameter] = self._called(index, parameter, from_centre_m, sim_s)
         return values
 
+    def passing(self, point_m: Vector, drift_m: NDArray[np.complex128], sim_s: Floats) -> Inside:
+        """At one point, for like arrays of drifts and times. No Python function is called."""
+        values = np.empty((sim_s.size, _PARAMETERS))
+        winners = np.empty(_PARAMETERS, np.int64)
+        _fill_passing(self.table, point_m, drift_m.ravel(), sim_s.ravel(), values, winners)
+        return Inside(*(row.reshape(sim_s.shape)[()] for row in values.T))
+
     def own_values(self, index: int, name: str, points_m: Floats, sim_s: float) -> Floats:
         """What one volume sets at rows of x and y from its centre, z, radius and length."""
         parameter, shape = Inside._fields.index(name), self.table.shapes[index]
@@ -286,3 +293,17 @@ def _fill_inside(
     for at in range(len(points_m)):
         point_m = points_m[at, 0], points_m[at, 1], points_m[at, 2]
         fill_from_volumes(table, drift_m, sim_s, point_m, values[at], winners[at])
+
+
+@lean_kernel
+def _fill_passing(
+    table: VolumeTable,
+    point_m: Vector,
+    drift_m: NDArray[np.complex128],
+    sim_s: Floats,
+    values: Floats,
+    winners: NDArray[np.int64],
+) -> None:
+    for at in range(sim_s.size):
+        east_m, north_m = drift_m[at].real, drift_m[at].imag
+        fill_from_volumes(table, (east_m, north_m), sim_s[at], point_m, values[at], winners)

@@ -52,16 +52,20 @@ def mixed_moment(
             one_memory[_FILLED_BY_RAIN] = refilled[_FILLED_BY_RAIN]
             report_stores(report, memory, place)
     if any(part.snow_share != report.snow_share for _, part in parts):
-        air_c = report.open_air_c
-        humidity = physics.relative_humidity(air_c, report.open_dew_point_c)
-        wet_c = physics.wet_bulb_c(air_c, humidity, report.pressure_hpa)
-        report.snow_share = memory.snow_share = physics.snow_share(wet_c + report.wet_bulb_shift_c)
+        report.snow_share = memory.snow_share = open_snow_share(report)
     add_cells(report, _rows(cells), _rows(stages))
     name_precipitation(report)
     falling_per_m = physics.precipitation_extinction_per_m(report.rain_mm_h, report.snow_share)
     murk_per_m = place.air_per_m + report.haze_per_m + report.fog_per_m
     report.visibility_m = physics.visibility_m(murk_per_m + falling_per_m)
     return one_report, one_memory
+
+
+def open_snow_share(report: Record) -> float:
+    """Of what would fall through a report's open air."""
+    humidity = physics.relative_humidity(report.open_air_c, report.open_dew_point_c)
+    wet_c = physics.wet_bulb_c(report.open_air_c, humidity, report.pressure_hpa)
+    return float(physics.snow_share(wet_c + report.wet_bulb_shift_c))
 
 
 def _rows(table: Records) -> Records:

@@ -7,7 +7,6 @@ import numpy as np
 
 from acron.core.arrays import Floats
 from acron.core.boxes import Chosen, box_of, grouped
-from acron.site import State
 from acron.site.state import Records
 from acron.world.locality import Locality, Ray
 from acron.world.roaming import Near
@@ -36,7 +35,6 @@ class Footing(NamedTuple):
     """The open air, and what storm cells do in it, for places in one square."""
 
     start: Floats  # the site's spot
-    site: State
     locality: Locality | None
     track: TrackNow | None
     near: Near | None  # the storms near these places
@@ -55,7 +53,7 @@ class Footing(NamedTuple):
             follow_land(self.following, ray[0], spots, decks)
         if self.track:
             self.track.fill(spots)
-        if near:
-            near.fill(spots, self.site)
+        if near and locality:
+            near.fill(spots, locality.site)
             rows, spots = rows[:count], spots[:count]
         return rows, spots, self.level_decks if decks is None else decks[:count]

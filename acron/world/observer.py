@@ -88,7 +88,7 @@ class Observer:
             overrides = Overrides(volumes, self._terrain, deck.offset_m, state.sim_s)
         east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
         return Snapshot(
-            site=state,
+            site=simulation.state(),
             revision=revision,
             time_scale=time_scale,
             local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
@@ -129,11 +129,7 @@ class Observer:
             overrides=overrides,
             convection=convection,
             hills=Hills.of(self._staging.weighted_acts(now.clock_s), self._terrain, now),
-            showers=tuple(
-                shower
-                for share, one in placed
-                for shower in one.showers(share * now.plan_share, offset_m)
-            ),
+            showers=self._staging.showers(now, offset_m),
             metar=metar,
             metar_failure=metar_failure,
         )

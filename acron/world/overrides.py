@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from acron.core.arrays import Floats
-from acron.core.conditions import Values
+from acron.core.conditions import Values, Vector
 from acron.core.curves import clamp
 from acron.core.kernels import kernel
 from acron.regional.volume_optics import VolumeOptics, optics_of
@@ -54,6 +54,11 @@ class Overrides:
         return self.volumes.at(self.drift_m, self.sim_s, pairs_m).reshape(
             -1, 2, len(Inside._fields)
         )
+
+
+def over_site_m(land: Terrain) -> Vector:
+    """The point at which volumes reach the site's ground."""
+    return 0.0, 0.0, float(land.height_m(0.0, 0.0)) + _OVER_GROUND_M
 
 
 @kernel

@@ -99,6 +99,10 @@ def _built(recipe: Recipe) -> Built:
     return _in_use.setdefault(recipe, built)
 
 
+def rains(placement: Placement) -> bool:
+    return isinstance(placement, Layer) and placement.rain_mm_h > 0.0
+
+
 def _takes_the_wind(placement: Shaped | ConvectiveField) -> bool:
     if isinstance(placement, Barrier):
         return placement.from_deg is None
@@ -127,7 +131,7 @@ class Standing:
     @property
     def turns(self) -> bool:
         """Whether it stays by its hill, and so takes the shape of each later wind."""
-        return _takes_the_wind(self.placement) and not self._drifts
+        return _takes_the_wind(self.placement) and not self.drifts
 
     def turned(self, trail_m: Floats, sim_s: float) -> list[tuple[float, Self]]:
         """Its shapes in the wind of late, each after how far it has formed.
@@ -193,11 +197,16 @@ class Standing:
         return cloud if isinstance(cloud, Hero) else None
 
     @property
-    def _drifts(self) -> bool:
+    def drifts(self) -> bool:
         return isinstance(self.placement, Shaped) and self.placement.drifts
 
+    @property
+    def drift_to_site_m(self) -> Drift:
+        """That of the air which would bring its middle over the site."""
+        return self.drift_m[0] - self.middle_m[0], self.drift_m[1] - self.middle_m[1]
+
     def _moved_m(self, offset_m: Drift) -> Drift:
-        drifts = self._drifts
+        drifts = self.drifts
         return drifts * (offset_m[0] - self.drift_m[0]), drifts * (offset_m[1] - self.drift_m[1])
 
 

@@ -86,12 +86,16 @@ def shower_mm_h(shower: Any, x_m: Values, y_m: Values) -> Values:
 
 
 @formula
+def shower_through_mm_h(shower: Any, x_m: Values, y_m: Values, z_m: Values) -> Values:
+    formed = formed_share(shower.base_m, shower.base_m + SHOWER_FORMS_M, z_m)
+    return formed * shower_mm_h(shower, x_m, y_m)
+
+
+@formula
 def showers_mm_h(showers: Any, spot: Record, z_m: Values) -> Values:
     total_mm_h = 0.0
     for index in range(len(showers)):
-        shower = showers[index]
-        formed = formed_share(shower.base_m, shower.base_m + SHOWER_FORMS_M, z_m)
-        total_mm_h = total_mm_h + formed * shower_mm_h(shower, spot.x_m, spot.y_m)
+        total_mm_h = total_mm_h + shower_through_mm_h(showers[index], spot.x_m, spot.y_m, z_m)
     return total_mm_h
 
 

@@ -79,6 +79,9 @@ def _bounded(checkpoint: Checkpoint) -> Iterator[tuple[str, ArrayLike, Range]]:
     near_mm = arrived_mm - _MOST_UNCOUNTED_MM, arrived_mm + _MOST_UNCOUNTED_MM
     yield "catchment.arrived_mm", catchment.get("arrived_mm", []), near_mm
 
+    least_mm = -sum(site.get("rain_mm", []))
+    yield "extra_rain_mm", checkpoint.extra_rain_mm, (least_mm, _MOST_FALLEN_MM)
+
     times_s = [*(row[0] for row in checkpoint.drift), checkpoint.sim_s]
     for number, (at_s, next_s) in enumerate(pairwise(times_s)):
         yield f"drift.{number}.0", at_s, (-MOST_CLOCK_S, next_s)

@@ -75,6 +75,7 @@ class _Manifest(Section):
     volumes: list[SavedVolume]
     drift: list[tuple[Store, Run, Run]] = Field(default=[], max_length=1000)
     ground: SavedGround | None = None
+    extra_rain_mm: Store = 0.0
     backs_in_south: bool = False  # release 0.1.0 turned the wind clockwise with height there too
 
 
@@ -142,6 +143,7 @@ def read_saved(path: Path) -> Saved:
         [_strip(strip, members[f"strips/{at}"]) for at, strip in enumerate(manifest.strips)],
         manifest.drift,
         unpacked_ground(manifest.ground, members[_GROUND]) if manifest.ground else None,
+        manifest.extra_rain_mm,
     )
     check_ranges(checkpoint)
     if hemisphere_of(home.site.latitude_deg) < 0.0 and not manifest.backs_in_south:

@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from acron.core.arrays import Floats
-from acron.site.state import Records
+from acron.site.state import STATE, Records, State, unpack
 from acron.site.steered import SteeredModel
 from acron.terrain.scene_ground import SceneGround
 from acron.world.catchment import Catchment
 from acron.world.direction import Direction
 from acron.world.drift import DriftLog, Row
+from acron.world.gauge import Gauge
 from acron.world.scenario import Scenario
+from acron.world.site_state import apply_local_weather
 from acron.world.staging import Staging
 from acron.world.surroundings import surroundings_of
 from acron.world.track import Track
@@ -30,6 +32,7 @@ class Checkpoint(NamedTuple):
     strips: list[tuple[str, Records, Floats]]
     drift: list[Row]
     ground: SceneGround | None = None
+    extra_rain_mm: float = 0.0  # the gauge's
 
 
 class Followers:
@@ -37,11 +40,14 @@ class Followers:
 
     def __init__(self, track: Track, catchment: Catchment) -> None:
         self.track, self.catchment, self.drift = track, catchment, DriftLog()
+        self.gauge: Gauge | None = None  # from the start on
 
     def follow(self, reports: Records) -> None:
         self.track = self.track.after(reports)
         self.catchment.follow(reports)
         self.drift.follow(reports)
+        if self.gauge:
+            self.gauge.follow(reports)
 
 
 class Simulation:
@@ -67,6 +73,28 @@ class Simulation:
             followers.catchment.restore(checkpoint.catchment)
             followers.drift = DriftLog(checkpoint.drift)
             followers.track = Track.of(self.staging.cells, self.model.anchor_s, checkpoint.strips)
+        extra_mm = checkpoint.extra_rain_mm if checkpoint else 0.0
+        self._gauge = followers.gauge = Gauge(self.staging, self.model.stores(), extra_mm)
+
+    def state(self) -> State:
+        """The site model's, with the effect volumes and the placed layers over the site."""
+        if not (self.staging.changes_state or self._gauge.extra_mm):
+            return self.model.current
+        return unpack(self._local_report()[0])[0]
+
+    def record(self, sim_s: Floats, states: Records) -> None:
+        """As `Model.record` does, but each row is a `state`, and costs a step."""
+        names = list(STATE.names or ())
+        for row, at_s in enumerate(sim_s.tolist()):
+            self.model.step(at_s - self.model.sim_s)
+            states[row] = self._local_report()[names][0]
+
+    def _local_report(self) -> Records:
+        report = self.model.report.copy()
+        total_mm = report["rain_total_mm"] + self._gauge.extra_mm_after(report)
+        report["rain_total_mm"] = total_mm.clip(min=0.0)  # what is taken off again may round
+        apply_local_weather(report, self.model.background, self.staging)
+        return report
 
     @property
     def manual_rain_mm_h(self) -> float | None:
@@ -82,7 +110,7 @@ class Simulation:
         if ground is self.staging.terrain.scene:
             return
         terrain = self.scenario.terrain.land.under(ground)
-        self.staging = Staging(self.staging.direction, self.scenario, terrain)
+        self.staging = self._gauge.staging = Staging(self.staging.direction, self.scenario, terrain)
         self.revision += 1
         # Only a region lets the land's shape touch the site, whose ticks are else left as they are.
         if any(act.region for act in self.staging.acts):
@@ -99,6 +127,7 @@ class Simulation:
             direction.settled(clock_s), self.scenario, known.terrain, known
         )
         model.anchor()
+        self._gauge.staging = staging
         followers.track = followers.track.revised(staging.cells, clock_s, model.open_water)
         model.steer(staging.steering)
         self.revision += 1
@@ -114,4 +143,5 @@ class Simulation:
             self.followers.track.pieces(),
             self.followers.drift.rows(),
             self.staging.terrain.scene,
+            self._gauge.extra_mm,
         )

@@ -244,7 +244,6 @@ class Snapshot:
         """For places that have the storms of `near` round them."""
         return Footing(
             start=self.locality.start if self.locality else site_spot(self.background, self.site),
-            site=self.site,
             locality=self.locality,
             track=self.track,
             near=self.near,

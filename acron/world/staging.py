@@ -1,12 +1,14 @@
 """What a `Direction` comes to: the site's steering, the storms and the sky."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from acron.core.boxes import Box
 from acron.regional import Report
-from acron.regional.volumes import Volumes
+from acron.regional.placement_settings import Placement
+from acron.regional.volumes import EffectVolume, Volumes
 from acron.site import Background, State
 from acron.site.cell import Cell
 from acron.site.mixing import wind_of
@@ -16,14 +18,27 @@ from acron.world import lives
 from acron.world.act import Staged
 from acron.world.convection import Asked
 from acron.world.direction import Direction
+from acron.world.drift import Drift
 from acron.world.easing import MOST_CLOCK_S
 from acron.world.locality import Lights, Locality, Pins
-from acron.world.placement import Standing
+from acron.world.placement import Standing, rains
+from acron.world.precipitation import Shower
 from acron.world.roaming import Roaming
 from acron.world.scenario import CellSettings, Scenario
 from acron.world.sky import Sky, mixed_sky
 from acron.world.storms import Storm, listed_storm
 from acron.world.terrain_following import BaseFollowing, relief_of
+
+_FALLING = ("rain_mm_h", "snow_mm_h")
+_IN_STATE = (*_FALLING, "visibility_m", "light")
+
+
+def changes_state(
+    volumes: Iterable[EffectVolume], clouds: Iterable[Placement], names: Iterable[str] = _IN_STATE
+) -> bool:
+    """Whether a layer rains, or a volume sets one of these, so that the site may lie in it."""
+    is_set = (getattr(volume, name) is not None for volume in volumes for name in names)
+    return any(is_set) or any(map(rains, clouds))
 
 
 class Staging:
@@ -71,6 +86,22 @@ class Staging:
             settled_s,
             self._passing if self.roaming else None,
         )
+
+    @cached_property
+    def changes_state(self) -> bool:
+        """Whether the `State` may at some time differ from the site model's."""
+        return self._may_set(_IN_STATE)
+
+    @cached_property
+    def precipitates_locally(self) -> bool:
+        """Whether a volume or a layer may at some time change what falls."""
+        return self._may_set(_FALLING)
+
+    @cached_property
+    def settled_s(self) -> float:
+        """The clock from which `volumes` and `clouds` stay the same."""
+        spans = [*self.direction.spans, *(forms for forms, _ in self._placed)]
+        return max((span.end_s for span in spans), default=-math.inf)
 
     def weighted_acts(self, clock_s: float) -> list[tuple[float, Staged]]:
         """Those that have a share in the weather at a time."""
@@ -124,6 +155,24 @@ class Staging:
         added = ((forms.progress(clock_s), one) for forms, one in self._placed)
         return placed + [(share, one) for share, one in added if share > 0.0]
 
+    def showers(self, now: Background, offset_m: Drift) -> tuple[Shower, ...]:
+        """The rain of the placed layers, when the air has drifted so far."""
+        return tuple(
+            shower
+            for share, one in self._raining(now.clock_s)
+            for over_land in [one.over_land(self.base_following(now.clock_s), offset_m)]
+            for shower in over_land.showers(share * now.plan_share, offset_m)
+        )
+
+    def showers_over_site(self, clock_s: float) -> list[tuple[Shower, bool]]:
+        """Each before any drift but at its height over the site, and whether it drifts."""
+        return [
+            (shower, one.drifts)
+            for share, one in self._raining(clock_s)
+            for over_site in [one.over_land(self.base_following(clock_s), one.drift_to_site_m)]
+            for shower in over_site.showers(share, (0.0, 0.0))
+        ]
+
     def volumes(self, clock_s: float) -> Volumes | None:
         """The effect volumes of the act that has the most say, and those that were added."""
         act = max(self.weighted_acts(clock_s), key=lambda pair: pair[0])[1].act
@@ -136,6 +185,19 @@ class Staging:
             ]
             self._volumes[act.number] = Volumes.of(placed) if placed else None
         return self._volumes[act.number]
+
+    def _raining(self, clock_s: float) -> list[tuple[float, Standing]]:
+        placed = self.clouds(clock_s) if self.precipitates_locally else ()
+        return [(share, one) for share, one in placed if rains(one.placement)]
+
+    def _may_set(self, names: tuple[str, ...]) -> bool:
+        direction = self.direction
+        volumes = [added.volume for added in direction.effect_volumes]
+        clouds = [added.placement for added in direction.clouds]
+        for act in direction.acts:
+            volumes += act.scenario.effect_volumes
+            clouds += act.scenario.clouds
+        return changes_state(volumes, clouds, names)
 
     def _passing(self, from_s: float, to_s: float) -> list[Cell]:
         return [cell for act in self.acts for cell in act.passing(from_s, to_s)]

@@ -18,7 +18,7 @@ _CLIMATE_HISTORY_DAYS = 5  # for soil water and puddles
 
 
 def surroundings_of(scenario: Scenario) -> Surroundings:
-    """With these, a `Model` of the scenario's site has the `State` of its `World`."""
+    """With these, a `Model` of the site has its `World`'s `State`, but for volumes and layers."""
     planned = site_surroundings(scenario)
     region = region_of(scenario, scenario.site, scenario.terrain.land, scenario.timeline)
     return region.surroundings(planned) if region else planned
