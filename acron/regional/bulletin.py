@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from acron.core.errors import InputError
-from acron.regional.report import HEAD, Report, decode
+from acron.regional.report import HEAD, STATION, Report, decode
 from acron.regional.report_dates import DATE, WrittenDate, dates_in, report_dates
 from acron.regional.report_records import Record, records_in
 
@@ -16,6 +16,8 @@ _REPORT_ENDS = re.compile(
     # A date, with any label. Before the pressure, 17/15/88 is a mistyped temperature.
     rf"|(?:\n[^\n\d]{{0,40}})?{DATE.pattern}(?!\s+[AQ]\d{{4}}\b)"
 )
+SAVED_HEADING = "# Reports saved by acron\n"
+_SAVED_REPORT = re.compile(rf'({STATION}) (\d{{6}})Z ([^a-z=",;`]+)')
 _EXAMPLE = "KSFO 151756Z 28012KT 10SM FEW020 18/11 A3002"
 _LONGEST_GAP_DAYS = 62  # between two months that have a 31st
 
@@ -32,6 +34,8 @@ class Dated(NamedTuple):
 
 def read_bulletin(text: str) -> Bulletin:
     """Every report in plain text, JSON, XML or CSV. It is an `InputError` if none can be read."""
+    if saved := _saved_reports(text):
+        return Bulletin(saved, ())
     found, refused, taken = [], [], set()
     for record in records_in(text):
         for head, body, flags, dates in _parts(record):
@@ -67,6 +71,32 @@ def parse_metar(text: str) -> Report:
     if len(reports) + len(refused) > 1:
         raise InputError("this text holds several METAR reports; read_bulletin reads them all")
     return reports[0]
+
+
+def saved_text(reports: Iterable[Dated]) -> str:
+    """What `read_bulletin` reads back word for word, whatever it may come to make of other text."""
+    return SAVED_HEADING + "".join(f"{time:%Y-%m-%d}\n{report.metar}\n" for time, report in reports)
+
+
+def saved_report(metar: str) -> Report:
+    """The report that had this `Report.metar`."""
+    if not (parts := _SAVED_REPORT.fullmatch(metar)):
+        raise InputError(f"{metar[:80]!r} is not a saved METAR report")
+    return decode(parts[1], parts[2], parts[3], [], is_saved=True)
+
+
+def _saved_reports(text: str) -> tuple[Report, ...]:
+    """Empty unless it is as `saved_text` wrote it. An edited file is read as any other."""
+    if not text.startswith(SAVED_HEADING):
+        return ()
+    lines = text.splitlines()[1:]
+    try:
+        return tuple(
+            replace(saved_report(metar), near_date=datetime.date.fromisoformat(date))
+            for date, metar in zip(lines[::2], lines[1::2], strict=True)
+        )
+    except ValueError:  # an `InputError` too
+        return ()
 
 
 def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[Dated, ...]:

@@ -102,8 +102,11 @@ class Report:
         return tuple(name for name, is_missing in missing.items() if is_missing)
 
 
-def decode(station: str, stamp: str, body: str, flags: list[str]) -> Report:
-    """The report of a station at DDHHMM, from the upper-case words after and before those two."""
+def decode(station: str, stamp: str, body: str, flags: list[str], is_saved: bool = False) -> Report:
+    """The report of a station at DDHHMM, from the upper-case words after and before those two.
+
+    One that `is_saved` was once played, and so is not judged again.
+    """
     title = f"{station} {stamp}Z"
     day, hour, minute = int(stamp[:2]), int(stamp[2:4]), int(stamp[4:])
     if not (len(stamp) == 6 and 1 <= day <= 31 and hour < 24 and minute < 60):
@@ -112,9 +115,9 @@ def decode(station: str, stamp: str, body: str, flags: list[str]) -> Report:
         raise InputError(f"{title}: a report has at most {_MOST_GROUPS:,} groups")
     words = [*filter(_correction, flags), *body.split()]  # so that the text keeps a correction
     groups, ignored = _sorted_groups(" ".join(words))
-    if _is_forecast(day, words, flags, groups):
+    if not is_saved and _is_forecast(day, words, flags, groups):
         raise InputError(f"{title} is a forecast (TAF), not a METAR report")
-    if not any(groups.values()):
+    if not (is_saved or any(groups.values())):
         unread = f"; {' '.join(ignored):.60} is not understood" if ignored else ""
         raise InputError(f"{title} reports no weather{unread}")
 

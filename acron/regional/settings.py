@@ -17,7 +17,7 @@ from pydantic import Field, field_validator
 from acron.core.errors import InputError
 from acron.core.files import read_limited
 from acron.regional.airports import Airport, find_airport
-from acron.regional.bulletin import Bulletin, Dated, in_time_order, read_bulletin
+from acron.regional.bulletin import SAVED_HEADING, Bulletin, Dated, in_time_order, read_bulletin
 from acron.regional.fetch import TIMEOUT_S, default_url, fetch_metar, latest_date, now_s
 from acron.regional.report import HEAD, STATION
 from acron.site import Settings
@@ -147,7 +147,8 @@ class MetarSettings(Section):
 
     @cached_property
     def _text(self) -> str:
-        if not (self._is_file or HEAD.search(self.source.upper())):
+        is_saved = self.source.startswith(SAVED_HEADING)
+        if not (self._is_file or is_saved or HEAD.search(self.source.upper())):
             raise InputError(
                 f"{self.source[:80]!r} is not a file, an ICAO code such as KSFO, or a report "
                 "that begins with a station and a time, such as KSFO 151756Z 28012KT 10SM"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # The scale and offset that turn a value, or a colour's 24 bits, into metres.
 _UNITS = {"metres": (1.0, 0.0), "feet": (0.3048, 0.0)}
 _COLOUR_ENCODINGS = {"terrain-rgb": (0.1, -10_000.0), "terrarium": (1 / 256, -32_768.0)}
-_NO_DATA_BELOW = -9000.0  # surveys mark a void with -9999, -32768 or the least float
+NO_DATA_BELOW = -9000.0  # surveys mark a void with -9999, -32768 or the least float
 _GREY_WITHIN = 12 / 255  # of white between channels, which lossy formats stay within
 _COLOUR_WITHIN = 70.0  # levels from a legend's colour
 _MOST_UNKNOWN_SHARE = 0.1  # blended edges and lettering
@@ -53,11 +53,11 @@ def read_heights(
     values = _packed(raster) if encoding in _COLOUR_ENCODINGS else _greys(raster, np.float32)
     if raster.no_data is not None:
         values[(raster.channels == raster.no_data).all(axis=-1)] = np.nan
-    values[np.isinf(values) | (values <= _NO_DATA_BELOW) & (raster.to_metres is None)] = np.nan
+    values[np.isinf(values) | (values <= NO_DATA_BELOW) & (raster.to_metres is None)] = np.nan
     to_metres = (_UNITS | _COLOUR_ENCODINGS)[encoding] if encoding else raster.to_metres
     if to_metres and range_m is None:
         values = values * np.float32(to_metres[0]) + np.float32(to_metres[1])
-        values[values <= _NO_DATA_BELOW] = np.nan
+        values[values <= NO_DATA_BELOW] = np.nan
     if np.isnan(values).all():
         raise InputError("holds no heights: every pixel is marked as missing")
     least, most = float(np.nanmin(values)), float(np.nanmax(values))

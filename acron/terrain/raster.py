@@ -13,7 +13,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from acron.core.errors import InputError
 
 MOST_PIXELS = 40_000_000
-_PICTURE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA", "PPM")
+PICTURE_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "TGA", "PPM")
 # GDAL gets no other drivers: some follow names in a file, to other files and to the network.
 _GDAL_DRIVERS = {
     "GTiff": rb"II[*+]\0|MM\0[*+]",
@@ -53,12 +53,15 @@ def check_size(columns: int, rows: int) -> None:
         )
 
 
-def read_picture(content: bytes) -> Raster:
+def upright_picture(
+    content: bytes, formats: tuple[str, ...]
+) -> tuple[Image.Image, dict[int, object]]:
+    """With its tags, if it is a TIFF."""
     try:
         with warnings.catch_warnings(action="ignore"):  # of sizes, which are judged here
-            opened = Image.open(io.BytesIO(content), formats=_PICTURE_FORMATS)
+            opened = Image.open(io.BytesIO(content), formats=formats)
             check_size(*opened.size)
-            image = ImageOps.exif_transpose(opened)
+            return ImageOps.exif_transpose(opened), dict(getattr(opened, "tag_v2", {}))
     except InputError:
         raise
     except UnidentifiedImageError:
@@ -68,6 +71,10 @@ def read_picture(content: bytes) -> Raster:
         ) from None
     except Exception as error:  # Pillow's readers raise whatever they stumble on
         raise InputError(f"cannot be read as a picture; it may be damaged: {error}") from None
+
+
+def read_picture(content: bytes) -> Raster:
+    image, _ = upright_picture(content, PICTURE_FORMATS)
     if image.mode in ("I", "I;16", "F"):
         values = np.asarray(image)
         white = 1.0 if image.mode == "F" else 65535.0

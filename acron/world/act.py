@@ -11,8 +11,8 @@ from pydantic import AwareDatetime, Field, InstanceOf
 from acron.atmosphere import Sheet
 from acron.core.boxes import Box
 from acron.core.units import DAY_S, HOUR_S
-from acron.regional import Report, parse_metar
-from acron.regional.bulletin import Dated
+from acron.regional import Report
+from acron.regional.bulletin import Dated, saved_report
 from acron.regional.fetch import LiveReports
 from acron.regional.report import STATION
 from acron.regional.timeline import Timeline
@@ -51,7 +51,7 @@ class Received:
 
     @cached_property
     def dated(self) -> Dated:
-        return Dated(self.time.astimezone(datetime.UTC), parse_metar(self.text))
+        return Dated(self.time.astimezone(datetime.UTC), saved_report(self.text))
 
 
 @dataclass(frozen=True, eq=False)

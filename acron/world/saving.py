@@ -21,13 +21,14 @@ from acron.site.section import Number, Section, Whole
 from acron.site.settings import MAX_RAIN_MM_H
 from acron.site.state import Records
 from acron.site.water import Water
-from acron.upper_air.wind import deck_ratio, hemisphere_of
+from acron.upper_air.wind import hemisphere_of
 from acron.world.archive import read_archive, write_archive
 from acron.world.direction import MOST_ACTS, Direction
 from acron.world.drift import Run
 from acron.world.easing import MOST_CLOCK_S
 from acron.world.saved_ground import SavedGround, packed_ground, unpacked_ground
 from acron.world.saved_ranges import check_ranges
+from acron.world.saved_upgrade import with_saved_land, with_southern_run
 from acron.world.saved_volume import SavedVolume, packed_volume, unpacked_volume
 from acron.world.scenario import Scenario
 from acron.world.simulation import Checkpoint
@@ -147,27 +148,12 @@ def read_saved(path: Path) -> Saved:
     )
     check_ranges(checkpoint)
     if hemisphere_of(home.site.latitude_deg) < 0.0 and not manifest.backs_in_south:
-        checkpoint = _with_southern_run(checkpoint)
+        checkpoint = with_southern_run(checkpoint)
     volumes = tuple(
         unpacked_volume(volume, members[f"volumes/{number}"])
         for number, volume in enumerate(manifest.volumes)
     )
     return Saved(home, checkpoint, manifest.time_scale, volumes)
-
-
-def _with_southern_run(checkpoint: Checkpoint) -> Checkpoint:
-    """With the wind's run turned, so that the low deck and all that drifts with it stay put."""
-
-    def turned(east_m: float, north_m: float) -> tuple[float, float]:
-        run_m = complex(east_m, north_m) * deck_ratio(1.0) / deck_ratio(-1.0)
-        return run_m.real, run_m.imag
-
-    site = checkpoint.site
-    east_m, north_m = turned(*site["run_east_m"], *site["run_north_m"])
-    return checkpoint._replace(
-        site=site | {"run_east_m": [east_m], "run_north_m": [north_m]},
-        drift=[(sim_s, *turned(*run_m)) for sim_s, *run_m in checkpoint.drift],
-    )
 
 
 def _manifest_values(members: Mapping[str, bytes]) -> dict[str, Any]:
@@ -192,7 +178,8 @@ def _file_name(scenario: int, key: str) -> str:
 
 def _scenario(number: int, table: dict[str, Any], members: Mapping[str, bytes]) -> Scenario:
     names = {key: _file_name(number, key) for key in OUTSIDE_FILES}
-    return unpacked(table, {key: members[name] for key, name in names.items() if name in members})
+    files = {key: members[name] for key, name in names.items() if name in members}
+    return unpacked(*with_saved_land(table, files))
 
 
 def _strip(saved: _Strip, content: bytes) -> tuple[str, Records, Floats]:

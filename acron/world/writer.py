@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from acron.climate import Climate, bundled_climates, load_climate
 from acron.core.errors import InputError
 from acron.core.files import write_together
+from acron.regional.bulletin import SAVED_HEADING, saved_text
 from acron.regional.volumes import check_savable
 from acron.site.section import Section
 from acron.upper_air import parse_sounding
@@ -31,7 +32,7 @@ def _reports_text(scenario: Scenario) -> bytes | None:
         return None
     others = (dated for _, reports in scenario.metar.neighbours for dated in reports)
     dated = (*scenario.metar.reports.dated, *others)
-    return "".join(f"{time:%Y-%m-%d}\n{report.metar}\n" for time, report in dated).encode()
+    return saved_text(dated).encode()
 
 
 def _has_bundled_climate(scenario: Scenario) -> bool:
@@ -52,7 +53,9 @@ OUTSIDE_FILES = {
     "metar.source": Outside(
         ".txt",
         _reports_text,
-        lambda content: f"\n{content.decode()}",  # so that it is never taken for a path or a code
+        lambda content: (
+            SAVED_HEADING + content.decode().removeprefix(SAVED_HEADING)
+        ),  # 0.1.0 had none
         lambda scenario: bool(scenario.metar and scenario.metar.is_live),
     ),
     "sounding": Outside(
@@ -87,9 +90,6 @@ def unpacked(keys: dict[str, Any], files: Mapping[str, bytes]) -> Scenario:
                 raise InputError(f"{key} should be held in the file, and not name another")
         if key in files:
             _put(keys, key, outside.value(files[key]))
-    if any(key.startswith("terrain.") for key in files):
-        # Version 0.1.0 had neither key, and the land of its worlds must not change.
-        keys["terrain"] = {"georeferenced": False, "sea": False} | keys["terrain"]
     return Scenario(**keys)
 
 
