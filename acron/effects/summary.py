@@ -112,7 +112,7 @@ def _air(here: Conditions, wind_mps: Values) -> Report:
         "edr_index": edr,
         "turbulence_class": air.turbulence_class(edr),
         "smoke_dispersal_index": fire.smoke_dispersal_index(
-            *moist, wind_mps, here.turbulence, here.rain_mm_h + here.snow_mm_h + here.hail_mm_h
+            *moist, wind_mps, here.turbulence, here.precipitation_mm_h
         ),
         "persistence_index": fire.persistence_index(*moist, wind_mps),
     }

@@ -33,7 +33,7 @@ Column: TypeAlias = NDArray[Any]
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """Columns of equal length: every field of `State`, and then those of any extras.
+    """Columns of equal length: every field of `State`, any extras, and `precipitation_mm_h`.
 
     `precipitation` holds places in `Precipitation`; `cells` gives their names.
     """
@@ -126,4 +126,5 @@ def forecast(
             raise InputError(f"the extra column {name} should have one value in every row")
         is_mixed = len({isinstance(value, str) for value in values}) > 1
         columns[name] = np.array(values, object if is_mixed else None)  # numbers stay numbers
+    columns.setdefault("precipitation_mm_h", states["rain_mm_h"])  # last, so that no other moves
     return Forecast(scenario, step_s, columns, tuple(added))

@@ -26,7 +26,7 @@ class Director:
         """Stop the rain if it is falling at the camera or was switched on; otherwise start it."""
         if self.manual_rain_mm_h is None:
             here = self._world.sample(camera_m)
-            raining = here.rain_mm_h + here.snow_mm_h >= NOTICEABLE_RAIN_MM_H
+            raining = here.precipitation_mm_h >= NOTICEABLE_RAIN_MM_H
         else:
             raining = self.manual_rain_mm_h > 0
         self.set_rain(0.0 if raining else MANUAL_RAIN_MM_H)

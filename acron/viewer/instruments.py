@@ -74,6 +74,7 @@ SECTIONS: dict[str, dict[str, tuple[str, _Scale]]] = {
         "wind_from_deg": ("Wind from", _BEARING),
         "lift_mps": ("Lift", _CLIMB),
         "visibility_m": ("Visibility", _SIGHT),
+        "precipitation_mm_h": ("Precipitation", _RATE),
         "rain_mm_h": ("Rain", _RATE),
         "snow_mm_h": ("Snow", _RATE),
         "hail_mm_h": ("Hail", _RATE),
@@ -139,9 +140,10 @@ _SOUNDED = (
 
 
 def plain_conditions(here: Conditions) -> Readings:
-    """One point's conditions as Python's own values, with the wind also as speed and bearing."""
+    """One point's conditions as Python's own values, with all that falls, and the wind's parts."""
     east_mps, north_mps, up_mps = wind_mps = here.wind_mps.tolist()
     values = _plain_fields(here) | {
+        "precipitation_mm_h": float(here.precipitation_mm_h),
         "wind_mps": wind_mps,
         "wind_speed_mps": math.hypot(east_mps, north_mps),
         "wind_from_deg": float(from_deg(complex(east_mps, north_mps))),

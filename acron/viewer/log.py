@@ -37,6 +37,7 @@ class Log:
         self._due_s = (now_s // _INTERVAL_S + 1) * _INTERVAL_S
         snapshot, flight = world.snapshot, pilot.flight
         record = dataclasses.asdict(snapshot.site) | {
+            "precipitation_mm_h": snapshot.site.precipitation_mm_h,
             "time_scale": snapshot.time_scale,
             "camera": [*flight.position_m, flight.bearing_deg, flight.pitch_deg],
             "speed_mps": flight.speed_mps,

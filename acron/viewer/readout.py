@@ -16,7 +16,7 @@ def readout(
     here = world.sample(flight.position_m)
     east_mps, north_mps, _ = here.wind_mps
     wind_mps = complex(east_mps, north_mps)
-    falling_mm_h = here.rain_mm_h + here.snow_mm_h
+    falling_mm_h = here.precipitation_mm_h
     rain = f"{falling_mm_h:.1f} mm/h" if falling_mm_h >= NOTICEABLE_RAIN_MM_H else "none"
     if director.manual_rain_mm_h is not None:
         rain += ", manual"

@@ -60,7 +60,7 @@ def survey(world: World, camera_m: tuple[float, float, float], reach_m: float) -
         on_grid(CELLS, terrain.height_m),
         on_grid(CELLS, terrain.land_cover),
         on_grid(CELLS, cloud_depth),
-        on_grid(CELLS, lambda *place: snapshot.ground(*place).rain_mm_h),
+        on_grid(CELLS, lambda *place: snapshot.ground(*place).precipitation_mm_h),
         on_grid(_LIFT_CELLS, wind_mps)[..., 2] if reach_m <= _LIFT_SEEN_WITHIN_M else None,
         on_grid(_WIND_CELLS, wind_mps)[..., :2],
         snapshot.fronts(x_m, y_m, reach_m),

@@ -49,3 +49,10 @@ def test_a_position_under_the_ground_is_raised_and_the_json_stays_clean():
     result = sample("fair", "--position", "0,0,0", "--json")
     assert "raised to Z = 202.0" in result.stderr
     assert json.loads(result.stdout)["position_m"] == [0, 0, 202]
+
+
+def test_precipitation_is_all_that_falls():
+    arguments = "snow", "--set", "site.manual_rain_mm_h=3"
+    here = json.loads(sample(*arguments, "--json").stdout)["conditions"]
+    assert (here["precipitation_mm_h"], here["rain_mm_h"]) == pytest.approx((3, 0))
+    assert "Precipitation        3.0" in sample(*arguments).stdout

@@ -30,7 +30,8 @@ def test_rows_equal_a_world_stepped_frame_by_frame(name, overrides, step_s):
     scenario = load_scenario(name, overrides)
     world = World(scenario)
     for row in states(forecast(scenario, 9, step_s)):
-        assert row == dataclasses.asdict(world.snapshot.site)
+        site = world.snapshot.site
+        assert row == dataclasses.asdict(site) | {"precipitation_mm_h": site.precipitation_mm_h}
         for frame_s in (0.25, 7, step_s - 7.25):
             world.step(frame_s)
 
@@ -121,6 +122,6 @@ def test_a_meteogram_is_drawn_for_short_and_long_runs(hours, step_s):
 def test_text_stays_text_in_a_cell_and_a_number_stays_a_number():
     cells = iter(["=1+1", "@sum", 'a,"b"\nc', "a\rb", -2.5, math.inf])
     run = forecast(load_scenario("fair"), 5, extras=[lambda _: {"+note": next(cells)}])
-    written = [row[-1] for row in csv.reader(io.StringIO("".join(as_csv(run))))]
+    written = [row[-2] for row in csv.reader(io.StringIO("".join(as_csv(run))))]
     assert written == ["'+note", "'=1+1", "'@sum", 'a,"b"\nc', r"a\rb", "-2.5", ""]
     assert [row["+note"] for row in json.loads("".join(as_json(run)))][-2:] == [-2.5, None]

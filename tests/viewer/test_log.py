@@ -52,3 +52,9 @@ def test_a_full_disk_leaves_no_half_line(tmp_path, keep):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert rates(path) == [1]
+
+
+def test_a_line_has_all_that_falls_at_the_site(tmp_path):
+    world = World(load_scenario("snow", {"site.manual_rain_mm_h": 3}))
+    log.Log(tmp_path / "log").keep(world, Pilot(world, opening_pose(world.scenario)), 1)
+    assert json.loads((tmp_path / "log").read_text())["precipitation_mm_h"] == pytest.approx(3)

@@ -58,6 +58,6 @@ class Smoke:
             site.relative_humidity,
             math.hypot(east_mps, north_mps),
             turbulence=site.storm_darkness,
-            rain_mm_h=site.rain_mm_h,
+            rain_mm_h=site.precipitation_mm_h,
         )
         self._plume[0] = LVecBase3f(east_mps, north_mps, lingering)
