@@ -16,7 +16,6 @@ from acron.regional.bulletin import Dated, saved_report
 from acron.regional.fetch import LiveReports
 from acron.regional.report import STATION
 from acron.regional.timeline import Timeline
-from acron.site import Background
 from acron.site.cell import Cell
 from acron.site.forcing import QUARTER_S, Forcing
 from acron.terrain import Terrain
@@ -31,7 +30,7 @@ from acron.world.scenario import Scenario
 from acron.world.sky import SkyPlan
 from acron.world.storms import Storm, scenario_storms
 from acron.world.surroundings import site_surroundings
-from acron.world.winds import as_complex
+from acron.world.winds import Winds
 
 # What a world keeps of its first scenario, whichever it blends to.
 _HOME_KEYS = {
@@ -173,12 +172,11 @@ class Staged:
             if (staged := self._staged(storm))
         }
 
-    def idle_wind_mps(self, now: Background) -> complex:
-        """Its wind at the clouds' height if that carries nothing, as with `wind.drift` off."""
+    @property
+    def idle_winds(self) -> Winds | None:
+        """Its `[wind]` table, if that carries nothing because `wind.drift` is off."""
         winds = self.region.winds if self.region else None
-        if not winds or winds.settings.drift:
-            return 0j
-        return complex(winds.drift_mps(as_complex(now.open_wind_mps, now.open_wind_from_deg)))
+        return winds if winds and not winds.settings.drift else None
 
     def under_its_sky(self, storm: Storm) -> Storm:
         """With lightning only if the scenario allows it, from the scenario's cloud base."""

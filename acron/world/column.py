@@ -24,7 +24,7 @@ from acron.terrain.land import Heights, height_at
 from acron.upper_air import Sounding
 from acron.upper_air.column import air_at, column_over, freezing_levels_m, level_below, tropopause_m
 from acron.upper_air.profile import Levels, levels_of
-from acron.upper_air.wind import sounded_steering_mps, wind_ratio
+from acron.upper_air.wind import deck_ratio, sounded_steering_mps, wind_ratio
 from acron.world.scenario import Scenario
 from acron.world.spots import Filler
 
@@ -55,6 +55,7 @@ class UpperAir:
     terrain: Terrain
     site: State
     now: Background
+    deck_wind_mps: complex  # at the low clouds' height
 
     def fillers(self) -> list[Filler]:
         """Together they give spots their heights, their air outside cloud and their free wind."""
@@ -91,7 +92,7 @@ class UpperAir:
         day = self.site.day_of_year + math.floor(self.site.local_hour) / 24.0
         profiles = []
         for (sounding, has_wind), weight in weights.items():
-            steering_mps = complex(now.steering_east_mps, now.steering_north_mps)
+            steering_mps = self.deck_wind_mps / deck_ratio(now.hemisphere)
             if sounding and has_wind:
                 steering_mps -= sounded_steering_mps(sounding, now.hemisphere, site_m)
             params = _ProfileParams(

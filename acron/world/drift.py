@@ -1,5 +1,6 @@
 """Where the air has lately been: the ground that thermals came from, and the wind of late."""
 
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import Field
 from acron.core.arrays import Floats
 from acron.regional.convection import TRAIL_KNOTS, TRAIL_STEP_S
 from acron.site import Background
+from acron.site.model import TICK_S
 from acron.site.section import Number
 from acron.site.state import Records
 from acron.upper_air.wind import deck_ratio
@@ -21,6 +23,8 @@ _KNOTS_AGO_S = TRAIL_STEP_S * np.arange(TRAIL_KNOTS)
 _KEPT_S = TRAIL_STEP_S * TRAIL_KNOTS
 _FINEST_S = 4.0  # a slider that is dragged turns the wind in every frame
 _SAME_MPS = 1e-4
+KEPT_TICKS = 6
+_IDLE_FIELDS = ["sim_s", "clock_s", "open_wind_mps", "open_wind_from_deg"]
 
 
 class DriftLog:
@@ -53,3 +57,21 @@ class DriftLog:
         east_m, north_m = (np.interp(times_s, rows[:, 0], run_m) for run_m in rows.T[1:])
         drift_m = deck_ratio(now.hemisphere) * (east_m + 1j * north_m)
         return np.stack([drift_m.real, drift_m.imag], axis=1)
+
+
+class IdleWindLog:
+    """The wind that carried nothing at the last few ticks, and so left no trail."""
+
+    def __init__(self, rows: Sequence[Row] = ()) -> None:
+        self.rows = list(rows)  # `sim_s`, east and north
+
+    def follow(self, reports: Records, idle_mps: Callable[[float, float, float], complex]) -> None:
+        """`idle_mps` takes the clock, and the open wind's speed and bearing."""
+        ticks = reports[(reports["clock_s"] % TICK_S == 0.0) & (reports["spell_s"] > 0.0)]
+        for sim_s, *moment in ticks[_IDLE_FIELDS][-KEPT_TICKS:].tolist():
+            wind_mps = idle_mps(*moment)
+            self.rows = [*self.rows, (sim_s, wind_mps.real, wind_mps.imag)][-KEPT_TICKS:]
+
+    def at(self, sim_s: float) -> complex:
+        """At the last tick up to a time; 0 if that is not known."""
+        return next((complex(*row[1:]) for row in reversed(self.rows) if row[0] <= sim_s), 0j)

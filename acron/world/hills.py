@@ -13,21 +13,11 @@ from acron.regional.lift import (
     wavelength_m,
     waves_in,
 )
-from acron.site import Background
 from acron.site.state import Records
 from acron.terrain import Terrain
 from acron.terrain.land import Heights
-from acron.upper_air.wind import deck_ratio
 from acron.world.act import Staged
 from acron.world.spots import Filler
-
-
-def wind_over_hills_mps(acts: Sequence[tuple[float, Staged]], now: Background) -> complex:
-    """At the clouds' height, as east + 1j × north."""
-    carrying_mps = deck_ratio(now.hemisphere) * complex(
-        now.steering_east_mps, now.steering_north_mps
-    )
-    return carrying_mps + sum(weight * one.idle_wind_mps(now) for weight, one in acts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +29,12 @@ class Hills:
 
     @classmethod
     def of(
-        cls, acts: Sequence[tuple[float, Staged]], terrain: Terrain, now: Background
+        cls, acts: Sequence[tuple[float, Staged]], terrain: Terrain, wind_mps: complex
     ) -> "Hills | None":
         """None where no `[lift]` table asks for either."""
         tables = [(weight, one.act.scenario.lift) for weight, one in acts]
         if not any(table.ridge or table.wave for _, table in tables):
             return None
-        wind_mps = wind_over_hills_mps(acts, now)
         by_wind_m = tabled_wavelengths_m(wavelength_m(abs(wind_mps)))
         lengths_m = tuple(
             (weight * share, length_m)

@@ -6,6 +6,7 @@ from functools import partial
 from acron import physics
 from acron.atmosphere import Clouds, WeatherField
 from acron.core.units import DAY_S
+from acron.regional.convection import TRAIL_STEP_S
 from acron.site import Background
 from acron.world import sky
 from acron.world.column import UpperAir
@@ -86,6 +87,7 @@ class Observer:
         overrides = None
         if volumes := self._staging.volumes(now.clock_s):
             overrides = Overrides(volumes, self._terrain, deck.offset_m, state.sim_s)
+        deck_wind_mps = self._staging.deck_wind_mps(now)
         east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
         return Snapshot(
             site=simulation.state(),
@@ -119,6 +121,7 @@ class Observer:
                 terrain=self._terrain,
                 site=state,
                 now=now,
+                deck_wind_mps=deck_wind_mps,
             ),
             storms=living,
             lightning=self._lightning,
@@ -128,7 +131,7 @@ class Observer:
             near=near,
             overrides=overrides,
             convection=convection,
-            hills=Hills.of(self._staging.weighted_acts(now.clock_s), self._terrain, now),
+            hills=Hills.of(self._staging.weighted_acts(now.clock_s), self._terrain, deck_wind_mps),
             showers=self._staging.showers(now, offset_m),
             metar=metar,
             metar_failure=metar_failure,
@@ -138,12 +141,23 @@ class Observer:
         placed = self._staging.clouds(now.clock_s)
         if not any(one.turns for _, one in placed):
             return placed
-        trail_m = self._simulation.followers.drift.trail_m(sim_s, now)
+        late_mps = self._late_winds_mps(sim_s, now)
         return [
             (share * part, turned)
             for share, one in placed
-            for part, turned in one.turned(trail_m, sim_s)
+            for part, turned in one.turned(late_mps, sim_s)
         ]
+
+    def _late_winds_mps(self, sim_s: float, now: Background) -> list[complex]:
+        """At the clouds' height through two past minutes, whether it carried them or not."""
+        followers, winds_mps = self._simulation.followers, []
+        trail_m = followers.drift.trail_m(sim_s, now)
+        # The newest whole minute is left out, since its end is known only after the next tick.
+        for ago in (1, 2):
+            wind_mps = complex(*trail_m[ago + 1] - trail_m[ago + 2]) / TRAIL_STEP_S
+            ends_s = (sim_s // TRAIL_STEP_S - ago) * TRAIL_STEP_S
+            winds_mps.append(wind_mps + followers.idle_winds.at(ends_s))
+        return winds_mps
 
     def _take_up_staging(self) -> None:
         staging = self._staging = self._simulation.staging

@@ -1,6 +1,7 @@
 """Clouds that a scenario or a command has placed, as they drift, or turn with the wind."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple, Self
 from weakref import WeakValueDictionary
@@ -10,7 +11,6 @@ from pydantic import Field
 
 from acron.atmosphere import Hero
 from acron.atmosphere.ice import IceCloud
-from acron.core.arrays import Floats
 from acron.core.draws import stream
 from acron.core.errors import InputError
 from acron.regional.convection import TRAIL_STEP_S
@@ -133,17 +133,16 @@ class Standing:
         """Whether it stays by its hill, and so takes the shape of each later wind."""
         return _takes_the_wind(self.placement) and not self.drifts
 
-    def turned(self, trail_m: Floats, sim_s: float) -> list[tuple[float, Self]]:
-        """Its shapes in the wind of late, each after how far it has formed.
+    def turned(self, late_mps: Sequence[complex], sim_s: float) -> list[tuple[float, Self]]:
+        """Its shapes in the winds of two past minutes, each after how far it has formed.
 
-        Through each minute the shape for one past minute's wind forms, and then that for the minute
-        before dissolves. So a sudden turn makes no jump, and nothing has to be remembered.
+        Through each minute the shape for the first, newer wind forms, and then that for the
+        older one dissolves. So a sudden turn makes no jump, and no shape has to be remembered.
         """
         if not (self.built and self.turns):
             return [(1.0, self)]
         recipe, share = self.built.recipe, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
-        # The newest whole minute is left out, since its end is known only after the next tick.
-        coming, last = (_in_wind(recipe, trail_m[at] - trail_m[at + 1]) for at in (2, 3))
+        coming, last = (_in_wind(recipe, wind_mps) for wind_mps in late_mps)
         parts = [(1.0, last)]
         if coming != last:
             parts = [(min(2.0 - 2.0 * share, 1.0), last), (min(2.0 * share, 1.0), coming)]
@@ -210,9 +209,9 @@ class Standing:
         return drifts * (offset_m[0] - self.drift_m[0]), drifts * (offset_m[1] - self.drift_m[1])
 
 
-def _in_wind(recipe: Recipe, minute_m: Floats) -> Recipe:
-    """Turned and stretched by whole steps to the air's drift through a minute, unless calm."""
-    wind_mps, wind = complex(*minute_m) / TRAIL_STEP_S, recipe.wind
+def _in_wind(recipe: Recipe, wind_mps: complex) -> Recipe:
+    """Turned and stretched by whole steps to a wind at the clouds' height, unless it is calm."""
+    wind = recipe.wind
     if abs(wind_mps) <= _CALM_MPS:
         return recipe
     turns = math.ceil((from_deg(wind_mps) - wind.from_deg) / _TURN_STEP_DEG - _ROUNDS_UP_FROM)

@@ -24,7 +24,7 @@ from acron.site.water import Water
 from acron.upper_air.wind import hemisphere_of
 from acron.world.archive import read_archive, write_archive
 from acron.world.direction import MOST_ACTS, Direction
-from acron.world.drift import Run
+from acron.world.drift import KEPT_TICKS, Run
 from acron.world.easing import MOST_CLOCK_S
 from acron.world.saved_ground import SavedGround, packed_ground, unpacked_ground
 from acron.world.saved_ranges import check_ranges
@@ -41,6 +41,7 @@ _MANIFEST, _GROUND = "world.json", "ground"
 _MAX_MANIFEST_BYTES = 8 * 2**20
 
 Store = Annotated[Number, Field(ge=-1e15, le=1e15)]
+Velocity = Annotated[Number, Field(ge=-2000, le=2000)]
 Index = Annotated[Whole, Field(ge=-(2**31), le=2**31)]
 
 
@@ -77,6 +78,7 @@ class _Manifest(Section):
     drift: list[tuple[Store, Run, Run]] = Field(default=[], max_length=1000)
     ground: SavedGround | None = None
     extra_rain_mm: Store = 0.0
+    idle_winds: list[tuple[Store, Velocity, Velocity]] = Field(default=[], max_length=KEPT_TICKS)
     backs_in_south: bool = False  # release 0.1.0 turned the wind clockwise with height there too
 
 
@@ -145,6 +147,7 @@ def read_saved(path: Path) -> Saved:
         manifest.drift,
         unpacked_ground(manifest.ground, members[_GROUND]) if manifest.ground else None,
         manifest.extra_rain_mm,
+        manifest.idle_winds,
     )
     check_ranges(checkpoint)
     if hemisphere_of(home.site.latitude_deg) < 0.0 and not manifest.backs_in_south:

@@ -9,7 +9,7 @@ from acron.site.steered import SteeredModel
 from acron.terrain.scene_ground import SceneGround
 from acron.world.catchment import Catchment
 from acron.world.direction import Direction
-from acron.world.drift import DriftLog, Row
+from acron.world.drift import DriftLog, IdleWindLog, Row
 from acron.world.gauge import Gauge
 from acron.world.scenario import Scenario
 from acron.world.site_state import apply_local_weather
@@ -33,21 +33,26 @@ class Checkpoint(NamedTuple):
     drift: list[Row]
     ground: SceneGround | None = None
     extra_rain_mm: float = 0.0  # the gauge's
+    idle_winds: Sequence[Row] = ()
 
 
 class Followers:
     """The stores that keep in step with the site's ticks."""
 
-    def __init__(self, track: Track, catchment: Catchment) -> None:
+    def __init__(self, track: Track, catchment: Catchment, staging: Staging) -> None:
         self.track, self.catchment, self.drift = track, catchment, DriftLog()
+        self.staging = staging  # under which the coming ticks are made
+        self.idle_winds = IdleWindLog()
         self.gauge: Gauge | None = None  # from the start on
 
     def follow(self, reports: Records) -> None:
         self.track = self.track.after(reports)
         self.catchment.follow(reports)
         self.drift.follow(reports)
+        if self.staging.has_idle_wind or self.idle_winds.rows:
+            self.idle_winds.follow(reports, self.staging.idle_wind_mps)
         if self.gauge:
-            self.gauge.follow(reports)
+            self.gauge.follow(reports, self.staging)
 
 
 class Simulation:
@@ -61,7 +66,9 @@ class Simulation:
         self.staging = Staging(direction, scenario, terrain)
         surroundings = surroundings_of(scenario)
         followers = self.followers = Followers(
-            Track.of({} if checkpoint else self.staging.cells), Catchment(surroundings.past_air_c)
+            Track.of({} if checkpoint else self.staging.cells),
+            Catchment(surroundings.past_air_c),
+            self.staging,
         )
         self.model = SteeredModel(scenario.site, surroundings, followers.follow)
         followers.catchment.add_prior_rain(scenario.site)
@@ -72,9 +79,10 @@ class Simulation:
             )
             followers.catchment.restore(checkpoint.catchment)
             followers.drift = DriftLog(checkpoint.drift)
+            followers.idle_winds = IdleWindLog(checkpoint.idle_winds)
             followers.track = Track.of(self.staging.cells, self.model.anchor_s, checkpoint.strips)
         extra_mm = checkpoint.extra_rain_mm if checkpoint else 0.0
-        self._gauge = followers.gauge = Gauge(self.staging, self.model.stores(), extra_mm)
+        self._gauge = followers.gauge = Gauge(self.model.stores(), extra_mm)
 
     def state(self) -> State:
         """The site model's, with the effect volumes and the placed layers over the site."""
@@ -91,7 +99,7 @@ class Simulation:
 
     def _local_report(self) -> Records:
         report = self.model.report.copy()
-        total_mm = report["rain_total_mm"] + self._gauge.extra_mm_after(report)
+        total_mm = report["rain_total_mm"] + self._gauge.extra_mm_after(report, self.staging)
         report["rain_total_mm"] = total_mm.clip(min=0.0)  # what is taken off again may round
         apply_local_weather(report, self.model.background, self.staging)
         return report
@@ -110,7 +118,8 @@ class Simulation:
         if ground is self.staging.terrain.scene:
             return
         terrain = self.scenario.terrain.land.under(ground)
-        self.staging = self._gauge.staging = Staging(self.staging.direction, self.scenario, terrain)
+        self.staging = Staging(self.staging.direction, self.scenario, terrain)
+        self.followers.staging = self.staging
         self.revision += 1
         # Only a region lets the land's shape touch the site, whose ticks are else left as they are.
         if any(act.region for act in self.staging.acts):
@@ -127,7 +136,7 @@ class Simulation:
             direction.settled(clock_s), self.scenario, known.terrain, known
         )
         model.anchor()
-        self._gauge.staging = staging
+        followers.staging = staging
         followers.track = followers.track.revised(staging.cells, clock_s, model.open_water)
         model.steer(staging.steering)
         self.revision += 1
@@ -144,4 +153,5 @@ class Simulation:
             self.followers.drift.rows(),
             self.staging.terrain.scene,
             self._gauge.extra_mm,
+            self.followers.idle_winds.rows,
         )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from acron.core.boxes import Box
+from acron.core.curves import mix
 from acron.regional import Report
 from acron.regional.placement_settings import Placement
 from acron.regional.volumes import EffectVolume, Volumes
@@ -14,6 +15,7 @@ from acron.site.cell import Cell
 from acron.site.mixing import wind_of
 from acron.site.steered import Part, Steering
 from acron.terrain import Terrain
+from acron.upper_air.wind import deck_ratio, hemisphere_of
 from acron.world import lives
 from acron.world.act import Staged
 from acron.world.convection import Asked
@@ -28,6 +30,7 @@ from acron.world.scenario import CellSettings, Scenario
 from acron.world.sky import Sky, mixed_sky
 from acron.world.storms import Storm, listed_storm
 from acron.world.terrain_following import BaseFollowing, relief_of
+from acron.world.winds import as_complex
 
 _FALLING = ("rain_mm_h", "snow_mm_h")
 _IN_STATE = (*_FALLING, "visibility_m", "light")
@@ -64,6 +67,7 @@ class Staging:
         self._placed = [
             (added.forms, added.standing(home.site, terrain, lift)) for added in direction.clouds
         ]
+        self.has_idle_wind = any(act.idle_winds for act in self.acts)
         self.roaming = None
         if any(act.region and act.region.has_skies for act in self.acts):
             self.roaming = Roaming(partial(_roaming, self.acts), terrain, direction.start_s)
@@ -111,6 +115,25 @@ class Staging:
     def scenarios(self, clock_s: float) -> list[tuple[float, Scenario]]:
         """Those of `weighted_acts`."""
         return [(weight, one.act.scenario) for weight, one in self.weighted_acts(clock_s)]
+
+    def deck_wind_mps(self, now: Background) -> complex:
+        """At the low clouds' height, whether or not it carries them, as east + 1j × north."""
+        steering_mps = complex(now.steering_east_mps, now.steering_north_mps)
+        idle_mps = self.idle_wind_mps(now.clock_s, now.open_wind_mps, now.open_wind_from_deg)
+        return deck_ratio(now.hemisphere) * steering_mps + idle_mps
+
+    def idle_wind_mps(self, clock_s: float, speed_mps: float, from_deg: float) -> complex:
+        """The part of that which carries nothing, over an open wind at 10 m."""
+        if not self.has_idle_wind:
+            return 0j
+        low_mps, pinned = as_complex(speed_mps, from_deg), self.direction.wind.at(clock_s)[0]
+        pinned_mps = deck_ratio(hemisphere_of(self._home.site.latitude_deg)) * low_mps
+        parts_mps = (
+            weight * mix(winds.drift_mps(low_mps), pinned_mps, pinned)
+            for weight, act in self.weighted_acts(clock_s)
+            if (winds := act.idle_winds)
+        )
+        return complex(sum(parts_mps))
 
     def sky(self, now: Background) -> tuple[Sky, Report | None]:
         """With the METAR report of the act that has the most say."""

@@ -30,7 +30,6 @@ from acron.terrain.scene_ground import SceneGround
 from acron.world.direction import Direction
 from acron.world.drift import Drift
 from acron.world.easing import Span
-from acron.world.hills import wind_over_hills_mps
 from acron.world.observer import Observer
 from acron.world.overrides import AddedVolume
 from acron.world.placement import AddedClouds, Standing, check_hills, shaping_wind
@@ -272,8 +271,7 @@ class World:
         """
         placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
         now, staging = self.snapshot.background, self._simulation.staging
-        aloft_mps = wind_over_hills_mps(staging.weighted_acts(now.clock_s), now)
-        wind = shaping_wind(aloft_mps, staging.direction.acts[-1].scenario.lift)
+        wind = shaping_wind(staging.deck_wind_mps(now), staging.direction.acts[-1].scenario.lift)
         # It is built now, so that a failure is the caller's. The command holds it until the step.
         standing = Standing.of(placement, self.scenario.site, self.terrain, wind, (0.0, 0.0))
         if standing.built and standing.built.refusal:

@@ -11,6 +11,7 @@ from acron.terrain import Chart, Terrain
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 
 CLEAR = {"sky": {"cover": 0, "high_cover": 0}, "site": {"wind_mps": 5, "wind_from_deg": 250}}
+STILL_AIR = {"wind.drift": False}
 ACROSS_M = np.arange(-12_000, 12_000, 100.0)
 
 
@@ -182,12 +183,13 @@ def lens_line(world, x_m):
     return here.cloud_density, here.wind_mps[:, 2]
 
 
-@pytest.mark.parametrize("by", ["command", "blend", "report"])
+@pytest.mark.parametrize("by", ["command", "command without drift", "blend", "report"])
 def test_barrier_and_wave_clouds_change_sides_with_the_wind(by, tmp_path):
     keys, west = {"clouds.1.position_m": (-5000, 0)}, {"site.wind_from_deg": 256}
     scenario = load_scenario("barrier", keys)
     world = World(scenario)
-    if by == "command":
+    if by.startswith("command"):
+        world = world if by == "command" else World(load_scenario("barrier", keys | STILL_AIR))
         world.set_wind(7.5, 256)
     elif by == "blend":
         world = World(load_scenario("fair", {"sky.cover": 0}))
@@ -209,9 +211,10 @@ def test_barrier_and_wave_clouds_change_sides_with_the_wind(by, tmp_path):
     assert np.array_equal(lens_line(load_world(tmp_path / "world"), x_m)[0], density)
 
 
-@pytest.mark.parametrize("given_m", [None, 6000])
-def test_lee_waves_and_their_lenses_stretch_with_the_wind_unless_given_a_length(given_m):
-    world = World(load_scenario("barrier", {"lift.wavelength_m": given_m, "lift.ridge": False}))
+@pytest.mark.parametrize(("given_m", "keys"), [(None, {}), (6000, {}), (None, STILL_AIR)])
+def test_lee_waves_and_their_lenses_stretch_with_the_wind_unless_given_a_length(given_m, keys):
+    lift = {"lift.wavelength_m": given_m, "lift.ridge": False}
+    world = World(load_scenario("barrier", keys | lift))
     x_m = np.arange(-32_000, -7000, 50.0)
     for wind_mps in (5, 10):
         world.set_wind(wind_mps, 76, over_s=0)
@@ -224,6 +227,17 @@ def test_lee_waves_and_their_lenses_stretch_with_the_wind_unless_given_a_length(
         expected_m = given_m or aloft_mps * 2 * np.pi / 0.012
         assert sinks_m[-1] - sinks_m[-2] == pytest.approx(expected_m, rel=0.15)
         assert np.average(np.gradient(lift_mps) > 0, weights=density) > 0.9
+
+
+def test_a_wind_that_is_set_blows_aloft_whether_or_not_it_carries_the_clouds():
+    winds_mps = []
+    for drift in (True, False):
+        keys = {"wind": {"speed_mps": 13, "drift": drift}, "site.turbulence_intensity": 0}
+        world = World(load_scenario("barrier", keys))
+        world.set_wind(5, 100, over_s=0)
+        world.step(400)
+        winds_mps.append(world.sample((-16_000, -1000, 3000)).wind_mps)
+    assert np.hypot(*winds_mps[0][:2]) > 5 and winds_mps[1] == pytest.approx(winds_mps[0])
 
 
 def test_wave_lift_makes_no_jump_as_the_wind_rises():
