@@ -8,7 +8,7 @@ from acron.core.arrays import Floats
 from acron.core.units import HOUR_S
 from acron.regional.volumes import NOT_INSIDE
 from acron.site.model import TICK_S
-from acron.site.state import Records
+from acron.site.state import Record, Records
 from acron.upper_air.wind import deck_ratio
 from acron.world.overrides import over_site_m
 from acron.world.precipitation import shower_through_mm_h, split_rates, total_mm_h
@@ -26,19 +26,19 @@ class Gauge:
     def __init__(self, site: Mapping[str, Sequence[float]], extra_mm: float) -> None:
         """`site` is the site model's stores."""
         self.extra_mm = extra_mm
-        self._held = [site[name][0] for name in ("clock_s", "rain_mm", *_WIND)]
+        stores = (site[name][0] for name in ("clock_s", "rain_mm", *_WIND))
+        self._last: Record = dict(zip(_HELD, stores, strict=True))
 
     def follow(self, reports: Records, staging: Staging) -> None:
         """Keep up with these ticks."""
         self.extra_mm = self.extra_mm_after(reports, staging)
-        last = reports[-1]
-        self._held = [last[name] for name in _HELD]
+        self._last = reports[-1]
 
     def extra_mm_after(self, reports: Records, staging: Staging) -> float:
         """By the end of reports that follow the last tick, which leave no trace."""
         if not staging.precipitates_locally:
             return self.extra_mm
-        held = np.vstack([self._held, np.stack([reports[name][:-1] for name in _HELD], axis=1)])
+        held = np.stack([np.append(self._last[name], reports[name][:-1]) for name in _HELD], 1)
         # While volumes and layers come and go, each spell has those of its own start.
         changing = min(int((held[:, 0] < staging.settled_s).sum()), reports.size - 1)
         spells = [*(slice(at, at + 1) for at in range(changing)), slice(changing, None)]

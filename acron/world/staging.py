@@ -180,6 +180,8 @@ class Staging:
 
     def showers(self, now: Background, offset_m: Drift) -> tuple[Shower, ...]:
         """The rain of the placed layers, when the air has drifted so far."""
+        if not self.precipitates_locally:
+            return ()
         return tuple(
             shower
             for share, one in self._raining(now.clock_s)
@@ -210,8 +212,7 @@ class Staging:
         return self._volumes[act.number]
 
     def _raining(self, clock_s: float) -> list[tuple[float, Standing]]:
-        placed = self.clouds(clock_s) if self.precipitates_locally else ()
-        return [(share, one) for share, one in placed if rains(one.placement)]
+        return [(share, one) for share, one in self.clouds(clock_s) if rains(one.placement)]
 
     def _may_set(self, names: tuple[str, ...]) -> bool:
         direction = self.direction
