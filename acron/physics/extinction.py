@@ -3,7 +3,7 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp, mix
+from acron.core.curves import clamp
 from acron.core.kernels import formula
 
 KOSCHMIEDER = 3.912  # −ln of the 2% contrast at which a dark object is lost
@@ -39,8 +39,9 @@ def snow_extinction_per_m(snow_mm_h: Values) -> Values:
 
 @formula
 def precipitation_extinction_per_m(water_mm_h: Values, snow_share: Values) -> Values:
-    """Rain, sleet or snow."""
-    return mix(rain_extinction_per_m(water_mm_h), snow_extinction_per_m(water_mm_h), snow_share)
+    """Rain, sleet or snow. The drops and the flakes each count by their own rate."""
+    rain_mm_h, snow_mm_h = water_mm_h * (1.0 - snow_share), water_mm_h * snow_share
+    return rain_extinction_per_m(rain_mm_h) + snow_extinction_per_m(snow_mm_h)
 
 
 @formula

@@ -17,8 +17,8 @@ from acron.core.curves import clamp, mix, smoothstep
 from acron.core.draws import splitmix64, uniform
 from acron.core.kernels import formula, kernel
 from acron.core.units import HOUR_S, KNOT_MPS
-from acron.physics.sun import to_sun
 from acron.regional.convection_ground import BEST_CHANCE, Heating
+from acron.site.thermal_cover import sun_factors
 from acron.terrain.land import height_at
 from acron.terrain.projection import seen_from
 from acron.terrain.relief import bilinear
@@ -51,9 +51,6 @@ _TRIES_PER_M2 = 4000.0 / 40_000.0**2  # at a strength of 1
 _BIRTHS_A_TRY = _TRIES_PER_M2 * _CELL_M**2 * BEST_CHANCE * _SLOT_S / LONGEST_LIFE_S
 _AGEING_STEP_S = 90.0
 _SUN_CELLS = 64  # along the side of a block that shares one sun
-_GROUND_LAG_H = 0.2  # by which the ground's warmth follows the sun
-_STRONGEST_H = 3.5  # after true noon
-_OVERHEAD_VIGOUR = 0.8  # under a sun that reaches the zenith
 _LEAST_VIGOUR = 0.15
 _LEE_PER_MPS = 0.2 / KNOT_MPS  # of the births, for each m/s by which the wind runs downhill
 _LEAST_IN_LEE = 0.2
@@ -198,16 +195,19 @@ def _fill_suns(day: Day, column: int, row: int, first_slot: int, suns: Floats) -
         x_m = (column + 0.5) * _SUN_CELLS * _CELL_M + day.trail_m[0, 0]
         y_m = (row + 0.5) * _SUN_CELLS * _CELL_M + day.trail_m[0, 1]
         sun, pole = seen_from(sun, x_m, y_m), seen_from(pole, x_m, y_m)
-    declination = clamp(sun[0] * pole[0] + sun[1] * pole[1] + sun[2] * pole[2], -1.0, 1.0)
-    latitude = clamp(pole[2], -1.0, 1.0)  # both are sines
-    hour_angle = math.atan2(sun[1] * pole[0] - sun[0] * pole[1], sun[2] - latitude * declination)
-    season = _OVERHEAD_VIGOUR * math.sqrt(max(to_sun(0.0, declination, latitude)[2], 0.0))
+    noon_past_h, declination, latitude = solar_angles(sun, pole)
     for index in range(len(suns)):
-        ago_s = day.clock_s - (first_slot + index + 0.5) * _SLOT_S
-        after_noon_h = hour_angle * 12.0 / math.pi - ago_s / HOUR_S
-        suns[index, 0] = max(to_sun(after_noon_h - _GROUND_LAG_H, declination, latitude)[2], 0.0)
-        afternoon = 0.5 + 0.5 * math.cos((after_noon_h - _STRONGEST_H) * math.pi / 12.0)
-        suns[index, 1] = season * afternoon
+        ago_h = (day.clock_s - (first_slot + index + 0.5) * _SLOT_S) / HOUR_S
+        suns[index, 0], suns[index, 1] = sun_factors(noon_past_h - ago_h, declination, latitude)
+
+
+@formula
+def solar_angles(to_sun: Vector, to_pole: Vector) -> tuple[float, float, float]:
+    """The hours since true noon, and the sines of the sun's declination and of the latitude."""
+    (east, north, up), latitude = to_sun, clamp(to_pole[2], -1.0, 1.0)
+    declination = clamp(east * to_pole[0] + north * to_pole[1] + up * to_pole[2], -1.0, 1.0)
+    hour_angle = math.atan2(north * to_pole[0] - east * to_pole[1], up - latitude * declination)
+    return hour_angle * 12.0 / math.pi, declination, latitude
 
 
 @kernel

@@ -3,8 +3,7 @@
 from pydantic import Field
 
 from acron.site.section import Number, Section
-
-USUAL_STRENGTH, MOST_STRENGTH = 0.7, 2.0
+from acron.site.thermal_cover import MOST_STRENGTH
 
 
 class ConvectionSettings(Section):

@@ -72,6 +72,11 @@ class Observation:
     tower: Tower | None
 
     @property
+    def layer_cover(self) -> float:
+        """Of the low deck, unless that is cumulus."""
+        return self.cover * (self.sky.low.genus not in ("cumulus", "cumulonimbus"))
+
+    @property
     def cover(self) -> float:
         return self.sky.low.cover
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from acron.regional.convection_settings import MOST_STRENGTH
 from acron.regional.keys import Bearing, Placed, Share, split
 from acron.site.section import Number, SettingsError, Whole, suggestion
 from acron.site.settings import MAX_RAIN_MM_H
+from acron.site.thermal_cover import MOST_STRENGTH
 
 _CONTRAIL_ABOVE_GROUND_M = 10_000.0
 MOST_PLACEMENTS = 12

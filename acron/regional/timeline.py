@@ -89,6 +89,7 @@ class Timeline:
             mean_air_c=daily_mean(column("mean_air_c")),
             warmth=0.0,
             closure=column("closure"),
+            layer_cover=column("layer_cover"),
             observed=Observed._make(map(column, Observed._fields)),
             **{name: column(name) for name in same_names.split()},
         )

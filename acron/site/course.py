@@ -6,6 +6,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from acron.core.conditions import Values
+from acron.core.curves import smoothstep
+from acron.core.kernels import formula
 
 KNOTS_A_DAY = 96
 KNOT_HOURS = np.arange(KNOTS_A_DAY) * (24.0 / KNOTS_A_DAY)
@@ -55,12 +57,20 @@ class Course(NamedTuple):
     night_wind_share: Values = 1.0  # what is left of that wind while the sun is down
     rain_mm_h: Values = 0.0  # from a deck, the same everywhere
     closure: Values = 0.0  # how far that deck has taken the sky, 0..1
+    layer_cover: Values | None = None  # without the cumulus; None: by the `stratiform_share`
+    convection: Values = 0.0  # the strength that tiles give thermals
     mean_air_c: Values | None = None  # of the air mass; None: the `daily_mean` of the air
     steering_mps: tuple[Values, Values] | None = None  # east and north; None: the wind itself
     observed: Observed | None = None  # for `Surroundings` that are `observed`
 
 
 Source: TypeAlias = Callable[[Days], Course]
+
+
+@formula
+def stratiform_share(cover: Values) -> Values:
+    """How far a fair-weather deck has spread from cumulus to a layer."""
+    return smoothstep(0.6, 0.9, cover)
 
 
 def daily_mean(values: Values) -> Values:

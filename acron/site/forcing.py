@@ -26,10 +26,12 @@ from acron.site.course import (
     Observed,
     Source,
     daily_mean,
+    stratiform_share,
 )
 from acron.site.plan import planned_course
 from acron.site.settings import FogMode, Settings
 from acron.site.state import Records
+from acron.site.thermal_cover import MOST_STRENGTH, Thermals, cloud_area
 from acron.upper_air import Sounding
 from acron.upper_air.column import freezing_levels_m
 from acron.upper_air.profile import climatology, levels_of
@@ -66,6 +68,7 @@ class Surroundings:
     drifts: bool = True  # False: the wind carries no cloud
     sounding: Sounding | None = None  # of the upper air; None: as is usual for place and season
     wind_sounding: Sounding | None = None  # whose wind carries the cloud
+    thermals: Thermals | None = None
 
 
 class Forcing:
@@ -127,6 +130,7 @@ def place_record(settings: Settings, surroundings: Surroundings) -> Records:
         observed=surroundings.observed,
         has_tiles=surroundings.has_tiles,
         cover_varies=surroundings.cover is None and not surroundings.observed,
+        layer_only=bool(surroundings.thermals and surroundings.thermals.replace_cumulus),
         fog_forms=settings.fog is FogMode.AUTO,
         fixed_visibility_m=settings.fixed_visibility_m if settings.fog is FogMode.FIXED else 0.0,
     )
@@ -164,11 +168,9 @@ def days_and_knots(
             physics.days_since_j2000(day_of_year, 0.0, utc_offset_h, year)
         )
     )
-    sun_east, sun_north, sun_up = to_sun(
-        KNOT_HOURS + equation_h - mean_noon_h(utc_offset_h, settings.longitude_deg),
-        sin_declination,
-        np.sin(np.radians(settings.latitude_deg)),
-    )
+    after_noon_h = KNOT_HOURS + equation_h - mean_noon_h(utc_offset_h, settings.longitude_deg)
+    solar_angles = after_noon_h, sin_declination, np.sin(np.radians(settings.latitude_deg))
+    sun_east, sun_north, sun_up = to_sun(*solar_angles)
 
     asked = Days(index, np.datetime64(settings.date) + index, sunrise_h, sunset_h)
     pinned = surroundings.cover
@@ -192,6 +194,13 @@ def days_and_knots(
         sheet_cover=float(surroundings.sheet_cover),
         upper_cover=float(max(surroundings.upper_cover, surroundings.sheet_cover)),
     )
+    cover = course.cover if pinned is None else float(pinned)
+    layer_cover = course.layer_cover
+    thermal_area = 0.0
+    if thermals := surroundings.thermals:
+        of_tiles = thermals.tile_factor * np.clip(course.convection, 0.0, MOST_STRENGTH)
+        capped = (1.0 - thermals.blue_share) * (thermals.strength + of_tiles)
+        thermal_area = capped * cloud_area(*solar_angles)
     thinning = physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, surroundings.elevation_m)
     zeros = np.zeros((index.size, KNOTS_A_DAY))
     air_c = zeros + course.air_c
@@ -215,7 +224,9 @@ def days_and_knots(
         freezing_above_m=_freezing_above_m(settings, surroundings, day_of_year, air_c, mean_air_c),
         dew_point_c=course.dew_point_c,
         pressure_hpa=course.sea_level_pressure_hpa * thinning,
-        cover=course.cover if pinned is None else float(pinned),
+        cover=cover,
+        layer_cover=cover * stratiform_share(cover) if layer_cover is None else layer_cover,
+        thermal_area=thermal_area,
         warmth=course.warmth,
         wind_mps=course.wind_mps,
         wind_from_deg=course.wind_from_deg,

@@ -15,7 +15,7 @@ from acron.physics.wind import GUST_SIGMAS
 from acron.site import fog, noise
 from acron.site.angles import bearing_deg, wrapped_deg
 from acron.site.cell import fill_stage
-from acron.site.course import KNOTS_A_DAY
+from acron.site.course import KNOTS_A_DAY, stratiform_share
 from acron.site.forcing import QUARTER_S
 from acron.site.memory import carry, eased, faded
 from acron.site.state import REPORT, STATE, Record, Records
@@ -28,6 +28,7 @@ from acron.site.storm import (
     soaking,
     storm_dimming,
 )
+from acron.site.thermal_cover import cover_of_area, heated_share
 from acron.site.water import water_shares
 
 _DECK_GATHERS_S = 5400.0  # before a long rain, and it clears as slowly
@@ -149,13 +150,26 @@ def _what_falls(
 
 
 @formula
-def _cloud(report: Record, memory: Record, place: Record, cover: float, warmth: float) -> None:
-    report.deck_stratiform = smoothstep(0.6, 0.9, cover)
-    if place.cover_varies:
+def _cloud(
+    report: Record, memory: Record, place: Record, last: Record, coming: Record, share: float
+) -> float:
+    """Fill in the low deck and the open land's cover. Return the cover of all low cloud."""
+    cover, warmth = mix(last.cover, coming.cover, share), mix(last.warmth, coming.warmth, share)
+    report.deck_stratiform = stratiform_share(cover)
+    if place.layer_only:
+        cover = mix(last.layer_cover, coming.layer_cover, share)
+    elif place.cover_varies:
         convection = 0.4 * min(cover, 0.25) * warmth * warmth * (1.0 - report.deck_stratiform)
         wander = noise.between_knots(memory.knots, noise.COVER, report.clock_s)
         cover = clamp(cover + convection + 0.15 * cover * (1.0 - cover) * wander, 0.0, 1.0)
-    report.deck_cover = overlay(cover, report.deck_closure)
+    cover = report.deck_cover = overlay(cover, report.deck_closure)
+    sheet_cover = mix(last.sheet_cover, coming.sheet_cover, share)
+    area = mix(last.thermal_area, coming.thermal_area, share)
+    if area > 0.0:
+        area *= heated_share(cover, sheet_cover, water_shares(memory.water)[2])
+        cover = overlay(cover, cover_of_area(area))
+    report.open_cover = overlay(cover, sheet_cover)
+    return float(cover)
 
 
 @formula
@@ -336,15 +350,12 @@ def _evaluate(
     _deck_rain(
         report, memory, place, rain_mm_h, mix(last.closure, coming.closure, share), dry_spread_c
     )
-    cover = mix(last.cover, coming.cover, share)
-    _cloud(report, memory, place, cover, mix(last.warmth, coming.warmth, share))
-    sheet_cover = mix(last.sheet_cover, coming.sheet_cover, share)
-    open_cover = report.open_cover = overlay(report.deck_cover, sheet_cover)
+    low_cover = _cloud(report, memory, place, last, coming, share)
     _wind(report, memory, place, last, coming, share)
 
     memory.base_goal_m = clamp(physics.condensation_level_m(air_c, dew_c), 600.0, 3000.0)
     memory.fog_goal = place.fog_forms * fog.radiation_fogginess(
-        humidity, report.open_wind_mps, open_cover, report.sun_elevation_deg
+        humidity, report.open_wind_mps, report.open_cover, report.sun_elevation_deg
     )
     may_fall = cells.size > 0 or report.deck_closure > 0.0 or report.deck_rain_mm_h > 0.0
     report.wet_bulb_shift_c = mix(last.wet_bulb_shift_c, coming.wet_bulb_shift_c, share)
@@ -354,7 +365,7 @@ def _evaluate(
 
     below = _cells(report, memory, place, cells, stages)
     upper_cover = mix(last.upper_cover, coming.upper_cover, share)
-    report.cloud_cover = overlay(overlay(report.deck_cover, upper_cover), below.shade)
+    report.cloud_cover = overlay(overlay(low_cover, upper_cover), below.shade)
     _wind_at_site(report, place, below)
     report.haze_per_m = place.dry_haze_per_m * physics.haze_growth(humidity)
     _murk(report, memory, place, last, coming, share)

@@ -43,7 +43,8 @@ class Part(NamedTuple):
         words = knots[(first - 1) * KNOTS_A_DAY : (last + 2) * KNOTS_A_DAY].view(np.uint8)
         place, knots = place.copy(), words.copy().view(knots.dtype)
         if self.cover is not None:
-            place["cover_varies"], knots["cover"] = False, self.cover
+            place["cover_varies"] = place["layer_only"] = False
+            knots["cover"], knots["thermal_area"] = self.cover, 0.0
         if self.wind is not None:
             knots["wind_mps"], knots["wind_from_deg"] = self.wind
             steering_mps = physics.wind_vector(*self.wind) if self.forcing.drifts else (0.0, 0.0)

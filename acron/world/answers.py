@@ -48,7 +48,6 @@ class Moment(NamedTuple):
     gustiness: float
     turbulence_intensity: float
     layered_share: float  # how far the haze is that of one layer of air
-    counted_cover: float  # of the low deck with its thermals' clouds; negative without thermals
     sun_up: float  # of the beam that casts the shadows
     first_sheet_m: float
     second_sheet_m: float
@@ -128,7 +127,7 @@ def _share_above(z_m: float, base_m: float, depth_m: float) -> Values:
 def _cover_above(spot: Record, moment: Record, decks: Floats) -> Values:
     """Each deck counts by how much of its depth lies overhead."""
     z_m, base_m = spot.altitude_m, decks[DECK_AT.base_m]
-    cover = moment.counted_cover if moment.counted_cover >= 0.0 else decks[DECK_AT.cover]
+    cover = overlay(decks[DECK_AT.cover], spot.thermal_cover)
     cover *= _share_above(z_m, base_m, decks[DECK_AT.depth_m])
     first = _share_above(z_m, moment.first_sheet_m, moment.first_sheet_depth_m)
     second = _share_above(z_m, moment.second_sheet_m, moment.second_sheet_depth_m)

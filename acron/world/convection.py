@@ -3,14 +3,14 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from acron.atmosphere import Clouds, Deck
+from acron.atmosphere import Clouds
 from acron.atmosphere.field import deck_members
 from acron.atmosphere.heaps import HEAP_REACH_M, Heaps, heaps_in
 from acron.atmosphere.probe import DECK_AT, OWN
@@ -20,24 +20,24 @@ from acron.core.conditions import Values, Vector
 from acron.core.curves import smoothstep
 from acron.core.draws import stream
 from acron.core.kernels import float_record, formula, kernel, lean_kernel, records
-from acron.regional.convection import Day, street_waves_per_m, thermals_in
+from acron.regional.convection import Day, solar_angles, street_waves_per_m, thermals_in
 from acron.regional.convection_ground import heating_of
-from acron.regional.convection_settings import MOST_STRENGTH, USUAL_STRENGTH, ConvectionSettings
+from acron.regional.convection_settings import ConvectionSettings
 from acron.regional.thermal import Bins, binned, cap_clouds, lift_at, peak_lift_mps
 from acron.site import Settings
 from acron.site.state import Record, Records
+from acron.site.thermal_cover import MOST_STRENGTH, cloud_area, cover_of_area, heated_share
 from acron.terrain import Terrain
 from acron.world.locality import Locality
 from acron.world.scenario import Scenario
 from acron.world.spots import Filler
+from acron.world.surroundings import thermals_of
 
 _PATCH_MARGIN_M = 200.0  # more than a glider flies in a frame
 _PATCH_MARGIN_SHARE = 0.04  # so that the passes of a batch share a patch
 _RAYS_MARGIN_M = 3000.0
 _WIDE_M, _BUILDS_A_WIDE_PATCH, _RECENT_PATCHES = 40_000.0, 48, 4
 _FIELD_EDGE_M = 1500.0
-_SHADING_COVERS = (0.3, 0.9)  # of the low deck, between which convection dies
-_MIDDLE_SHADE, _SNOW_SHADE = 0.7, 0.8
 
 
 class Thermal(NamedTuple):
@@ -64,7 +64,6 @@ class Asked(NamedTuple):
     strength: float  # of those without tiles
     tile_factor: float
     heaps_apart: float  # the share of the tiles' heaps that stand on thermals
-    deck_replaced: float  # likewise, of a plain deck's
     roughness: float
     blue_share: float
     lifting: float
@@ -75,38 +74,28 @@ class Asked(NamedTuple):
         tables = [(weight, one.convection) for weight, one in scenarios if one.convection]
         if not tables:
             return _NOT_ASKED
-        strength = tile_factor = tiled = heaps_apart = deck_replaced = 0.0
+        strength = tile_factor = tiled = varied = heaps_apart = 0.0
         for weight, scenario in scenarios:
-            table, sky = scenario.convection, scenario.sky
-            has_tiles = scenario.airmass is not None and not scenario.metar
-            tiled += weight * has_tiles
-            if table and has_tiles:
-                heaps_apart += weight
-                tile_factor += weight * (1.0 if table.strength is None else table.strength)
-            elif table:
-                strength += weight * (USUAL_STRENGTH if table.strength is None else table.strength)
-                deck_replaced += weight * (sky.genus is None and sky.cover is None)
+            thermals = thermals_of(scenario)
+            has_skies = scenario.has_tiles or bool(scenario.neighbours)
+            tiled, varied = tiled + weight * scenario.has_tiles, varied + weight * has_skies
+            if thermals:
+                strength += weight * thermals.strength
+                tile_factor += weight * thermals.tile_factor
+                heaps_apart += weight * has_skies * thermals.replace_cumulus
         kinds = [(table.roughness, table.blue_share, table.thermals) for _, table in tables]
         weights = [weight for weight, _ in tables]
         return cls(
             free * strength,
             free * tile_factor / (tiled or 1.0),
-            heaps_apart / (tiled or 1.0),
-            free * deck_replaced,
+            heaps_apart / (varied or 1.0),
             *(np.dot(weights, kinds) / sum(weights)).tolist(),
         )
 
-    def deck(self, deck: Deck) -> Deck:
-        """Without those of its heaps whose place the thermals' clouds take."""
-        if not self.deck_replaced:
-            return deck
-        return replace(
-            deck, cover=deck.cover * (1.0 - self.deck_replaced * (1.0 - deck.stratiform))
-        )
 
-
-_NOT_ASKED = Asked(0.0, 0.0, 0.0, 0.0, ConvectionSettings().roughness, 0.0, 1.0)
-_TERMS, _SQUARE = float_record((*Asked._fields, "snow_cover")), float_record(Square._fields)
+_NOT_ASKED = Asked(0.0, 0.0, 0.0, ConvectionSettings().roughness, 0.0, 1.0)
+_TERMS = float_record((*Asked._fields, "snow_cover", "cloud_area"))
+_SQUARE = float_record(Square._fields)
 
 
 class Patch(NamedTuple):
@@ -218,7 +207,10 @@ class Convection:
 
     @cached_property
     def _terms(self) -> Records:
-        return records([self.asked, [self.snow_cover]], _TERMS)
+        area = cloud_area(*solar_angles(self.to_sun, self.day.to_pole))
+        return records(
+            [self.asked, [self.snow_cover, (1.0 - self.asked.blue_share) * area]], _TERMS
+        )
 
     @cached_property
     def _squares(self) -> Records:
@@ -236,8 +228,7 @@ def _strength(
         square = squares[index]
         out_m = max(abs(x_m - square.x_m), abs(y_m - square.y_m)) - square.half_side_m
         strength = max(strength, square.strength * smoothstep(_FIELD_EDGE_M, -_FIELD_EDGE_M, out_m))
-    sunny = (1.0 - smoothstep(*_SHADING_COVERS, cover)) * (1.0 - _MIDDLE_SHADE * middle_cover)
-    return strength * sunny * (1.0 - _SNOW_SHADE * terms.snow_cover)
+    return strength * heated_share(cover, middle_cover, terms.snow_cover)
 
 
 @kernel
@@ -266,3 +257,6 @@ def _add_lift(
         )
         spot.up_mps += terms[0].lifting * up_mps
         spot.turbulence += terms[0].lifting * turbulence
+        sky = over[DECK_AT.cover], middle, spot.mean_convection
+        strength = _strength(terms[0], squares[:0], spot.x_m, spot.y_m, sky)
+        spot.thermal_cover = cover_of_area(terms[0].cloud_area * strength)

@@ -90,17 +90,16 @@ def _fill_there(differences: Differences, x_m: float, y_m: float, there: Row, pa
 
 
 @formula
-def _cover(terms: Record, cover: float, closure: float) -> Any:
-    return overlay(mix(cover, terms.skies_share * terms.pinned_cover, terms.cover_pinned), closure)
+def _cover(terms: Record, local: Row) -> Any:
+    cover = mix(local[AT.cover], local[AT.layer_cover], terms.heaps_apart)
+    cover = mix(cover, terms.skies_share * terms.pinned_cover, terms.cover_pinned)
+    return overlay(cover, local[AT.closure])
 
 
 @formula
 def _decks(terms: Record, there: Row, home: Row) -> Decks:
     share = terms.open_share
-    cover = mix(there[AT.cover], there[AT.layer_cover], terms.heaps_apart)
-    cover = _cover(terms, cover, there[AT.closure]) - _cover(
-        terms, home[AT.cover], home[AT.closure]
-    )
+    cover = _cover(terms, there) - _cover(terms, home)
     base_m = terms.base_m + share * (there[AT.base_m] - home[AT.base_m])
     middle = terms.middle_shown * (there[AT.middle_cover] - home[AT.middle_cover])
     high = terms.high_shown * (there[AT.high_cover] - home[AT.high_cover])
@@ -229,6 +228,7 @@ def fill_open_air(
                 if stop == OWN:
                     _change_air(spot, terms, there, home)
                     spot.convection = _convection(terms, there, over.streets, x_m, y_m)
+                    spot.mean_convection = max(there[AT.convection], 0.0)
                     if terms.skies_share > 0.0:
                         _change_under_sky(spot, terms, there, home, over)
                 for member in range(len(over) if stops else 0):

@@ -47,7 +47,7 @@ class Observer:
         (deck, sheets, shown), metar = self._staging.sky(now)
         asked = self._staging.convection(now.clock_s)
         placed = self._placed = self._placed_clouds(state.sim_s, now)
-        deck, offset_m = asked.deck(deck), deck.offset_m
+        offset_m = deck.offset_m
         living = self._storms.living(model.stages)
         following = self._staging.base_following(now.clock_s)
         placed = [(share, one.over_land(following, offset_m)) for share, one in placed]

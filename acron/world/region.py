@@ -222,7 +222,11 @@ class Region:
                     fog_depth_m=here.fog_depth_m,
                 )
                 course = course._replace(
-                    cover=here.cover, rain_mm_h=here.rain_mm_h, closure=here.closure
+                    layer_cover=here.layer_cover,
+                    convection=here.convection,
+                    cover=here.cover,
+                    rain_mm_h=here.rain_mm_h,
+                    closure=here.closure,
                 )
         if winds or self.tiling:
             course = course._replace(
@@ -270,7 +274,6 @@ def region_of(
     delay_s: float = 0.0,
 ) -> Region | None:
     """A `Region`, unless the scenario's weather is that of its site alone."""
-    has_tiles = scenario.airmass and scenario.airmass.mode != "metar"
-    if has_tiles or scenario.stations or scenario.wind or scenario.neighbours:
+    if scenario.has_tiles or scenario.stations or scenario.wind or scenario.neighbours:
         return Region(scenario, site, land, timeline, delay_s)
     return None

@@ -142,8 +142,6 @@ class _Area:
             *(now.cloud_base_m, now.snow_share, now.gustiness),
             locality.turbulence_intensity if locality else now.turbulence_intensity,
             snapshot.layered_haze_share,
-            # Thermals' clouds are no part of the deck that is drawn, but the site counts them.
-            now.deck_cover if snapshot.convection else -1.0,
             *(to_sun[2], first_m, second_m),
             *(*(sheet.form.depth_m for sheet in clouds.sheets), 1.0, 1.0)[:2],
         )

@@ -140,6 +140,10 @@ class Scenario(Section):
         return (self.site.rain_end_h - self.site.rain_start_h) * HOUR_S
 
     @property
+    def has_tiles(self) -> bool:
+        return self.airmass is not None and self.airmass.mode != "metar"
+
+    @property
     def wind_sounding(self) -> Sounding | None:
         """The sounding, unless a `[wind]` table takes the place of its wind."""
         return None if self.wind else self.sounding

@@ -58,6 +58,7 @@ class Spot(NamedTuple):
     more_snow_cover: Values = 0.0
     tile_turbulence: Values = 0.0
     convection: Values = 0.0
+    mean_convection: Values = 0.0  # across cloud streets and the gaps between them
     station_above_m: Values = 0.0
 
     # What storm cells do below them, named as in `Below`.
@@ -86,6 +87,7 @@ class Spot(NamedTuple):
     north_mps: Values = 0.0
     up_mps: Values = 0.0
     turbulence: Values = 0.0  # of draughts
+    thermal_cover: Values = 0.0
     under_cells: Values = 0.0  # 1 with a cell's tower overhead, and 0 above its top
 
 

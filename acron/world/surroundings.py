@@ -8,6 +8,7 @@ from acron.regional.timeline import Timeline
 from acron.site import Surroundings
 from acron.site.memory import DECK_CLOSES_S
 from acron.site.storm import overlay
+from acron.site.thermal_cover import USUAL_STRENGTH, Thermals
 from acron.world.region import region_of
 from acron.world.reported import reported_storms
 from acron.world.scenario import Scenario
@@ -22,6 +23,18 @@ def surroundings_of(scenario: Scenario) -> Surroundings:
     planned = site_surroundings(scenario)
     region = region_of(scenario, scenario.site, scenario.terrain.land, scenario.timeline)
     return region.surroundings(planned) if region else planned
+
+
+def thermals_of(scenario: Scenario) -> Thermals | None:
+    table, sky = scenario.convection, scenario.sky
+    if not table:
+        return None
+    if scenario.has_tiles:
+        return Thermals(
+            0.0, 1.0 if table.strength is None else table.strength, table.blue_share, True
+        )
+    strength = USUAL_STRENGTH if table.strength is None else table.strength
+    return Thermals(strength, 0.0, table.blue_share, sky.genus is None and sky.cover is None)
 
 
 def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> Surroundings:
@@ -41,6 +54,7 @@ def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> S
         rain_fade_s=DECK_CLOSES_S,
         sounding=scenario.sounding,
         wind_sounding=scenario.wind_sounding,
+        thermals=thermals_of(scenario),
     )
     if timeline:
         return replace(planned, source=timeline.course, observed=True)

@@ -7,8 +7,7 @@ float snow_share_at(float z_m) {
     return clamp((z_m - u_melting_m.x) / (u_melting_m.y - u_melting_m.x), 0.0, 1.0);
 }
 
-// Any snow at all outweighs the rain, so its exponent serves for sleet.
 float precipitation_per_m(float water_mm_h, float snow_share) {
-    float exponent = mix(RAIN_EXPONENT, SNOW_EXPONENT, min(10.0 * snow_share, 1.0));
-    return mix(RAIN_PER_M, SNOW_PER_M, snow_share) * pow(max(water_mm_h, 1e-12), exponent);
+    vec2 rates_mm_h = max(water_mm_h * vec2(1.0 - snow_share, snow_share), 1e-20);
+    return dot(vec2(RAIN_PER_M, SNOW_PER_M), pow(rates_mm_h, vec2(RAIN_EXPONENT, SNOW_EXPONENT)));
 }

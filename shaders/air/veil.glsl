@@ -26,8 +26,14 @@ vec2 shade_at(AirShade shade, float t_m) {
     return vec2(dot(weights, shade.sunlit), dot(weights, shade.shaded));
 }
 
+// 1 if the camera is well above the fog or rain of a stretch.
+float above_share(AirDepths depths) {
+    float top_m = depths.fog > depths.rain ? acron_fog.z : acron_deck.x;
+    return smoothstep(0.0, 300.0, acron_camera_m.z - top_m);
+}
+
 // The veil of a stretch. Its air and its fog each have their own sunlit and shaded shares.
-Veil lit_veil(vec3 direction, AirDepths depths, vec2 air_shade, vec2 fog_shade) {
+Veil lit_veil(vec3 direction, AirDepths depths, vec2 air_shade, vec2 fog_shade, float outside) {
     vec3 air = exp(-depths.gas), gloom = acron_deck_light * (0.8 / ACRON_PI);
     vec3 air_light = (acron_airlight(direction) * air_shade.x + gloom * air_shade.y) * (1.0 - air);
 
@@ -48,8 +54,6 @@ Veil lit_veil(vec3 direction, AirDepths depths, vec2 air_shade, vec2 fog_shade) 
     vec3 light = foggy * fog_light + (1.0 - through - foggy) * rain_light;
 
     // From inside fog or rain, that hides the air; from above, the air hides it.
-    float top_m = depths.fog > depths.rain ? acron_fog.z : acron_deck.x;
-    float outside = smoothstep(0.0, 300.0, acron_camera_m.z - top_m);
     return Veil(air * through, mix(light + air_light * through, air_light + light * air, outside));
 }
 
@@ -70,6 +74,7 @@ Veil air_veil(vec3 direction, float t_m, AirShade shade) {
     vec2 depths = fog_and_rain_depths(direction, t_m);
     float entry_m = fog_entry_m(direction, t_m);
     float seen_m = mix(entry_m, t_m, 8.0 / max(depths.x, 8.0));  // Likewise for the air behind it.
-    return lit_veil(direction, AirDepths(gas_depth(direction, seen_m), depths.x, depths.y),
-        shade_at(shade, seen_m), shade_at(shade, fog_seen_m(direction, entry_m, t_m)));
+    AirDepths seen = AirDepths(gas_depth(direction, seen_m), depths.x, depths.y);
+    return lit_veil(direction, seen, shade_at(shade, seen_m),
+        shade_at(shade, fog_seen_m(direction, entry_m, t_m)), above_share(seen));
 }

@@ -4,6 +4,14 @@
 #pragma include "volumes.glsl"
 
 #if VOLUMES
+// Shafts that fall through a volume are mixed with what it holds, and do not lie in front of it.
+Veil among_shafts(Veil veil, SeenShafts shafts, float depth, vec3 own_depth) {
+    vec3 through = veil.transmittance * exp(-depth);
+    vec3 own_light = veil.light / max(1.0 - veil.transmittance, 1e-6);
+    vec3 share = depth / (depth + own_depth + 1e-9);
+    return Veil(through, (1.0 - through) * mix(own_light, shafts.light, share));
+}
+
 // From one volume's edge to the next, front to back.
 Veil veil_through_volumes(vec3 direction, float t_m, AirShade shade, SeenShafts seen) {
     vec2 spans_m[VOLUMES];
@@ -51,8 +59,11 @@ Veil veil_through_volumes(vec3 direction, float t_m, AirShade shade, SeenShafts 
         float seen_m = setters.x >= 0
             ? from_m + (to_m - from_m) * 2.0 / max(own.fog, 2.0)
             : fog_seen_m(direction, max(fog_entry_m(direction, to_m), from_m), to_m);
-        Veil part = lit_veil(direction, own, shade_at(shade, to_m), shade_at(shade, seen_m));
-        part = with_shafts(part, seen, own_shafts);
+        float outside = setter >= 0 && !clears ? 0.0 : above_share(own);
+        Veil part =
+            lit_veil(direction, own, shade_at(shade, to_m), shade_at(shade, seen_m), outside);
+        part = setter >= 0 ? among_shafts(part, seen, own_shafts, own.gas + own.fog + own.rain)
+                           : with_shafts(part, seen, own_shafts);
         veil.light += veil.transmittance * part.light * body.y;
         veil.transmittance *= part.transmittance;
         before = all;

@@ -82,7 +82,7 @@ vec2 volume_body(int index, vec3 direction) {
     float body = inward.x * inward.y, brightness = (is_fog ? 0.45 + 0.35 * front.x : 0.9)
         * (0.8 + 0.25 * wisps.r + 0.15 * wisps.g);
     body *= is_fog ? body * body * body : body;
-    return mix(vec2(1.0), vec2(body, brightness), min(span_m.x / size_m, 1.0));
+    return pow(max(vec2(body, brightness), 1e-9), vec2(min(span_m.x / size_m, 1.0)));
 }
 
 // The optical depths of a stretch, given the weather's own and the volume that sets each parameter.

@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 from direct.showbase.DirectObject import DirectObject
-from panda3d.core import CardMaker, Shader
+from panda3d.core import CardMaker, Shader, Vec3
 
 from acron import physics
 from acron.viewer.stage import Stage
@@ -88,6 +88,16 @@ class Rig:
         card.set_shader(Shader.make(Shader.SL_GLSL, VERTEX, fragment))
         card.set_shader_input("brightness", brightness)
 
+    def roof(self):
+        """One that is not drawn, and keeps drops and flakes away from the camera."""
+        maker = CardMaker("roof")
+        maker.set_frame(-200, 200, -200, 200)
+        roof = self.base.render.attach_new_node(maker.generate())
+        roof.set_pos_hpr(self.base.cam.get_pos(self.base.render) + Vec3(0, 0, 100), (0, -90, 0))
+        roof.hide()
+        self.stage.weather.add_roof(roof)
+        return roof
+
     def clear(self):
         self._cards.get_children().detach()
 
@@ -148,12 +158,15 @@ def boards(rig):
         if distance_m > 3 and all(abs(distance_m / other_m - 1) > 0.1 for _, other_m in placed):
             placed.append((x, distance_m))
 
+    roof = rig.roof()  # or one near flake could hide a whole board in this narrow view
     frames = [rig.look()]
     for brightness in (0.0, WHITE):
         rig.clear()
         for x, distance_m in placed:
             rig.card(x, 0, 0.15, distance_m, brightness)
         frames.append(rig.look())
+    rig.stage.weather.remove_roof(roof)
+    roof.remove_node()
     for x, distance_m in placed:
         bare, black, white = (rig.pixels(frame["green"], x, 0, 0.08) for frame in frames)
         if rig.pixels(frames[1]["depth_m"], x, 0, 0.1).min() < 0.98 * distance_m:
