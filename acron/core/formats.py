@@ -8,7 +8,7 @@ _HEAD_BYTES = 64 * 1024
 _LINE = rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*"
 _SCENARIO_TABLES = (
     rb"site|sky|storm|cells|terrain|camera|metar|airmass|stations|wind|effect_volumes|convection"
-    rb"|lift|clouds"
+    rb"|lift|clouds|sounding"
 )
 
 

@@ -21,6 +21,10 @@ _GDAL_DRIVERS = {
     "PNM": rb"P6(\s|#.*\n)+\d+\s+\d+\s+65535\s",
     "AAIGrid": rb"(?i)(\xef\xbb\xbf)?\s*(ncols|nrows|[xy]llc|cellsize)",
 }
+_NOT_A_MAP = (
+    "is not a map that acron reads, such as a PNG, a TIFF or an ASCII grid; "
+    "raw heights need a name that ends in .hgt or .r16, and an archive needs unpacking"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,7 @@ def upright_picture(
     content: bytes, formats: tuple[str, ...]
 ) -> tuple[Image.Image, dict[int, object]]:
     """With its tags, if it is a TIFF."""
+    opened = None
     try:
         with warnings.catch_warnings(action="ignore"):  # of sizes, which are judged here
             opened = Image.open(io.BytesIO(content), formats=formats)
@@ -65,11 +70,10 @@ def upright_picture(
     except InputError:
         raise
     except UnidentifiedImageError:
-        raise InputError(
-            "is not a map that acron reads, such as a PNG, a TIFF or an ASCII grid; "
-            "raw heights need a name that ends in .hgt or .r16, and an archive needs unpacking"
-        ) from None
+        raise InputError(_NOT_A_MAP) from None
     except Exception as error:  # Pillow's readers raise whatever they stumble on
+        if opened and opened.format == "TGA":  # which has no signature, so raw heights pass for it
+            raise InputError(_NOT_A_MAP) from None
         raise InputError(f"cannot be read as a picture; it may be damaged: {error}") from None
 
 

@@ -220,7 +220,8 @@ def controls(base):
 def test_the_panel_designs_weather_that_opens_again(open_window, tmp_path, controls):
     (tmp_path / "keys.toml").write_text('pause = "space"')
     (tmp_path / "my-weather.toml").write_text("precious")
-    arguments = "fair", "--set", "terrain.kind=flat", "--keys", "keys.toml"
+    arguments = "fair", "--set", "terrain.kind=flat", "--set", "sky.high_cover=0"
+    arguments += "--keys", "keys.toml"
     window = open_window(*arguments, size="300x260", patches=EVERY_FRAME)
 
     def point(name, step=None):

@@ -47,6 +47,7 @@ RUN_ELSEWHERE = {
     "python -m tests.benchmarks.": "by hand, for the figures in the docs",
     "python tests/soak.py": "by hand; tests/test_soak.py has a short run",
     "python tests/decade.py": "by hand; tests/world/test_years.py has a short run",
+    "python -m tests.truth.checks": "by hand; tests/truth has a short run",
     "ACRON_EXAMPLES=1000 pytest": "by hand; the tests run fewer examples",
     "python tests/installs.py": "by hand, as root",
     "python tests/screenshots/gallery.py": "by hand; its commands are run here",

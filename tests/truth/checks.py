@@ -220,8 +220,24 @@ def cover(rig):
     cloudy = (world.snapshot.clouds.sun_column(points_m, (0, 0, 1)) > 0.02).mean()
     sampled = world.sample(points_m).cloud_cover.mean()
     rig.counts["covers"] += 1
-    if abs(cloudy - sampled) > 0.12:
+    if abs(cloudy - sampled) > (0.02 if sampled > 0.999 else 0.12):
         yield f"cover: {sampled:.2f} is sampled, and {cloudy:.2f} of the land is under cloud"
+
+
+def inside(rig):
+    """Whatever cloud stands over a place is met by one who climbs from there."""
+    world, heights_m = rig.world, np.arange(0.0, 20_000.0, 10.0)
+    points_m = rig.case.camera_m + np.random.default_rng(2).uniform(-3000, 3000, (12, 3)) * (
+        1,
+        1,
+        0,
+    )
+    over = world.snapshot.clouds.sun_column(points_m, (0, 0, 1))
+    climbs_m = points_m[:, None] + heights_m[:, None] * (0, 0, 1)
+    density = world.sample(climbs_m.reshape(-1, 3)).cloud_density.reshape(12, -1)
+    met = CLOUD_PER_M * 10.0 * density.sum(axis=1)
+    if abs(error := np.mean(np.exp(-met) - np.exp(-over))) > 0.1:
+        yield f"inside: the opacity that is met on a climb is off by {-error:+.2f}"
 
 
 def sunlight(rig):
@@ -318,7 +334,7 @@ def disagreements(base, case, quality, usual):
     """Those of all the checks, and a count of what they compared."""
 
     def check(rig):
-        checks = boards, open_sky, cover, sunlight, rain_has_cloud
+        checks = boards, open_sky, cover, inside, sunlight, rain_has_cloud
         return [*(found for one in checks for found in one(rig)), *drops(rig, usual)]
 
     return run(base, case, quality, check)

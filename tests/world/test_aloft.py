@@ -181,3 +181,24 @@ def test_a_tile_can_have_cirrocumulus():
         return np.abs(np.diff(depths)).mean() / depths.mean()
 
     assert roughness(tiles(high_cover=0.8, high_cells=1)) > 4 * roughness(tiles(high_cover=0.8))
+
+
+@pytest.mark.parametrize("hour", [3, 11, 16, 21])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"site.clouds": "partly_cloudy", "convection": {}},
+        {"convection": {"strength": 2, "blue_share": 0.3}},
+        {"convection": {}, "sky.genus": "stratocumulus", "sky.cover": 0.4},
+        {"convection": {"strength": 1.5}, "airmass.tile": "high_border", "airmass.mode": "single"},
+    ],
+)
+def test_the_cover_counts_the_clouds_that_thermals_have(keys, hour):
+    keys = keys | {"site.start_hour_local": hour, "sky.high_cover": 0, "terrain.kind": "flat"}
+    world = world_of(keys)
+    points_m = np.random.default_rng(0).uniform(-40_000, 40_000, (4000, 3))
+    points_m[:, 2] = world.terrain.site_elevation_m + 1
+    cloudy = (world.snapshot.clouds.sun_column(points_m, (0, 0, 1)) > 0.02).mean()
+    assert world.sample(points_m).cloud_cover.mean() == pytest.approx(cloudy, abs=0.06)
+    at_site = world.sample((0, 0, points_m[0, 2])).cloud_cover
+    assert world.snapshot.site.cloud_cover == pytest.approx(at_site, abs=0.01)
