@@ -45,6 +45,7 @@ RUN_ELSEWHERE = {
     "acron bench": "by hand, for docs/performance.md; tests/cli has a short run",
     "python tests/benchmarks/": "by hand, for the figures in the docs",
     "python -m tests.benchmarks.": "by hand, for the figures in the docs",
+    "python tests/baseline.py": "by hand, before and after a refactoring",
     "python tests/soak.py": "by hand; tests/test_soak.py has a short run",
     "python tests/decade.py": "by hand; tests/world/test_years.py has a short run",
     "python -m tests.truth.checks": "by hand; tests/truth has a short run",
