@@ -14,10 +14,10 @@ from acron.core.errors import InputError
 from acron.core.files import write_atomically, writing
 from acron.render import Weather
 from acron.render.weather import AnyWorld, as_world
-from acron.viewer.comparison import Difference, Picture, as_pixels, compare, size_text
-from acron.viewer.pictures import encode_png
-from acron.viewer.shot import opening_pose, unburied
-from acron.viewer.stage import Stage
+from acron.viewer.capture.comparison import Difference, Picture, as_pixels, compare, size_text
+from acron.viewer.capture.pictures import encode_png
+from acron.viewer.capture.shot import opening_pose, unburied
+from acron.viewer.demo_scene import Stage
 from acron.viewer.view import FOV_RANGE_DEG, SIDE_RANGE_PX, Pose, Size
 
 __all__ = ["Difference", "assert_matches", "capture", "compare", "go_headless", "render_view"]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.draws import uniforms
+from acron.core.random import uniforms
 
 CELL = 384
 _FINE = 2 * CELL  # leaves are drawn at twice the size, then averaged

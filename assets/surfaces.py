@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.draws import uniforms
+from acron.core.random import uniforms
 from acron.terrain.noise import periodic_noise
 
 from . import plan

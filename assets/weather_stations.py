@@ -17,7 +17,7 @@ from pathlib import Path
 import airportsdata
 import numpy as np
 
-from acron.regional.report import STATION
+from acron.regional.metar.report import STATION
 
 Row = tuple[str, str, float, float, float]  # code, name, latitude, longitude, elevation in metres
 # The lists hold radars and offices too, and the codes KQ.. move about with military units.

@@ -30,12 +30,12 @@ from panda3d.core import ButtonRegistry, WindowProperties, load_prc_file_data
 from acron import World, load_scenario
 from acron.cli.options import parse_size
 from acron.viewer.app import Viewer
-from acron.viewer.director import CLOCK_SPEEDS
 from acron.viewer.display import open_window
-from acron.viewer.keys import BY_POSITION, load_keys
-from acron.viewer.notice import Notice
+from acron.viewer.hud.toast import Notice
+from acron.viewer.input.keys import BY_POSITION, load_keys
+from acron.viewer.input.weather_controls import CLOCK_SPEEDS
+from acron.viewer.map.data import survey
 from acron.viewer.session import Session
-from acron.viewer.survey import survey
 from acron.world import bundled_scenarios
 
 DEADLOCK_S = 300  # a scenario's kernels may have to be compiled

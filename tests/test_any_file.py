@@ -19,9 +19,9 @@ from PIL import Image
 from acron.climate import load_climate
 from acron.core.errors import InputError
 from acron.core.paths import ASSETS, CONFIG
-from acron.viewer.camera_path import read_keys
-from acron.viewer.keys import load_keys
-from acron.viewer.model import Model
+from acron.viewer.capture.camera_path import read_keys
+from acron.viewer.gltf.model import Model
+from acron.viewer.input.keys import load_keys
 from acron.world import load_scenario, load_world
 
 EXAMPLES = int(os.environ.get("ACRON_EXAMPLES", "12"))

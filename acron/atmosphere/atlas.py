@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from acron.atmosphere.volume_shape import VolumeShape, read_only
 from acron.core.checks import checked_count
 from acron.core.errors import InputError
-from acron.core.kernels import fast_kernel
+from acron.core.jit.kernels import fast_kernel
 
 if TYPE_CHECKING:
     from panda3d.core import Texture

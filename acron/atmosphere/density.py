@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 
 EXTINCTION_PER_M = 0.07
 """Of cloud at density 1. Measured cumulus lies between 0.05 and 0.12."""

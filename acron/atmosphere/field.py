@@ -9,10 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acron.atmosphere.density import BOIL_MPS, EXTINCTION_PER_M
-from acron.atmosphere.heaps import HEAP_REACH_M, NO_HEAPS, heaps_in
 from acron.atmosphere.hero import Hero, hero_rows
-from acron.atmosphere.ice import IceCloud, add_ice, ice_rows
-from acron.atmosphere.layer import Deck, Domes, LayerMap, fill_envelope, layer_map, street_waves
+from acron.atmosphere.ice_clouds.density_grid import IceCloud, add_ice, ice_rows
+from acron.atmosphere.layers.cumulus import HEAP_REACH_M, NO_HEAPS, heaps_in
+from acron.atmosphere.layers.layer_field import DeckField, Decks, HeapField
+from acron.atmosphere.layers.low_deck import (
+    Deck,
+    Domes,
+    LayerMap,
+    fill_envelope,
+    layer_map,
+    street_waves,
+)
+from acron.atmosphere.layers.sheets import Sheet, sheet_rows
 from acron.atmosphere.noise import cloud_noise, sheet_noise
 from acron.atmosphere.probe import (
     DENSITY,
@@ -27,8 +36,6 @@ from acron.atmosphere.probe import (
     heap_boxes,
     shade_distance_m,
 )
-from acron.atmosphere.region import DeckField, Decks, HeapField
-from acron.atmosphere.sheets import Sheet, sheet_rows
 from acron.core.arrays import Floats
 from acron.core.boxes import Box, longer_side, squares
 from acron.core.checks import checked_array, finite_array, finite_points, unit_vector

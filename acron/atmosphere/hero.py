@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from acron.atmosphere.atlas import shape_texels
 from acron.atmosphere.volume_shape import VolumeShape, read_only
-from acron.core.kernels import records
+from acron.core.jit.kernels import records
 
 HERO_ROW = np.dtype(
     [

@@ -12,13 +12,13 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acron.atmosphere import lanes
 from acron.atmosphere.density import expected_density
-from acron.atmosphere.lanes import WIDTH
 from acron.atmosphere.volume_shape import read_only
 from acron.core.checks import checked_count, checked_vector, unit_vector
 from acron.core.errors import InputError
-from acron.core.kernels import kernel
+from acron.core.jit import simd
+from acron.core.jit.kernels import kernel
+from acron.core.jit.simd import WIDTH
 
 MAX_SLICES = 2**31
 _WRAP_ERROR = 1e-4  # the share of a row's depth that may be missing at a periodic seam
@@ -67,9 +67,7 @@ class LightSweep:
         self._slices_done = 0
         self._profile, self._depth_m, self._wrap = read_only(profile), depth_m, bool(wrap)
         self._step_depths_m = (_density_table() * step_m).astype(np.float32)
-        self._leaving_m = lanes.aligned_zeros(2 * (ny + 1) * lanes.padded(nx)).reshape(
-            2, ny + 1, -1
-        )
+        self._leaving_m = simd.aligned_zeros(2 * (ny + 1) * simd.padded(nx)).reshape(2, ny + 1, -1)
 
     def advance(self, max_slices: int = 0) -> bool:
         """Do the work of `max_slices` slices across the main axis (0: all). True when done."""
@@ -129,9 +127,9 @@ def _sweep_planes(
     wall_x = 2.0 * slopes[0] / (1.0 + slopes[0])
     wall_y = 2.0 * slopes[1] / (1.0 + slopes[1])
     wall_z = 2.0 * slopes[2] / (1.0 + slopes[2])
-    slope_x = lanes.repeat(slopes[0])
-    first_slope_x = lanes.where_less(lanes.numbers(), 0.0 if wrap else 1.0, wall_x, slope_x)
-    clear_m, solid_m = lanes.repeat(step_depths_m[0]), lanes.repeat(step_depths_m[255])
+    slope_x = simd.repeat(slopes[0])
+    first_slope_x = simd.where_less(simd.numbers(), 0.0 if wrap else 1.0, wall_x, slope_x)
+    clear_m, solid_m = simd.repeat(step_depths_m[0]), simd.repeat(step_depths_m[255])
     for plane in range(start, stop):
         z = nz - 1 - plane if from_high[2] else plane
         slope_z = slopes[2] if plane else wall_z
@@ -151,19 +149,19 @@ def _sweep_planes(
             wanted_y = slopes[1] if row or wrap else wall_y
             if slope_y != wanted_y:
                 slope_y = wanted_y
-                from_row = lanes.repeat(slope_y * (1.0 - slope_z))
-                from_plane = lanes.repeat((1.0 - slope_y) * slope_z)
-                from_both = lanes.repeat(slope_y * slope_z)
+                from_row = simd.repeat(slope_y * (1.0 - slope_z))
+                from_plane = simd.repeat((1.0 - slope_y) * slope_z)
+                from_both = simd.repeat(slope_y * slope_z)
                 ratio = (1.0 - slope_y) * (1.0 - slope_z)
-                ratio_1 = lanes.repeat(ratio)
+                ratio_1 = simd.repeat(ratio)
                 ratio_2 = ratio_1 * ratio_1
                 ratio_4 = ratio_2 * ratio_2
                 ratio_8 = ratio_4 * ratio_4
                 ratio_16 = ratio_8 * ratio_8
-                ratios = ratio_1 * lanes.shift(1.0, ratio_1, 1)
-                ratios = ratios * lanes.shift(1.0, ratios, 2)
-                ratios = ratios * lanes.shift(1.0, ratios, 4)
-                ratios = ratios * lanes.shift(1.0, ratios, 8)
+                ratios = ratio_1 * simd.shift(1.0, ratio_1, 1)
+                ratios = ratios * simd.shift(1.0, ratios, 2)
+                ratios = ratios * simd.shift(1.0, ratios, 4)
+                ratios = ratios * simd.shift(1.0, ratios, 8)
             last_row = ny if wrap and row == 0 else row
             here = (this_plane * (ny + 1) + row + 1) * stride
             # Under a main axis of z rows are independent, and need not wait for each other.
@@ -172,7 +170,7 @@ def _sweep_planes(
             in_both = (last_plane * (ny + 1) + last_row) * stride
             y = ny - 1 - row if from_high[1] else row
             first = (z * ny + y) * nx + (nx - 1 if from_high[0] else 0)
-            entering = carried = lanes.repeat(0.0)
+            entering = carried = simd.repeat(0.0)
             if wrap:
                 entering = (
                     from_row * leaving_m[this_plane, last_row, nx - 1]
@@ -182,32 +180,32 @@ def _sweep_planes(
             for lap in range(2 if wrap and ratio > 0.0 else 1):
                 if lap:  # the first lap's end, summed over all the laps before it
                     end_m = leaving_m[this_plane, row + 1, nx - 1]
-                    carried = lanes.repeat(end_m / (1.0 - ratio**nx))
+                    carried = simd.repeat(end_m / (1.0 - ratio**nx))
                 slope, before = first_slope_x, entering
                 for x in range(0, nx, WIDTH):
-                    lanes.prefetch(profile, first + step_x * x + ahead)
-                    lanes.prefetch(depth_m, first + step_x * x + ahead)
-                    codes = lanes.load_run(profile, first + step_x * x, step_x, nx - x)
+                    simd.prefetch(profile, first + step_x * x + ahead)
+                    simd.prefetch(depth_m, first + step_x * x + ahead)
+                    codes = simd.load_run(profile, first + step_x * x, step_x, nx - x)
                     own = clear_m
-                    if lanes.bits_less(0.0, codes):
+                    if simd.bits_less(0.0, codes):
                         own = solid_m
-                        if lanes.bits_less(codes, 255.0):
-                            own = lanes.look_up(step_depths_m, codes)
+                        if simd.bits_less(codes, 255.0):
+                            own = simd.look_up(step_depths_m, codes)
                     beside = (
-                        from_plane * lanes.load(leaving_m, in_plane + x)
-                        + from_both * lanes.load(leaving_m, in_both + x)
-                        + from_row * lanes.load(leaving_m, in_row + x)
+                        from_plane * simd.load(leaving_m, in_plane + x)
+                        + from_both * simd.load(leaving_m, in_both + x)
+                        + from_row * simd.load(leaving_m, in_row + x)
                     )
-                    leaving = own + beside + slope * (lanes.shift(before, beside, 1) - beside)
+                    leaving = own + beside + slope * (simd.shift(before, beside, 1) - beside)
                     slope, before = slope_x, beside
                     if ratio > 0.0:
-                        leaving = leaving + ratio_1 * lanes.shift(0.0, leaving, 1)
-                        leaving = leaving + ratio_2 * lanes.shift(0.0, leaving, 2)
-                        leaving = leaving + ratio_4 * lanes.shift(0.0, leaving, 4)
-                        leaving = leaving + ratio_8 * lanes.shift(0.0, leaving, 8)
-                        passed_on = lanes.repeat_last(leaving) + ratio_16 * carried
+                        leaving = leaving + ratio_1 * simd.shift(0.0, leaving, 1)
+                        leaving = leaving + ratio_2 * simd.shift(0.0, leaving, 2)
+                        leaving = leaving + ratio_4 * simd.shift(0.0, leaving, 4)
+                        leaving = leaving + ratio_8 * simd.shift(0.0, leaving, 8)
+                        passed_on = simd.repeat_last(leaving) + ratio_16 * carried
                         leaving, carried = leaving + ratios * carried, passed_on
-                    leaving = lanes.where_less(leaving, _LEAST_DEPTH_M, 0.0, leaving)
-                    lanes.store(leaving_m, here + x, leaving)
-                    centre = lanes.maximum(leaving - 0.5 * own, 0.0)
-                    lanes.store_run(depth_m, first + step_x * x, step_x, nx - x, centre)
+                    leaving = simd.where_less(leaving, _LEAST_DEPTH_M, 0.0, leaving)
+                    simd.store(leaving_m, here + x, leaving)
+                    centre = simd.maximum(leaving - 0.5 * own, 0.0)
+                    simd.store_run(depth_m, first + step_x * x, step_x, nx - x, centre)

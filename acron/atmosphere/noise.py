@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.conditions import Vector
-from acron.core.draws import uniforms
-from acron.core.kernels import byte_at, fast_kernel, formula, spread
+from acron.core.jit.kernels import byte_at, fast_kernel, formula, spread
+from acron.core.random import uniforms
 
 NOISE_TEXELS = 128
 _SHEET_TEXELS = 512

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere import density as d
-from acron.atmosphere.heaps import Heaps, heap_at
-from acron.atmosphere.layer import (
+from acron.atmosphere.layers.cumulus import Heaps, heap_at
+from acron.atmosphere.layers.layer_field import Decks
+from acron.atmosphere.layers.low_deck import (
     LAYER_NOISE_TILE_M,
     LAYER_NOISE_TILT,
     LAYER_TALLEST_M,
@@ -21,14 +22,13 @@ from acron.atmosphere.layer import (
     spread_for,
     with_heap,
 )
+from acron.atmosphere.layers.sheets import Genus, genus_of, place_in_column, sheet_optical_depth
 from acron.atmosphere.noise import trilinear, wrapped
-from acron.atmosphere.region import Decks
-from acron.atmosphere.sheets import Genus, genus_of, place_in_column, sheet_optical_depth
 from acron.core.arrays import Floats
 from acron.core.boxes import NO_BOX, Box, holding
 from acron.core.conditions import Values, Vector
-from acron.core.curves import smoothstep
-from acron.core.kernels import fast_lean_kernel, formula
+from acron.core.interpolation import smoothstep
+from acron.core.jit.kernels import fast_lean_kernel, formula
 
 _COLUMN_STEP_M = 30.0
 _MOST_COLUMN_STEPS = 1000

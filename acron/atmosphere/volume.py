@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acron.atmosphere import atlas, density, lanes
-from acron.atmosphere.cumulonimbus import lay_out
-from acron.atmosphere.distance import cut_floor, measure_distance
+from acron.atmosphere import atlas, density
 from acron.atmosphere.light_sweep import MAX_SLICES
-from acron.atmosphere.metaballs import sum_metaballs
-from acron.atmosphere.self_shadow import SelfShadow
 from acron.atmosphere.volume_shape import VolumeShape
+from acron.atmosphere.voxels.cumulonimbus import lay_out
+from acron.atmosphere.voxels.distance import cut_floor, measure_distance
+from acron.atmosphere.voxels.metaballs import sum_metaballs
+from acron.atmosphere.voxels.self_shadow import SelfShadow
 from acron.core.checks import (
     LIMIT,
     checked_array,
@@ -26,7 +26,8 @@ from acron.core.checks import (
 )
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
-from acron.core.kernels import Function
+from acron.core.jit import simd
+from acron.core.jit.kernels import Function
 
 if TYPE_CHECKING:
     from panda3d.core import Texture
@@ -58,9 +59,9 @@ class VoxelBuffers:
 
     def grids(self, nx: int, ny: int, nz: int) -> NDArray[np.float32]:
         """Three grids, [3, z, y, x], whose rows are whole cache lines."""
-        count = 3 * nz * ny * lanes.padded(nx)
+        count = 3 * nz * ny * simd.padded(nx)
         if len(self._floats) < count:
-            self._floats = lanes.aligned_zeros(count)
+            self._floats = simd.aligned_zeros(count)
         return self._floats[:count].reshape(3, nz, ny, -1)
 
 

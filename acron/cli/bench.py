@@ -12,7 +12,7 @@ from acron.cli.progress import announce_compiling
 from acron.viewer.view import Size
 
 if TYPE_CHECKING:
-    from acron.viewer.bench import Timing
+    from acron.viewer.bench.timing import Timing
 
 _VIEWS = ("ground", "among", "above", "storm")
 
@@ -54,10 +54,10 @@ def bench(
     as_json: bool,
 ) -> None:
     """Time frames with the camera moving and the weather running."""
-    from acron.viewer.bench import time_view
-    from acron.viewer.comparison import require_flip
+    from acron.viewer.bench.routes import view_scenario
+    from acron.viewer.bench.timing import time_view
+    from acron.viewer.capture.comparison import require_flip
     from acron.viewer.display import open_headless
-    from acron.viewer.routes import view_scenario
 
     if judged:
         require_flip()

@@ -15,7 +15,7 @@ _USUAL_S = 10.0
 
 
 def _parse_seconds(text: str) -> float:
-    from acron.viewer.camera_path import LONGEST_FILM_S
+    from acron.viewer.capture.camera_path import LONGEST_FILM_S
 
     seconds = options.parse_number(text, "the length", 0, LONGEST_FILM_S)
     if not seconds:
@@ -116,11 +116,11 @@ def film(
 
     SCENARIO is a bundled name, such as storm (the default), or a TOML file.
     """
-    from acron.viewer.camera_path import CameraPath, read_keys
+    from acron.viewer.capture.camera_path import CameraPath, read_keys
+    from acron.viewer.capture.film import film_frames
+    from acron.viewer.capture.shot import opening_pose
+    from acron.viewer.capture.video_writer import Reel
     from acron.viewer.display import open_headless
-    from acron.viewer.film import film_frames
-    from acron.viewer.reel import Reel
-    from acron.viewer.shot import opening_pose
     from acron.world import World
 
     keys = () if path_file is None else read_keys(path_file)

@@ -78,11 +78,11 @@ def fly(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _lasting():
         from acron.viewer.app import run_viewer
+        from acron.viewer.capture.pictures import save_screenshot
+        from acron.viewer.capture.shot import take_shot
         from acron.viewer.display import NoDisplayError, open_headless
-        from acron.viewer.keys import load_keys
-        from acron.viewer.model import load_model
-        from acron.viewer.pictures import save_screenshot
-        from acron.viewer.shot import take_shot
+        from acron.viewer.gltf.model import load_model
+        from acron.viewer.input.keys import load_keys
 
     scenario = open_scenario(source, overrides)
     keys, model = load_keys(keys_path), load_model(scenery_path)

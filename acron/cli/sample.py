@@ -14,7 +14,7 @@ from acron.core.text import printable
 from acron.viewer.view import Rows
 
 if TYPE_CHECKING:
-    from acron.viewer.instruments import Units
+    from acron.viewer.hud.instruments import Units
 
 _SOUNDING_M = (*range(500, 4000, 500), *range(4000, 16_000, 1000))
 
@@ -52,7 +52,7 @@ def sample(
     SCENARIO is a bundled name, storm by default, or a TOML file.
     """
     from acron.forecast.effect_columns import STANDING_M
-    from acron.viewer import instruments
+    from acron.viewer.hud import instruments
     from acron.world import World
 
     scenario = open_scenario(source, overrides)

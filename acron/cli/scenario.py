@@ -8,7 +8,7 @@ import click
 from acron.core.text import printable
 
 if TYPE_CHECKING:
-    from acron.regional.settings import MetarSettings
+    from acron.regional.metar.settings import MetarSettings
     from acron.world import Scenario
 
 _MOST_NOTES = 5  # of one kind

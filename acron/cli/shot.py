@@ -50,10 +50,10 @@ def shot(
 
     SCENARIO is a bundled name, storm by default, or a TOML file.
     """
+    from acron.viewer.capture.pictures import encode_npz, encode_png
+    from acron.viewer.capture.shot import take_shot
     from acron.viewer.display import open_headless
-    from acron.viewer.model import load_model
-    from acron.viewer.pictures import encode_npz, encode_png
-    from acron.viewer.shot import take_shot
+    from acron.viewer.gltf.model import load_model
 
     scenario = open_scenario(source, overrides)
     model = load_model(scenery_path)

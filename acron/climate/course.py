@@ -11,12 +11,12 @@ import numpy as np
 from acron import physics
 from acron.climate import sky_index
 from acron.climate.records import MPS_PER_MPH, Climate, record_index
+from acron.core.arrays import Records
 from acron.core.conditions import Values
-from acron.core.curves import clamp, mix, smoothstep
-from acron.core.draws import uniforms
-from acron.site.course import KNOT_HOURS, KNOTS_A_DAY, Course, Days
-from acron.site.state import Records
-from acron.site.storm import soaking
+from acron.core.interpolation import clamp, mix, smoothstep
+from acron.core.random import uniforms
+from acron.site.forcing_series import KNOT_HOURS, KNOTS_A_DAY, Course, Days
+from acron.storms.surface import soaking
 
 _MIDDAY = KNOTS_A_DAY // 2
 _FROM_READING_H = KNOT_HOURS[:_MIDDAY] - 6.0

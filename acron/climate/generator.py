@@ -14,8 +14,8 @@ from acron.climate.months import DAY_MIN, Month
 from acron.climate.records import COMPASS, DAY, FASTEST_MPH, PATTERNS, Climate
 from acron.core.arrays import Floats
 from acron.core.checks import checked_count
-from acron.core.draws import uniforms
 from acron.core.errors import InputError
+from acron.core.random import uniforms
 
 DEFAULT_SEED = 42
 

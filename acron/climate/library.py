@@ -9,7 +9,7 @@ from acron.climate.months import Month, read_ini
 from acron.climate.records import Climate, read_dat
 from acron.core.errors import InputError
 from acron.core.paths import CONFIG
-from acron.site.section import suggestion
+from acron.core.settings import suggestion
 
 _FOLDER = CONFIG / "climates"
 _generate = lru_cache(maxsize=8)(generate)

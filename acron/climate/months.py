@@ -13,7 +13,7 @@ from pathlib import Path
 
 from acron.core.errors import InputError
 from acron.core.files import read_limited
-from acron.site.section import SettingsError, suggestion
+from acron.core.settings import SettingsError, suggestion
 
 MAX_INI_BYTES = 1024 * 1024
 DAY_MIN = 1440

@@ -15,9 +15,9 @@ from acron.climate.months import (
     HOTTEST_TENTHS_C,
     MAX_WIND_MPH,
 )
+from acron.core.arrays import Records
 from acron.core.errors import InputError
 from acron.core.files import read_limited, write_atomically
-from acron.site.state import Records
 
 PATTERNS = 3
 PATTERN_DAYS = 366

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 
 Box = tuple[float, float, float, float]  # west, south, east and north
 Chosen = NDArray[np.intp] | slice

@@ -2,16 +2,21 @@
 
 import errno
 import os
+import re
 import shutil
 import stat
+import tomllib
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from acron.core.errors import InputError
 from acron.core.formats import wrong_format
+
+_MOST_DOTS = 500  # tomllib's time and memory grow with the square of those in one key
 
 
 def read_limited(path: Path, kind: str, most_bytes: int, advice: str = "") -> bytes:
@@ -98,3 +103,28 @@ def write_numbered(path: Path, content: bytes) -> Path:
         claimed.unlink()
         raise
     return claimed
+
+
+def read_table(path: Path, kind: str, most_bytes: int, advice: str = "") -> dict[str, Any]:
+    """The arguments are those of `read_limited`."""
+    content = read_limited(path, kind, most_bytes, advice)
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    if any(piece.count(".") > _MOST_DOTS for piece in re.split("[=,\n]", text)):
+        raise InputError(f"{path}: a key or a value has at most {_MOST_DOTS} dots")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}{_faulty_line(text, error)}") from None
+
+
+def _faulty_line(text: str, error: Exception) -> str:
+    """The line that tomllib names, escaped so that an invisible or look-alike character shows."""
+    place = re.search(r"at line (\d+)", str(error))
+    if not place:
+        return ""
+    line = text.split("\n")[int(place[1]) - 1].rstrip("\r")[:100]
+    advice = "; write a Windows path with /, or between single quotes" if "\\" in line else ""
+    return f": {line!a}{advice}"

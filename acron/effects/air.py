@@ -7,7 +7,7 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
-from acron.core.kernels import ufunc_kernel
+from acron.core.jit.kernels import ufunc_kernel
 from acron.effects.limits import checked
 from acron.physics.air import (
     DRY_AIR_J_KG_K,

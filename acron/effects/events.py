@@ -5,16 +5,16 @@ import reprlib
 
 import numpy as np
 
-from acron.core import draws
 from acron.core.conditions import Values
 from acron.core.errors import InputError
-from acron.core.kernels import ufunc_kernel
+from acron.core.jit.kernels import ufunc_kernel
+from acron.core.random import stream, uniform
 from acron.effects.limits import checked
 
 
 @ufunc_kernel
 def _uniform(key: np.uint64, index: int) -> float:
-    return draws.uniform(key, index)
+    return uniform(key, index)
 
 
 @checked
@@ -27,4 +27,4 @@ def event_draw(time_s: Values, salt: str, seed: int = 0, period_s: Values = 1.0)
         raise InputError(f"salt should be a string, not {reprlib.repr(salt)}")
     if not isinstance(seed, numbers.Integral):
         raise InputError(f"seed should be a whole number, not {reprlib.repr(seed)}")
-    return _uniform(draws.stream(int(seed), salt), np.int64(np.floor(time_s / period_s)))
+    return _uniform(stream(int(seed), salt), np.int64(np.floor(time_s / period_s)))

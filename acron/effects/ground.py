@@ -3,8 +3,8 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp
+from acron.core.jit.kernels import formula
 from acron.core.units import DAY_S
 from acron.effects.limits import checked, plain
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from acron.core.conditions import Values
 from acron.core.errors import InputError
-from acron.core.kernels import Function
+from acron.core.jit.kernels import Function
 
 
 class Limit(NamedTuple):

@@ -5,8 +5,8 @@ import reprlib
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp
 from acron.core.errors import InputError
+from acron.core.interpolation import clamp
 from acron.effects.air import STANDARD_DENSITY_KG_M3, density_altitude_m
 from acron.effects.ground import is_thawing
 from acron.effects.limits import check_shapes, checked

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp
+from acron.core.interpolation import clamp
 from acron.core.units import FOOT_M
 from acron.effects.air import pressure_altitude_m
 from acron.effects.limits import checked, plain

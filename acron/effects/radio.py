@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp, smoothstep
 from acron.core.errors import InputError
+from acron.core.interpolation import clamp, smoothstep
 from acron.effects.events import event_draw
 from acron.effects.limits import checked
 from acron.physics import EARTH_RADIUS_M

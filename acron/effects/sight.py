@@ -4,7 +4,7 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
-from acron.core.curves import clamp
+from acron.core.interpolation import clamp
 from acron.effects.limits import checked
 from acron.physics.air import ZERO_C_K
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 from acron.core.units import HOUR_S
 from acron.effects.limits import admit, checked, plain
 from acron.physics.air import GRAVITY_MPS2

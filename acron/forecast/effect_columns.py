@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from acron.core.errors import InputError
+from acron.core.settings import suggestion
 from acron.forecast.run import Extra
-from acron.site.section import suggestion
 from acron.world import World
 
 STANDING_M = 2.0

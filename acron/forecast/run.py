@@ -15,10 +15,10 @@ from acron.core.units import DAY_S, HOUR_S
 from acron.site import Model, Precipitation
 from acron.site.model import MAX_STEP_S
 from acron.site.state import STATE
+from acron.sources.surroundings import surroundings_of
 from acron.world import Scenario, World
+from acron.world.blend import changes_state
 from acron.world.simulation import Simulation
-from acron.world.staging import changes_state
-from acron.world.surroundings import surroundings_of
 
 MAX_ROWS = 2_000_000
 MAX_ROWS_WITH_EXTRAS = 200_000  # they are kept as Python's objects until the end

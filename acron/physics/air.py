@@ -6,7 +6,7 @@ Humidity is 0..1 and over liquid water. Valid from −60 to 55 °C.
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 
 ZERO_C_K = 273.15
 DRY_AIR_J_KG_K = 287.05287

@@ -6,8 +6,8 @@ Time is `days`: days of UT since 2000-01-01 12:00 (J2000).
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp
+from acron.core.jit.kernels import formula
 
 
 @formula

@@ -3,8 +3,8 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp, mix, smoothstep
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp, mix, smoothstep
+from acron.core.jit.kernels import formula
 
 _PEAK_LAG_H = 1.86  # Parton and Logan's a
 _NIGHT_DECAY = 2.2  # b

@@ -3,8 +3,8 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp
+from acron.core.jit.kernels import formula
 
 KOSCHMIEDER = 3.912  # −ln of the 2% contrast at which a dark object is lost
 AIR_EXTINCTION_PER_M = 1.16e-5  # Rayleigh scattering at sea level

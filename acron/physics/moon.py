@@ -3,7 +3,7 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 from acron.physics.celestial import elevation_azimuth, equatorial, horizontal, sidereal_deg
 from acron.physics.sun import sun_longitude_rad
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp, smoothstep
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp, smoothstep
+from acron.core.jit.kernels import formula
 
 RAIN_FALL_MPS = 6.5  # a drop of 2 mm at sea level (Gunn and Kinzer 1949)
 FILM_CAPACITY_MM = 0.3

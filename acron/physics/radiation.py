@@ -3,8 +3,8 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp
+from acron.core.jit.kernels import formula
 from acron.physics.air import (
     ZERO_C_K,
     saturation_slope_hpa_per_c,
@@ -70,3 +70,9 @@ def wind_drying_mm_h(
     psychrometric = PSYCHROMETRIC_PER_C * pressure_hpa
     share = psychrometric / (saturation_slope_hpa_per_c(air_c) + psychrometric)
     return share * 0.26 * (1.0 + 0.54 * wind_2m_mps) * deficit_hpa / 24.0
+
+
+@formula
+def overlay(first: Values, second: Values) -> Values:
+    """Two shares of 0..1, of cover or darkness, laid one over the other."""
+    return first + (1.0 - first) * second

@@ -3,8 +3,8 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import clamp, mix
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp, mix
+from acron.core.jit.kernels import formula
 from acron.physics.celestial import (
     days_since_j2000,
     elevation_azimuth,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 
 GUST_SIGMAS = 2.5  # how far a gust stands above the mean wind
 
@@ -19,3 +19,14 @@ def wind_vector(speed_mps: Values, from_deg: Values) -> tuple[Values, Values]:
 def log_wind_ratio(height_m: Values, roughness_m: Values) -> Values:
     """Wind at a height over wind at 10 m: the neutral log profile, good to about 100 m."""
     return np.log(np.maximum(height_m / roughness_m, 1.0)) / np.log(10.0 / roughness_m)
+
+
+def as_complex(speed_mps: Values, bearing_deg: Values) -> Values:
+    """A wind as east + 1j × north."""
+    east_mps, north_mps = wind_vector(speed_mps, bearing_deg)
+    return east_mps + 1j * north_mps
+
+
+def from_deg(wind_mps: Values) -> Values:
+    """The bearing that such a wind comes from."""
+    return np.degrees(np.arctan2(-np.real(wind_mps), -np.imag(wind_mps))) % 360.0

@@ -1,14 +1,14 @@
 """Weather over a region: tiles, stations, METAR reports, winds, effect volumes and convection."""
 
-from acron.regional.airmass import AirmassSettings
-from acron.regional.airports import Airport, find_airport
-from acron.regional.bulletin import parse_metar, read_bulletin
-from acron.regional.fetch import FetchError, fetch_metar
-from acron.regional.report import Layer, Report
+from acron.regional.airmass.settings import AirmassSettings
+from acron.regional.airmass.tiles import Tile, TileSky
+from acron.regional.effect_volumes.volume import Curve, EffectVolume
+from acron.regional.metar.airports import Airport, find_airport
+from acron.regional.metar.bulletin import parse_metar, read_bulletin
+from acron.regional.metar.fetch import FetchError, fetch_metar
+from acron.regional.metar.report import Layer, Report
 from acron.regional.stations import Station
-from acron.regional.tiles import Tile, TileSky
-from acron.regional.volumes import Curve, EffectVolume
-from acron.regional.wind import Waypoint, WindSettings
+from acron.regional.wind.field import Waypoint, WindSettings
 
 __all__ = [
     "AirmassSettings",

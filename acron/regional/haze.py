@@ -4,8 +4,8 @@ import numpy as np
 
 from acron import physics
 from acron.core.conditions import Values
-from acron.core.curves import clamp, mix, smoothstep
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp, mix, smoothstep
+from acron.core.jit.kernels import formula
 from acron.core.units import FOOT_M
 
 _CLEAR_TOP_M = 9000 * FOOT_M

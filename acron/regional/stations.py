@@ -8,13 +8,13 @@ from pydantic import Field
 
 from acron import physics
 from acron.core.arrays import Floats
-from acron.core.curves import smoothstep
-from acron.core.kernels import formula
-from acron.regional.keys import Placed
-from acron.regional.local import AT, CHANNELS, Local, Row
-from acron.regional.tiles import TILE_M
+from acron.core.interpolation import smoothstep
+from acron.core.jit.kernels import formula
+from acron.core.settings import Number
+from acron.regional.airmass.tiles import TILE_M
+from acron.regional.column_state import AT, CHANNELS, Local, Row
+from acron.regional.position import Placed
 from acron.site import Settings
-from acron.site.section import Number
 from acron.terrain import Terrain
 
 MOST_STATIONS = 64

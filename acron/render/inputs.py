@@ -10,31 +10,31 @@ from numpy.typing import NDArray
 from acron import physics
 from acron.atmosphere import Clouds, density
 from acron.atmosphere.atlas import LIGHT_RANGE_M, LIGHT_UNIT_M
-from acron.atmosphere.layer import LayerMap
+from acron.atmosphere.layers.low_deck import LayerMap
 from acron.atmosphere.noise import cloud_noise, sheet_noise
 from acron.core.arrays import Floats
 from acron.physics.extinction import fog_above_m
-from acron.render.air_profiles import LEAST_HAZE_PER_M
-from acron.render.cloud_inputs import (
+from acron.render.air.ground_map import GROUND_MAP_M
+from acron.render.air.profiles import LEAST_HAZE_PER_M
+from acron.render.air.volume_inputs import volume_rows
+from acron.render.clouds.hero_lod import NEAR_HEROES
+from acron.render.clouds.ice_inputs import IceAtlas
+from acron.render.clouds.inputs import (
     Contents,
     hero_values,
     layer_values,
     placed_heroes,
     sheet_values,
 )
-from acron.render.feed import Moment
-from acron.render.ground_map import GROUND_MAP_M
-from acron.render.hero_ranks import NEAR_HEROES
-from acron.render.ice_inputs import IceAtlas
-from acron.render.jitter import blue_noise
-from acron.render.light_volumes import LightVolumes
-from acron.render.lighting import BEAM_LOSS, MOON_WM2, SUN_WM2
-from acron.render.scattering import HAZE_COLOUR
-from acron.render.sheet_shadows import NO_TEXELS, shadow_values
-from acron.render.textures import make_texture, upload
-from acron.render.uniforms import Uniforms, declared_floats
-from acron.render.view import View
-from acron.render.volume_inputs import volume_rows
+from acron.render.clouds.shadow_volumes import LightVolumes
+from acron.render.clouds.sheet_shadows import NO_TEXELS, shadow_values
+from acron.render.clouds.temporal_reprojection import blue_noise
+from acron.render.frame_data import Moment
+from acron.render.gpu.textures import make_texture, upload
+from acron.render.gpu.uniforms import Uniforms, declared_floats
+from acron.render.host.view import View
+from acron.render.sky.lighting import BEAM_LOSS, MOON_WM2, SUN_WM2
+from acron.render.sky.scattering import HAZE_COLOUR
 from acron.world import Snapshot
 
 _REPEATING_AXES = {

@@ -7,20 +7,20 @@ import numpy as np
 
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
-from acron.render.feed import Feed, Moment
-from acron.render.flashes import Flashes
-from acron.render.history import History
-from acron.render.host import Host
+from acron.render.air.volume_inputs import volume_slots
+from acron.render.clouds.temporal_reprojection import History
+from acron.render.dynamic_resolution import Detail
+from acron.render.frame_data import Feed, Moment
+from acron.render.gpu.programs import check_programs, publish_includes
+from acron.render.host.camera_host import Host
+from acron.render.host.roofs import Roofs
+from acron.render.host.view import View
 from acron.render.inputs import Inputs
-from acron.render.overlays import DEBUG_VIEWS
-from acron.render.pace import Detail
+from acron.render.overlays.flashes import Flashes
+from acron.render.overlays.geometry import DEBUG_VIEWS
+from acron.render.overlays.rainfall import Rainfall
 from acron.render.pipeline import Pipeline
-from acron.render.programs import check_programs, publish_includes
 from acron.render.quality import Quality
-from acron.render.rainfall import Rainfall
-from acron.render.roofs import Roofs
-from acron.render.view import View
-from acron.render.volume_inputs import volume_slots
 from acron.world import Snapshot
 
 _ADAPTATION_S = 0.7

@@ -7,12 +7,12 @@ from typing import Any
 
 from panda3d import core as p3d
 
-from acron.render.cloud_inputs import Contents
-from acron.render.host import Host
-from acron.render.overlays import Overlays
-from acron.render.pace import Detail
-from acron.render.passes import Screen, Size, Target, cone
-from acron.render.programs import defines_for, is_held, load_program, note_use
+from acron.render.clouds.inputs import Contents
+from acron.render.dynamic_resolution import Detail
+from acron.render.gpu.programs import defines_for, is_held, load_program, note_use
+from acron.render.gpu.targets import Screen, Size, Target, cone
+from acron.render.host.camera_host import Host
+from acron.render.overlays.geometry import Overlays
 from acron.render.quality import Quality
 
 _SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS", "ACRON_SHEET_MAP"

@@ -2,9 +2,9 @@
 
 import threading
 
-from acron.render.cameras import Cameras
-from acron.render.events import Events
-from acron.render.worker import Worker
+from acron.render.host.cameras import Cameras
+from acron.render.host.events import Events
+from acron.render.threads import Worker
 from acron.world import World
 
 _MOST_OWED_S = 0.5  # Real time beyond this is dropped: the clock runs slower, and never leaps.

@@ -14,24 +14,24 @@ from panda3d import core as p3d
 from acron.core.checks import checked_number
 from acron.core.conditions import Conditions, Vector
 from acron.core.errors import AcronError, InputError
-from acron.regional.keys import MAX_REACH_M
-from acron.render import readings
-from acron.render.cameras import Cameras, check_camera
-from acron.render.dressing import Dressing
-from acron.render.driver import check_driver, check_threading, suited_quality
-from acron.render.events import Events
-from acron.render.host import Host
-from acron.render.outlook import Outlook
-from acron.render.overlays import DEBUG_VIEWS
-from acron.render.pace import Pace
+from acron.core.settings import MAX_REACH_M
+from acron.render.dynamic_resolution import Pace
+from acron.render.gpu import readback
+from acron.render.gpu.driver import check_driver, check_threading, suited_quality
+from acron.render.host.camera_host import Host
+from acron.render.host.cameras import Cameras, check_camera
+from acron.render.host.events import Events
+from acron.render.host.roofs import Roofs
+from acron.render.host.scene_integration import Dressing
+from acron.render.host.scene_transform import Placement
+from acron.render.host.view import Viewpoint
+from acron.render.overlays.geometry import DEBUG_VIEWS
 from acron.render.painter import Painter
-from acron.render.placement import Placement
 from acron.render.quality import load_quality
-from acron.render.roofs import Roofs
 from acron.render.runner import Runner
-from acron.render.view import Viewpoint
-from acron.render.warming import feed_for
-from acron.render.world_ground import WorldGround
+from acron.render.scene_ground.world_ground import WorldGround
+from acron.render.view_renderer import Outlook
+from acron.render.warmup import feed_for
 from acron.site.model import MAX_STEP_S
 from acron.world import Scenario, World, load_scenario
 
@@ -274,15 +274,15 @@ class Weather:
 
     def picture(self) -> NDArray[np.uint8]:
         """The window's last frame, as [row, column, rgb] from the top."""
-        return readings.picture(self._window)
+        return readback.picture(self._window)
 
     def buffers(self) -> dict[str, NDArray[np.float32]]:
         """The last frame's `radiance` (W/m²/sr), `depth_m` and `cloud_opacity`, from the top."""
-        return readings.buffers(self._painter, self._render)
+        return readback.buffers(self._painter, self._render)
 
     def pass_times_ms(self, frames: int = 10) -> dict[str, float]:
         """The median time of each pass, drawn alone. It needs the setting `gl-finish true`."""
-        return readings.pass_times_ms(
+        return readback.pass_times_ms(
             self._painter, self._render, frames, partial(self._prepare, 0.0)
         )
 

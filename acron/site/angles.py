@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 
 # atan(x) / x in powers of x², highest first, within 2e-8 for x in 0..1 (Hastings's fit).
 _ARCTANGENT = (

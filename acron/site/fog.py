@@ -3,8 +3,8 @@
 import math
 
 from acron import physics
-from acron.core.curves import mix, smoothstep
-from acron.core.kernels import formula
+from acron.core.interpolation import mix, smoothstep
+from acron.core.jit.kernels import formula
 
 _THICKEST_PER_M = physics.KOSCHMIEDER / 150.0
 _LEAST_HUMIDITY = 0.87

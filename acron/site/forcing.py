@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from acron import physics
+from acron.core.arrays import Records
 from acron.core.conditions import Values
-from acron.core.curves import mix
-from acron.core.draws import stream
+from acron.core.interpolation import mix
+from acron.core.random import stream
 from acron.core.units import DAY_S, HOUR_S
 from acron.physics.air import STANDARD_AIR_C
 from acron.physics.sun import mean_noon_h, slow_solar_terms, to_sun
-from acron.site.cell import Cell
-from acron.site.course import (
+from acron.site.forcing_series import (
     KNOT_HOURS,
     KNOTS_A_DAY,
     MARGIN_DAYS,
@@ -30,8 +30,8 @@ from acron.site.course import (
 )
 from acron.site.plan import planned_course
 from acron.site.settings import FogMode, Settings
-from acron.site.state import Records
 from acron.site.thermal_cover import MOST_STRENGTH, Thermals, cloud_area
+from acron.storms.cell import Cell
 from acron.upper_air import Sounding
 from acron.upper_air.column import freezing_levels_m
 from acron.upper_air.profile import climatology, levels_of

@@ -6,30 +6,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron import physics
-from acron.core.curves import clamp, mix, smoothstep
-from acron.core.kernels import fast_lean_kernel, formula
+from acron.core.arrays import Record, Records
+from acron.core.interpolation import clamp, mix, smoothstep
+from acron.core.jit.kernels import fast_lean_kernel, formula
 from acron.core.units import DAY_S, HOUR_S
 from acron.physics.precipitation import ALL_SNOW_C, NO_SNOW_C
-from acron.physics.radiation import clear_sky_ghi_by_sine
+from acron.physics.radiation import clear_sky_ghi_by_sine, overlay
 from acron.physics.wind import GUST_SIGMAS
 from acron.site import fog, noise
 from acron.site.angles import bearing_deg, wrapped_deg
-from acron.site.cell import fill_stage
-from acron.site.course import KNOTS_A_DAY, stratiform_share
 from acron.site.forcing import QUARTER_S
-from acron.site.memory import carry, eased, faded
-from acron.site.state import REPORT, STATE, Record, Records
-from acron.site.storm import (
+from acron.site.forcing_series import KNOTS_A_DAY, stratiform_share
+from acron.site.prognostic import carry, eased, faded
+from acron.site.state import REPORT, STATE
+from acron.site.thermal_cover import cover_of_area, heated_share
+from acron.site.water import water_shares
+from acron.storms.cell import fill_stage
+from acron.storms.surface import (
     Below,
     below_cells,
-    overlay,
     rain_cooled,
     rain_darkness,
     soaking,
     storm_dimming,
 )
-from acron.site.thermal_cover import cover_of_area, heated_share
-from acron.site.water import water_shares
 
 _DECK_GATHERS_S = 5400.0  # before a long rain, and it clears as slowly
 _FIXED_FOG_DEPTH_M = 300.0

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from acron import physics
+from acron.core.arrays import Record, Records
 from acron.site.kernel import add_cells, name_precipitation, report_stores
-from acron.site.memory import take_in_spell
-from acron.site.state import Record, Records
+from acron.site.prognostic import take_in_spell
 
 _FILLED_BY_RAIN = ["rain_mm", "soil_water_mm", "water", "open_water"]
 

@@ -6,19 +6,21 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.arrays import Records
 from acron.core.checks import checked_number
 from acron.core.errors import InputError
-from acron.core.units import DAY_S, HOUR_S
-from acron.site.cell import STAGE, Cell, cell_table, planned_cell
+from acron.core.settings import MAX_RAIN_MM_H
+from acron.core.units import DAY_S, HOUR_S, TICK_S
 from acron.site.forcing import Forcing, Passing, Surroundings
 from acron.site.kernel import STATE_WORDS, run
-from acron.site.memory import MEMORY, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_rain
 from acron.site.noise import KNOT_S
-from acron.site.settings import MAX_RAIN_MM_H, Settings
-from acron.site.state import REPORT, STATE, Background, Records, State, unpack
+from acron.site.plan import planned_cell
+from acron.site.prognostic import MEMORY, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_rain
+from acron.site.settings import Settings
+from acron.site.state import REPORT, STATE, Background, State, unpack
 from acron.site.water import SNOW_CAPACITY_MM, Water, prior_water
+from acron.storms.cell import STAGE, Cell, cell_table
 
-TICK_S = 60.0
 MAX_STEP_S = 20 * 366 * DAY_S
 _MANUAL_HEAD_START_S = 600.0
 _TICKS_A_BATCH = 1440

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.curves import mix, smoothstep
-from acron.core.draws import polar_normal, uniform
-from acron.core.kernels import formula
+from acron.core.interpolation import mix, smoothstep
+from acron.core.jit.kernels import formula
+from acron.core.random import polar_normal, uniform
 from acron.site.angles import cos_turns
 
 KNOT_S = 300.0

@@ -2,14 +2,21 @@
 
 import numpy as np
 
-from acron.core.curves import clamp, mix
-from acron.core.draws import normal, stream
+from acron.core.interpolation import clamp, mix
+from acron.core.random import normal, stream
+from acron.core.units import HOUR_S
 from acron.physics.diurnal import coldest_hour, temperature_between_lows_c
-from acron.site.course import KNOT_HOURS, Course, Days
+from acron.site.forcing_series import KNOT_HOURS, Course, Days
 from acron.site.settings import Settings
+from acron.storms.cell import (
+    SHAFT_RADII,
+    Cell,
+)
 
 _DEW_UNDER_LOW_C = 0.5
 _NIGHT_WIND_SHARE = 0.65
+# Born, grown, fading and gone, from the moment when the planned cell crosses the site.
+_PLANNED_LIFE_H = (-3.75, -2.0, 2.0, 4.25)
 
 
 def planned_course(settings: Settings, cover: float, days: Days) -> Course:
@@ -46,4 +53,26 @@ def planned_course(settings: Settings, cover: float, days: Days) -> Course:
         wind_mps=settings.wind_mps,
         wind_from_deg=settings.wind_from_deg,
         night_wind_share=_NIGHT_WIND_SHARE,
+    )
+
+
+def planned_cell(
+    settings: Settings,
+    heading: tuple[float, float] = (1.0, 0.0),
+    speed_mps: float = 10.0,
+    radius_m: float | None = None,
+    hail: float = 0.0,
+) -> Cell:
+    """The long-lived cell whose shaft crosses the site in the rain window, with the plan's rain."""
+    window_h = settings.rain_end_h - settings.rain_start_h
+    crossing_s = (settings.rain_start_h + 0.5 * window_h) * HOUR_S
+    half_length_m = 0.5 * speed_mps * window_h * HOUR_S
+    born_s, grown_s, fading_s, gone_s = (crossing_s + HOUR_S * h for h in _PLANNED_LIFE_H)
+    return Cell(
+        *(0.0, 0.0, crossing_s, *heading, speed_mps, born_s, grown_s, fading_s, gone_s),
+        radius_m=radius_m or half_length_m / SHAFT_RADII,
+        half_length_m=half_length_m,
+        rain_mm_h=settings.rain_total_mm / window_h,
+        assured=1.0,
+        hail=hail,
     )

@@ -9,9 +9,8 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from acron.core.errors import InputError
-from acron.site.section import Hours, Number, Section, SettingsError, Whole
+from acron.core.settings import MAX_RAIN_MM_H, Hours, Number, Section, SettingsError, Whole
 
-MAX_RAIN_MM_H = 1000.0
 MAX_WIND_MPS = 100.0
 _FIRST_YEAR, _LAST_YEAR = 1900, 2200
 _CELL_LONGEST_H = 1.5

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Record: TypeAlias = Any  # one row of a structured array; kernels read its fields as attributes
-Records: TypeAlias = NDArray[np.void]
+from acron.core.arrays import Record
 
 
 class Precipitation(StrEnum):

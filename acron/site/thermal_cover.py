@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.core.curves import smoothstep
-from acron.core.kernels import formula
+from acron.core.interpolation import smoothstep
+from acron.core.jit.kernels import formula
 from acron.physics.sun import to_sun
 
 USUAL_STRENGTH, MOST_STRENGTH = 0.7, 2.0

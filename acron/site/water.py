@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
+from acron.core.arrays import Record
 from acron.core.conditions import Values
-from acron.core.curves import clamp
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp
+from acron.core.jit.kernels import formula
 from acron.core.units import HOUR_S
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.site.settings import Settings
-from acron.site.state import Record
 
 PUDDLE_CAPACITY_MM = 5.0
 SNOW_CAPACITY_MM = 2000.0  # below so much, old snow turns to firn and leaves the pack

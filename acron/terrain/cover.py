@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
+from acron.terrain.farmland.parcels import Use, use_in
+from acron.terrain.farmland.relief import bilinear, node
+from acron.terrain.farmland.survey import to_survey
 from acron.terrain.noise import Grid
-from acron.terrain.parcels import Use, use_in
-from acron.terrain.relief import bilinear, node
 from acron.terrain.scene_ground import GridFrame, is_on_grid
-from acron.terrain.survey import to_survey
 
 Codes = NDArray[np.uint8]
 UNPAINTED = 255

@@ -9,12 +9,19 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from acron.core.errors import InputError
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 from acron.terrain.chart import Chart
 from acron.terrain.cover import UNPAINTED, Codes, Covers, Patch, cover_at, paint
+from acron.terrain.farmland.parcels import parcels
+from acron.terrain.farmland.relief import (
+    NODES,
+    PERIOD_M,
+    SITE_ELEVATION_M,
+    SPACING_M,
+    faceted,
+    relief,
+)
 from acron.terrain.noise import Grid
-from acron.terrain.parcels import parcels
-from acron.terrain.relief import NODES, PERIOD_M, SITE_ELEVATION_M, SPACING_M, faceted, relief
 from acron.terrain.scene_ground import ENDLESS_M, LEVEL_GRID, GridFrame, SceneGround, on_grid_m
 
 TerrainKind = Literal["farmland", "flat"]

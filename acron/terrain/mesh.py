@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from acron.core.arrays import Floats
-from acron.core.kernels import formula, kernel
+from acron.core.jit.kernels import formula, kernel
 from acron.terrain.noise import Grid
 from acron.terrain.scene_ground import MOST_NODES, SceneGround
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.draws import uniforms
+from acron.core.random import uniforms
 
 Grid = NDArray[np.float32]
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from acron.core.conditions import Values, Vector
-from acron.core.kernels import formula
+from acron.core.jit.kernels import formula
 from acron.core.units import EARTH_RADIUS_M
 
 

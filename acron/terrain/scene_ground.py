@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acron.core.curves import clamp
-from acron.core.kernels import formula
+from acron.core.interpolation import clamp
+from acron.core.jit.kernels import formula
 from acron.terrain.noise import Grid
 
 MOST_NODES = 1024  # along a side

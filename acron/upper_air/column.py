@@ -13,8 +13,8 @@ import numpy as np
 
 from acron import physics
 from acron.core.arrays import Floats
-from acron.core.curves import clamp, mix, smoothstep
-from acron.core.kernels import formula, lean_kernel
+from acron.core.interpolation import clamp, mix, smoothstep
+from acron.core.jit.kernels import formula, lean_kernel
 from acron.physics.air import LAPSE_C_PER_M
 from acron.upper_air.profile import TROPOPAUSE, Levels, log_pressure_fall
 

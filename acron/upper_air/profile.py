@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from acron.core.arrays import Floats
 from acron.core.conditions import Values
-from acron.core.curves import mix
-from acron.core.kernels import float_record, formula
+from acron.core.interpolation import mix
+from acron.core.jit.kernels import float_record, formula
 from acron.physics.air import (
     DRY_AIR_J_KG_K,
     GRAVITY_MPS2,

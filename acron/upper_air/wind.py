@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from acron.core.curves import mix, smoothstep
-from acron.core.kernels import formula
+from acron.core.interpolation import mix, smoothstep
+from acron.core.jit.kernels import formula
 from acron.upper_air.sounding import Sounding
 
 DECK_ABOVE_M = 1000.0

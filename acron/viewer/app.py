@@ -7,18 +7,18 @@ from typing import NoReturn
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ClockObject, PythonTask
 
-from acron.render.driver import is_software
-from acron.viewer.actions import Actions
+from acron.render.gpu.driver import is_software
 from acron.viewer.background import in_background
-from acron.viewer.controls import Controls
 from acron.viewer.display import open_window
-from acron.viewer.hud import Hud
-from acron.viewer.key_help import KeyHelp
-from acron.viewer.keys import Keys
+from acron.viewer.gltf.model import Model
+from acron.viewer.hud.display import Hud
+from acron.viewer.hud.key_help import KeyHelp
+from acron.viewer.hud.toast import Notice
+from acron.viewer.input.actions import Actions
+from acron.viewer.input.controls import Controls
+from acron.viewer.input.keys import Keys
 from acron.viewer.loading import start_loading, wait_for, warm_sampling
 from acron.viewer.log import Log
-from acron.viewer.model import Model
-from acron.viewer.notice import Notice
 from acron.viewer.session import Session
 from acron.viewer.sound.listener import Listener
 from acron.viewer.view import Size

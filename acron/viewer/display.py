@@ -13,8 +13,8 @@ from panda3d.core import (
 )
 
 from acron.core.errors import GraphicsError
-from acron.core.kernels import WORKERS
-from acron.render.driver import check_driver, is_software
+from acron.core.jit.kernels import WORKERS
+from acron.render.gpu.driver import check_driver, is_software
 from acron.viewer.configuration import configured
 from acron.viewer.view import Size
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from acron import physics
 from acron.core.checks import checked_number
-from acron.core.draws import normal, stream
+from acron.core.random import normal, stream
 from acron.effects.air import STANDARD_DENSITY_KG_M3
 from acron.physics.air import GRAVITY_MPS2
 from acron.viewer.view import CEILING_M, RANGE_M

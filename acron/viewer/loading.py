@@ -10,12 +10,12 @@ from direct.showbase.ShowBase import ShowBase
 from numba.core import event
 from numba.extending import is_jitted
 
-from acron.core.kernels import WORKERS
+from acron.core.jit.kernels import WORKERS
 from acron.render import warm_up
 from acron.viewer.background import in_background
-from acron.viewer.panel import Panel
 from acron.viewer.precompile import start_precompiling
 from acron.viewer.scenery import prepare_land, read_assets
+from acron.viewer.ui.panel import Panel
 from acron.world import World
 
 _REDRAW_S = 0.25

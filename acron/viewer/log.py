@@ -9,7 +9,7 @@ from io import FileIO
 from pathlib import Path
 
 from acron.core.files import writing
-from acron.viewer.pilot import Pilot
+from acron.viewer.input.pilot import Pilot
 from acron.world import World
 
 _INTERVAL_S = 0.5

@@ -10,7 +10,7 @@ import sys
 import threading
 from functools import cache
 
-from acron.render.warming import compile_kernels
+from acron.render.warmup import compile_kernels
 
 
 @cache

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from direct.showbase.ShowBase import ShowBase
 
 from acron.core.errors import InputError
-from acron.viewer.director import Director
+from acron.viewer.capture.shot import opening_pose
+from acron.viewer.demo_scene import Stage
+from acron.viewer.gltf.model import Model
+from acron.viewer.hud.toast import Notice
+from acron.viewer.input.pilot import Pilot
+from acron.viewer.input.weather_controls import Director
 from acron.viewer.loading import start_loading
-from acron.viewer.model import Model
-from acron.viewer.notice import Notice
-from acron.viewer.pilot import Pilot
-from acron.viewer.shot import opening_pose
-from acron.viewer.stage import Stage
 from acron.world import World, load_scenario
 
 

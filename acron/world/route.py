@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from acron.regional.bulletin import Dated
-from acron.regional.fetch import TIMEOUT_S, default_url
-from acron.regional.report import STATION
-from acron.regional.settings import REFRESH_S, MetarSettings
+from acron.core.intervals import MOST_CLOCK_S
+from acron.core.settings import Number
+from acron.regional.metar.bulletin import Dated
+from acron.regional.metar.fetch import TIMEOUT_S, default_url
+from acron.regional.metar.report import STATION
+from acron.regional.metar.settings import REFRESH_S, MetarSettings
+from acron.scenario.schema import Scenario
+from acron.scenario.terrain import TerrainSettings
 from acron.site import Settings
-from acron.site.section import Number
-from acron.world.easing import MOST_CLOCK_S
-from acron.world.scenario import Scenario
-from acron.world.terrain_settings import TerrainSettings
 
 _SERVICE_KEYS = {"url", "timeout_s", "refresh_s"}
 _KEPT_TABLES = ("sounding", "effect_volumes", "convection", "lift", "clouds", "sky", "camera")

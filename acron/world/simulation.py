@@ -3,19 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from acron.core.arrays import Floats
-from acron.site.state import STATE, Records, State, unpack
-from acron.site.steered import SteeredModel
+from acron.core.arrays import Floats, Records
+from acron.regional.wind.advection import DriftLog, IdleWindLog, Row
+from acron.scenario.schema import Scenario
+from acron.site.blended import SteeredModel
+from acron.site.state import STATE, State, unpack
+from acron.sources.surroundings import surroundings_of
 from acron.terrain.scene_ground import SceneGround
-from acron.world.catchment import Catchment
-from acron.world.direction import Direction
-from acron.world.drift import DriftLog, IdleWindLog, Row
-from acron.world.gauge import Gauge
-from acron.world.scenario import Scenario
+from acron.world.blend import Staging
+from acron.world.commands import Direction
+from acron.world.land.gauge import Gauge
+from acron.world.land.hydrology import Catchment
+from acron.world.land.swath import Track
 from acron.world.site_state import apply_local_weather
-from acron.world.staging import Staging
-from acron.world.surroundings import surroundings_of
-from acron.world.track import Track
 
 # Given the direction and the simulated time, it returns the direction to go on with.
 Command = Callable[[Direction, float], Direction]

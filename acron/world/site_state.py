@@ -5,26 +5,20 @@ import math
 import numpy as np
 
 from acron import physics
+from acron.core.arrays import Record, Records
 from acron.physics.precipitation import FILM_CAPACITY_MM
-from acron.regional.volumes import NOT_INSIDE, Inside, set_or
+from acron.regional.effect_volumes.sampling import over_site_m
+from acron.regional.effect_volumes.volume import NOT_INSIDE, Inside, set_or
+from acron.regional.precipitation import RainLevels, Shower, extinction_per_m, share_of, split_rates
+from acron.regional.sample_state import Spot
 from acron.site import Background
 from acron.site.fog import fogginess_of
 from acron.site.kernel import name_precipitation
 from acron.site.mixing import open_snow_share
-from acron.site.state import Record, Records
-from acron.site.storm import storm_dimming
+from acron.storms.surface import storm_dimming
 from acron.upper_air.wind import deck_ratio
-from acron.world.ground import Ground, ground_of, under_volumes
-from acron.world.overrides import over_site_m
-from acron.world.precipitation import (
-    RainLevels,
-    Shower,
-    extinction_per_m,
-    share_of,
-    split_rates,
-)
-from acron.world.spots import Spot
-from acron.world.staging import Staging
+from acron.world.blend import Staging
+from acron.world.sampling.ground import Ground, ground_of, under_volumes
 
 
 def apply_local_weather(reports: Records, now: Background, staging: Staging) -> None:

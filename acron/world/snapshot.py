@@ -10,30 +10,18 @@ from numpy.typing import ArrayLike
 
 from acron.atmosphere import Clouds
 from acron.atmosphere.probe import DECK_AT, OWN
-from acron.core.arrays import Floats
+from acron.core.arrays import Floats, Records
 from acron.core.boxes import Chosen, box_of, shares, squares
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Values, Vector
+from acron.core.settings import MAX_REACH_M
 from acron.regional import Report
-from acron.regional.keys import MAX_REACH_M
-from acron.regional.tiling import Front
-from acron.regional.volume_optics import VolumeOptics
-from acron.regional.volumes import NOT_INSIDE
-from acron.site import Background, State
-from acron.site.cell import Stage
-from acron.site.state import Records
-from acron.terrain.land import Terrain, height_at
-from acron.world.air_columns import AirColumns, air_columns
-from acron.world.catchment import Land
-from acron.world.column import UpperAir
-from acron.world.convection import Convection, Thermal
-from acron.world.footing import Footing, in_squares
-from acron.world.ground import Ground, ground_of, under_volumes
-from acron.world.hills import Hills
-from acron.world.lightning import Lightning, Strike
-from acron.world.locality import Locality
-from acron.world.overrides import Overrides
-from acron.world.precipitation import (
+from acron.regional.airmass.tiling import Front
+from acron.regional.convection.sampling import Convection, Thermal
+from acron.regional.effect_volumes.optics import VolumeOptics
+from acron.regional.effect_volumes.sampling import Overrides
+from acron.regional.effect_volumes.volume import NOT_INSIDE
+from acron.regional.precipitation import (
     RainLevels,
     Rates,
     Shower,
@@ -42,11 +30,22 @@ from acron.world.precipitation import (
     split_rates,
     with_blown_snow,
 )
-from acron.world.roaming import Near, Reach, RoamingStorm, reach_of
-from acron.world.spots import Spot, new_spots, site_spot
-from acron.world.storms import Storm, shafts_of
-from acron.world.terrain_following import BaseFollowing, raised
-from acron.world.track import TrackNow
+from acron.regional.sample_state import Spot, new_spots, site_spot
+from acron.regional.terrain_following import BaseFollowing, raised
+from acron.regional.wind.orographic_sampling import Hills
+from acron.site import Background, State
+from acron.storms.cell import Stage
+from acron.storms.lightning import Lightning, Strike
+from acron.storms.storm import Storm, shafts_of
+from acron.terrain.land import Terrain, height_at
+from acron.world.land.hydrology import Land
+from acron.world.land.swath import TrackNow
+from acron.world.sampling.anomaly import Locality
+from acron.world.sampling.extinction_columns import AirColumns, air_columns
+from acron.world.sampling.ground import Ground, ground_of, under_volumes
+from acron.world.sampling.surface_sampler import Footing, in_squares
+from acron.world.sampling.upper_air import UpperAir
+from acron.world.storm_index import Near, Reach, RoamingStorm, reach_of
 
 _MOST_THERMAL_REACH_M = 200_000.0
 _OVERHEAD = (0.0, 0.0, 1.0), (0.0, 0.0), 1  # a `Ray` with no stop but the place's own

@@ -16,30 +16,32 @@ from acron.atmosphere import CloudVolume, WeatherField
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
+from acron.core.intervals import Span
+from acron.core.settings import MAX_RAIN_MM_H
 from acron.core.units import DAY_S, HOUR_S
 from acron.effects import Assumptions, Report, report
-from acron.regional.fetch import LiveReports
-from acron.regional.placement_settings import MOST_PLACEMENTS, Placement, placement_of
-from acron.regional.report import STATION
-from acron.regional.volumes import MOST_VOLUMES, EffectVolume
-from acron.site.memory import DECK_CLOSES_S
+from acron.regional.effect_volumes.sampling import AddedVolume
+from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
+from acron.regional.metar.fetch import LiveReports
+from acron.regional.metar.report import STATION
+from acron.regional.placed_clouds.placed_cloud import AddedClouds, Standing, shaping_wind
+from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement, placement_of
+from acron.regional.wind.advection import Drift
+from acron.scenario.reader import load_scenario
+from acron.scenario.schema import Scenario
 from acron.site.model import MAX_STEP_S
-from acron.site.settings import MAX_RAIN_MM_H, MAX_WIND_MPS, checked_date
+from acron.site.prognostic import DECK_CLOSES_S
+from acron.site.settings import MAX_WIND_MPS, checked_date
+from acron.storms.settings import MOST_CELLS, SpawnSettings
 from acron.terrain import Terrain
 from acron.terrain.scene_ground import SceneGround
-from acron.world.direction import Direction
-from acron.world.drift import Drift
-from acron.world.easing import Span
-from acron.world.observer import Observer
-from acron.world.overrides import AddedVolume
-from acron.world.placement import AddedClouds, Standing, check_hills, shaping_wind
-from acron.world.reader import load_scenario
+from acron.world.commands import Direction
+from acron.world.compiled_scenario import check_hills
 from acron.world.route import NextStation, service_of, station_scenario
-from acron.world.sampling import Sampler
-from acron.world.scenario import MOST_CELLS, Scenario
+from acron.world.sampling.sampler import Sampler
 from acron.world.simulation import Checkpoint, Command, Simulation
 from acron.world.snapshot import Snapshot
-from acron.world.spawned import SpawnSettings
+from acron.world.snapshot_builder import Observer
 
 MAX_TIME_SCALE = 60_000.0
 MAX_CHANGE_S = 7 * DAY_S
@@ -339,7 +341,10 @@ class World:
 
         It waits for a step that is under way, but steps need not wait for the file.
         """
-        from acron.world.saving import Saved, write_saved  # most games never pay for its import
+        from acron.world.saving.world_file import (
+            Saved,  # most games never pay for its import
+            write_saved,
+        )
 
         with self._stepping:
             self._take_up_commands()
@@ -378,7 +383,7 @@ class World:
 
 def load_world(path: str | os.PathLike[str]) -> World:
     """The world that `World.save` wrote. It goes on exactly as that one would have."""
-    from acron.world.saving import read_saved, reading
+    from acron.world.saving.world_file import read_saved, reading
 
     with reading(Path(path)):
         saved = read_saved(Path(path))

@@ -6,7 +6,7 @@
 
 uniform vec4 u_volumes[40];  // Five for each, smallest first: see `volume_of`.
 
-const int SETS_VISIBILITY = 0, SETS_RAIN = 1, SETS_SNOW = 2;  // acron/regional/volume_optics.py
+const int SETS_VISIBILITY = 0, SETS_RAIN = 1, SETS_SNOW = 2;  // acron/regional/effect_volumes/optics.py
 const int BY_HEIGHT = 0, BY_RADIUS = 1;
 
 struct Volume {

@@ -1,5 +1,5 @@
 #pragma once
-// Cirrus and contrails. `ice_per_m` is the twin of acron/atmosphere/ice.py.
+// Cirrus and contrails. `ice_per_m` is the twin of acron/atmosphere/ice_clouds/density_grid.py.
 #pragma include "seen.glsl"
 
 uniform vec4 u_ice[80];  // Five for each cloud, from the nearest: see `ice_cloud`.

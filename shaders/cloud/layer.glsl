@@ -1,5 +1,5 @@
 #pragma once
-// The low deck's envelope: the twin of acron/atmosphere/layer.py.
+// The low deck's envelope: the twin of acron/atmosphere/layers/low_deck.py.
 #pragma include "../acron/shadow.glsl"
 #pragma include "region.glsl"
 

@@ -1,5 +1,5 @@
 #pragma once
-// Cloud that differs from place to place, from the maps of acron/render/layer_maps.py.
+// Cloud that differs from place to place, from the maps of acron/render/clouds/layer_maps.py.
 
 uniform vec2 u_region_m;  // The camera, from the maps' centre.
 uniform sampler2D u_region_map;

@@ -1,5 +1,5 @@
 #pragma once
-// The middle and high decks: the twin of acron/atmosphere/sheets.py.
+// The middle and high decks: the twin of acron/atmosphere/layers/sheets.py.
 #pragma include "lighting.glsl"
 #pragma include "../levels.glsl"
 #pragma include "../camera.glsl"

@@ -2,7 +2,7 @@
 #pragma include "../cloud/density.glsl"
 #pragma include "../camera.glsl"
 
-uniform float u_debug_view;  // The order of DEBUG_VIEWS in acron/render/overlays.py.
+uniform float u_debug_view;  // The order of DEBUG_VIEWS in acron/render/overlays/geometry.py.
 uniform sampler2D u_marched_distance;
 uniform sampler2DArray u_rain_map;
 

@@ -31,7 +31,7 @@ struct Land {
     float pixel_m;  // how much ground a pixel covers
 };
 
-// As acron.terrain.survey.to_survey.
+// As acron.terrain.farmland.survey.to_survey.
 vec2 to_survey(vec2 at_m) {
     const vec4 shears[] = vec4[](SHEARS);
     for (int index = 0; index < shears.length(); ++index) {

@@ -3,8 +3,8 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
-from acron.atmosphere import lanes
-from acron.atmosphere.cut_distance import squared_distance_to_cuts
+from acron.atmosphere.voxels.cut_distance import squared_distance_to_cuts
+from acron.core.jit import simd
 
 
 def cuts(level):
@@ -22,7 +22,7 @@ def test_it_is_the_distance_to_the_nearest_cut(shape, filled):
     noise = gaussian_filter(np.random.default_rng(5).normal(size=shape), 1.5)
     level = (noise - np.quantile(noise, 1 - filled)).astype(np.float32)
     nx, sides = shape[2], np.array([0.37, 1.0, 0.8])
-    padded = np.pad(level, ((0, 0), (0, 0), (0, lanes.padded(nx) - nx)), constant_values=1.0)
+    padded = np.pad(level, ((0, 0), (0, 0), (0, simd.padded(nx) - nx)), constant_values=1.0)
     squared, spare = np.full((2, *padded.shape), np.nan, np.float32)
     squared_distance_to_cuts(padded, nx, tuple(sides[::-1].tolist()), squared, spare)
 

@@ -3,11 +3,11 @@ import pytest
 
 from acron.atmosphere import Clouds, CloudVolume, Deck, Hero, Sheet, WeatherField
 from acron.atmosphere.density import EXTINCTION_PER_M, eroded, expected_density, profile_for
-from acron.atmosphere.layer import LAYER_TILE_M
+from acron.atmosphere.layers.low_deck import LAYER_TILE_M
+from acron.atmosphere.layers.sheets import GENERA
 from acron.atmosphere.noise import cloud_noise
-from acron.atmosphere.sheets import GENERA
-from acron.core.draws import splitmix64, uniforms
 from acron.core.errors import InputError
+from acron.core.random import splitmix64, uniforms
 
 UP = (0, 0, 1)
 

@@ -4,38 +4,38 @@ import numba
 import numpy as np
 import pytest
 
-from acron.atmosphere import lanes
+from acron.core.jit import simd
 
 
 def arithmetic(values, out):
-    a, b = lanes.load(values, 3), lanes.load(values, 40)
-    rows = lanes.truncate(a * 5.0)
+    a, b = simd.load(values, 3), simd.load(values, 40)
+    rows = simd.truncate(a * 5.0)
     results = (
         (a + b) * (1.0 - a) / (b + 2.0) - 3,
-        lanes.minimum(a, b) + lanes.maximum(a, 0.5) * lanes.sqrt(b),
-        lanes.where_less(a, b, lanes.numbers(), -1.0),
-        lanes.shift(a, b, 3) + lanes.shift(0.0, a, 8),
-        lanes.repeat_last(a) + lanes.repeat(lanes.least(b)),
-        lanes.repeat(lanes.bits_less(a, b)),
-        lanes.repeat(lanes.first_lane(lanes.bits_less(a, 0.3))),
-        lanes.look_up(values, b * 60.0),
-        lanes.gather(values, rows, 11, b * 9.0, 2),
+        simd.minimum(a, b) + simd.maximum(a, 0.5) * simd.sqrt(b),
+        simd.where_less(a, b, simd.numbers(), -1.0),
+        simd.shift(a, b, 3) + simd.shift(0.0, a, 8),
+        simd.repeat_last(a) + simd.repeat(simd.least(b)),
+        simd.repeat(simd.bits_less(a, b)),
+        simd.repeat(simd.first_lane(simd.bits_less(a, 0.3))),
+        simd.look_up(values, b * 60.0),
+        simd.gather(values, rows, 11, b * 9.0, 2),
     )
     for row, result in enumerate(results):
-        lanes.store(out, row * lanes.WIDTH, result)
+        simd.store(out, row * simd.WIDTH, result)
 
 
 def copy_run(source, target, step, count):
-    lanes.store_run(target, 25, -step, count, lanes.load_run(source, 20, step, count) + 1.5)
+    simd.store_run(target, 25, -step, count, simd.load_run(source, 20, step, count) + 1.5)
 
 
 def turn(source, source_rows, target, target_rows):
-    lanes.turn_tile(source, source_rows, target, target_rows)
+    simd.turn_tile(source, source_rows, target, target_rows)
 
 
 def test_arithmetic_and_shuffles():
     values = np.random.default_rng(1).random(64, np.float32)
-    plain, compiled = np.zeros((2, 9, lanes.WIDTH), np.float32)
+    plain, compiled = np.zeros((2, 9, simd.WIDTH), np.float32)
     arithmetic(values, plain)
     numba.njit(arithmetic)(values, compiled)
     np.testing.assert_allclose(compiled, plain, rtol=1e-6)

@@ -10,8 +10,8 @@ import numpy as np
 from panda3d.core import load_prc_file_data
 
 import acron
+from acron.viewer.demo_scene import Stage
 from acron.viewer.display import open_headless
-from acron.viewer.stage import Stage
 from acron.world.world import MAX_TIME_SCALE
 
 FRAMES = 300

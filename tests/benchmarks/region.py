@@ -5,9 +5,9 @@ import time
 import numpy as np
 
 from acron.regional import EffectVolume
-from acron.regional.field import locals_at
+from acron.regional.column_field import locals_at
+from acron.regional.sample_state import new_spots
 from acron.world import World, load_scenario
-from acron.world.spots import new_spots
 
 POINTS = 20_000
 ROUNDS = 30

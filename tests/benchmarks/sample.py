@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from acron.core.kernels import WORKERS
+from acron.core.jit.kernels import WORKERS
 from acron.world import World, load_scenario
 
 BATCH = 500_000

@@ -9,8 +9,8 @@ import time
 import numpy as np
 from panda3d.core import load_prc_file_data
 
+from acron.viewer.demo_scene import Stage
 from acron.viewer.display import open_headless
-from acron.viewer.stage import Stage
 from acron.world import World, load_scenario
 
 VIEWS = {  # x, y, height above the site, bearing and pitch

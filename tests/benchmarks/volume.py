@@ -11,8 +11,8 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from acron.atmosphere import CloudVolume, atlas
-from acron.atmosphere.cumulonimbus import lay_out
 from acron.atmosphere.light_sweep import sweep_light
+from acron.atmosphere.voxels.cumulonimbus import lay_out
 
 
 def best_ms(work, turns):

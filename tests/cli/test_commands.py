@@ -89,7 +89,10 @@ def test_an_old_driver_gets_one_clear_message(run_acron, tmp_path, old_driver):
 def test_bench_prints_one_object_a_view(run_acron):
     status, output, errors = run_acron(
         *("bench", "--view", "among", "--view", "storm", "--frames", "5", "--json", *SMALL),
-        patches={"acron.viewer.yardstick._TIMED_FRAMES": 1, "acron.viewer.fidelity._STOPS": (100,)},
+        patches={
+            "acron.viewer.bench.yardstick._TIMED_FRAMES": 1,
+            "acron.viewer.bench.fidelity._STOPS": (100,),
+        },
     )
     assert status == 0, errors
     timings = [json.loads(line) for line in output.splitlines()]

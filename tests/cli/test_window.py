@@ -18,8 +18,8 @@ from PIL import Image
 
 from acron.forecast import forecast
 from acron.site import State
-from acron.viewer.design.designer import Designer
-from acron.viewer.director import Director
+from acron.viewer.editor.panel import Designer
+from acron.viewer.input.weather_controls import Director
 from acron.world import World, load_scenario, load_world
 
 pytestmark = pytest.mark.skipif(

@@ -13,7 +13,7 @@ from acron.climate import listing, load_climate
 from acron.core.errors import InputError
 from acron.core.formats import wrong_format
 from acron.core.paths import ASSETS, CONFIG
-from acron.viewer.keys import load_keys
+from acron.viewer.input.keys import load_keys
 
 REPORT = "LOWI 120950Z 26008KT 9999 FEW060 14/03 Q1017"
 MAP = "sample --set terrain.width_m=900 --set terrain."

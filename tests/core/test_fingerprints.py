@@ -6,10 +6,10 @@ import sys
 _SOURCES = {
     "__init__": "",
     "figures": "GAIN = 2\n",
-    "formulas": "from acron.core.kernels import formula\nfrom game.figures import GAIN\n"
+    "formulas": "from acron.core.jit.kernels import formula\nfrom game.figures import GAIN\n"
     "@formula\ndef gained(x):\n    return GAIN * x\n",
     "unrelated": "",
-    "loops": "from acron.core.kernels import kernel\nfrom game import (\n    formulas,\n)\n"
+    "loops": "from acron.core.jit.kernels import kernel\nfrom game import (\n    formulas,\n)\n"
     "@kernel\ndef run(x):\n    return formulas.gained(x)\n",
 }
 _SCRIPT = """
@@ -41,7 +41,7 @@ def test_an_edit_two_imports_away_renews_a_kernel_and_an_unrelated_one_does_not(
 def test_a_module_that_is_not_yet_imported_counts_all_the_same(tmp_path):
     (tmp_path / "game").mkdir()
     command = [sys.executable, "-B", "-c", "import game"]
-    asks = "from acron.core.fingerprints import fingerprint\nprint(fingerprint('game'))\n"
+    asks = "from acron.core.jit.fingerprints import fingerprint\nprint(fingerprint('game'))\n"
     found = []
     for gain in (2, 30):
         (tmp_path / "game/__init__.py").write_text(f"{asks}from game.figures import GAIN\n")

@@ -10,7 +10,9 @@ import pytest
 from numba.core import config
 from numba.core.caching import IndexDataCacheFile
 
-SOURCE = "from acron.core.kernels import {0}\n@{0}\ndef scaled(value):\n    return {1} * value\n"
+SOURCE = (
+    "from acron.core.jit.kernels import {0}\n@{0}\ndef scaled(value):\n    return {1} * value\n"
+)
 
 
 @pytest.fixture

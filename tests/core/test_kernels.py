@@ -7,8 +7,8 @@ import threading
 import numpy as np
 import pytest
 
-from acron.core import kernels
-from acron.core.kernels import WORKERS, fast_kernel, kernel, spread
+from acron.core.jit import kernels
+from acron.core.jit.kernels import WORKERS, fast_kernel, kernel, spread
 
 FORKS = """
 import os, signal, time

@@ -18,8 +18,8 @@ from panda3d import core as p3d
 import acron
 from acron.cli import commands
 from acron.climate import listing, load_climate
-from acron.viewer.camera_path import read_keys
-from acron.viewer.keys import load_keys
+from acron.viewer.capture.camera_path import read_keys
+from acron.viewer.input.keys import load_keys
 from tests.docs.manual import CLONE
 
 SHADER_VERTICES = """#version 330

@@ -13,9 +13,9 @@ from panda3d import core as p3d
 from PIL import Image
 
 from acron import screenshots
-from acron.render import history
+from acron.render.clouds import temporal_reprojection
 from acron.viewer import app, display
-from acron.viewer.controls import Controls
+from acron.viewer.input.controls import Controls
 from tests.docs.manual import CLONE
 
 SIZE = 32, 18
@@ -114,7 +114,7 @@ def sweeper(base):
 @pytest.fixture
 def screen(tiny_base, monkeypatch):
     """Every command's window is the tiny one, and every loop ends after a few frames."""
-    base, make_history, make_viewer = tiny_base, history.History.__init__, app.Viewer
+    base, make_history, make_viewer = tiny_base, temporal_reprojection.History.__init__, app.Viewer
     leaving, sweep = ExitStack(), sweeper(base)
 
     def unsettled(self, *arguments):
@@ -135,7 +135,7 @@ def screen(tiny_base, monkeypatch):
         leaving.close()
         sweep()
 
-    monkeypatch.setattr(history.History, "__init__", unsettled)
+    monkeypatch.setattr(temporal_reprojection.History, "__init__", unsettled)
     monkeypatch.setattr(base, "run", run)
     monkeypatch.setattr(display, "open_headless", lambda size: base)
     monkeypatch.setattr(app, "open_window", lambda size: base)

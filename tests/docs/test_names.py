@@ -15,7 +15,7 @@ from acron.climate import bundled_climates
 from acron.core.conditions import Surface
 from acron.core.paths import CONFIG
 from acron.site import State
-from acron.viewer.bench import Timing
+from acron.viewer.bench.timing import Timing
 from acron.world import Conditions, Ground, bundled_scenarios
 
 PACKAGES = [

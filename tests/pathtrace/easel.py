@@ -9,11 +9,12 @@ from panda3d import core as p3d
 from scenes import PIXELS
 
 from acron.core.paths import SHADERS
-from acron.render import light_volumes, programs
+from acron.render.clouds import shadow_volumes
+from acron.render.gpu import programs
+from acron.render.gpu.targets import Screen, Target
+from acron.render.host.view import View
 from acron.render.inputs import Inputs
-from acron.render.passes import Screen, Target
 from acron.render.quality import load_quality
-from acron.render.view import View
 
 _LEFT_OUT = dict.fromkeys(("DISTANT", "DECKS", "HEAPS"), 0)
 BEAM = SHADERS / "cloud" / "beam.glsl"
@@ -22,7 +23,7 @@ FITTED_TERM = re.compile(r"^const float (\w+) = ([\d.]+);", re.M)
 
 @lru_cache(maxsize=64)
 def _volumes(clouds, to_sun):
-    return light_volumes.refreshed(None, clouds, to_sun, (0.0, 0.0, 0.0))
+    return shadow_volumes.refreshed(None, clouds, to_sun, (0.0, 0.0, 0.0))
 
 
 class Easel:

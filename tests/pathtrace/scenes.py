@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from acron.atmosphere import Clouds, CloudVolume, Deck, Hero, layer
+from acron.atmosphere import Clouds, CloudVolume, Deck, Hero
+from acron.atmosphere.layers import low_deck
 from acron.physics import direction
 
 PIXELS = 64
@@ -71,7 +72,7 @@ class Scene:
 class _MappedClouds(Clouds):
     """Clouds on a map of their own, so that one can stand alone."""
 
-    own_map: layer.LayerMap = None
+    own_map: low_deck.LayerMap = None
 
     @property
     def layer(self):
@@ -79,10 +80,10 @@ class _MappedClouds(Clouds):
 
 
 def _mapped(deck, distance_m, tallness):
-    planes = np.broadcast_arrays(0.5 + 0.5 * distance_m / layer.LAYER_RANGE_M, tallness)
+    planes = np.broadcast_arrays(0.5 + 0.5 * distance_m / low_deck.LAYER_RANGE_M, tallness)
     texels = np.round(65535 * np.stack(planes, -1).clip(0, 1)).astype(np.uint16)
     texels.flags.writeable = False
-    return _MappedClouds(deck=deck, own_map=layer.LayerMap(texels, np.zeros(2)))
+    return _MappedClouds(deck=deck, own_map=low_deck.LayerMap(texels, np.zeros(2)))
 
 
 def _facing(middle_m, width_m, bearing_deg, pitch_deg, distance_m):
@@ -107,7 +108,9 @@ def _round_about(clouds, low_m, high_m, samples):
 
 def _cumulus(at_m, lobes):
     """Lobes are x, y and radius in metres, and tallness."""
-    across_m = (np.arange(layer.LAYER_TEXELS) + 0.5) * layer.LAYER_TILE_M / layer.LAYER_TEXELS
+    across_m = (
+        (np.arange(low_deck.LAYER_TEXELS) + 0.5) * low_deck.LAYER_TILE_M / low_deck.LAYER_TEXELS
+    )
     x_m, y_m, radius_m, tallness = np.array(lobes).T[..., None, None]
     distance_m = np.hypot(across_m - at_m - x_m, across_m[:, None] - at_m - y_m) - radius_m
     weight = (distance_m / 1000 + 1.65) ** -8
@@ -121,7 +124,7 @@ def _tower(seed, scale, anvil, samples):
     """A storm cell at one stage of its life."""
     shape = CloudVolume.make_cumulonimbus(10000.0, 4500.0, (12.0, 5.0), 1.0, 0.0, seed).freeze()
     hero = Hero(shape, (0.0, 0.0, _BASE_M - scale * shape.floor_m), anvil=anvil, scale=scale)
-    nothing_m = np.full((layer.LAYER_TEXELS,) * 2, layer.LAYER_RANGE_M)
+    nothing_m = np.full((low_deck.LAYER_TEXELS,) * 2, low_deck.LAYER_RANGE_M)
     empty = _mapped(Deck(0.3, _BASE_M, 1300.0), nothing_m, 0.0)
     clouds = _MappedClouds(deck=empty.deck, heroes=(hero,), own_map=empty.layer)
     low_m = np.array(hero.origin_m)
@@ -130,13 +133,13 @@ def _tower(seed, scale, anvil, samples):
 
 def _slab(optical_depth):
     """A closed, level deck, seen from below, from above and from within."""
-    inside_m = np.full((layer.LAYER_TEXELS,) * 2, -layer.LAYER_RANGE_M)
+    inside_m = np.full((low_deck.LAYER_TEXELS,) * 2, -low_deck.LAYER_RANGE_M)
     below_m = np.linspace((0.0, 0.0, 0.0), (31000.0, 17000.0, 0.0), 400)
     depth_m = 1000.0
     for _ in range(8):
         clouds = _mapped(Deck(1.0, _BASE_M, depth_m, 1.0), inside_m, 1.0)
         depth_m *= (optical_depth / clouds.sun_column(below_m, (0, 0, 1)).mean()) ** 0.7
-    top_m, side_m = _BASE_M + clouds.domes.depth_m, layer.LAYER_NOISE_TILE_M
+    top_m, side_m = _BASE_M + clouds.domes.depth_m, low_deck.LAYER_NOISE_TILE_M
     cameras = {
         "below": Camera((0, 0, _BASE_M - 1000), 0, 55, 0.9, 16),
         "above": Camera((0, 0, top_m + 1000), 0, -55, 0.9, 16),

@@ -10,8 +10,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from acron.regional import parse_metar, read_bulletin
-from acron.regional.bulletin import in_time_order
-from acron.regional.observation import observe
+from acron.regional.metar.bulletin import in_time_order
+from acron.regional.metar.observation import observe
 
 EXAMPLES = int(os.environ.get("ACRON_EXAMPLES", "60"))
 seeded = settings(derandomize=True, deadline=None, max_examples=EXAMPLES)

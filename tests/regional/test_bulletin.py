@@ -8,7 +8,7 @@ import pytest
 from acron.core.errors import InputError
 from acron.core.paths import ASSETS
 from acron.regional import find_airport, parse_metar, read_bulletin
-from acron.regional.bulletin import in_time_order
+from acron.regional.metar.bulletin import in_time_order
 
 PLAIN = "KSFO 311756Z 28012G20KT 1 1/2SM -RA BR FEW008 BKN020CB M01/M03 A3002"
 KNOT_MPS, MILE_M, FOOT_M = 1852 / 3600, 1609.344, 0.3048

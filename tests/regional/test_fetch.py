@@ -14,8 +14,9 @@ from click.testing import CliRunner
 
 from acron.cli import commands
 from acron.core.errors import InputError
-from acron.regional import FetchError, fetch, fetch_metar
-from acron.world import Scenario, World, act, load_scenario, load_world
+from acron.regional import FetchError, fetch_metar
+from acron.regional.metar import fetch
+from acron.world import Scenario, World, blend_entry, load_scenario, load_world
 
 FAIR = "METAR KDEN 151753Z 27010KT 10SM FEW080 25/05 A3001\n"
 STORM = "SPECI KDEN 151820Z 36020KT 2SM +TSRA BKN025CB 16/14 A3005\n"
@@ -256,7 +257,7 @@ def test_old_reports_are_dropped_and_leave_the_weather_as_it_is(world, service, 
     worlds = {200: world, 2: World(world.scenario)}
     for hour, text in enumerate([STORM, FOG, STORM, FAIR, STORM, FOG, STORM], 10):
         for kept, each in worlds.items():
-            monkeypatch.setattr(act, "_KEPT_REPORTS", kept)
+            monkeypatch.setattr(blend_entry, "_KEPT_REPORTS", kept)
             deliver(re.sub(r"\d{6}Z", f"16{hour}00Z", text), each, service, wait)
             each.step(50_000)
     whole, pruned = worlds.values()

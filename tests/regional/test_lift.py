@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from acron.regional.lift import ridge_lift, wave_lift, wavelength_m, waves_in
+from acron.regional.wind.orographic import ridge_lift, wave_lift, wavelength_m, waves_in
 from acron.terrain import Chart, Terrain
 
 HIGH_M, WIDE_M = 300.0, 1200.0

@@ -1,7 +1,7 @@
 import pytest
 
 from acron.regional import parse_metar
-from acron.regional.observation import observe
+from acron.regional.metar.observation import observe
 
 
 def seen(groups, hour=14.0, last=None, elevation_m=0.0):

@@ -10,7 +10,7 @@ import pytest
 
 from acron.core.errors import InputError
 from acron.regional import read_bulletin
-from acron.regional.bulletin import in_time_order
+from acron.regional.metar.bulletin import in_time_order
 
 TODAY = datetime.date(2026, 9, 20)
 # The first two share their day of the month, so each would accept the other's date.

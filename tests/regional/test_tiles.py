@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from acron.core.settings import SettingsError
 from acron.regional import AirmassSettings, Tile
-from acron.regional.local import AT
-from acron.regional.synoptic import synoptic
-from acron.regional.tiles import CHAIN, FRONTS, KINDS, WARM_FRONT, bundled_tile
-from acron.regional.tiling import Motion, tiling
+from acron.regional.airmass.synoptic import synoptic
+from acron.regional.airmass.tiles import CHAIN, FRONTS, KINDS, WARM_FRONT, bundled_tile
+from acron.regional.airmass.tiling import Motion, tiling
+from acron.regional.column_state import AT
 from acron.site import Settings
-from acron.site.section import SettingsError
 
 CODE = {kind: code for code, kind in enumerate(KINDS)}
 

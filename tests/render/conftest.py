@@ -4,7 +4,7 @@ import pytest
 from panda3d.core import CardMaker, TransparencyAttrib
 
 import acron
-from acron.viewer.stage import Stage
+from acron.viewer.demo_scene import Stage
 
 
 @pytest.fixture

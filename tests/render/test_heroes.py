@@ -8,9 +8,9 @@ import pytest
 import acron
 from acron.atmosphere import Clouds, CloudVolume, Hero
 from acron.atmosphere.atlas import MAX_LAYERS
-from acron.render.feed import Feed
-from acron.render.hero_atlas import fitted, lay_out, packed
-from acron.render.hero_ranks import DISTANT_HEROES, NEAR_HEROES, drawn_clouds, shadow_shares
+from acron.render.clouds.hero_atlas import fitted, lay_out, packed
+from acron.render.clouds.hero_lod import DISTANT_HEROES, NEAR_HEROES, drawn_clouds, shadow_shares
+from acron.render.frame_data import Feed
 
 ORIGIN = (0.0, 0.0, 0.0)
 

@@ -23,8 +23,9 @@ import acron
 from acron.atmosphere import CloudVolume
 from acron.core.errors import GraphicsError, InputError
 from acron.core.paths import SHADERS
-from acron.render import DEBUG_VIEWS, programs
-from acron.render.driver import check_driver, check_threading, suited_quality
+from acron.render import DEBUG_VIEWS
+from acron.render.gpu import programs
+from acron.render.gpu.driver import check_driver, check_threading, suited_quality
 from acron.render.quality import quality_names
 
 FLAT_AND_CLEAR = {"terrain.kind": "flat", "sky.cover": 0, "sky.high_cover": 0}

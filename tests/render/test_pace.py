@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from acron.render.pace import Detail, Pace
-from acron.viewer.comparison import compare
+from acron.render.dynamic_resolution import Detail, Pace
+from acron.viewer.capture.comparison import compare
 
 
 def settle(target_fps, fixed_ms, at_full_detail_ms):

@@ -1,6 +1,6 @@
 from panda3d.core import Shader
 
-from acron.render.programs import MOST_PROGRAMS, note_use
+from acron.render.gpu.programs import MOST_PROGRAMS, note_use
 
 
 def test_programs_long_unused_are_freed_and_come_back_when_drawn_with(base, stage):

@@ -5,8 +5,8 @@ import pytest
 
 import acron
 from acron.atmosphere import Clouds, Deck
-from acron.render import layer_light
-from acron.render.feed import Feed
+from acron.render.clouds import layer_shadows
+from acron.render.frame_data import Feed
 
 MURK = {
     "sky__cover": 0,
@@ -22,10 +22,10 @@ def test_a_window_is_made_again_only_once_the_camera_has_left_its_middle():
         return np.array([[0.0, 0.0, 600.0, 900.0, 0.3]])
 
     clouds, up = Clouds(deck=Deck(offset_m=(5e6, 0)), heaps=heaps), (0.0, 0.0, 1.0)
-    first = layer_light.refreshed(None, clouds, up, (0.0, 0.0, 0.0))
+    first = layer_shadows.refreshed(None, clouds, up, (0.0, 0.0, 0.0))
     assert first.texels.any()
-    assert layer_light.refreshed(first, clouds, up, (500.0, 0.0, 0.0)) is first
-    assert layer_light.refreshed(first, clouds, up, (9000.0, 0.0, 0.0)) is not first
+    assert layer_shadows.refreshed(first, clouds, up, (500.0, 0.0, 0.0)) is first
+    assert layer_shadows.refreshed(first, clouds, up, (9000.0, 0.0, 0.0)) is not first
 
 
 def test_contrast_in_an_effect_volume_obeys_its_visibility(stage, card):

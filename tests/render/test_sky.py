@@ -3,9 +3,9 @@ import pytest
 from scipy.integrate import quad
 
 from acron.physics import AIR_EXTINCTION_PER_M, AIR_SCALE_HEIGHT_M, EARTH_RADIUS_M
-from acron.render.jitter import blue_noise
-from acron.render.scattering import columns_to_space_m, haze_phase, table_axes
-from acron.render.sky import sky_for
+from acron.render.clouds.temporal_reprojection import blue_noise
+from acron.render.sky.luts import sky_for
+from acron.render.sky.scattering import columns_to_space_m, haze_phase, table_axes
 
 
 def test_haze_phase_function_is_normalised():

@@ -14,10 +14,10 @@ import pytest
 from PIL import Image
 
 import acron
+from acron.render.gpu.uniforms import Uniforms
 from acron.render.inputs import Inputs
-from acron.render.uniforms import Uniforms
 from acron.screenshots import assert_matches, render_view
-from acron.viewer.stage import Stage
+from acron.viewer.demo_scene import Stage
 from acron.world import snapshot
 
 pytest.importorskip("flip_evaluator")

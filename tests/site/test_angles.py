@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from acron.core.draws import normal, stream
+from acron.core.random import normal, stream
 from acron.site import noise
 from acron.site.angles import bearing_deg, cos_turns, wrapped_deg
 

@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from acron.core.errors import InputError
 from acron.terrain import LandCover, Terrain
-from acron.terrain.relief import PERIOD_M
+from acron.terrain.farmland.relief import PERIOD_M
 
 FARMLAND = Terrain()
 

@@ -8,7 +8,7 @@ from PIL import Image, TiffImagePlugin
 
 from acron.core.errors import InputError
 from acron.terrain import Chart, LandCover, Patch, Terrain
-from acron.terrain.images import read_cover, read_heights
+from acron.terrain.maps.images import read_cover, read_heights
 
 RAMP = np.linspace(0.0, 1.0, 64) * np.ones((48, 1))
 GREY = Image.fromarray(np.round(255 * RAMP).astype(np.uint8))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from acron.terrain.parcels import PLOT_M, PLOTS, use_at
-from acron.terrain.survey import from_survey, to_survey
+from acron.terrain.farmland.parcels import PLOT_M, PLOTS, use_at
+from acron.terrain.farmland.survey import from_survey, to_survey
 
 PLACES_M = np.random.default_rng(3).uniform(-1e5, 1e5, (2, 5000))
 

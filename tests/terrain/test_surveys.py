@@ -20,7 +20,7 @@ from rasterio import Affine
 
 from acron.core.errors import InputError
 from acron.terrain import LandCover
-from acron.terrain.images import read_cover, read_heights
+from acron.terrain.maps.images import read_cover, read_heights
 from acron.world import World, load_scenario, load_world, save_scenario
 
 ROWS, COLUMNS = np.indices((41, 41))

@@ -14,7 +14,7 @@ from direct.showbase.DirectObject import DirectObject
 from panda3d.core import CardMaker, Shader, Vec3
 
 from acron import physics
-from acron.viewer.stage import Stage
+from acron.viewer.demo_scene import Stage
 from tests.truth.weathers import Case, begun, random_case
 
 CLOUD_PER_M = 0.07

@@ -5,9 +5,9 @@ from unittest.mock import Mock
 import pytest
 
 from acron import World, load_scenario, load_world
-from acron.viewer.actions import SAVED_WORLD, Actions
-from acron.viewer.director import Director
-from acron.viewer.keys import load_keys
+from acron.viewer.input.actions import SAVED_WORLD, Actions
+from acron.viewer.input.keys import load_keys
+from acron.viewer.input.weather_controls import Director
 
 
 @pytest.fixture

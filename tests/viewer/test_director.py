@@ -1,7 +1,7 @@
 import pytest
 
 from acron import World, load_scenario
-from acron.viewer.director import Director
+from acron.viewer.input.weather_controls import Director
 
 FARM_M = (0, 0, 230)
 

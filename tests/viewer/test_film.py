@@ -9,9 +9,10 @@ from scipy.interpolate import PchipInterpolator
 
 from acron.cli import commands
 from acron.core.errors import AcronError, InputError
-from acron.viewer import display, reel
-from acron.viewer.camera_path import CameraPath, Key, read_keys
-from acron.viewer.reel import Reel
+from acron.viewer import display
+from acron.viewer.capture import video_writer
+from acron.viewer.capture.camera_path import CameraPath, Key, read_keys
+from acron.viewer.capture.video_writer import Reel
 from acron.viewer.view import Pose
 
 START = Pose(0, 0, 300, 350, 0)
@@ -80,7 +81,7 @@ def test_a_film_that_fails_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
     path.write_bytes(b"earlier")
     with pytest.raises(KeyboardInterrupt):
         Reel(path, (32, 16), range(3), 30).write(interrupted())
-    monkeypatch.setitem(reel._CODECS, ".mp4", "-c:v nonesuch")
+    monkeypatch.setitem(video_writer._CODECS, ".mp4", "-c:v nonesuch")
     with pytest.raises(AcronError, match="nonesuch"):
         Reel(path, (32, 16), range(3), 30).write(PICTURES * 500)
     assert list(tmp_path.iterdir()) == [path]

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from acron.terrain import Terrain
-from acron.viewer.flight import BOOST, EYE_HEIGHT_M, Flight
+from acron.viewer.input.flight import BOOST, EYE_HEIGHT_M, Flight
 from acron.viewer.view import CEILING_M, RANGE_M
 
 

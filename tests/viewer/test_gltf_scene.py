@@ -14,9 +14,9 @@ from scipy.spatial.transform import Rotation
 
 from acron import load_scenario
 from acron.core.errors import InputError
+from acron.viewer.demo_scene import Stage
 from acron.viewer.gltf import read_gltf
-from acron.viewer.model import Model
-from acron.viewer.stage import Stage
+from acron.viewer.gltf.model import Model
 
 COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}

@@ -3,12 +3,12 @@ import pytest
 from panda3d.core import Texture
 
 from acron import World, load_scenario
-from acron.viewer.director import Director
-from acron.viewer.effects_panel import EffectsPanel
-from acron.viewer.flight import Flight
-from acron.viewer.instruments import SECTIONS
-from acron.viewer.panel import Panel
-from acron.viewer.readout import readout
+from acron.viewer.hud.effects_panel import EffectsPanel
+from acron.viewer.hud.instruments import SECTIONS
+from acron.viewer.hud.readout import readout
+from acron.viewer.input.flight import Flight
+from acron.viewer.input.weather_controls import Director
+from acron.viewer.ui.panel import Panel
 
 
 def read(world, director, position_m, lagging=False):

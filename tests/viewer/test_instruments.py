@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from acron import World, load_scenario
-from acron.viewer.effects_panel import EffectsPanel
-from acron.viewer.instruments import SECTIONS, sections
+from acron.viewer.hud.effects_panel import EffectsPanel
+from acron.viewer.hud.instruments import SECTIONS, sections
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,8 @@
 import pytest
 
 from acron.core.errors import InputError
-from acron.viewer.key_help import KeyHelp
-from acron.viewer.keys import fitted, load_keys
+from acron.viewer.hud.key_help import KeyHelp
+from acron.viewer.input.keys import fitted, load_keys
 
 
 @pytest.fixture

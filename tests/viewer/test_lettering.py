@@ -1,7 +1,7 @@
 import pytest
 from panda3d.core import NodePath, TextNode
 
-from acron.viewer.lettering import font, write
+from acron.viewer.ui.text import font, write
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from acron import World, load_scenario
 from acron.core.errors import InputError
 from acron.viewer import log
-from acron.viewer.pilot import Pilot
-from acron.viewer.shot import opening_pose
+from acron.viewer.capture.shot import opening_pose
+from acron.viewer.input.pilot import Pilot
 
 
 @pytest.fixture

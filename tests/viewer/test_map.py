@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from acron import World, load_scenario
-from acron.viewer import survey as surveying
-from acron.viewer.chart import FRONTS, paint
-from acron.viewer.flight import Flight
-from acron.viewer.map_card import MapCard
-from acron.viewer.survey import survey
+from acron.viewer.input.flight import Flight
+from acron.viewer.map import data as surveying
+from acron.viewer.map.card import MapCard
+from acron.viewer.map.data import survey
+from acron.viewer.map.draw import FRONTS, paint
 
 
 @pytest.fixture(scope="module")

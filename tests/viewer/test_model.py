@@ -8,8 +8,8 @@ import pytest
 from acron import World, load_scenario
 from acron.core.errors import InputError
 from acron.core.paths import ASSETS
-from acron.viewer.model import Model
-from acron.viewer.stage import Stage
+from acron.viewer.demo_scene import Stage
+from acron.viewer.gltf.model import Model
 
 HOUSE = ASSETS / "steading0.glb"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from acron import World, load_scenario
-from acron.viewer.pilot import Pilot
+from acron.viewer.input.pilot import Pilot
 from acron.viewer.view import Pose
 
 

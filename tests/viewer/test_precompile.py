@@ -1,6 +1,6 @@
 """The second process that compiles kernels on a first start."""
 
-from acron.render.warming import compile_kernels
+from acron.render.warmup import compile_kernels
 from acron.viewer.precompile import start_precompiling
 
 

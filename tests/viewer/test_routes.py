@@ -3,7 +3,7 @@ import pytest
 
 from acron import World
 from acron.core.errors import InputError
-from acron.viewer.routes import pose_along, view_scenario
+from acron.viewer.bench.routes import pose_along, view_scenario
 
 
 def fly(view, overrides=None):

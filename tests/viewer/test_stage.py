@@ -4,9 +4,9 @@ import pytest
 from acron import World, load_scenario
 from acron.core.errors import InputError
 from acron.screenshots import render_view
-from acron.viewer.flight import EYE_HEIGHT_M
-from acron.viewer.shot import take_shot
-from acron.viewer.stage import Stage
+from acron.viewer.capture.shot import take_shot
+from acron.viewer.demo_scene import Stage
+from acron.viewer.input.flight import EYE_HEIGHT_M
 from acron.viewer.view import Pose
 
 

@@ -12,9 +12,9 @@ from pvlib.solarposition import ephemeris
 from acron.atmosphere import CloudVolume
 from acron.core.errors import InputError
 from acron.forecast import forecast
-from acron.regional.tiles import WARM_FRONT
+from acron.regional.airmass.tiles import WARM_FRONT
 from acron.terrain import to_lat_lon
-from acron.world import World, load_scenario, load_world, roaming
+from acron.world import World, load_scenario, load_world, storm_index
 
 WEST = {"airmass.from_deg": 270, "airmass.speed_mps": 12, "terrain.kind": "flat"}
 
@@ -216,7 +216,7 @@ def test_a_front_blends_in_survives_a_jump_and_is_saved(tmp_path):
 
 def test_a_blend_of_two_regions_builds_no_storm_twice(monkeypatch):
     built, shape = [], (CloudVolume((900, 900, 900), 4, 4, 4).freeze(), (0, 0, 0))
-    monkeypatch.setattr(roaming, "shape_of", lambda *looks: built.append(looks) or shape)
+    monkeypatch.setattr(storm_index, "shape_of", lambda *looks: built.append(looks) or shape)
     world = world_of("thunderstorms", mode="repeat")
     world.blend_to(world_of("thunderstorms", mode="repeat", from_deg=10).scenario, 600)
     built.clear()

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from acron.core.errors import InputError
-from acron.regional.placement_settings import AnyPlacement
-from acron.regional.volumes import Curve, EffectVolume, Inside
-from acron.site.section import Section
+from acron.core.settings import Section
+from acron.regional.effect_volumes.volume import Curve, EffectVolume, Inside
+from acron.regional.placed_clouds.settings import AnyPlacement
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 
 EXAMPLES = int(os.environ.get("ACRON_EXAMPLES", "8"))

@@ -5,8 +5,8 @@ import pytest
 from scipy import ndimage
 
 from acron.core.errors import InputError
-from acron.regional import placement_patterns as patterns
-from acron.regional.placement_settings import Barrier, Layer, Single, Streak
+from acron.regional.placed_clouds import patterns as patterns
+from acron.regional.placed_clouds.settings import Barrier, Layer, Single, Streak
 from acron.terrain import Chart, Terrain
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 

@@ -5,7 +5,7 @@ import pytest
 
 from acron.core.errors import InputError
 from acron.forecast import forecast
-from acron.regional.wind import WindSettings, boundary_layer, wind_table
+from acron.regional.wind.field import WindSettings, boundary_layer, wind_table
 from acron.site import Settings
 from acron.world import World, load_scenario
 

@@ -7,7 +7,7 @@ import pytest
 
 from acron.climate import load_climate, write_dat
 from acron.core.errors import InputError
-from acron.regional import settings
+from acron.regional.metar import settings
 from acron.world import Scenario, World, bundled_scenarios, load_scenario, save_scenario
 
 REPORTS = (

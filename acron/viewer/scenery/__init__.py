@@ -6,8 +6,8 @@ from itertools import cycle
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import NodePath
 
-from acron.render.driver import is_software
-from acron.render.lighting import key_light
+from acron.render.gpu.driver import is_software
+from acron.render.sky.lighting import key_light
 from acron.terrain import Terrain
 from acron.viewer.scenery.covers import cover_inputs, map_inputs
 from acron.viewer.scenery.farm import YARD_REACH_M, Farm, read_models

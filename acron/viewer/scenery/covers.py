@@ -6,7 +6,7 @@ import numpy as np
 
 from acron.terrain import LandCover, Terrain
 from acron.terrain.cover import UNPAINTED
-from acron.terrain.relief import slopes
+from acron.terrain.farmland.relief import slopes
 from acron.viewer.scenery.palette import texels
 from acron.viewer.scenery.resources import BLENDED, UNFILTERED, make_texture
 from acron.viewer.scenery.town import TOWN_M, town_plan

@@ -19,7 +19,7 @@ from panda3d.core import (
 )
 
 from acron.core.paths import ASSETS
-from acron.terrain.relief import SITE_ELEVATION_M, SPACING_M
+from acron.terrain.farmland.relief import SITE_ELEVATION_M, SPACING_M
 from acron.viewer.scenery.ground_shaders import yard_shader
 from acron.viewer.scenery.planting import FAR_SEEN_M, Plants, plants, steadings
 from acron.viewer.scenery.resources import (

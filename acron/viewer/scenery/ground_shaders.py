@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from panda3d.core import Shader
 
-from acron.render.software import carried
+from acron.render.gpu.llvmpipe import carried
 from acron.terrain import Terrain
 from acron.viewer.scenery.palette import LAND_CONSTANTS
 from acron.viewer.scenery.resources import load_shader

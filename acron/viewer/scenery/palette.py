@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.terrain.parcels import CODES_PER_USE, PLOT_M, Use, parcels
-from acron.terrain.relief import SPACING_M, relief, slopes
-from acron.terrain.survey import SHEARS
+from acron.terrain.farmland.parcels import CODES_PER_USE, PLOT_M, Use, parcels
+from acron.terrain.farmland.relief import SPACING_M, relief, slopes
+from acron.terrain.farmland.survey import SHEARS
 from acron.viewer.scenery.resources import (
     BLENDED,
     UNBLENDED,

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.draws import uniforms
-from acron.terrain.parcels import CODES_PER_USE, PLOT_M, PLOTS, STEADING, Use, parcels
-from acron.terrain.relief import bilinear, faceted, relief
-from acron.terrain.survey import from_survey
+from acron.core.random import uniforms
+from acron.terrain.farmland.parcels import CODES_PER_USE, PLOT_M, PLOTS, STEADING, Use, parcels
+from acron.terrain.farmland.relief import bilinear, faceted, relief
+from acron.terrain.farmland.survey import from_survey
 
 Plants = NDArray[np.float64]
 SPRUCE, SHRUB, HEDGE = 5, 6, 7  # cells of the tree atlas, after four broad trees and a poplar

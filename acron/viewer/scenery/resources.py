@@ -25,7 +25,7 @@ from panda3d.core import (
 )
 
 from acron.core.paths import ASSETS
-from acron.render import shader_files
+from acron.render.gpu import shader_files
 
 # What stands is drawn first, then the yard, then the ground, each from near to far, so that hidden
 # pixels are not shaded.

@@ -21,7 +21,7 @@ from panda3d.core import (
 )
 
 from acron.core.errors import GraphicsError
-from acron.terrain.relief import SITE_ELEVATION_M
+from acron.terrain.farmland.relief import SITE_ELEVATION_M
 
 _TEXELS = 1024
 _COUNTRY_REACH_M = 768.0

@@ -11,7 +11,7 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
-from acron.core.draws import uniforms
+from acron.core.random import uniforms
 from acron.effects import smoke_dispersal_index
 from acron.viewer.scenery.resources import load_shader, make_mesh, set_box
 from acron.world import Snapshot

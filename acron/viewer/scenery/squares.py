@@ -9,10 +9,10 @@ from itertools import cycle
 import numpy as np
 from panda3d.core import NodePath
 
-from acron.render.worker import Worker
-from acron.terrain.parcels import PLOT_M
-from acron.terrain.relief import faceted, relief
-from acron.terrain.survey import from_survey, to_survey
+from acron.render.threads import Worker
+from acron.terrain.farmland.parcels import PLOT_M
+from acron.terrain.farmland.relief import faceted, relief
+from acron.terrain.farmland.survey import from_survey, to_survey
 
 Square = tuple[int, int]
 Recipe = Callable[[], NodePath] | None

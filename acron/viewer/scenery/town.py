@@ -9,7 +9,7 @@ import numpy as np
 from panda3d.core import NodePath
 
 from acron.core.arrays import Floats
-from acron.core.draws import uniforms
+from acron.core.random import uniforms
 from acron.terrain import LandCover, Terrain
 from acron.viewer.scenery.resources import load_shader, make_mesh
 from acron.viewer.scenery.squares import Recipe, Square, Squares

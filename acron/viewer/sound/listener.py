@@ -2,8 +2,8 @@
 
 from direct.showbase.DirectObject import DirectObject
 
-from acron.render.events import LIGHTNING
-from acron.viewer.pilot import Pilot
+from acron.render.host.events import LIGHTNING
+from acron.viewer.input.pilot import Pilot
 from acron.viewer.sound.mix import Level, variometer_levels, weather_levels
 from acron.viewer.sound.player import Player
 from acron.world import World

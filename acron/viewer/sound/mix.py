@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from acron.core.conditions import Conditions
-from acron.core.curves import clamp, smoothstep
+from acron.core.interpolation import clamp, smoothstep
 
 SOUND_MPS = 343.0
 THUNDER_HEARD_M = 25_000.0

@@ -11,9 +11,9 @@ from pathlib import Path
 from panda3d.core import AudioManager, AudioSound
 
 from acron.viewer.background import in_background
-from acron.viewer.memory_files import memory_file
 from acron.viewer.sound import synthesis
 from acron.viewer.sound.mix import SOUND_MPS, THUNDER_HEARD_M, Level, thunder_volume
+from acron.viewer.ui.memory_files import memory_file
 
 _LOOPS = ("rumble", "whistle", "patter", "downpour", "beep", "hum")
 _THUNDER_AT_M = (500.0, 2000.0, 6000.0, 15_000.0)

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.core.curves import smoothstep
-from acron.core.draws import uniforms
+from acron.core.interpolation import smoothstep
+from acron.core.random import uniforms
 
 Samples = NDArray[np.float64]
 

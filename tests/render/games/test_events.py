@@ -8,7 +8,7 @@ from direct.showbase.Messenger import Messenger
 
 import acron
 from acron.physics import sunrise_sunset
-from acron.render.events import LIGHTNING, RAIN_START, RAIN_STOP, SUNRISE, SUNSET, Events
+from acron.render.host.events import LIGHTNING, RAIN_START, RAIN_STOP, SUNRISE, SUNSET, Events
 
 YARD_M = (0.0, 0.0, 202.0)
 

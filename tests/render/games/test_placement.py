@@ -13,8 +13,8 @@ from PIL import Image
 
 import acron
 from acron.core.errors import InputError
-from acron.render import feed, warm_up
-from acron.render.uniforms import Uniforms
+from acron.render import frame_data, warm_up
+from acron.render.gpu.uniforms import Uniforms
 
 
 def load_paint(folder):
@@ -209,7 +209,7 @@ def test_a_scene_may_be_flattened_or_emptied(little):
 def test_attach_takes_over_the_work_of_warm_up(little, monkeypatch):
     world = acron.World(acron.load_scenario("fair", dict(little.CLEAR)))
     warm_up(world)
-    monkeypatch.delattr(feed.Feed, "__init__")
+    monkeypatch.delattr(frame_data.Feed, "__init__")
     assert little.attach(world).cameras == [little.camera]
 
 

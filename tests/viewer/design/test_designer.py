@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from acron import World, load_scenario
-from acron.viewer.design.designer import Designer
-from acron.viewer.director import Director
+from acron.viewer.editor.panel import Designer
+from acron.viewer.input.weather_controls import Director
 
 
 @pytest.mark.parametrize("keys", [{"sky.high_cover": 0}, {"climate": "polar"}], ids=str)

@@ -7,11 +7,11 @@ import pytest
 
 from acron import World, load_scenario, load_world
 from acron.core.errors import InputError
-from acron.viewer.design.draft import Draft
-from acron.viewer.design.pages import Pages
-from acron.viewer.director import Director
-from acron.viewer.pilot import Pilot
-from acron.viewer.shot import opening_pose
+from acron.viewer.capture.shot import opening_pose
+from acron.viewer.editor.draft import Draft
+from acron.viewer.editor.pages import Pages
+from acron.viewer.input.pilot import Pilot
+from acron.viewer.input.weather_controls import Director
 
 DRIFTING = {"clouds.0.kind": "single", "effect_volumes.0.visibility_m": 200}
 

@@ -4,7 +4,7 @@ import pytest
 
 from acron import World, load_scenario
 from acron.core.errors import InputError
-from acron.viewer.design.revision import UNSET, carried_on, revised, source_of, with_source
+from acron.viewer.editor.revision import UNSET, carried_on, revised, source_of, with_source
 
 
 def reopened(world):

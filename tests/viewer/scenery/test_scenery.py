@@ -10,8 +10,8 @@ import pytest
 from acron.physics import EARTH_RADIUS_M
 from acron.render import attach
 from acron.terrain import Chart, LandCover, Patch, Terrain
-from acron.terrain.parcels import Use, use_at
-from acron.terrain.survey import to_survey
+from acron.terrain.farmland.parcels import Use, use_at
+from acron.terrain.farmland.survey import to_survey
 from acron.viewer.scenery import Scenery
 from acron.viewer.scenery.palette import LOOKS
 from acron.world import World, load_scenario

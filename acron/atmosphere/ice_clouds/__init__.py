@@ -1,0 +1,1 @@
+"""Placed cirrus and contrails."""

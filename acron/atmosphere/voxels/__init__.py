@@ -1,0 +1,1 @@
+"""Building voxel clouds: metaballs, signed distance fields and self-shadowing."""

@@ -1,0 +1,25 @@
+"""Small shaping functions for scalars, arrays and kernels alike."""
+
+import numpy as np
+
+from acron.core.conditions import Values
+from acron.core.jit.kernels import formula
+
+
+@formula
+def clamp(value: Values, low: Values, high: Values) -> Values:
+    """Like `np.clip`, which numba lacks for scalars."""
+    return np.minimum(np.maximum(value, low), high)
+
+
+@formula
+def mix(start: Values, end: Values, share: Values) -> Values:
+    """`start` at share 0 and `end` at share 1."""
+    return start + (end - start) * share
+
+
+@formula
+def smoothstep(low: Values, high: Values, value: Values) -> Values:
+    """0 up to `low` and 1 from `high`, with no kink at either."""
+    share = clamp((value - low) / (high - low), 0.0, 1.0)
+    return share * share * (3.0 - 2.0 * share)

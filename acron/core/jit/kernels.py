@@ -1,0 +1,106 @@
+"""How numba kernels are compiled and spread over cores."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import chain, pairwise
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
+
+from acron.core.jit.cache import cache_for, cached
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+WORKERS: int = min(numba.config.NUMBA_NUM_THREADS, 8)  # unless set, the cores this process may use
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk and release the GIL."""
+    # Left unsaid, both would be those of whichever kernel first called this one, cache and all.
+    return _compiled(function, fastmath=False, _nrt=True)
+
+
+def fast_kernel(function: Function) -> Function:
+    """A `kernel` whose arithmetic may be reordered to vectorise. It must meet no NaN or inf."""
+    return _compiled(function, fastmath=True, _nrt=True)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` with its formulas inlined, that counts no references. Nothing in it may allocate.
+
+    For loops over points whose formulas take tuples of arrays: the counting would be most of it.
+    """
+    reorder = {"contract", "reassoc", "arcp", "nsz"}  # as in a `fast_kernel`, but NaN stays NaN
+    return _compiled(function, fastmath=reorder, forceinline=True, _nrt=False)
+
+
+def fast_lean_kernel(function: Function) -> Function:
+    """Both a `fast_kernel` and a `lean_kernel`."""
+    return _compiled(function, fastmath=True, forceinline=True, _nrt=False)
+
+
+def ufunc_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A formula for scalars as a ufunc, compiled on first use and cached on disk."""
+    ufunc = numba.vectorize(function)
+    ufunc._dispatcher.cache = cache_for(function)
+    return cast(Callable[..., Any], ufunc)
+
+
+def _compiled(function: Function, **options: object) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    return cast(Function, cached(compiled))
+
+
+def formula(function: Function) -> Function:
+    """Leave a function plain Python, for scalars and arrays, and let kernels call it too."""
+    return cast(Function, register_jitable(function))
+
+
+def float_record(names: Iterable[str]) -> np.dtype[np.void]:
+    """A row of floats, which kernels read and write by name."""
+    return np.dtype([(name, "f8") for name in names])
+
+
+def records(rows: Iterable[Iterable[float]], record: np.dtype[np.void]) -> NDArray[np.void]:
+    """Rows of floats as `float_record`s. A kernel takes these far faster than named tuples."""
+    return np.fromiter(chain.from_iterable(rows), np.float64).view(record)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def byte_at(_typing: Any, address: Any) -> Any:
+    """In a kernel, a byte of an array that its caller keeps alive. So any number need no copy."""
+
+    def load(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        pointer = context.get_value_type(numba.uint8).as_pointer()
+        return builder.load(builder.inttoptr(arguments[0], pointer))
+
+    return numba.uint8(numba.int64), load
+
+
+@cache
+def _pool_of(_process: int) -> ThreadPoolExecutor:
+    """A forked child has none of its parent's threads, and would wait for them for ever."""
+    return ThreadPoolExecutor(WORKERS, thread_name_prefix="acron-kernel")
+
+
+def spread(work: Callable[..., object], count: int, *arguments: object) -> None:
+    """Call `work(start, stop, *arguments)` over shares of `range(count)` on a pool of threads.
+
+    This stands in for `parallel=True`, which aborts the process under numba's workqueue layer
+    when two threads enter such kernels at once. The caller takes back what the pool has not
+    begun, so it never waits behind another thread's work, and `work` may itself spread.
+    """
+    bounds = [count * share // WORKERS for share in range(WORKERS + 1)]
+    pool = _pool_of(os.getpid())
+    shares = {pool.submit(work, *span, *arguments): span for span in pairwise(bounds[1:])}
+    work(0, bounds[1], *arguments)
+    for share, span in shares.items():
+        if share.cancel():
+            work(*span, *arguments)
+        else:
+            share.result()

@@ -1,0 +1,401 @@
+"""Sixteen float32 values that a kernel computes on at once.
+
+LLVM finds such vector code by itself only in long, plain loops; the voxel kernels have short
+ones that carry values between rows. Each function's body is its meaning in NumPy, and its
+decorator names the LLVM that a kernel runs in its place. Lanes take `+ - * /`, also with scalars.
+Indices count through a C-ordered array as if it were flat, and **nothing checks them**.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.types.misc import VarArg
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, models, register_model
+from numpy.typing import NDArray
+
+from acron.core.jit.kernels import Function, formula
+
+WIDTH = 16
+Lanes = NDArray[Any]
+Operand = Lanes | float
+
+_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+_INTS = ir.VectorType(ir.IntType(32), WIDTH)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _FLOATS)
+
+
+_LANES = _LanesType("lanes")
+
+
+class _Call:
+    """The LLVM of one call, with its arguments at hand."""
+
+    def __init__(self, context: Any, builder: Any, call_signature: Any, values: Any) -> None:
+        self.context, self.builder = context, builder
+        self.types, self.values = call_signature.args, values
+
+    def scalar(self, position: int, kind: Any = types.intp) -> Any:
+        return self.context.cast(self.builder, self.values[position], self.types[position], kind)
+
+    def lanes(self, position: int) -> Any:
+        if self.types[position] == _LANES:
+            return self.values[position]
+        return self.repeat(self.scalar(position, types.float32))
+
+    def repeat(self, value: Any) -> Any:
+        vector = ir.VectorType(value.type, WIDTH)(None)
+        first = self.builder.insert_element(vector, value, ir.IntType(32)(0))
+        return self.shuffle(first, first, [0] * WIDTH)
+
+    def shuffle(self, low: Any, high: Any, order: list[int]) -> Any:
+        return self.builder.shuffle_vector(low, high, _INTS(order))
+
+    def less(self, left: Any, right: Any) -> Any:
+        return self.builder.fcmp_ordered("<", left, right)
+
+    def least(self, left: Any, right: Any) -> Any:
+        return self.builder.select(self.less(left, right), left, right)
+
+    def element(self, index: Any, position: int = 0) -> Any:
+        """A pointer into the array that is argument number `position`."""
+        unpack = self.context.make_array(self.types[position])
+        array = unpack(self.context, self.builder, self.values[position])
+        return self.builder.gep(array.data, [index])
+
+    def vector_type(self) -> Any:
+        return ir.VectorType(self.context.get_data_type(self.types[0].dtype), WIDTH)
+
+    def vector(self, index: Any, position: int = 0) -> Any:
+        return self.builder.bitcast(self.element(index, position), self.vector_type().as_pointer())
+
+    def from_stored(self, vector: Any) -> Any:
+        return vector if vector.type == _FLOATS else self.builder.uitofp(vector, _FLOATS)
+
+    def to_stored(self, floats: Any) -> Any:
+        if self.vector_type() == _FLOATS:
+            return floats
+        return self.builder.trunc(self.builder.fptosi(floats, _INTS), self.vector_type())
+
+    def whole_numbers(self, position: int) -> Any:
+        return self.builder.fptosi(self.lanes(position), _INTS)
+
+    def gather(self, indices: Any, offset: Any) -> Any:
+        builder, result, base = self.builder, _FLOATS(None), self.element(offset)
+        for lane in map(ir.IntType(32), range(WIDTH)):
+            value = builder.load(builder.gep(base, [builder.extract_element(indices, lane)]))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    def run(self, whole: Callable[[Any, list[int]], None], one: Callable[[Any, Any], None]) -> None:
+        """Visit (array, index, step, count): as one vector if it is full, else one by one."""
+        builder = self.builder
+        index, step, count = self.scalar(1), self.scalar(2), self.scalar(3)
+        is_full = builder.icmp_signed(">=", count, count.type(WIDTH))
+        with builder.if_else(is_full, likely=True) as (full, ragged):
+            with full, builder.if_else(builder.icmp_signed(">", step, step.type(0))) as (up, down):
+                with up:
+                    whole(self.vector(index), list(range(WIDTH)))
+                with down:
+                    lowest = builder.sub(index, index.type(WIDTH - 1))
+                    whole(self.vector(lowest), list(reversed(range(WIDTH))))
+            with ragged, cgutils.for_range(builder, count) as loop:
+                one(self.element(builder.add(index, builder.mul(step, loop.index))), loop.index)
+
+
+def _compiled(
+    result: Any, emit: Callable[[_Call], Any], *, only_on_lanes: bool = False
+) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        class Typing(AbstractTemplate):  # type: ignore[misc]
+            key = function
+            prefer_literal = not only_on_lanes
+
+            def generic(self, arguments: Any, keywords: Any) -> Any:
+                if only_on_lanes and _LANES not in arguments:
+                    return None
+                return signature(result, *arguments)
+
+        infer_global(function, types.Function(Typing))
+        patterns: list[tuple[Any, ...]] = [(VarArg(types.Any),)]
+        if only_on_lanes:
+            patterns = [(_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)]
+        for pattern in patterns:
+            lower_builtin(function, *pattern)(lambda *call: emit(_Call(*call)))
+        return function
+
+    return register
+
+
+def _arithmetic(instruction: str) -> Callable[[_Call], Any]:
+    # "contract" fuses a multiply with an add, and allows nothing else.
+    return lambda call: getattr(call.builder, instruction)(
+        call.lanes(0), call.lanes(1), flags=["contract"]
+    )
+
+
+for _operator, _instruction in (
+    (operator.add, "fadd"),
+    (operator.sub, "fsub"),
+    (operator.mul, "fmul"),
+    (operator.truediv, "fdiv"),
+):
+    _compiled(_LANES, _arithmetic(_instruction), only_on_lanes=True)(_operator)
+
+
+@formula
+def padded(count: int) -> int:
+    """`count`, rounded up to whole sets of lanes."""
+    return (count + WIDTH - 1) // WIDTH * WIDTH
+
+
+@formula
+def aligned_zeros(count: int) -> NDArray[np.float32]:
+    """An array in which no set of lanes straddles two cache lines."""
+    floats = np.zeros(count + WIDTH, np.float32)
+    first = -(np.int64(floats.ctypes.data) // 4) % WIDTH
+    return floats[first : first + count]
+
+
+@_compiled(_LANES, lambda call: call.lanes(0))
+def repeat(value: float) -> Lanes:
+    return np.full(WIDTH, value, np.float32)
+
+
+@_compiled(_LANES, lambda call: _FLOATS([float(lane) for lane in range(WIDTH)]))
+def numbers() -> Lanes:
+    return np.arange(WIDTH, dtype=np.float32)
+
+
+@_compiled(_LANES, lambda call: call.builder.load(call.vector(call.scalar(1)), align=1))
+def load(array: NDArray[np.float32], index: int) -> Lanes:
+    return array.reshape(-1)[index : index + WIDTH].copy()
+
+
+def _emit_store(call: _Call) -> Any:
+    call.builder.store(call.lanes(2), call.vector(call.scalar(1)), align=1)
+    return call.context.get_dummy_value()
+
+
+@_compiled(types.none, _emit_store)
+def store(array: NDArray[np.float32], index: int, values: Operand) -> None:
+    array.reshape(-1)[index : index + WIDTH] = values
+
+
+def _emit_prefetch(call: _Call) -> Any:
+    word = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    hint = cgutils.get_or_insert_function(call.builder.module, kind, "llvm.prefetch.p0")
+    address = call.builder.bitcast(call.element(call.scalar(1)), cgutils.voidptr_t)
+    call.builder.call(hint, [address, word(0), word(3), word(1)])  # read, nearest cache, data
+    return call.context.get_dummy_value()
+
+
+@_compiled(types.none, _emit_prefetch)
+def prefetch(array: NDArray[Any], index: int) -> None:
+    """Hint that an element will be needed soon. The index may lie outside the array."""
+
+
+def _emit_load_run(call: _Call) -> Any:
+    builder = call.builder
+    result = cgutils.alloca_once_value(builder, call.vector_type()(None))
+
+    def whole(pointer: Any, order: list[int]) -> None:
+        vector = builder.load(pointer, align=1)
+        builder.store(call.shuffle(vector, vector, order), result)
+
+    def one(pointer: Any, lane: Any) -> None:
+        rest = builder.load(result)
+        builder.store(builder.insert_element(rest, builder.load(pointer), lane), result)
+
+    call.run(whole, one)
+    return call.from_stored(builder.load(result))
+
+
+@_compiled(_LANES, _emit_load_run)
+def load_run(array: NDArray[np.float32 | np.uint8], index: int, step: int, count: int) -> Lanes:
+    """At most `count` values from `index` on, by a `step` of 1 or -1; the other lanes are 0."""
+    values = np.zeros(WIDTH, np.float32)
+    values[:count] = array.reshape(-1)[index::step][: min(count, WIDTH)]
+    return values
+
+
+def _emit_store_run(call: _Call) -> Any:
+    builder, vector = call.builder, call.to_stored(call.lanes(4))
+    call.run(
+        lambda pointer, order: builder.store(call.shuffle(vector, vector, order), pointer, align=1),
+        lambda pointer, lane: builder.store(builder.extract_element(vector, lane), pointer),
+    )
+    return call.context.get_dummy_value()
+
+
+@_compiled(types.none, _emit_store_run)
+def store_run(
+    array: NDArray[np.float32 | np.uint8], index: int, step: int, count: int, values: Lanes
+) -> None:
+    """The inverse of `load_run`. Bytes are rounded down, and must lie in range."""
+    array.reshape(-1)[index::step][: min(count, WIDTH)] = values[:count]
+
+
+@_compiled(_LANES, lambda call: call.gather(call.whole_numbers(1), ir.IntType(64)(0)))
+def look_up(table: NDArray[np.float32], indices: Lanes) -> Lanes:
+    return table[indices.astype(np.intp)]
+
+
+def _emit_gather(call: _Call) -> Any:
+    starts = call.builder.mul(call.whole_numbers(1), call.repeat(call.scalar(2, types.int32)))
+    return call.gather(call.builder.add(starts, call.whole_numbers(3)), call.scalar(4))
+
+
+@_compiled(_LANES, _emit_gather)
+def gather(
+    array: NDArray[np.float32], rows: Lanes, stride: int, columns: Lanes, offset: int
+) -> Lanes:
+    """`look_up` for an array with more values than a float32 can count."""
+    return np.asarray(array.take(rows.astype(int) * stride + columns.astype(int) + offset))
+
+
+@_compiled(_LANES, lambda call: call.builder.sitofp(call.whole_numbers(0), _FLOATS))
+def truncate(values: Lanes) -> Lanes:
+    return values.astype(int).astype(np.float32)
+
+
+@_compiled(_LANES, lambda call: call.least(call.lanes(0), call.lanes(1)))
+def minimum(left: Lanes, right: Operand) -> Lanes:
+    return np.minimum(left, right)
+
+
+def _emit_maximum(call: _Call) -> Any:
+    left, right = call.lanes(0), call.lanes(1)
+    return call.builder.select(call.less(right, left), left, right)
+
+
+@_compiled(_LANES, _emit_maximum)
+def maximum(left: Lanes, right: Operand) -> Lanes:
+    return np.maximum(left, right)
+
+
+def _emit_sqrt(call: _Call) -> Any:
+    kind = ir.FunctionType(_FLOATS, [_FLOATS])
+    root = cgutils.get_or_insert_function(call.builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
+    return call.builder.call(root, [call.lanes(0)])
+
+
+@_compiled(_LANES, _emit_sqrt)
+def sqrt(values: Lanes) -> Lanes:
+    return np.sqrt(values)
+
+
+def _emit_where_less(call: _Call) -> Any:
+    less = call.less(call.lanes(0), call.lanes(1))
+    return call.builder.select(less, call.lanes(2), call.lanes(3))
+
+
+@_compiled(_LANES, _emit_where_less)
+def where_less(left: Operand, right: Operand, then: Operand, otherwise: Operand) -> Lanes:
+    return np.where(left < right, then, otherwise).astype(np.float32)
+
+
+def _emit_bits_less(call: _Call) -> Any:
+    bits = call.builder.bitcast(call.less(call.lanes(0), call.lanes(1)), ir.IntType(WIDTH))
+    return call.builder.zext(bits, ir.IntType(64))
+
+
+@_compiled(types.int64, _emit_bits_less)
+def bits_less(left: Operand, right: Operand) -> int:
+    """A whole number whose bit `n` says whether `left < right` in lane `n`."""
+    return sum(1 << int(lane) for lane in np.flatnonzero(left < right))
+
+
+@_compiled(types.int64, lambda call: call.builder.cttz(call.scalar(0), cgutils.true_bit))
+def first_lane(bits: int) -> int:
+    """The lowest bit that is set; there must be one."""
+    return (bits & -bits).bit_length() - 1
+
+
+def _emit_least(call: _Call) -> Any:
+    values = call.lanes(0)
+    for half in (8, 4, 2, 1):
+        swapped = call.shuffle(values, values, [lane ^ half for lane in range(WIDTH)])
+        values = call.least(values, swapped)
+    return call.builder.extract_element(values, ir.IntType(32)(0))
+
+
+@_compiled(types.float32, _emit_least)
+def least(values: Lanes) -> float:
+    return float(values.min())
+
+
+def _emit_shift(call: _Call) -> Any:
+    first = WIDTH - call.types[2].literal_value
+    return call.shuffle(call.lanes(0), call.lanes(1), list(range(first, first + WIDTH)))
+
+
+@_compiled(_LANES, _emit_shift)
+def shift(before: Operand, values: Lanes, places: int) -> Lanes:
+    """`values` moved up by a constant number of lanes, with the end of `before` moving in."""
+    both = np.concatenate([np.broadcast_to(before, WIDTH), values]).astype(np.float32)
+    return both[WIDTH - places : 2 * WIDTH - places]
+
+
+@_compiled(_LANES, lambda call: call.shuffle(call.lanes(0), call.lanes(0), [WIDTH - 1] * WIDTH))
+def repeat_last(values: Lanes) -> Lanes:
+    return np.full(WIDTH, values[-1], np.float32)
+
+
+def _emit_turn_tile(call: _Call) -> Any:
+    builder = call.builder
+    index, step, count = cgutils.unpack_tuple(builder, call.values[1])
+    last = builder.sub(count, count.type(1))
+
+    def offset(row: int) -> Any:
+        is_there = builder.icmp_signed("<", count.type(row), count)
+        return builder.add(
+            index, builder.mul(step, builder.select(is_there, count.type(row), last))
+        )
+
+    rows = [builder.load(call.vector(offset(row)), align=1) for row in range(WIDTH)]
+    half = WIDTH // 2
+    zipped = [lane // 2 + lane % 2 * WIDTH for lane in range(2 * WIDTH)]
+    for _ in range(4):  # four perfect shuffles of 16 by 16 values swap rows with columns
+        rows = [
+            call.shuffle(rows[row], rows[row + half], order)
+            for row in range(half)
+            for order in (zipped[:WIDTH], zipped[WIDTH:])
+        ]
+    index, step, count = cgutils.unpack_tuple(builder, call.values[3])
+    last = builder.sub(count, count.type(1))
+    for row in reversed(range(WIDTH)):  # spare rows land on the last, which is written after them
+        builder.store(rows[row], call.vector(offset(row), position=2), align=1)
+    return call.context.get_dummy_value()
+
+
+@_compiled(types.none, _emit_turn_tile)
+def turn_tile(
+    source: NDArray[np.float32],
+    source_rows: tuple[int, int, int],
+    target: NDArray[np.float32],
+    target_rows: tuple[int, int, int],
+) -> None:
+    """Copy a square of lanes, transposed. Rows are given as (first index, step, how many exist).
+
+    The source's last row stands in for those that it lacks.
+    """
+    index, step, count = source_rows
+    tile = np.array([load(source, index + step * min(row, count - 1)) for row in range(WIDTH)])
+    index, step, count = target_rows
+    for row in range(min(count, WIDTH)):
+        store(target, index + step * row, tile[:, row])

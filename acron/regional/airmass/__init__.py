@@ -1,0 +1,1 @@
+"""Air masses and fronts, as a moving lattice of weather tiles."""

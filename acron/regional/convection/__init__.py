@@ -1,0 +1,1 @@
+"""Thermals and the cumulus that cap them."""

@@ -1,0 +1,97 @@
+"""How readily each place sheds thermals: by its cover, and by how it stands out."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from acron.core.interpolation import smoothstep
+from acron.terrain import LandCover, Terrain
+from acron.terrain.land import Heights
+from acron.terrain.noise import Grid
+
+BEST_CHANCE = 0.35
+CHANCES = {
+    LandCover.TOWN: BEST_CHANCE,
+    LandCover.ROAD: BEST_CHANCE,
+    LandCover.ROCK: 0.3,
+    LandCover.SAND: 0.25,
+    LandCover.SOIL: 0.25,
+    LandCover.GRASS: 0.2,
+    LandCover.CROP: 0.2,
+    LandCover.CONIFER: 0.2,
+    LandCover.SHRUB: 0.15,
+    LandCover.WOOD: 0.1,
+    LandCover.MARSH: 0.05,
+    LandCover.SNOW: 0.04,
+    LandCover.GLACIER: 0.03,
+    LandCover.WATER: 0.01,
+}
+"""That a try at a thermal succeeds. A thermal's rate of birth and its life each go as the root."""
+
+_NODES = 256
+_SAMPLES_A_NODE = 2  # each way
+_GATHERS_OVER_M = 120.0
+_NEIGHBOURHOOD_M = 3000.0
+_CONTRAST_POWER = 3.0
+_MOST_CONTRAST = 1.7  # or every shore would be a wall of cloud
+# Hot ground amid cooler land is a heat source, which sheds one thermal after another.
+_SOURCE_CHANCES, _SOURCE_CONTRASTS, _SOURCE_DRAW = (0.24, 0.3), (1.25, 1.55), 70.0
+_DOUBLING_HEIGHT_M = 300.0  # above the neighbourhood
+_HIGH_GROUND_FACTORS = (0.1, 3.0)
+_CHANCE_BY_COVER = np.array([CHANCES[cover] for cover in LandCover], np.float32)
+
+
+class Heating(NamedTuple):
+    """Read-only grids that repeat, and the land that they belong to."""
+
+    warmth: Grid  # the root of the cover's chance over the best: 0 to 1
+    births: Grid  # the rate, against that of endless level town
+    level_births: Grid  # the same without hills, for beyond their reach
+    hills_reach_m: float
+    spacing_m: float
+    heights: Heights
+
+
+@lru_cache(maxsize=2)
+def heating_of(terrain: Terrain) -> Heating:
+    """Land that is warmer or higher than its neighbourhood draws the air in, at the rest's cost."""
+    spacing_m = terrain.period_m / _NODES
+    across_m = terrain.nodes_m(_NODES * _SAMPLES_A_NODE) - 0.5 * spacing_m / _SAMPLES_A_NODE
+    samples = _CHANCE_BY_COVER[terrain.land_cover(across_m, across_m[:, None])]
+    chance = samples.reshape(_NODES, _SAMPLES_A_NODE, _NODES, -1).mean(axis=(1, 3))
+    chance = np.maximum(_blurred(chance, _GATHERS_OVER_M / spacing_m), _CHANCE_BY_COVER.min())
+    contrast = np.minimum(chance / _blurred(chance, _NEIGHBOURHOOD_M / spacing_m), _MOST_CONTRAST)
+    source = smoothstep(*_SOURCE_CHANCES, chance) * smoothstep(*_SOURCE_CONTRASTS, contrast)
+    draw = contrast**_CONTRAST_POWER + _SOURCE_DRAW * source
+    draw /= _blurred(draw, _NEIGHBOURHOOD_M / spacing_m)
+
+    nodes_m = terrain.nodes_m(_NODES)
+    height_m = terrain.height_m(nodes_m, nodes_m[:, None])
+    prominence_m = height_m - _blurred(height_m, _NEIGHBOURHOOD_M / spacing_m)
+    high_ground = np.clip(1.0 + prominence_m / _DOUBLING_HEIGHT_M, *_HIGH_GROUND_FACTORS)
+
+    warmth = np.sqrt(np.minimum(chance / BEST_CHANCE, 1.0))
+    return Heating(
+        warmth=frozen(warmth),
+        births=frozen(warmth * draw * high_ground),
+        level_births=frozen(warmth * draw),
+        hills_reach_m=terrain.hills_reach_m,
+        spacing_m=spacing_m,
+        heights=terrain.heights,
+    )
+
+
+def _blurred(grid: Any, deviation_nodes: float) -> Any:
+    """A repeating grid under a Gaussian."""
+    apart = np.fft.fftfreq(len(grid)) * len(grid)
+    bell = np.exp(-0.5 * np.minimum((apart / deviation_nodes) ** 2, 100.0))
+    passed = np.fft.fft(bell / bell.sum()).real
+    return np.fft.irfft2(np.fft.rfft2(grid) * np.outer(passed, passed[: len(grid) // 2 + 1]))
+
+
+def frozen(values: Any) -> Grid:
+    """As the grid that kernels are compiled for."""
+    grid = np.array(values, np.float32, order="C")
+    grid.flags.writeable = False
+    return grid

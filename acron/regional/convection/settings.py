@@ -1,0 +1,16 @@
+"""A scenario's `[convection]` table."""
+
+from pydantic import Field
+
+from acron.core.settings import Number, Section
+from acron.site.thermal_cover import MOST_STRENGTH
+
+
+class ConvectionSettings(Section):
+    """Cumulus that stand on thermals. With no such table, a scenario has none of its own."""
+
+    # None: that of the tiles, or else the usual one. With tiles, a value multiplies theirs.
+    strength: Number | None = Field(default=None, ge=0, le=MOST_STRENGTH)
+    roughness: Number = Field(default=0.5, ge=0, le=1)  # from a calm day to a rough one
+    blue_share: Number = Field(default=0.0, ge=0, le=1)  # of thermals, that have no cloud
+    thermals: bool = True  # False keeps the clouds, and takes their lift away

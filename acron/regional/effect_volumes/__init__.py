@@ -1,0 +1,1 @@
+"""Effect volumes: shapes inside which a game sets some of the weather."""

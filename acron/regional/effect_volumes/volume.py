@@ -1,0 +1,307 @@
+"""Effect volumes: shapes between two heights, inside which some of the weather is set outright."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
+
+from acron import physics
+from acron.core.arrays import Floats, Records
+from acron.core.conditions import Values, Vector
+from acron.core.errors import InputError
+from acron.core.interpolation import mix
+from acron.core.jit.kernels import formula, lean_kernel
+from acron.core.settings import MAX_RAIN_MM_H, Bearing, Number, Section, SettingsError
+from acron.regional.position import Placed
+
+MOST_VOLUMES = 256
+_MOST_KNOTS = 32
+
+Along = Literal["time", "height", "radius", "length"]
+Function: TypeAlias = Callable[[Floats, Floats, Floats, float], Values]
+"""From x and y off the volume's centre and z above the sea, each (n,), and `sim_s`."""
+
+
+class Inside(NamedTuple):
+    """What volumes set at a point. It is NaN where none does. Arrays, for many points."""
+
+    visibility_m: Values
+    rain_mm_h: Values
+    snow_mm_h: Values
+    turbulence: Values
+    lift_mps: Values
+    light: Values
+
+
+NOT_INSIDE = Inside(*[math.nan] * len(Inside._fields))
+
+
+@formula
+def set_or(value: Values, otherwise: Values) -> Values:
+    """A member of `Inside`, or `otherwise` where it is NaN. In a kernel `np.where` allocates."""
+    return np.fmax(value, otherwise - 1e300 * (1 - np.isnan(value)))
+
+
+@formula
+def shading_fog_per_m(fog_per_m: Values, inside: Inside) -> Values:
+    """The fog that dims the sun. Where a volume clears the air, it lets the sun in."""
+    return np.fmin(fog_per_m, physics.KOSCHMIEDER / inside.visibility_m)
+
+
+_LIMITS = Inside((1, 1e6), (0, MAX_RAIN_MM_H), (0, MAX_RAIN_MM_H), (0, 1), (-100, 100), (0, 1))
+_PARAMETERS = len(Inside._fields)
+
+
+class Curve(Section):
+    """A function as data: straight lines between points, and level beyond them."""
+
+    along: Along
+    at: tuple[Number, ...] = Field(min_length=1, max_length=_MOST_KNOTS)
+    values: tuple[Number, ...]
+
+    @model_validator(mode="after")
+    def _check_points(self) -> Self:
+        if len(self.values) != len(self.at):
+            raise SettingsError(("values", "should be as many as there are in `at`"))
+        if any(before >= after for before, after in pairwise(self.at)):
+            raise SettingsError(("at", "should rise"))
+        return self
+
+
+def _checked(value: Any, known: ValidationInfo) -> "float | Curve | Function | None":
+    if value is None or callable(value):
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, dict):
+        value = Curve(**{str(key): item for key, item in value.items()})
+    elif not isinstance(value, Curve):
+        if isinstance(value, bool) or not isinstance(value, str | int | float | np.number):
+            raise ValueError("should be a number, a table of along, at and values, or a function")
+        value = float(str(value))  # as text, a whole number of any size has a float
+    low, high = getattr(_LIMITS, known.field_name or "")
+    if not all(low <= one <= high for one in getattr(value, "values", [value])):
+        raise ValueError(f"should be from {low:g} to {high:g}")
+    return value  # type: ignore[no-any-return]
+
+
+def _dumped(value: object) -> object:
+    return value.model_dump(mode="json") if isinstance(value, Curve) else value
+
+
+Parameter: TypeAlias = Annotated[
+    float | Curve | Function | None, PlainValidator(_checked), PlainSerializer(_dumped)
+]
+
+
+class EffectVolume(Placed):
+    """Where several set one parameter, the smallest wins. docs/local-weather.md has a table."""
+
+    shape: Literal["circle", "ellipse", "rectangle"] = "circle"
+    radius_m: Number = Field(default=1000.0, ge=1, le=1e6)  # along the bearing
+    across_m: Number | None = Field(default=None, ge=1, le=1e6)  # None: the same
+    bearing_deg: Bearing = 0.0
+    low_m: Number = Field(default=-500.0, ge=-500, le=100_000)  # above the sea
+    high_m: Number = Field(default=10_000.0, ge=-500, le=100_000)
+    drift: bool = True
+    visibility_m: Parameter = None
+    rain_mm_h: Parameter = None
+    snow_mm_h: Parameter = None
+    turbulence: Parameter = None
+    lift_mps: Parameter = None
+    light: Parameter = None
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if self.high_m <= self.low_m:
+            raise SettingsError(("high_m", f"should be above low_m ({self.low_m:g})"))
+        if self.shape == "circle" and self.across_m not in (None, self.radius_m):
+            raise SettingsError(("across_m", 'a circle has one radius; set shape to "ellipse"'))
+        return self
+
+    @property
+    def size_m3(self) -> float:
+        area_m2 = (4.0 if self.shape == "rectangle" else math.pi) * self.radius_m
+        return area_m2 * (self.across_m or self.radius_m) * (self.high_m - self.low_m)
+
+
+def check_savable(volumes: Iterable[EffectVolume]) -> None:
+    if any(callable(value) for volume in volumes for _, value in volume):
+        raise InputError("an effect volume with a Python function cannot be saved; use a Curve")
+
+
+_UNSET, _CALLED = -1, -2  # in place of a number of knots
+_SHAPE = np.dtype(
+    [(name, "f8") for name in ("x_m", "y_m", "drifts", "east", "north", "length_m", "width_m")]
+    + [("low_m", "f8"), ("high_m", "f8"), ("square", "i8")]
+    + [("along", "i8", _PARAMETERS), ("knots", "i8", _PARAMETERS)]
+)
+
+
+class VolumeTable(NamedTuple):
+    """Smallest first."""
+
+    shapes: Records
+    curves: Floats  # [volume, parameter, knot, at and value]; a constant has one knot
+
+
+# With its place, and how far the air had drifted when it was there.
+Anchored = tuple[EffectVolume, tuple[float, float], tuple[float, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Volumes:
+    """Some volumes, ready to be asked."""
+
+    volumes: tuple[EffectVolume, ...]
+    table: VolumeTable
+
+    @classmethod
+    def of(cls, anchored: Sequence[Anchored]) -> Self:
+        """Of two of one size, the later wins."""
+        ordered = sorted(anchored, key=lambda one: -one[0].size_m3)[::-1]
+        shapes = np.zeros(len(ordered), _SHAPE)
+        curves = np.zeros((len(ordered), _PARAMETERS, _MOST_KNOTS, 2))
+        for index, (volume, place_m, drift_m) in enumerate(ordered):
+            along, knots = [0] * _PARAMETERS, [_UNSET] * _PARAMETERS
+            for at, value in enumerate(getattr(volume, name) for name in Inside._fields):
+                if callable(value):
+                    knots[at] = _CALLED
+                elif isinstance(value, Curve):
+                    along[at], knots[at] = get_args(Along).index(value.along), len(value.at)
+                    curves[index, at, : knots[at]] = np.transpose([value.at, value.values])
+                elif value is not None:
+                    knots[at], curves[index, at, 0, 1] = 1, value
+            x_m, y_m = np.subtract(place_m, np.multiply(drift_m, volume.drift))
+            shapes[index] = (
+                *(x_m, y_m, volume.drift, *physics.direction(0.0, volume.bearing_deg)[:2]),
+                *(volume.radius_m, volume.across_m or volume.radius_m, volume.low_m, volume.high_m),
+                *(volume.shape == "rectangle", along, knots),
+            )
+        return cls(tuple(volume for volume, *_ in ordered), VolumeTable(shapes, curves))
+
+    def sets(self, *names: str) -> bool:
+        return any(getattr(volume, name) is not None for volume in self.volumes for name in names)
+
+    def at(self, drift_m: tuple[float, float], sim_s: float, points_m: Floats) -> Floats:
+        """A row of `Inside` for each of (n, 3) points, when the air has drifted so far."""
+        values = np.empty((len(points_m), _PARAMETERS))
+        winners = np.empty(values.shape, np.int64)
+        _fill_inside(self.table, drift_m, sim_s, points_m, values, winners)
+        for index, parameter in self._functions:
+            held = winners[:, parameter] == index
+            if held.any():
+                from_centre_m = points_m[held] - (*self.centre_m(index, drift_m), 0.0)
+                values[held, parameter] = self._called(index, parameter, from_centre_m, sim_s)
+        return values
+
+    def passing(self, point_m: Vector, drift_m: NDArray[np.complex128], sim_s: Floats) -> Inside:
+        """At one point, for like arrays of drifts and times. No Python function is called."""
+        values = np.empty((sim_s.size, _PARAMETERS))
+        winners = np.empty(_PARAMETERS, np.int64)
+        _fill_passing(self.table, point_m, drift_m.ravel(), sim_s.ravel(), values, winners)
+        return Inside(*(row.reshape(sim_s.shape)[()] for row in values.T))
+
+    def own_values(self, index: int, name: str, points_m: Floats, sim_s: float) -> Floats:
+        """What one volume sets at rows of x and y from its centre, z, radius and length."""
+        parameter, shape = Inside._fields.index(name), self.table.shapes[index]
+        if callable(getattr(self.volumes[index], name)):
+            return self._called(index, parameter, points_m[:, :3], sim_s)
+        along = (np.full(len(points_m), sim_s), *points_m.T[2:])[shape["along"][parameter]]
+        curve = self.table.curves[index, parameter, : shape["knots"][parameter]]
+        return np.asarray(np.interp(along, *curve.T))
+
+    @cached_property
+    def _functions(self) -> list[list[int]]:
+        """The volume and the parameter of each Python function."""
+        return list(np.argwhere(self.table.shapes["knots"] == _CALLED).tolist())
+
+    def centre_m(self, index: int, drift_m: tuple[float, float]) -> tuple[float, float]:
+        x_m, y_m, drifts, *_ = self.table.shapes[index].item()
+        return x_m + drifts * drift_m[0], y_m + drifts * drift_m[1]
+
+    def _called(self, index: int, parameter: int, points_m: Floats, sim_s: float) -> Floats:
+        name = Inside._fields[parameter]
+        answer = getattr(self.volumes[index], name)(*points_m.T, sim_s)
+        try:
+            values = np.broadcast_to(np.asarray(answer, np.float64), len(points_m))
+        except (TypeError, ValueError):
+            values = np.array([np.nan])
+        if not np.isfinite(values).all():
+            raise InputError(f"a volume's function for {name} should give a finite number a point")
+        return np.asarray(values.clip(*_LIMITS[parameter]))
+
+
+@formula
+def _on_curve(curve: Floats, knots: int, at: float) -> float:
+    for knot in range(1, knots):
+        if at < curve[knot, 0]:
+            share = (at - curve[knot - 1, 0]) / (curve[knot, 0] - curve[knot - 1, 0])
+            return float(mix(curve[knot - 1, 1], curve[knot, 1], max(share, 0.0)))
+    return float(curve[knots - 1, 1])
+
+
+@formula
+def fill_from_volumes(
+    table: VolumeTable,
+    drift_m: tuple[float, float],
+    sim_s: float,
+    point_m: tuple[float, float, float],
+    values: Floats,
+    winners: NDArray[np.int64],
+) -> None:
+    """Write a point's `Inside`, and which volume sets each part. A Python function's stays NaN."""
+    for parameter in range(_PARAMETERS):
+        values[parameter], winners[parameter] = math.nan, -1
+    x_m, y_m, z_m = point_m
+    for index in range(table.shapes.size):
+        shape = table.shapes[index]
+        east_m = x_m - shape.x_m - shape.drifts * drift_m[0]
+        north_m = y_m - shape.y_m - shape.drifts * drift_m[1]
+        along_m = east_m * shape.east + north_m * shape.north
+        if abs(along_m) > shape.length_m or not shape.low_m <= z_m <= shape.high_m:
+            continue
+        length = along_m / shape.length_m
+        width = (east_m * shape.north - north_m * shape.east) / shape.width_m
+        radius = max(abs(length), abs(width)) if shape.square else math.sqrt(length**2 + width**2)
+        if radius > 1.0:
+            continue
+        for parameter in range(_PARAMETERS):
+            knots = shape.knots[parameter]
+            if winners[parameter] < 0 and knots != _UNSET:
+                winners[parameter] = index
+                if knots != _CALLED:
+                    at = (sim_s, z_m, radius, length)[shape.along[parameter]]
+                    values[parameter] = _on_curve(table.curves[index, parameter], knots, at)
+
+
+@lean_kernel
+def _fill_inside(
+    table: VolumeTable,
+    drift_m: tuple[float, float],
+    sim_s: float,
+    points_m: Floats,
+    values: Floats,
+    winners: NDArray[np.int64],
+) -> None:
+    for at in range(len(points_m)):
+        point_m = points_m[at, 0], points_m[at, 1], points_m[at, 2]
+        fill_from_volumes(table, drift_m, sim_s, point_m, values[at], winners[at])
+
+
+@lean_kernel
+def _fill_passing(
+    table: VolumeTable,
+    point_m: Vector,
+    drift_m: NDArray[np.complex128],
+    sim_s: Floats,
+    values: Floats,
+    winners: NDArray[np.int64],
+) -> None:
+    for at in range(sim_s.size):
+        east_m, north_m = drift_m[at].real, drift_m[at].imag
+        fill_from_volumes(table, (east_m, north_m), sim_s[at], point_m, values[at], winners)

@@ -1,0 +1,225 @@
+"""Clouds that a scenario or a command has placed, as they drift, or turn with the wind."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple, Self
+from weakref import WeakValueDictionary
+
+import numpy as np
+from pydantic import Field
+
+from acron.atmosphere import Hero
+from acron.atmosphere.ice_clouds.density_grid import IceCloud
+from acron.core.errors import InputError
+from acron.core.intervals import Span
+from acron.core.random import stream
+from acron.core.settings import Bearing, Number
+from acron.physics.wind import from_deg
+from acron.regional.convection.population import TRAIL_STEP_S
+from acron.regional.convection.sampling import Square
+from acron.regional.placed_clouds.patterns import Place, Wind
+from acron.regional.placed_clouds.settings import (
+    Barrier,
+    ConvectiveField,
+    Layer,
+    Placement,
+    Shaped,
+    WaveClouds,
+)
+from acron.regional.placed_clouds.voxels import placed_cloud
+from acron.regional.precipitation import Shower
+from acron.regional.terrain_following import BaseFollowing, base_rise_m
+from acron.regional.wind.advection import Drift
+from acron.regional.wind.field import LiftSettings
+from acron.regional.wind.orographic import WAVELENGTH_RATIO, WAVELENGTHS_M, wavelength_m
+from acron.site import Settings
+from acron.terrain import Terrain
+
+_TURN_STEP_DEG = 10.0
+_ROUNDS_UP_FROM = 0.497  # of a step. At 0.5, a wind that is set 5° on would flicker between two.
+_CALM_MPS = 0.5
+
+
+@dataclass(frozen=True)
+class AddedClouds:
+    """What a command placed, with the air's drift and the wind at that moment."""
+
+    placement: Placement
+    drift_m: Drift
+    from_deg: Bearing
+    wavelength_m: Annotated[Number, Field(ge=WAVELENGTHS_M[0], le=WAVELENGTHS_M[1])]
+    forms: Span
+
+    def standing(self, site: Settings, terrain: Terrain, lift: LiftSettings) -> "Standing":
+        wind = Wind(self.from_deg, lift.wavelength_m or self.wavelength_m, bool(lift.wavelength_m))
+        return Standing.of(self.placement, site, terrain, wind, self.drift_m)
+
+
+class Recipe(NamedTuple):
+    """All that decides a placement's voxels."""
+
+    placement: Shaped
+    middle_m: Place
+    seed: int
+    terrain: Terrain
+    wind: Wind
+
+    @classmethod
+    def of(cls, placement: Shaped, site: Settings, terrain: Terrain, wind: Wind) -> Self:
+        """`site` is the one that its place counts from."""
+        middle_m, seed = placement.place_m(site), placement.seed
+        if seed is None:
+            seed = int(stream(site.seed, f"{placement.kind} {middle_m[0]:.0f} {middle_m[1]:.0f}"))
+        shaping = wind if _takes_the_wind(placement) else Wind(0.0, 0.0)
+        return cls(placement, middle_m, seed, terrain, shaping)
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    recipe: Recipe
+    cloud: Hero | IceCloud | None
+    refusal: str = ""  # why it has none
+
+
+_in_use: WeakValueDictionary[Recipe, Built] = WeakValueDictionary()
+
+
+def _built(recipe: Recipe) -> Built:
+    """The same voxels for as long as anything holds them, so that no command builds them again."""
+    if built := _in_use.get(recipe):
+        return built
+    try:
+        built = Built(recipe, placed_cloud(*recipe))
+    except InputError as error:
+        built = Built(recipe, None, str(error))
+    return _in_use.setdefault(recipe, built)
+
+
+def rains(placement: Placement) -> bool:
+    return isinstance(placement, Layer) and placement.rain_mm_h > 0.0
+
+
+def _takes_the_wind(placement: Shaped | ConvectiveField) -> bool:
+    if isinstance(placement, Barrier):
+        return placement.from_deg is None
+    return isinstance(placement, WaveClouds)
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """A placement in a world."""
+
+    placement: Placement
+    middle_m: Place
+    drift_m: Drift  # of the air, when it was placed
+    built: Built | None  # a convective field has no voxels
+    risen_m: float = 0.0
+
+    @classmethod
+    def of(
+        cls, placement: Placement, site: Settings, terrain: Terrain, wind: Wind, drift_m: Drift
+    ) -> Self:
+        built = None
+        if isinstance(placement, Shaped):
+            built = _built(Recipe.of(placement, site, terrain, wind))
+        return cls(placement, placement.place_m(site), drift_m, built)
+
+    @property
+    def turns(self) -> bool:
+        """Whether it stays by its hill, and so takes the shape of each later wind."""
+        return _takes_the_wind(self.placement) and not self.drifts
+
+    def turned(self, late_mps: Sequence[complex], sim_s: float) -> list[tuple[float, Self]]:
+        """Its shapes in the winds of two past minutes, each after how far it has formed.
+
+        Through each minute the shape for the first, newer wind forms, and then that for the
+        older one dissolves. So a sudden turn makes no jump, and no shape has to be remembered.
+        """
+        if not (self.built and self.turns):
+            return [(1.0, self)]
+        recipe, share = self.built.recipe, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
+        coming, last = (_in_wind(recipe, wind_mps) for wind_mps in late_mps)
+        parts = [(1.0, last)]
+        if coming != last:
+            parts = [(min(2.0 - 2.0 * share, 1.0), last), (min(2.0 * share, 1.0), coming)]
+        return [(part, replace(self, built=_built(one))) for part, one in parts if part > 0.0]
+
+    def over_land(self, following: BaseFollowing | None, offset_m: Drift) -> Self:
+        """Raised or lowered as the land that it has drifted over lies, unless its base is given."""
+        placement, hero = self.placement, self._hero
+        if not (following and hero and isinstance(placement, Shaped) and placement.base_m is None):
+            return self
+        form = hero.origin_m[2] + hero.scale * hero.shape.floor_m, float(not placement.form.heaped)
+        now_m = np.add(self.middle_m, self._moved_m(offset_m)).tolist()
+        rises_m = [base_rise_m(following, x_m, y_m, *form) for x_m, y_m in (self.middle_m, now_m)]
+        return replace(self, risen_m=float(rises_m[1] - rises_m[0]))
+
+    def heroes(self, share: float, offset_m: Drift) -> list[Hero]:
+        """Its cloud, if it has one, when it is so far formed and the air has drifted so far."""
+        if not (hero := self._hero):
+            return []
+        (x_m, y_m, z_m), (east_m, north_m) = hero.origin_m, self._moved_m(offset_m)
+        origin_m = x_m + east_m, y_m + north_m, z_m + self.risen_m
+        return [replace(hero, origin_m=origin_m, strength=share, anvil=share)]
+
+    def ice(self, share: float, offset_m: Drift) -> list[IceCloud]:
+        """Likewise, if it is cirrus or a contrail."""
+        if not (self.built and isinstance(cloud := self.built.cloud, IceCloud)):
+            return []
+        (x_m, y_m, z_m), (east_m, north_m) = cloud.middle_m, self._moved_m(offset_m)
+        return [replace(cloud, middle_m=(x_m + east_m, y_m + north_m, z_m), strength=share)]
+
+    def squares(self, share: float) -> list[Square]:
+        field = self.placement
+        if not isinstance(field, ConvectiveField):
+            return []
+        return [Square(*self.middle_m, 0.5 * field.size_m, share * field.strength)]
+
+    def showers(self, share: float, offset_m: Drift) -> list[Shower]:
+        layer, hero = self.placement, self._hero
+        if not (isinstance(layer, Layer) and hero and share * layer.rain_mm_h > 0.0):
+            return []
+        (x_m, y_m), (east_m, north_m) = self.middle_m, self._moved_m(offset_m)
+        base_m = hero.origin_m[2] + hero.scale * hero.shape.floor_m + self.risen_m
+        bearing, rain_mm_h = math.radians(layer.bearing_deg), share * layer.rain_mm_h
+        length_m, width_m = ((1.0 - layer.edge) * radius_m for radius_m in layer.radii_m)
+        core = math.sin(bearing), math.cos(bearing), length_m, width_m
+        return [Shower(x_m + east_m, y_m + north_m, *core, rain_mm_h, base_m)]
+
+    @property
+    def _hero(self) -> Hero | None:
+        cloud = self.built.cloud if self.built else None
+        return cloud if isinstance(cloud, Hero) else None
+
+    @property
+    def drifts(self) -> bool:
+        return isinstance(self.placement, Shaped) and self.placement.drifts
+
+    @property
+    def drift_to_site_m(self) -> Drift:
+        """That of the air which would bring its middle over the site."""
+        return self.drift_m[0] - self.middle_m[0], self.drift_m[1] - self.middle_m[1]
+
+    def _moved_m(self, offset_m: Drift) -> Drift:
+        drifts = self.drifts
+        return drifts * (offset_m[0] - self.drift_m[0]), drifts * (offset_m[1] - self.drift_m[1])
+
+
+def _in_wind(recipe: Recipe, wind_mps: complex) -> Recipe:
+    """Turned and stretched by whole steps to a wind at the clouds' height, unless it is calm."""
+    wind = recipe.wind
+    if abs(wind_mps) <= _CALM_MPS:
+        return recipe
+    turns = math.ceil((from_deg(wind_mps) - wind.from_deg) / _TURN_STEP_DEG - _ROUNDS_UP_FROM)
+    wind = wind._replace(from_deg=wind.from_deg + _TURN_STEP_DEG * turns % 360.0)
+    if isinstance(recipe.placement, WaveClouds) and not wind.is_wavelength_given:
+        steps = round(math.log(wavelength_m(abs(wind_mps)) / wind.wavelength_m, WAVELENGTH_RATIO))
+        wind = wind._replace(wavelength_m=wind.wavelength_m * WAVELENGTH_RATIO**steps)
+    return recipe._replace(wind=wind)
+
+
+def shaping_wind(aloft_mps: complex, lift: LiftSettings) -> Wind:
+    """As it shapes clouds, from the wind at their height."""
+    length_m = lift.wavelength_m or wavelength_m(abs(aloft_mps))
+    return Wind(float(from_deg(aloft_mps)), length_m, bool(lift.wavelength_m))

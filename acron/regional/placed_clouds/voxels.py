@@ -1,0 +1,149 @@
+"""A placement's clouds as one voxel volume, so that it takes one of the renderer's few heroes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.atmosphere import CloudVolume, Hero
+from acron.atmosphere.ice_clouds.cirrus import cirrus
+from acron.atmosphere.ice_clouds.contrail import contrail
+from acron.atmosphere.ice_clouds.density_grid import IceCloud
+from acron.core.arrays import Floats
+from acron.core.conditions import Vector
+from acron.core.interpolation import mix
+from acron.core.random import uniforms
+from acron.regional.placed_clouds import patterns as patterns
+from acron.regional.placed_clouds.patterns import Place, Puffs
+from acron.regional.placed_clouds.settings import (
+    Barrier,
+    Cirrus,
+    Cloudbox,
+    Contrail,
+    Layer,
+    Shaped,
+    Single,
+    Streak,
+    WaveClouds,
+)
+from acron.terrain import Terrain
+
+_STORM_EDGE_M = 800.0  # a hero's noise suits this edge, so a volume is built that large and shrunk
+_LEAST_SCALE = 0.2  # or the noise would be seen to repeat
+_WIDEST_EDGE_M = 330.0
+_ERODED_SHARE = 0.4  # of the edge, which the noise takes off a cloud's size
+_TURRETS = 7  # for a cloud as deep as its radius
+_MOST_TURRETS = 1500  # past that, clouds are one another's turrets
+_FINEST_VOXEL_M = 30.0
+_MOST_VOXELS, _MOST_A_SIDE = 600_000, 320
+
+
+class Finish(NamedTuple):
+    edge_share: float  # of the clouds' depth or radius: how deep the noise cuts
+    threshold: float  # how much neighbours merge
+    cloud_type: float
+
+
+_HEAPED, _LAYERED, _SMOOTH = Finish(0.65, 0.06, 0.0), Finish(0.9, 0.1, 0.0), Finish(0.3, 0.3, 0.72)
+
+
+def placed_puffs(
+    placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
+) -> Puffs:
+    """It is an `InputError` if they need a hill, and find none."""
+    match placement:
+        case Single():
+            return patterns.single(placement)
+        case Streak():
+            return patterns.streak(placement, seed)
+        case Layer():
+            return patterns.layer(placement, seed)
+        case Cloudbox():
+            return patterns.cloudbox(placement, seed)
+        case Cirrus():
+            return patterns.tufts(placement, seed)
+        case Barrier():
+            at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
+            return patterns.barrier(placement, seed, terrain, at_m, wind)
+    assert isinstance(placement, WaveClouds)
+    return patterns.lenses(placement, terrain, middle_m, wind)
+
+
+def placed_cloud(
+    placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
+) -> Hero | IceCloud:
+    """The clouds of a placement, where they are placed."""
+    at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
+    if isinstance(placement, Contrail):
+        depth_m = placement.form.depth_m
+        shape = contrail(placement.length_m, placement.width_m, depth_m, seed)
+        return IceCloud(shape, (*middle_m, at_m[2] + 0.5 * depth_m), placement.bearing_deg)
+    puffs = placed_puffs(placement, middle_m, seed, terrain, wind)
+    if placement.genus == "cirrus":
+        return _as_cirrus(puffs, getattr(placement, "bearing_deg", 0.0), seed, at_m)
+    finish = _HEAPED if placement.form.heaped else _LAYERED
+    if isinstance(placement, WaveClouds):
+        finish = _SMOOTH
+    thinnest_m = float(np.percentile(np.minimum(puffs.radius_m, puffs.depth_m), 70))
+    edge_m = min(finish.edge_share * thinnest_m, _WIDEST_EDGE_M)
+    balls = _lumps(puffs) if isinstance(placement, Cloudbox | WaveClouds) else _heaps(puffs, seed)
+    balls[:, 3:] += _ERODED_SHARE * edge_m
+    lowest_m = 0.0 if finish is _SMOOTH else float(puffs.z_m.min())
+    return _voxelised(balls, lowest_m, edge_m, finish, at_m)
+
+
+def _as_cirrus(puffs: Puffs, bearing_deg: float, seed: int, at_m: Vector) -> IceCloud:
+    """A tuft for each cloud."""
+    right_m, along_m = patterns.turned(puffs.y_m, puffs.x_m, -bearing_deg)
+    heads_m = np.array([along_m, -right_m, puffs.z_m])
+    shape, (ahead_m, left_m, up_m) = cirrus(heads_m, puffs.radius_m, puffs.depth_m, seed)
+    east_m, north_m = patterns.turned(np.array(ahead_m), np.array(-left_m), bearing_deg)
+    middle_m = at_m[0] + float(east_m), at_m[1] + float(north_m), at_m[2] + up_m
+    return IceCloud(shape, middle_m, bearing_deg)
+
+
+def _lumps(puffs: Puffs) -> Floats:
+    """Rows of a centre and three radii: an ellipsoid for each cloud, which its base cuts."""
+    x_m, y_m, z_m, radius_m, depth_m = puffs
+    return np.stack([x_m, y_m, z_m + 0.3 * depth_m, radius_m, radius_m, 0.7 * depth_m], axis=1)
+
+
+def _heaps(puffs: Puffs, seed: int) -> Floats:
+    """Likewise, but a broad body for each, and turrets up its sides to its top."""
+    x_m, y_m, z_m, radius_m, depth_m = puffs
+    turrets = min(_TURRETS * math.ceil(np.max(depth_m / radius_m)), _MOST_TURRETS // len(x_m))
+    if turrets < 2:
+        return _lumps(puffs)
+    turn, size, reach = uniforms(seed, "turrets", 3, turrets, len(x_m))
+    rank = np.linspace(1.0, 0.0, turrets)[:, None] ** 1.4  # 1 at the top
+    wide_m = radius_m * mix(0.22, 0.5, size)
+    high_m = np.minimum(wide_m, 0.55 * depth_m)
+    out_m = radius_m * mix(0.8, 0.25, rank) * mix(0.6, 1.25, reach)
+    bearing = 2.4 * np.arange(turrets)[:, None] + 1.5 * turn + math.tau * turn[0]
+    east_m, north_m = out_m * np.cos(bearing), out_m * np.sin(bearing)
+    up_m = mix(0.4 * high_m, depth_m - high_m, rank)
+    tops = np.stack([x_m + east_m, y_m + north_m, z_m + up_m, wide_m, wide_m, high_m], axis=-1)
+    bodies = _lumps(puffs._replace(radius_m=0.68 * radius_m, depth_m=0.7 * depth_m))
+    return np.vstack([bodies, tops.reshape(-1, 6)])
+
+
+def _voxelised(balls: Floats, floor_m: float, edge_m: float, finish: Finish, at_m: Vector) -> Hero:
+    reach = (1.0 - math.sqrt(finish.threshold)) ** -0.5  # radii: as far as merged balls can swell
+    low_m = (balls[:, :3] - reach * balls[:, 3:]).min(axis=0)
+    high_m = (balls[:, :3] + reach * balls[:, 3:]).max(axis=0)
+    low_m[2] = floor_m - 0.1 * (high_m[2] - floor_m)
+    size_m = high_m - low_m
+    # Flat placements get flat voxels.
+    layers = int(np.clip(size_m[2] / _FINEST_VOXEL_M, 16, 48))
+    side_m = max(math.sqrt(size_m[0] * size_m[1] * layers / _MOST_VOXELS), _FINEST_VOXEL_M)
+    across, along = np.clip(size_m[:2] / side_m, 16, _MOST_A_SIDE).astype(int).tolist()
+
+    scale = max(edge_m / _STORM_EDGE_M, _LEAST_SCALE)
+    volume = CloudVolume(size_m / scale, across, along, layers)
+    volume.floor, volume.edge = (floor_m - low_m[2]) / scale, edge_m / scale
+    volume.threshold = finish.threshold
+    shapes = (balls - (*low_m, 0.0, 0.0, 0.0)) / scale
+    volume.add_primitives(np.hstack([shapes, np.tile((1.0, finish.cloud_type), (len(shapes), 1))]))
+    volume.voxelize()
+    x_m, y_m, z_m = (low_m + at_m).tolist()
+    return Hero(volume.freeze(), (x_m, y_m, z_m), scale=scale)

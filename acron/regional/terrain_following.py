@@ -1,0 +1,116 @@
+"""How the low deck's base follows the lie of the land, and passes over single peaks and gorges."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.atmosphere import Deck, Hero
+from acron.atmosphere.layers.layer_field import DeckField, Decks
+from acron.atmosphere.probe import DECK_AT, ENTRY, OWN, shade_distance_m
+from acron.core.arrays import Floats, Records
+from acron.core.conditions import Values, Vector
+from acron.core.interpolation import mix
+from acron.core.jit.kernels import formula, lean_kernel
+from acron.core.units import FOOT_M
+from acron.storms.storm import Living
+from acron.terrain import Terrain
+from acron.terrain.land import Heights, height_at
+
+_NODES = 64
+_REGION_M = np.linspace(-40_000.0, 40_000.0, 17)
+_SURROUNDINGS_M = np.linspace(-3000.0, 3000.0, 7)
+_FOLLOWS_WITHIN_M = 1000.0 * FOOT_M  # Cumulus higher than this over a hill feels less of it.
+_LEAST_RELIEF_M = 50.0
+
+
+class Relief(NamedTuple):
+    """Levels of the land, each less its value at the site."""
+
+    layered: Heights  # half way from the lowest land of the region to its lowest fifth
+    low: Heights  # that fifth
+    hills: Heights  # how far the ground round about rises from there, as far as the median
+
+
+class BaseFollowing(NamedTuple):
+    relief: Relief
+    site_m: float
+    share: float  # of a blend, that follows the land
+
+
+@lru_cache(maxsize=2)
+def relief_of(terrain: Terrain) -> Relief | None:
+    """None for land that is too even to move a cloud."""
+    # The farmland is the same in every region, and a host's scene is smaller than one.
+    if terrain.scene or not terrain.chart:
+        return None
+    spacing_m = terrain.period_m / _NODES
+    nodes_m = spacing_m * np.arange(_NODES)
+
+    def about(offsets_m: Floats) -> Floats:
+        x_m = nodes_m[:, None, None] + offsets_m
+        y_m = nodes_m[:, None, None, None] + offsets_m[:, None]
+        return np.asarray(terrain.height_m(x_m, y_m).reshape(_NODES, _NODES, -1))
+
+    lowest_m, low_m, median_m = map(_smoothed, np.percentile(about(_REGION_M), (0, 20, 50), -1))
+    hills_m = _smoothed(np.clip(about(_SURROUNDINGS_M).mean(-1) - low_m, 0.0, median_m - low_m))
+    levels_m = 0.5 * (lowest_m + low_m), low_m, hills_m
+    if max(map(np.ptp, levels_m)) < _LEAST_RELIEF_M:
+        return None
+    return Relief(*(_as_heights(level_m, spacing_m) for level_m in levels_m))
+
+
+def _smoothed(grid: Floats) -> Floats:
+    for axis in (0, 1, 0, 1):
+        grid = 0.5 * grid + 0.25 * (np.roll(grid, 1, axis) + np.roll(grid, -1, axis))
+    return grid
+
+
+def _as_heights(level_m: Floats, spacing_m: float) -> Heights:
+    grid_m = (level_m - level_m[0, 0]).astype(np.float32)
+    grid_m.flags.writeable = False
+    return Heights(grid_m, spacing_m, 0.0)
+
+
+@formula
+def base_rise_m(
+    following: BaseFollowing, x_m: Values, y_m: Values, base_m: Values, stratiform: Values
+) -> Values:
+    """How much higher than over level land a deck's base lies at a place. It is 0 at the site."""
+    relief = following.relief
+    hills_m = height_at(relief.hills, x_m, y_m)
+    clearance_m = np.maximum(base_m - following.site_m - hills_m, _FOLLOWS_WITHIN_M)
+    cumulus_m = height_at(relief.low, x_m, y_m) + hills_m * _FOLLOWS_WITHIN_M / clearance_m
+    return following.share * mix(cumulus_m, height_at(relief.layered, x_m, y_m), stratiform)
+
+
+def followed_decks(following: BaseFollowing, level: DeckField, x_m: Floats, y_m: Floats) -> Decks:
+    """A `DeckField`, from that which the weather would have over level land."""
+    decks = level(x_m, y_m)
+    rise_m = base_rise_m(following, x_m, y_m, decks.base_m, decks.stratiform)
+    return decks._replace(base_m=decks.base_m + rise_m)
+
+
+def raised(
+    heroes: tuple[Hero, ...], storms: Living, following: BaseFollowing | None, deck: Deck
+) -> tuple[Hero, ...]:
+    """The clouds of storms, each on the base that the deck has at its place."""
+    if not following:
+        return heroes
+    rises_m = (
+        base_rise_m(following, at.x_m, at.y_m, deck.base_m, deck.stratiform) for _, at in storms
+    )
+    return tuple(hero.raised(rise_m) for hero, rise_m in zip(heroes, rises_m, strict=True))
+
+
+@lean_kernel
+def follow_land(following: BaseFollowing, toward: Vector, spots: Records, decks: Floats) -> None:
+    """Raise the bases over each spot, and where its ray enters the deck."""
+    for at in range(spots.size):
+        spot, t_m = spots[at], 0.0
+        for stop in (OWN, ENTRY):
+            x_m, y_m, over = spot.x_m + t_m * toward[0], spot.y_m + t_m * toward[1], decks[at, stop]
+            base_m = over[DECK_AT.base_m]
+            base_m += base_rise_m(following, x_m, y_m, base_m, over[DECK_AT.stratiform])
+            over[DECK_AT.base_m] = base_m
+            t_m = shade_distance_m(spot.z_m, toward, base_m)

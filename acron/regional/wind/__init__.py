@@ -1,0 +1,1 @@
+"""Wind by place and height, orographic lift, and the history of advection."""

@@ -1,0 +1,76 @@
+"""Where the air has lately been: the ground that thermals came from, and the wind of late."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from acron.core.arrays import Floats, Records
+from acron.core.settings import Number
+from acron.core.units import TICK_S
+from acron.regional.convection.population import TRAIL_KNOTS, TRAIL_STEP_S
+from acron.site import Background
+from acron.upper_air.wind import deck_ratio
+
+MOST_RUN_M = 1e14  # ten times what a storm's wind covers in the clock's range
+Run = Annotated[Number, Field(ge=-MOST_RUN_M, le=MOST_RUN_M)]
+Drift = tuple[Run, Run]  # how far the air has gone, east and north
+Row = tuple[float, float, float]  # `sim_s`, and the steering wind's run east and north
+
+_KNOTS_AGO_S = TRAIL_STEP_S * np.arange(TRAIL_KNOTS)
+_KEPT_S = TRAIL_STEP_S * TRAIL_KNOTS
+_FINEST_S = 4.0  # a slider that is dragged turns the wind in every frame
+_SAME_MPS = 1e-4
+KEPT_TICKS = 6
+_IDLE_FIELDS = ["sim_s", "clock_s", "open_wind_mps", "open_wind_from_deg"]
+
+
+class DriftLog:
+    """The corners of the run over a thermal's life. A steady wind leaves only its two ends."""
+
+    def __init__(self, rows: list[Row] | None = None) -> None:
+        self._rows = np.array(rows or [], np.float64).reshape(-1, 3)
+
+    def rows(self) -> list[Row]:
+        return [(sim_s, east_m, north_m) for sim_s, east_m, north_m in self._rows.tolist()]
+
+    def follow(self, reports: Records) -> None:
+        new = np.stack([reports["sim_s"], reports["run_east_m"], reports["run_north_m"]], axis=1)
+        rows = np.vstack([self._rows, new])
+        if (at_start := rows[:, 0] == 0.0).any():  # the site counts its run afresh from there
+            rows[rows[:, 0] < 0.0, 1:] -= rows[at_start.argmax(), 1:]
+            rows[at_start, 1:] = 0.0
+        rows = rows[max(int(np.searchsorted(rows[:, 0], rows[-1, 0] - _KEPT_S)) - 1, 0) :]
+        rows = rows[np.diff(rows[:, 0] // _FINEST_S, prepend=-np.inf) > 0.0]
+        steps = np.diff(rows, axis=0)
+        is_corner = np.ones(len(rows), bool)
+        turns_mps = np.diff(steps[:, 1:] / steps[:, :1], axis=0)
+        is_corner[1:-1] = np.abs(turns_mps).max(axis=1) > _SAME_MPS
+        self._rows = rows[is_corner]
+
+    def trail_m(self, sim_s: float, now: Background) -> Floats:
+        """`Day.trail_m`."""
+        rows = np.vstack([self._rows, (sim_s, now.run_east_m, now.run_north_m)])
+        times_s = np.append(sim_s, sim_s // TRAIL_STEP_S * TRAIL_STEP_S - _KNOTS_AGO_S)
+        east_m, north_m = (np.interp(times_s, rows[:, 0], run_m) for run_m in rows.T[1:])
+        drift_m = deck_ratio(now.hemisphere) * (east_m + 1j * north_m)
+        return np.stack([drift_m.real, drift_m.imag], axis=1)
+
+
+class IdleWindLog:
+    """The wind that carried nothing at the last few ticks, and so left no trail."""
+
+    def __init__(self, rows: Sequence[Row] = ()) -> None:
+        self.rows = list(rows)  # `sim_s`, east and north
+
+    def follow(self, reports: Records, idle_mps: Callable[[float, float, float], complex]) -> None:
+        """`idle_mps` takes the clock, and the open wind's speed and bearing."""
+        ticks = reports[(reports["clock_s"] % TICK_S == 0.0) & (reports["spell_s"] > 0.0)]
+        for sim_s, *moment in ticks[_IDLE_FIELDS][-KEPT_TICKS:].tolist():
+            wind_mps = idle_mps(*moment)
+            self.rows = [*self.rows, (sim_s, wind_mps.real, wind_mps.imag)][-KEPT_TICKS:]
+
+    def at(self, sim_s: float) -> complex:
+        """At the last tick up to a time; 0 if that is not known."""
+        return next((complex(*row[1:]) for row in reversed(self.rows) if row[0] <= sim_s), 0j)

@@ -1,0 +1,77 @@
+"""The ridge lift and the lee waves of a world at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from acron.core.arrays import Records
+from acron.core.jit.kernels import lean_kernel
+from acron.regional.sample_state import Filler
+from acron.regional.wind.field import LiftSettings
+from acron.regional.wind.orographic import (
+    Waves,
+    ridge_lift,
+    tabled_wavelengths_m,
+    wave_lift,
+    wavelength_m,
+    waves_in,
+)
+from acron.terrain import Terrain
+from acron.terrain.land import Heights
+
+
+@dataclass(frozen=True, eq=False)
+class Hills:
+    terrain: Terrain
+    ridge_share: float
+    wavelengths_m: tuple[tuple[float, float], ...]  # each after its weight in a blend
+    wind_mps: complex  # at the clouds' height
+
+    @classmethod
+    def of(
+        cls, tables: Sequence[tuple[float, LiftSettings]], terrain: Terrain, wind_mps: complex
+    ) -> "Hills | None":
+        """None where no `[lift]` table asks for either."""
+        if not any(table.ridge or table.wave for _, table in tables):
+            return None
+        by_wind_m = tabled_wavelengths_m(wavelength_m(abs(wind_mps)))
+        lengths_m = tuple(
+            (weight * share, length_m)
+            for weight, table in tables
+            if table.wave
+            for share, length_m in (
+                [(1.0, table.wavelength_m)] if table.wavelength_m else by_wind_m
+            )
+        )
+        ridge_share = sum(weight for weight, table in tables if table.ridge)
+        return cls(terrain, ridge_share, lengths_m, wind_mps)
+
+    def fillers(self) -> list[Filler]:
+        """For spots that have their level wind."""
+        wind_mps = self.wind_mps.real, self.wind_mps.imag
+        fillers: list[Filler] = [
+            partial(_add_wave_lift, waves_in(self.terrain, length_m, *wind_mps), float(weight))
+            for weight, length_m in self.wavelengths_m
+        ]
+        if self.ridge_share:
+            fillers.append(partial(_add_ridge_lift, self.terrain.heights, self.ridge_share))
+        return fillers
+
+
+@lean_kernel
+def _add_ridge_lift(heights: Heights, share: float, spots: Records) -> None:
+    for at in range(spots.size):
+        spot = spots[at]
+        up_mps, turbulence = ridge_lift(
+            heights, spot.x_m, spot.y_m, spot.above_ground_m, spot.east_mps, spot.north_mps
+        )
+        spot.up_mps += share * up_mps
+        spot.turbulence += share * turbulence
+
+
+@lean_kernel
+def _add_wave_lift(waves: Waves, share: float, spots: Records) -> None:
+    for at in range(spots.size):
+        spot = spots[at]
+        up_mps = wave_lift(waves, spot.x_m, spot.y_m, spot.altitude_m, spot.above_ground_m)
+        spot.up_mps += share * up_mps

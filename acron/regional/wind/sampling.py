@@ -1,0 +1,134 @@
+"""A scenario's `[wind]` at work: at the site, on the clouds, and at any point."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from acron.core.arrays import Floats, Records
+from acron.core.conditions import Values
+from acron.core.interpolation import mix
+from acron.core.jit.kernels import formula, lean_kernel
+from acron.core.random import stream
+from acron.physics.wind import GUST_SIGMAS, as_complex
+from acron.regional.metar.timeline import Timeline
+from acron.regional.sample_state import Filler
+from acron.regional.wind import field
+from acron.regional.wind.field import REPORTED_AT_M, Gusts, WindSettings, WindTable
+from acron.regional.wind.profile import outflow_at
+from acron.site import Settings
+from acron.site.forcing import QUARTER_S
+from acron.terrain import Terrain
+from acron.upper_air.wind import DECK_ABOVE_M, hemisphere_of
+
+_SLOWEST_GUST_MPS = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Winds:
+    """Winds are complex numbers here. A low one is at 10 m over the site."""
+
+    settings: WindSettings
+    table: WindTable
+    gusts: Gusts
+    slowed: float  # the share of the free wind that is left at 10 m over the site
+    given_mps: complex  # the table's free wind there
+    reported: Floats | None  # rows of times, and of the gusts' strength and turn [rad] then
+
+    @classmethod
+    def of(cls, settings: WindSettings, site: Settings, land: Terrain, home: Settings) -> Self:
+        """`site` is the scenario's own, and `home` gives the world's seed and hemisphere."""
+        site_m, median_m = float(land.site_elevation_m), land.presample(0.0, 0.0).median_m
+        table = field.wind_table(settings, site, site_m, median_m, hemisphere_of(home.latitude_deg))
+        slowed, _ = field.boundary_layer(table, site_m, REPORTED_AT_M)
+        given_mps = field.given_wind(table, 0.0, 0.0, site_m + REPORTED_AT_M)
+        carrying = given_mps if settings.is_given else as_complex(site.wind_mps, site.wind_from_deg)
+        slowness = complex(carrying / max(abs(carrying), _SLOWEST_GUST_MPS) ** 2)
+        gusts = Gusts(
+            *(stream(home.seed, "wind gusts"), settings.gust_hz, settings.gust_strength or 0.0),
+            *(float(np.radians(settings.gust_turn_deg)), slowness.real, slowness.imag),
+        )
+        return cls(settings, table, gusts, float(slowed), given_mps, None)
+
+    def with_reports(self, timeline: Timeline | None) -> Self:
+        """With the gusts that were reported, unless the scenario gives its own."""
+        if not timeline or self.settings.gust_strength is not None:
+            return self
+        rows = [
+            (
+                GUST_SIGMAS * seen.turbulence_intensity,
+                self.gusts.turn_rad or math.radians(seen.gust_turn_deg),
+            )
+            for seen in timeline.observations
+        ]
+        times_s = QUARTER_S * np.add.outer(timeline.knots, (-1, 0)).ravel()
+        return replace(self, reported=np.vstack([times_s[1:], np.repeat(rows, 2, axis=0)[:-1].T]))
+
+    def low_mps(self, source_mps: Values) -> Values:
+        """The site's mean wind, where its source of weather would give this one."""
+        return self.slowed * self.given_mps if self.settings.is_given else source_mps
+
+    def drift_mps(self, low_mps: Values) -> Values:
+        """The wind that carries the low cloud."""
+        z_m = self.table.site_m + DECK_ABOVE_M
+        free = np.vectorize(
+            lambda rest: field.free_wind(self.table, 0.0, 0.0, z_m, rest), [complex]
+        )
+        rest_mps = _rest_mps(low_mps, self.slowed, self.given_mps)
+        distinct, places = np.unique(rest_mps, return_inverse=True)
+        return free(distinct)[places].reshape(np.shape(low_mps))
+
+    def filler(self, clock_s: float, share: float) -> Filler:
+        """It mixes this wind into that of spots."""
+        strength, turn_rad = map(float, self._gustiness(clock_s))
+        gusts = self.gusts._replace(strength=strength, turn_rad=turn_rad)
+        return partial(_fill_winds, self.table, gusts, self.slowed, self.given_mps, clock_s, share)
+
+    def gust_site(self, states: Records, clocks_s: Floats) -> None:
+        """Put the gusts into `STATE` or `REPORT` rows that hold the steady wind."""
+        force, turn = field.gusts_at_site(self.gusts._replace(strength=1.0, turn_rad=1.0), clocks_s)
+        strength, turn_rad = self._gustiness(clocks_s)
+        states["gust_mps"] = states["wind_mps"] * (1.0 + strength)
+        for name in {"wind_mps", "wind_crop_mps", "gustiness"} & set(states.dtype.names or ()):
+            states[name] *= 1.0 + strength * force
+        states["wind_from_deg"] = (states["wind_from_deg"] + np.degrees(turn * turn_rad)) % 360.0
+
+    def turbulence_intensity(self, clock_s: float) -> float:
+        """What stands for the site's own in the turbulence near the ground."""
+        return float(self._gustiness(clock_s)[0]) / GUST_SIGMAS
+
+    def _gustiness(self, clock_s: Values) -> tuple[Values, Values]:
+        """The gusts' strength, and how far they turn [rad]."""
+        if self.reported is None:
+            return self.gusts.strength, self.gusts.turn_rad
+        times_s, strengths, turns_rad = self.reported
+        return np.interp(clock_s, times_s, strengths), np.interp(clock_s, times_s, turns_rad)
+
+
+@formula
+def _rest_mps(low_mps: Values, slowed: float, given_mps: complex) -> Values:
+    """What the weather adds to the table's free wind, where it has this low one."""
+    return low_mps * (1.0 / slowed) - given_mps
+
+
+@lean_kernel
+def _fill_winds(
+    table: WindTable,
+    gusts: Gusts,
+    slowed: float,
+    given_mps: complex,
+    clock_s: float,
+    share: float,
+    spots: Records,
+) -> None:
+    for at in range(spots.size):
+        spot = spots[at]
+        rest_mps = _rest_mps(complex(spot.open_east_mps, spot.open_north_mps), slowed, given_mps)
+        point_m, ground_m = (spot.x_m, spot.y_m, spot.z_m), spot.z_m - spot.above_ground_m
+        own_mps = field.wind_at(
+            table, gusts, clock_s, point_m, ground_m, rest_mps, outflow_at(spot)
+        )
+        spot.east_mps = mix(spot.east_mps, own_mps.real, share)
+        spot.north_mps = mix(spot.north_mps, own_mps.imag, share)

@@ -1,0 +1,1 @@
+"""The inputs of aerial perspective: haze, fog, rain and effect volumes."""

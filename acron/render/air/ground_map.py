@@ -1,0 +1,80 @@
+"""The ground round the camera, and the haze, fog and rain over it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from acron.core.conditions import Values, Vector
+from acron.physics.air import LAPSE_C_PER_M
+from acron.render.sky.scattering import Table
+from acron.storms.surface import storm_dimming
+from acron.world import Snapshot
+from acron.world.sampling.extinction_columns import rough_wet_bulb_c
+
+GROUND_MAP_M = 140_000.0
+_TEXELS = 224
+_STALE_S = 3.0
+_FAINTEST_FOG_PER_M = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class GroundMap:
+    snapshot: Snapshot
+    centre_m: tuple[float, float]
+    surface_texels: Table
+    """Three layers, as `acron/light.glsl` reads them."""
+    rain_texels: Table
+    """Two layers, as `air/shafts.glsl` reads them."""
+    rain_top_m: float
+    highest_fog_m: float
+    fog_varies: bool
+    light_varies: bool
+
+
+def ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -> GroundMap:
+    """`known` if it still serves, or else what does."""
+    # It moves by whole texels, so that the same places are sampled wherever the camera is.
+    snap_m = 8 * GROUND_MAP_M / _TEXELS
+    centre_m = snap_m * round(camera_m[0] / snap_m), snap_m * round(camera_m[1] / snap_m)
+    if (
+        known
+        and known.centre_m == centre_m
+        and abs(snapshot.site.sim_s - known.snapshot.site.sim_s) < _STALE_S
+        and abs(snapshot.deck_darkness - known.snapshot.deck_darkness) < 0.004
+        and snapshot.varies == known.snapshot.varies
+        and snapshot.revision == known.snapshot.revision
+    ):
+        return known
+    texels = _TEXELS if snapshot.varies else 1
+    across_m = ((np.arange(texels) + 0.5) / texels - 0.5) * GROUND_MAP_M
+    ground, air = snapshot.columns(centre_m[0] + across_m, centre_m[1] + across_m[:, None])
+    daylight = storm_dimming(ground.storm_darkness)
+    warmer_c = air.wet_bulb_c - rough_wet_bulb_c(snapshot.background)
+    fog_top_m = np.maximum(air.fog_top_m, snapshot.site_elevation_m + 1.0)
+    lowest_m = snapshot.site_elevation_m
+    return GroundMap(
+        snapshot=snapshot,
+        centre_m=centre_m,
+        surface_texels=_layers(
+            (ground.wetness, ground.puddles, daylight, ground.snow_cover),
+            (air.haze_per_m, air.fog_per_m, fog_top_m, 0.0),
+            (air.light, air.shading_fog_per_m, fog_top_m, 0.0),
+        ),
+        rain_texels=_layers(
+            (air.low_mm_h, air.high_mm_h, daylight, air.base_m),
+            (air.top_m, warmer_c / LAPSE_C_PER_M, 0.0, 0.0),
+        ),
+        rain_top_m=float(air.top_m.max(initial=lowest_m, where=air.high_mm_h > 0.0)),
+        highest_fog_m=float(fog_top_m.max(initial=lowest_m, where=air.fog_per_m > 0.0)),
+        fog_varies=bool(np.ptp(air.fog_per_m) > _FAINTEST_FOG_PER_M),
+        light_varies=bool(air.light.min() < 1.0 or np.ptp(air.shading_fog_per_m)),
+    )
+
+
+def _layers(*layers: tuple[Values, ...]) -> Table:
+    """From the red, green, blue and alpha of each."""
+    texels = np.empty((len(layers), *layers[0][0].shape, 4), np.float32)
+    for layer, channels in zip(texels, layers, strict=True):
+        for at, values in zip((2, 1, 0, 3), channels, strict=True):  # Panda3D keeps blue first.
+            layer[..., at] = values
+    return texels

@@ -1,0 +1,1 @@
+"""Render targets, textures, uniforms and shader programs."""

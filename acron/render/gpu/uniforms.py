@@ -1,0 +1,45 @@
+"""The shaders' numeric inputs, kept in one block of arrays that Panda3D reads in place.
+
+Setting a shader input makes a new render state. Writing into an array that is already bound
+costs a fraction of a microsecond.
+"""
+
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+from panda3d.core import PTA_float
+
+from acron.core.paths import SHADERS
+from acron.render.gpu.textures import as_array
+
+_DECLARATION = re.compile(r"^uniform (?:float|vec(\d)) ((?:acron|u)_\w+)(?:\[(\d+)\])?;", re.M)
+
+
+@cache
+def _declared() -> dict[str, int]:
+    """The number of floats in each uniform of the passes and their includes."""
+    files = [*SHADERS.glob("*.*"), *SHADERS.glob("*/*.*")]
+    return {
+        name: int(width or 1) * int(count or 1)
+        for file in files
+        if file.parent.name != "scenery"
+        for width, name, count in _DECLARATION.findall(file.read_text("utf-8"))
+    }
+
+
+def declared_floats(name: str) -> int:
+    """So that a uniform's size is written in the shaders alone."""
+    return _declared()[name]
+
+
+class Uniforms:
+    def __init__(self) -> None:
+        self.arrays = {name: PTA_float.empty_array(size) for name, size in _declared().items()}
+        self._views = {name: as_array(array, np.float32) for name, array in self.arrays.items()}
+
+    def set(self, **values: Any) -> None:
+        views = self._views
+        for name, value in values.items():
+            views[name][:] = value

@@ -1,0 +1,1 @@
+"""Integration with the host game's scene graph, cameras and lights."""

@@ -1,0 +1,1 @@
+"""Overlays: precipitation particles, lightning, rainbows, the sun, the moon and the stars."""

@@ -1,0 +1,53 @@
+"""Rain, snow and hail round the camera. They fall in real time, however fast the clock runs."""
+
+import math
+
+import numpy as np
+
+from acron.physics import RAIN_FALL_MPS
+from acron.regional.precipitation import share_of
+from acron.render.frame_data import Moment
+from acron.render.gpu.uniforms import Uniforms
+from acron.render.host.view import View
+from acron.render.overlays.geometry import DROP_BOXES_M
+
+_FALL_MPS = RAIN_FALL_MPS, 1.1, 14.0  # rain, snow, hail
+_SHUTTERS_S = np.array([[1 / 30], [1 / 200], [1 / 150]])  # Ice reads better as dots than streaks.
+_LONGEST_STREAK_M = 1.0
+_HEAVIEST_MM_H = 40.0
+_FLAKES_A_DROP = 15.0  # Snow falls slowly, so far more of it is in the air for the same water.
+
+
+class Rainfall:
+    def __init__(self) -> None:
+        self._fallen_m = np.zeros((3, 3))
+        self._camera_m: tuple[float, ...] | None = None
+
+    def advance(
+        self, uniforms: Uniforms, moment: Moment, view: View, dt_s: float, exposure: float
+    ) -> bool:
+        """Returns whether any of it shows."""
+        falling, last_m, self._camera_m = moment.falling, self._camera_m, view.position_m
+        crowd_mm_h = sum(falling) + _FLAKES_A_DROP * falling.snow_mm_h
+        shown = min(math.sqrt(crowd_mm_h / _HEAVIEST_MM_H), 1.0)
+        shares = (share_of(part_mm_h, sum(falling)) for part_mm_h in falling[1:])
+        uniforms.set(u_drop_shares=(shown, *shares))
+        if not shown:
+            return False
+
+        velocities_mps = np.array(
+            [(*moment.snapshot.wind_mps, -fall_mps) for fall_mps in _FALL_MPS]
+        )
+        if moment.snapshot.time_scale > 0.0:
+            self._fallen_m = (self._fallen_m + velocities_mps * dt_s) % DROP_BOXES_M[-1]
+        if last_m and dt_s > 0.0:
+            velocities_mps -= np.subtract(view.position_m, last_m) / dt_s
+        streaks_m = velocities_mps * _SHUTTERS_S
+        streaks_m *= _LONGEST_STREAK_M / max(math.hypot(*streaks_m[0]), _LONGEST_STREAK_M)
+        light = moment.lighting.ambient_at_camera + 0.3 * moment.lighting.beam_at_camera
+        uniforms.set(
+            u_drops_m=((self._fallen_m - view.position_m) % DROP_BOXES_M[-1]).ravel(),
+            u_streak_m=streaks_m.ravel(),
+            u_drop_light=light * (exposure / math.pi),
+        )
+        return True

@@ -1,0 +1,1 @@
+"""Finding the ground among a host scene's triangles."""

@@ -1,0 +1,1 @@
+"""Atmospheric scattering, its look-up tables (LUTs), lighting and exposure."""

@@ -1,0 +1,1 @@
+"""The scenario's schema, and its TOML files."""

@@ -1,0 +1,162 @@
+"""What the site carries from tick to tick, and the closed forms that carry it.
+
+Rates are held from one anchor (a tick or a command) to the next. Any moment between them is worked
+out from the anchor afresh, which is why the size of a step changes nothing.
+"""
+
+import numpy as np
+
+from acron.core.arrays import Record, Records
+from acron.core.interpolation import mix, smoothstep
+from acron.core.jit.kernels import formula
+from acron.core.units import HOUR_S
+from acron.site.noise import CHANNELS
+from acron.site.water import water_after
+from acron.storms.surface import fallen_share, pour, poured_mm, rain_darkness
+
+DECK_CLOSES_S = 20.0
+SOIL_CAPACITY_MM = 60.0
+SOIL_DRAINS_H = 72.0
+_FOG_FORMS_S = 1800.0
+_FOG_CLEARS_S = 3000.0  # slower: fog shades the ground that would warm it away
+_BASE_FOLLOWS_S = 5400.0
+_AIR_SOAKS_S, _AIR_DRIES_S = 600.0, 3600.0
+
+_STORES = "clock_s rain_mm soil_water_mm fogginess soaking cloud_base_m run_east_m run_north_m"
+_HELD_RATES = (
+    "drying_mm_h evaporation_mm_h melt_mm_h snow_share evaporating_mm_h fog_goal soaking_goal "
+    "base_goal_m steering_east_mps steering_north_mps"
+)
+# Each goes from its first value to its second after `command_s`.
+_RAMPS = "manual_mm_h plan_share manual_closure manual_darkness"
+MEMORY = np.dtype(
+    [(name, "f8") for name in f"{_STORES} {_HELD_RATES} command_s".split()]
+    + [(name, "f8", 2) for name in _RAMPS.split()]
+    + [("water", "f8", 3), ("open_water", "f8", 3)]  # a `Water`: at the site, and clear of cells
+    + [("knot", "i8"), ("knots", "f8", (2, CHANNELS))]
+)
+
+
+@formula
+def faded(ramp: Record, since_s: float, fade_s: float) -> float:
+    """A linear ramp's value. With no fade it is a step."""
+    return float(ramp[1] if since_s >= fade_s else mix(ramp[0], ramp[1], since_s / fade_s))
+
+
+@formula
+def _faded_integral(ramp: Record, since_s: float, fade_s: float) -> float:
+    """The integral of `faded` since the command."""
+    fading_s = min(since_s, fade_s)
+    mean = 0.5 * (ramp[0] + faded(ramp, fading_s, fade_s))
+    return float(mean * fading_s + ramp[1] * (since_s - fading_s))
+
+
+@formula
+def _faded_mean(ramp: Record, since_s: float, elapsed_s: float, fade_s: float) -> float:
+    """The mean of `faded` through a spell that begins `since_s` after the command."""
+    if elapsed_s == 0.0:
+        return 0.0
+    if since_s >= fade_s:
+        return float(ramp[1])
+    until = _faded_integral(ramp, since_s + elapsed_s, fade_s)
+    return (until - _faded_integral(ramp, since_s, fade_s)) / elapsed_s
+
+
+@formula
+def eased(ramp: Record, since_s: float) -> float:
+    """The value of a ramp of the sky."""
+    if since_s >= DECK_CLOSES_S:
+        return float(ramp[1])
+    return float(mix(ramp[0], ramp[1], smoothstep(0.0, DECK_CLOSES_S, since_s)))
+
+
+@formula
+def _followed(value: float, goal: float, elapsed_s: float, lag_s: float) -> float:
+    """An exponential approach. A spell is at most a tenth of a lag, so a short series is enough."""
+    lags = elapsed_s * (1.0 / lag_s)
+    closed = lags * (1.0 - lags * (1.0 / 2.0 - lags * (1.0 / 6.0 - lags * (1.0 / 24.0))))
+    # Subnormal numbers are slow, and a decay toward 0 would otherwise end among them.
+    return goal if abs(goal - value) < 1e-12 else value + (goal - value) * closed
+
+
+@formula
+def _fill_spell(
+    report: Record, memory: Record, place: Record, course_mm_h: float, clock_s: float
+) -> None:
+    """Report what all the land gets from the memory's time to a later one."""
+    report.clock_s = clock_s
+    elapsed_s = report.spell_s = max(clock_s - memory.clock_s, 0.0)
+    since_s, fade_s = memory.clock_s - memory.command_s, place.rain_fade_s
+    manual_mm = _faded_mean(memory.manual_mm_h, since_s, elapsed_s, fade_s) * elapsed_s / HOUR_S
+    report.spell_plan_share = _faded_mean(memory.plan_share, since_s, elapsed_s, fade_s)
+    plan_mm = (place.steady_rain_mm_h + course_mm_h) * elapsed_s / HOUR_S
+    if place.deck_total_mm > 0.0:
+        progress = (clock_s - place.rain_start_s) / place.rain_window_s
+        earlier = (memory.clock_s - place.rain_start_s) / place.rain_window_s
+        plan_mm += place.deck_total_mm * fallen_share(earlier, progress)
+    report.spell_deck_mm = manual_mm + plan_mm * report.spell_plan_share
+    report.spell_drying_mm = memory.drying_mm_h * elapsed_s / HOUR_S
+    report.spell_melt_mm = memory.melt_mm_h * elapsed_s / HOUR_S
+    report.spell_snow_share = memory.snow_share
+    report.spell_evaporating_mm_h = memory.evaporating_mm_h
+
+
+@formula
+def carry(
+    report: Record,
+    memory: Record,
+    place: Record,
+    cells: Records,
+    course_mm_h: float,
+    clock_s: float,
+) -> None:
+    """Move the stores on to a time no later than the next tick, and report that spell.
+
+    `course_mm_h` is the mean rate of the source's own rain through it.
+    """
+    _fill_spell(report, memory, place, course_mm_h, clock_s)
+    if report.spell_s > 0.0:
+        take_in_spell(report, memory, cells)
+
+
+@formula
+def take_in_spell(report: Record, memory: Record, cells: Records) -> None:
+    """Move the stores on through the report's spell."""
+    elapsed_s = report.spell_s
+    cell_mm = 0.0
+    for index in range(cells.size):
+        scale, mean_mm_h = pour(cells[index], report)
+        if mean_mm_h > 0.0:
+            cell_mm += poured_mm(cells[index], report, scale, mean_mm_h, 0.0, 0.0)
+
+    memory.clock_s = report.clock_s
+    memory.rain_mm += report.spell_deck_mm + cell_mm
+    water, liquid_mm = water_after(memory.water, report, cell_mm)
+    open_water = water_after(memory.open_water, report, 0.0)[0] if cells.size else water
+    for store in range(len(water)):
+        memory.open_water[store], memory.water[store] = open_water[store], water[store]
+    lost_per_h = memory.evaporation_mm_h / SOIL_CAPACITY_MM + 1.0 / SOIL_DRAINS_H
+    soil_mm = memory.soil_water_mm * (1.0 - lost_per_h * elapsed_s / HOUR_S) + liquid_mm
+    memory.soil_water_mm = min(soil_mm, SOIL_CAPACITY_MM)
+    fog_lag_s = _FOG_FORMS_S if memory.fog_goal > memory.fogginess else _FOG_CLEARS_S
+    memory.fogginess = _followed(memory.fogginess, memory.fog_goal, elapsed_s, fog_lag_s)
+    soaking_lag_s = _AIR_SOAKS_S if memory.soaking_goal > memory.soaking else _AIR_DRIES_S
+    memory.soaking = _followed(memory.soaking, memory.soaking_goal, elapsed_s, soaking_lag_s)
+    memory.cloud_base_m = _followed(
+        memory.cloud_base_m, memory.base_goal_m, elapsed_s, _BASE_FOLLOWS_S
+    )
+    memory.run_east_m += memory.steering_east_mps * elapsed_s
+    memory.run_north_m += memory.steering_north_mps * elapsed_s
+
+
+def command_rain(memory: Record, rain_mm_h: float | None, fade_s: float) -> None:
+    """Start the ramps toward a manual rate, or back to the plan, from where they are now."""
+    since_s = memory["clock_s"] - memory["command_s"]
+    rate_mm_h = rain_mm_h or 0.0
+    falling_mm_h = faded(memory["manual_mm_h"], since_s, fade_s)
+    memory["manual_mm_h"] = (falling_mm_h if rain_mm_h is None else rate_mm_h, rate_mm_h)
+    memory["plan_share"] = (faded(memory["plan_share"], since_s, fade_s), rain_mm_h is None)
+    memory["manual_closure"] = (eased(memory["manual_closure"], since_s), rate_mm_h > 0.0)
+    darkness = eased(memory["manual_darkness"], since_s)
+    memory["manual_darkness"] = (darkness, rain_darkness(rate_mm_h))
+    memory["command_s"] = memory["clock_s"]

@@ -1,0 +1,1 @@
+"""Weather sources. This is the only package that knows how one differs from another."""

@@ -1,0 +1,97 @@
+"""The clouds that a station's reports tell of: its decks, and cells that stand near it."""
+
+from dataclasses import replace
+
+from acron import physics
+from acron.atmosphere import Sheet
+from acron.core.interpolation import mix
+from acron.core.units import DAY_S
+from acron.regional.cloud_layers.plan import SkyPlan
+from acron.regional.cloud_layers.settings import LOW_DECKS
+from acron.regional.metar.cloud_types import Cloud
+from acron.regional.metar.observation import Observation, Tower
+from acron.regional.metar.timeline import Timeline
+from acron.scenario.schema import Scenario
+from acron.site.forcing import QUARTER_S
+from acron.storms.cell import SHAFT_RADII, Cell
+from acron.storms.settings import CloudSettings
+from acron.storms.storm import Storm
+
+_CREEP_MPS = 1e-5  # a shaft's rain is summed by the distance that it moves
+_LONGEST_S = 366 * DAY_S  # in which it creeps 300 m
+_DECAY_S = 1500.0  # its rain ends within a quarter of an hour
+_CUMULONIMBUS_RADIUS_M, _CONGESTUS_RADIUS_M = 4500.0, 2500.0
+_CONGESTUS_DEPTH_M = 4500.0
+_HAIL = 0.6
+
+
+def reported_decks(decks: SkyPlan, last: Observation, coming: Observation, share: float) -> SkyPlan:
+    """The decks part of the way from one observation to the next."""
+    lows = last.sky.low, coming.sky.low
+    before, after = (LOW_DECKS[low.genus] for low in lows)
+    ground_m = decks.site_elevation_m
+    middle, middle_shown = _sheet(decks.middle, last.sky.middle, coming.sky.middle, share, ground_m)
+    high, high_shown = _sheet(decks.high, last.sky.high, coming.sky.high, share, ground_m)
+    return replace(
+        decks,
+        base_m=ground_m + mix(lows[0].base_m, lows[1].base_m, share),
+        depth_m=mix(before.depth_m, after.depth_m, share),
+        stratiform=mix(before.stratiform, after.stratiform, share),
+        closure=mix(last.closure, coming.closure, share),
+        middle=middle,
+        high=high,
+        shown=(middle_shown, high_shown),
+    )
+
+
+def _sheet(
+    usual: Sheet, last: Cloud | None, coming: Cloud | None, share: float, ground_m: float
+) -> tuple[Sheet, float]:
+    """With how far it is shown: one of another genus or height fades out before the next."""
+    before, after = (
+        cloud.sheet(ground_m) if cloud else replace(usual, cover=0.0) for cloud in (last, coming)
+    )
+    if last and coming and (last.genus, last.base_m) == (coming.genus, coming.base_m):
+        return replace(before, cover=mix(before.cover, after.cover, share)), 1.0
+    sheet, shown = (
+        before if share < 0.5 else after,
+        abs(2.0 * share - 1.0) if last or coming else 1.0,
+    )
+    return replace(sheet, cover=shown * sheet.cover), shown
+
+
+def reported_storms(scenario: Scenario, timeline: Timeline | None) -> tuple[Storm, ...]:
+    """A cell for as long as each tower is reported. A distant one stands in the opening view."""
+    spans, view_deg = timeline.towers() if timeline else (), scenario.camera.bearing_deg
+    return tuple(standing_storm(scenario, *span, (0.0, 0.0), view_deg) for span in spans)
+
+
+def standing_storm(
+    scenario: Scenario,
+    tower: Tower,
+    from_s: float,
+    to_s: float,
+    station_m: tuple[float, float],
+    bearing_deg: float,
+) -> Storm:
+    """A report does not say where a distant cell is, so it is given a bearing from its station."""
+    east, north, _ = map(float, physics.direction(0.0, bearing_deg))
+    cloud = CloudSettings(flashes_per_min=None if tower.thunder else 0.0)
+    radius_m = _CUMULONIMBUS_RADIUS_M
+    if not tower.is_cumulonimbus:
+        cloud = cloud.model_copy(update={"depth_m": _CONGESTUS_DEPTH_M, "anvil": 0.0})
+        radius_m = _CONGESTUS_RADIUS_M
+    to_s = min(to_s, from_s + _LONGEST_S)
+    overhead = tower.distance_m == 0.0
+    cell = Cell(
+        *(station_m[0] + tower.distance_m * east, station_m[1] + tower.distance_m * north),
+        *(from_s, east, north, _CREEP_MPS),
+        *(from_s - QUARTER_S, from_s, to_s, to_s + _DECAY_S),
+        radius_m=radius_m,
+        half_length_m=SHAFT_RADII * radius_m,
+        rain_mm_h=tower.rain_mm_h / float(physics.rain_plan_intensity(0.5)),  # so, at its centre
+        assured=float(overhead),
+        hail=_HAIL * tower.hail,
+        cold_pool=float(not overhead),  # the reported air and wind are already those under it
+    )
+    return Storm(cell, cloud, scenario.site.seed)

@@ -1,0 +1,152 @@
+"""The other stations of a file of reports: their weather through time, and their storms."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from acron import physics
+from acron.core.arrays import Floats
+from acron.core.interpolation import mix
+from acron.core.units import HOUR_S
+from acron.physics.extinction import FOG_FULL_SHARE
+from acron.physics.precipitation import FILM_CAPACITY_MM
+from acron.regional.cloud_layers.settings import LOW_DECKS
+from acron.regional.column_state import USUAL_DRYING_MM_H, Local
+from acron.regional.metar.observation import Observation
+from acron.regional.metar.timeline import Timeline
+from acron.regional.stations import METAR_REACH_M, StationTable, station_row
+from acron.scenario.schema import Scenario
+from acron.site.forcing import QUARTER_S
+from acron.site.water import PUDDLE_CAPACITY_MM, water_shares
+from acron.sources.metar import standing_storm
+from acron.storms.storm import Storm
+from acron.storms.surface import GUST_FRONT_RADII
+from acron.terrain import Terrain
+
+_PUDDLES_LAST_H = 9.0
+_CLEARS_LAND_M = 300.0  # or by its whole height, where the land is higher than a station
+
+
+class _Station(NamedTuple):
+    place_m: tuple[float, float]
+    timeline: Timeline
+    above_site_m: float
+    land_above_site_m: float  # the scenario's land there, which knows nothing of the station
+    snow_mm: Sequence[float]  # that lies as each observation begins to hold
+
+    def base_above_site_m(self, reported_m: float) -> float:
+        over_land_m = self.land_above_site_m + min(reported_m, _CLEARS_LAND_M)
+        return max(self.above_site_m + reported_m, over_land_m)
+
+
+class Neighbours:
+    """All the stations of a scenario, the site's own first. Each has its own elevation."""
+
+    def __init__(self, scenario: Scenario, own: Timeline, land: Terrain) -> None:
+        self._scenario, self._site_m = scenario, float(land.site_elevation_m)
+        self._stations = [
+            _Station(
+                place_m=place_m,
+                timeline=timeline,
+                above_site_m=timeline.elevation_m - own.elevation_m,
+                land_above_site_m=float(land.height_m(*place_m)) - self._site_m,
+                snow_mm=_snow_at_starts_mm(timeline),
+            )
+            for place_m, timeline in (((0.0, 0.0), own), *scenario.neighbours)
+        ]
+        self._places_m = np.array([station.place_m for station in self._stations])
+        self._rows = lru_cache(maxsize=2)(partial(_rows_at, self._stations))
+
+    def table(self, clock_s: float) -> StationTable:
+        """As each station's reports blend from one to the next."""
+        knot, since_s = divmod(clock_s, QUARTER_S)
+        rows = mix(self._rows(int(knot)), self._rows(int(knot) + 1), since_s / QUARTER_S)
+        return StationTable(self._places_m, rows, METAR_REACH_M, True)
+
+    def storms(self) -> Iterator[Storm]:
+        """A distant one lies on the far side of its station. None may reach the site."""
+        for number, station in enumerate(self._stations[1:]):
+            (x_m, y_m), timeline = station.place_m, station.timeline
+            bearing_deg = math.degrees(math.atan2(x_m, y_m))
+            for tower, from_s, to_s in timeline.towers():
+                storm = standing_storm(self._scenario, tower, from_s, to_s, (x_m, y_m), bearing_deg)
+                cell, low = storm.cell, timeline.at(from_s)[0].sky.low
+                if math.hypot(cell.x_m, cell.y_m) > GUST_FRONT_RADII * cell.radius_m:
+                    base_m = self._site_m + station.base_above_site_m(low.base_m)
+                    yield replace(storm, base_m=base_m, seed=storm.seed + number + 1, shape_seed=0)
+
+
+def _rows_at(stations: Sequence[_Station], knot: int) -> Floats:
+    return np.array([station_row(_local(one, knot), one.above_site_m) for one in stations])
+
+
+def _local(station: _Station, knot: int) -> Local:
+    """Its haze, fog and cloud are measured from the site's level."""
+    timeline, above_m = station.timeline, station.above_site_m
+    seen = timeline.at(knot * QUARTER_S)[0]
+    ground_m = max(above_m, station.land_above_site_m, 0.0)
+    low, middle, high = seen.sky
+    deck = LOW_DECKS[low.genus]
+    east_mps, north_mps = physics.wind_vector(seen.wind_mps, seen.wind_from_deg)
+    film_mm, puddle_mm = _water_mm(timeline, knot)
+    same_names = "air_c dew_point_c mean_air_c rain_mm_h closure fog_per_m wet_bulb_shift_c"
+    return Local(
+        wind_east_mps=east_mps,
+        wind_north_mps=north_mps,
+        haze_per_m=seen.haze_per_m * math.exp(above_m / physics.HAZE_SCALE_HEIGHT_M),
+        base_m=station.base_above_site_m(low.base_m),
+        convection=2.0 * (seen.cover - seen.layer_cover),
+        pressure_hpa=seen.sea_level_pressure_hpa,
+        cover=low.cover,
+        layer_cover=seen.layer_cover,
+        depth_m=deck.depth_m,
+        stratiform=deck.stratiform,
+        middle_cover=middle.cover if middle else 0.0,
+        middle_veil=middle.sheet(0.0).veiled().veil if middle else 0.0,
+        high_cover=high.cover if high else 0.0,
+        high_veil=high.sheet(0.0).veiled().veil if high else 0.0,
+        fog_depth_m=seen.fog_depth_m + ground_m / FOG_FULL_SHARE,
+        snow_cover=water_shares((0.0, 0.0, _snow_mm(station, knot)))[2],
+        blown_snow_mm_h=seen.blown_snow_mm_h,
+        film_mm=film_mm,
+        puddle_mm=puddle_mm,
+        **{name: getattr(seen, name) for name in same_names.split()},
+    )
+
+
+def _snow_after_mm(snow_mm: float, seen: Observation, knots: int) -> float:
+    gain_mm_h = seen.rain_mm_h * seen.snow_share - physics.snow_melt_mm_h(seen.air_c, 0.0)
+    return float(max(snow_mm + gain_mm_h * knots * QUARTER_S / HOUR_S, seen.least_snow_mm))
+
+
+def _snow_at_starts_mm(timeline: Timeline) -> list[float]:
+    snow_mm = [0.0]
+    for seen, knots in zip(timeline.observations, np.diff(timeline.knots).tolist(), strict=False):
+        snow_mm.append(_snow_after_mm(snow_mm[-1], seen, knots))
+    return snow_mm
+
+
+def _snow_mm(station: _Station, knot: int) -> float:
+    """The snow, as water, that a station's reports have left lying."""
+    timeline = station.timeline
+    at = max(bisect_right(timeline.knots, knot) - 1, 0)
+    knots = max(knot - timeline.knots[at], 0)
+    return _snow_after_mm(station.snow_mm[at], timeline.observations[at], knots)
+
+
+def _water_mm(timeline: Timeline, knot: int) -> tuple[float, float]:
+    """The film and the puddles that a station's steady rain has left."""
+    film_mm = puddle_mm = 0.0
+    hours = QUARTER_S / HOUR_S
+    for past in range(knot - int(_PUDDLES_LAST_H / hours), knot + 1):
+        seen = timeline.observations[max(bisect_right(timeline.knots, past) - 1, 0)]
+        gained_mm = hours * (seen.rain_mm_h * (1.0 - seen.snow_share) or -USUAL_DRYING_MM_H)
+        film_mm = min(max(film_mm + gained_mm, 0.0), FILM_CAPACITY_MM)
+        puddle_mm += gained_mm - PUDDLE_CAPACITY_MM * hours / _PUDDLES_LAST_H
+        puddle_mm = min(max(puddle_mm, 0.0), PUDDLE_CAPACITY_MM)
+    return film_mm, puddle_mm

@@ -1,0 +1,1 @@
+"""Storm cells: their settings, life cycle, cloud, draughts, lightning and surface effects."""

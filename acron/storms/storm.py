@@ -1,0 +1,152 @@
+"""A scenario's storm cells, and the clouds that show them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+from acron.atmosphere import CloudVolume, Hero
+from acron.atmosphere.volume_shape import VolumeShape
+from acron.core.arrays import Records
+from acron.core.interpolation import smoothstep
+from acron.core.intervals import Clock, Count
+from acron.core.random import stream
+from acron.core.units import HOUR_S
+from acron.physics import direction, wind_vector
+from acron.storms.cell import SHAFT_RADII, SHAFT_WIDTH_RADII, SLOWEST_MPS, Cell, Stage
+from acron.storms.settings import DECAYING_SHARE, CellSettings, CloudSettings, SpawnSettings
+
+# Born, grown, fading and gone, in lifetimes from the middle of maturity.
+_LIFE = (-0.55, -0.1, 0.1, 0.45)
+
+Shape = tuple[VolumeShape, tuple[float, ...]]  # the voxels, and the tower's foot among them
+
+
+@dataclass(frozen=True, eq=False)
+class Storm:
+    """A cell with the looks of its cloud."""
+
+    cell: Cell
+    cloud: CloudSettings
+    seed: int
+    base_m: float | None = None  # of its cloud above the sea, where that does not move
+    shape_seed: int | None = None  # None: `seed`
+
+    @property
+    def looks(self) -> tuple[CloudSettings, float, int]:
+        """All that decides its voxels."""
+        return (
+            self.cloud,
+            self.cell.radius_m,
+            self.seed if self.shape_seed is None else self.shape_seed,
+        )
+
+    def shaft(self, stage: Stage) -> tuple[float, float, float]:
+        """The circle (x, y, radius) that holds all that falls from it."""
+        reach_m = max(self.cell.half_length_m, SHAFT_WIDTH_RADII * self.cell.radius_m)
+        return stage.x_m, stage.y_m, reach_m * stage.scale
+
+
+Living = tuple[tuple[Storm, Stage], ...]
+
+
+def listed_storm(settings: CellSettings, site_seed: int, start_h: float, number: int) -> Storm:
+    """The storm of a `[[cells]]` table. Its number picks a seed where the table has none."""
+    mature_h = start_h if settings.mature_h is None else settings.mature_h
+    born_s, grown_s, fading_s, gone_s = ((mature_h + at * settings.life_h) * HOUR_S for at in _LIFE)
+    cell = Cell(
+        *(*settings.position_m, mature_h * HOUR_S),
+        *(*heading_of(settings), max(settings.speed_mps, SLOWEST_MPS)),
+        *(born_s, grown_s, fading_s, gone_s),
+        radius_m=settings.body_radius_m,
+        half_length_m=SHAFT_RADII * settings.body_radius_m,
+        rain_mm_h=settings.rain_mm_h,
+        hail=hail_share(settings),
+    )
+    seed = int(stream(site_seed, f"cell {number}")) if settings.seed is None else settings.seed
+    return Storm(cell, settings, seed)
+
+
+def heading_of(cloud: CloudSettings) -> tuple[float, float]:
+    east, north = wind_vector(1.0, cloud.from_deg)
+    return float(east), float(north)
+
+
+def hail_share(cloud: CloudSettings) -> float:
+    by_depth = 0.6 * float(smoothstep(10_000.0, 14_000.0, cloud.depth_m))
+    return by_depth if cloud.hail is None else cloud.hail
+
+
+class Storms:
+    """Keeps each storm's voxels from its birth to its end. One shape serves a whole life."""
+
+    def __init__(self, storms: tuple[Storm, ...]) -> None:
+        self._storms = storms
+        self._shapes: dict[Storm, Shape] = {}
+
+    def revised(self, storms: tuple[Storm, ...]) -> "Storms":
+        """For other storms. Those that only live to another timetable keep their voxels."""
+        known = {storm.looks: shape for storm, shape in self._shapes.items()}
+        revised = Storms(storms)
+        revised._shapes = {storm: known[storm.looks] for storm in storms if storm.looks in known}
+        return revised
+
+    def living(self, stages: Records) -> Living:
+        pairs = zip(self._storms, map(Stage._make, stages.tolist()), strict=True)
+        return tuple((storm, stage) for storm, stage in pairs if stage.scale > 0.0)
+
+    def heroes(self, living: Living, base_m: float) -> tuple[Hero, ...]:
+        """Their clouds, standing on the deck's base."""
+        self._shapes = {
+            storm: self._shapes.get(storm) or shape_of(*storm.looks) for storm, _ in living
+        }
+        return tuple(hero_of(self._shapes[storm], stage, base_m) for storm, stage in living)
+
+
+def hero_of(shape: Shape, stage: Stage, base_m: float, source: Hashable = None) -> Hero:
+    voxels, anchor_m = shape
+    east_m, north_m, up_m = (stage.scale * part for part in anchor_m)
+    origin_m = stage.x_m - east_m, stage.y_m - north_m, base_m - up_m
+    return Hero(voxels, origin_m, stage.strength, stage.anvil, stage.scale, source)
+
+
+def shafts_of(living: Living) -> tuple[tuple[float, float, float], ...]:
+    return tuple(storm.shaft(stage) for storm, stage in living if stage.aloft_mm_h > 0.0)
+
+
+@lru_cache(maxsize=6)  # the storms of tiles share four, which each command asks for again
+def shape_of(cloud: CloudSettings, radius_m: float, seed: int) -> Shape:
+    east, north, _ = direction(0.0, cloud.anvil_toward_deg)
+    shear_mps = (float(cloud.shear_mps * east), float(cloud.shear_mps * north))
+    volume = CloudVolume.make_cumulonimbus(
+        cloud.depth_m, radius_m, shear_mps, cloud.anvil, cloud.anvil_radius_m, seed
+    )
+    return volume.freeze(), tuple(map(float, volume.anchor))
+
+
+@dataclass(frozen=True)
+class Spawned:
+    settings: SpawnSettings
+    number: Count  # counts all that a world has spawned, and picks its seed
+    born_s: Clock
+
+    @property
+    def gone_s(self) -> float:
+        return self.born_s + self.settings.life_h * HOUR_S
+
+    def later(self, by_s: float) -> Self:
+        return replace(self, born_s=self.born_s + by_s)
+
+    def storm(self, site_seed: int) -> Storm:
+        storm = listed_storm(
+            self.settings, site_seed, 0.0, -1 - self.number
+        )  # apart from the listed ones
+        grown_s = self.born_s + self.settings.grow_s
+        cell = storm.cell._replace(
+            placed_s=grown_s,
+            born_s=self.born_s,
+            grown_s=grown_s,
+            fading_s=self.gone_s - DECAYING_SHARE * self.settings.life_h * HOUR_S,
+            gone_s=self.gone_s,
+        )
+        return replace(storm, cell=cell)

@@ -1,0 +1,178 @@
+"""What rain cloud does to the ground below. The site and the land round it share these."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.core.arrays import Record, Records
+from acron.core.conditions import Values
+from acron.core.interpolation import clamp, mix, smoothstep
+from acron.core.jit.kernels import formula
+from acron.core.units import HOUR_S
+from acron.physics.precipitation import rain_plan_fraction, rain_plan_intensity
+from acron.physics.radiation import overlay
+from acron.storms.cell import SHAFT_WIDTH_RADII, centre_m, scale_at, shaft_mm_h
+
+GUST_FRONT_RADII = 1.55  # where the cold pool ends, in radii of the cell's body
+_FRONT_WIDTH_RADII = 0.25
+_SHADE_RADII = 1.5
+_DIMMING_DEPTH = 2.0  # with the overcast's quarter, the darkest storm leaves 3% of the sunshine
+_OUTFLOW_MPS = 11.0  # from the heaviest shaft
+_SPREAD_CLOSED_C_PER_MM_H = 8.0  # by light rain; tuned
+_MOST_CLOSED = 0.9  # of the dew-point spread
+_CARRIED_DOWN = 0.4  # of the cell's own speed, by its downdraught
+
+
+class Below(NamedTuple):
+    """What all cells together do at one place on the ground. Arrays, for many."""
+
+    rain_mm_h: Values
+    aloft_mm_h: Values
+    hail_mm_h: Values
+    shade: Values
+    darkness: Values
+    chill: Values  # 0..1: how far the cold pool has replaced the open air
+    outflow_east_mps: Values
+    outflow_north_mps: Values
+
+
+@formula
+def storm_dimming(darkness: Values) -> Values:
+    """The share of daylight that storm darkness leaves."""
+    return np.exp(-_DIMMING_DEPTH * darkness)
+
+
+@formula
+def darkness_for(dimming: Values) -> Values:
+    """The storm darkness that leaves this share of daylight, or as near to it as that goes."""
+    return -np.log(np.maximum(dimming, storm_dimming(1.0))) / _DIMMING_DEPTH
+
+
+@formula
+def rain_darkness(rain_mm_h: Values) -> Values:
+    """The darkness, 0..1, of a cloud that rains at this mean rate."""
+    return rain_mm_h / (rain_mm_h + 6.0)
+
+
+@formula
+def joined(one: Below, other: Below) -> Below:
+    """What two sets of cells do together."""
+    return Below(
+        one.rain_mm_h + other.rain_mm_h,
+        one.aloft_mm_h + other.aloft_mm_h,
+        one.hail_mm_h + other.hail_mm_h,
+        overlay(one.shade, other.shade),
+        overlay(one.darkness, other.darkness),
+        overlay(one.chill, other.chill),
+        one.outflow_east_mps + other.outflow_east_mps,
+        one.outflow_north_mps + other.outflow_north_mps,
+    )
+
+
+@formula
+def soaking(rain_mm_h: Values, spread_c: Values) -> Values:
+    """How far steady rain takes air toward its wet bulb, 0..1. Light rain has little to give."""
+    return 1.0 - np.exp(-_SPREAD_CLOSED_C_PER_MM_H * rain_mm_h / np.maximum(spread_c, 1.0))
+
+
+@formula
+def rain_cooled(air_c: Values, dew_point_c: Values, soaking: Values) -> tuple[Values, Values]:
+    """Air and dew point drawn together, toward the wet bulb, by evaporating rain (0..1)."""
+    closed_c = _MOST_CLOSED * soaking * (air_c - dew_point_c)
+    # A line through Δ / (Δ + γ) of the psychrometric equation, which keeps the wet bulb.
+    cooling = clamp(0.4 + 0.0145 * mix(dew_point_c, air_c, 0.25), 0.1, 0.85)
+    return air_c - cooling * closed_c, dew_point_c + (1.0 - cooling) * closed_c
+
+
+@formula
+def in_shaft(
+    cell: Record, scale: float, east_m: float, north_m: float
+) -> tuple[float, float, float]:
+    """For a place that far from the centre: the progress of its rain, its chord [m] and its share.
+
+    The shaft is an ellipse, so to the side of the track the rain is shorter as well as lighter.
+    """
+    across_m = east_m * cell.heading_north - north_m * cell.heading_east
+    side = abs(across_m) / (SHAFT_WIDTH_RADII * cell.radius_m * scale)
+    along_m = east_m * cell.heading_east + north_m * cell.heading_north
+    if side >= 1.0:
+        return 0.0, 1.0, 0.0
+    chord_m = 2.0 * cell.half_length_m * scale * math.sqrt(1.0 - side * side)
+    return 0.5 - along_m / chord_m, chord_m, 1.0 - smoothstep(0.25, 1.0, side)
+
+
+@formula
+def within_gust_front(cell: Record, stage: Record, x_m: float, y_m: float) -> bool:
+    """Whether a cell does anything at a place."""
+    reach_m = GUST_FRONT_RADII * cell.radius_m * stage.scale
+    return bool((x_m - stage.x_m) ** 2 + (y_m - stage.y_m) ** 2 < reach_m**2)
+
+
+@formula
+def below_cells(cells: Records, stages: Records, report: Record, x_m: float, y_m: float) -> Below:
+    """The cells' rain, shade and cold pool at a place, at the report's moment."""
+    rain_mm_h = aloft_mm_h = hail_mm_h = shade = darkness = chill = east_mps = north_mps = 0.0
+    for index in range(cells.size):
+        cell, stage = cells[index], stages[index]
+        if not within_gust_front(cell, stage, x_m, y_m):
+            continue
+        east_m, north_m = x_m - stage.x_m, y_m - stage.y_m
+        radius_m = cell.radius_m * stage.scale
+        radii = math.sqrt(east_m**2 + north_m**2) / radius_m
+
+        progress, _, share = in_shaft(cell, stage.scale, east_m, north_m)
+        if 0.0 < progress < 1.0:
+            share *= rain_plan_intensity(progress) * report.plan_share
+            rain_mm_h += share * stage.ground_mm_h
+            aloft_mm_h += share * stage.aloft_mm_h
+            core = stage.vigour * stage.anvil * (1.0 - smoothstep(0.35, 0.7, radii))
+            hail_mm_h += share * stage.ground_mm_h * cell.hail * core * report.hail_survival
+
+        covered = stage.strength * stage.scale * (1.0 - smoothstep(0.7, _SHADE_RADII, radii))
+        shade = overlay(shade, covered)
+        # The cloud stays, paler, when manual rain stops its shaft.
+        gloom = rain_darkness(max(stage.aloft_mm_h, 3.0)) * (0.5 + 0.5 * report.plan_share)
+        darkness = overlay(darkness, covered * gloom)
+
+        pool = 1.0 - smoothstep(GUST_FRONT_RADII - _FRONT_WIDTH_RADII, GUST_FRONT_RADII, radii)
+        pool *= cell.cold_pool
+        # Virga cools the air, but only rain that reaches the ground saturates it.
+        cooling = smoothstep(0.0, 12.0, stage.aloft_mm_h) + smoothstep(0.0, 12.0, stage.ground_mm_h)
+        chill = overlay(chill, 0.5 * pool * cooling)
+        force = pool * rain_darkness(stage.aloft_mm_h)
+        outward_per_s = _OUTFLOW_MPS / (radius_m * math.sqrt(radii * radii + 0.25))
+        carried_mps = _CARRIED_DOWN * cell.speed_mps
+        east_mps += force * (outward_per_s * east_m + carried_mps * cell.heading_east)
+        north_mps += force * (outward_per_s * north_m + carried_mps * cell.heading_north)
+    return Below(rain_mm_h, aloft_mm_h, hail_mm_h, shade, darkness, chill, east_mps, north_mps)
+
+
+@formula
+def pour(cell: Record, report: Record) -> tuple[float, float]:
+    """A shaft's scale and its mean rate at the ground [mm/h] through the report's spell."""
+    middle_s = report.clock_s - 0.5 * report.spell_s
+    if not cell.born_s < middle_s < cell.gone_s:
+        return 1.0, 0.0
+    _, ground_mm_h = shaft_mm_h(cell, middle_s, report.spell_evaporating_mm_h)
+    return scale_at(cell, middle_s), ground_mm_h * report.spell_plan_share
+
+
+@formula
+def poured_mm(
+    cell: Record, report: Record, scale: float, mean_mm_h: float, x_m: float, y_m: float
+) -> float:
+    """What a `pour` leaves at a place: the exact integral of the shaft that passed over it."""
+    centre_x_m, centre_y_m = centre_m(cell, report.clock_s)
+    progress, chord_m, share = in_shaft(cell, scale, x_m - centre_x_m, y_m - centre_y_m)
+    moved_m = cell.speed_mps * report.spell_s
+    fallen = fallen_share(progress - moved_m / chord_m, progress)
+    return float(fallen * share * mean_mm_h * chord_m / (HOUR_S * cell.speed_mps))
+
+
+@formula
+def fallen_share(from_progress: float, to_progress: float) -> float:
+    """The share of an event's rain that falls between two points of its course."""
+    if to_progress <= 0.0 or from_progress >= 1.0:
+        return 0.0
+    return float(max(rain_plan_fraction(to_progress) - rain_plan_fraction(from_progress), 0.0))

@@ -1,0 +1,1 @@
+"""The generated farmland: its relief, fields and roads."""

@@ -1,0 +1,233 @@
+"""Fields, hedges, tracks and roads: a map in survey coordinates that repeats.
+
+Each plot of the map is one byte: `use * 8 + tone * 2 + northward`. The tone (0 to 3) tells apart
+fields of one use, and `northward` is the direction of a field's rows or of a strip.
+"""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from acron.core.jit.kernels import formula
+from acron.core.random import uniforms
+from acron.terrain.farmland.relief import node
+
+PLOTS = 2048
+PLOT_M = 8.0
+CODES_PER_USE = 8
+
+
+class Use(IntEnum):
+    """What a plot is used for. Strips one plot wide come first."""
+
+    ROAD = 0
+    TRACK = 1
+    VERGE = 2
+    HEDGE = 3
+    TREE = 4
+    WOODLOT = 5
+    PASTURE = 6
+    MEADOW = 7
+    HAY = 8
+    MAIZE = 9
+    BEANS = 10
+    BARLEY = 11
+    WHEAT = 12
+    STUBBLE = 13
+    TILLED = 14
+    YARD = 15
+
+
+STEADING = Use.YARD * CODES_PER_USE + 1
+"""The code of the one plot in the middle of each neighbouring farm's yard."""
+
+
+# Each use appears as often as it is listed. A district leans to one end of the list.
+_ROTATION = (
+    [Use.WOODLOT] * 2
+    + [Use.PASTURE] * 6
+    + [Use.MEADOW] * 3
+    + [Use.WOODLOT, Use.HAY, Use.HAY, Use.HAY]
+    + [Use.MAIZE, Use.BEANS] * 4
+    + [Use.BARLEY] * 3
+    + [Use.WHEAT, Use.STUBBLE, Use.TILLED, Use.WHEAT] * 2
+)
+_HOME_PLOTS = 80  # the home farm reaches this far each way from the site
+_HEDGE_PLOTS = 45  # the length of a roadside hedge
+_STEADING_PLOTS = 110  # from one farm to the next along a road
+_Box = tuple[int, int, int, int]  # west, east, south and north, in plots
+
+# The home farm's land, in plots from the site. Later entries cover earlier ones.
+_HOME: tuple[tuple[Use, int, _Box], ...] = (
+    (Use.PASTURE, 2, (-80, 80, -80, 80)),
+    (Use.WHEAT, 4, (-46, -13, -9, 26)),
+    (Use.MAIZE, 3, (-80, -46, -9, 38)),
+    (Use.BARLEY, 5, (-13, 12, 13, 48)),
+    (Use.BEANS, 2, (-46, -13, 26, 58)),
+    (Use.STUBBLE, 4, (-80, -46, 38, 80)),
+    (Use.TILLED, 2, (-46, -13, 58, 80)),
+    (Use.HAY, 2, (-13, 30, 48, 80)),
+    (Use.MEADOW, 2, (12, 44, -9, 18)),
+    (Use.WHEAT, 3, (12, 52, 18, 48)),
+    (Use.WOODLOT, 0, (30, 52, 48, 66)),
+    (Use.MAIZE, 5, (52, 80, 18, 80)),
+    (Use.TILLED, 5, (44, 80, -9, 18)),
+    (Use.BEANS, 5, (-30, 6, -44, -10)),
+    (Use.STUBBLE, 2, (6, 50, -36, -10)),
+    (Use.HAY, 5, (-80, -30, -36, -10)),
+    (Use.WOODLOT, 0, (-80, -58, -36, -20)),
+    (Use.MAIZE, 0, (6, 50, -80, -36)),
+    (Use.WHEAT, 1, (-30, 6, -80, -44)),
+    (Use.BARLEY, 3, (50, 80, -58, -10)),
+)
+_HOME_HEDGES: tuple[tuple[float, _Box], ...] = (  # the share of trees, and the strip
+    (0.3, (-47, -46, -9, 80)),
+    (0.1, (-46, -13, 26, 27)),
+    (0.55, (-80, -46, 38, 39)),
+    (0.15, (-14, -13, -9, 13)),
+    (0.1, (-13, 52, 48, 49)),
+    (0.2, (12, 13, 13, 48)),
+    (0.3, (13, 80, 18, 19)),
+    (0.6, (44, 45, -9, 18)),
+    (0.25, (-31, -30, -80, -10)),
+    (0.2, (6, 50, -37, -36)),
+    (0.4, (50, 51, -80, -10)),
+    (0.5, (-80, -31, -37, -36)),
+    (0.1, (-30, 6, -45, -44)),
+    (0.12, (-80, -14, -9, -8)),
+)
+
+
+@cache
+def parcels() -> NDArray[np.uint8]:
+    """The map, indexed [north, east] from the site. It is read-only and made on first use."""
+    surveyor = _Surveyor()
+    # The home farm is laid out in the middle, and the map is then rolled to bring it to the site.
+    middle = PLOTS // 2
+    west = south = middle - _HOME_PLOTS
+    east = north = middle + _HOME_PLOTS
+    road = middle - 10
+    for box in (
+        (0, west, 0, road),
+        (0, west, road, PLOTS),
+        (west, PLOTS, north, PLOTS),
+        (east, PLOTS, road, north),
+        (east, PLOTS, 0, road),
+        (west, east, 0, south),
+    ):
+        surveyor.district(box)
+    for use, variant, box in _HOME:
+        surveyor.plots(box, middle)[:] = use * CODES_PER_USE + variant
+    for trees, box in _HOME_HEDGES:
+        surveyor.hedge(surveyor.plots(box, middle), trees)
+    surveyor.strip(surveyor.plots((-14, -13, 13, 80), middle), Use.TRACK)
+    surveyor.strip(surveyor.plots((-14, 1, 12, 13), middle), Use.TRACK)
+    surveyor.strip(surveyor.plots((west, east, road, road + 1)), Use.ROAD)
+    codes = np.roll(surveyor.codes, (middle, middle), (0, 1))
+    codes.flags.writeable = False
+    return codes
+
+
+def use_at(u_m: Any, v_m: Any) -> Any:
+    """The `Use` codes at survey coordinates."""
+    return use_in(parcels(), u_m, v_m)
+
+
+@formula
+def use_in(plots: NDArray[np.uint8], u_m: Any, v_m: Any) -> Any:
+    """`use_at` for kernels, which must be handed the map."""
+    column, row = np.int64(np.floor(u_m / PLOT_M)), np.int64(np.floor(v_m / PLOT_M))
+    return node(plots, column, row) // CODES_PER_USE
+
+
+class _Surveyor:
+    """Halves land again and again: into districts between roads, then farms, then fields."""
+
+    def __init__(self) -> None:
+        self.codes = np.empty((PLOTS, PLOTS), np.uint8)
+        self._draws: Iterator[float] = iter(uniforms(0, "parcels", 60_000).tolist())
+        self._tree_draws = uniforms(0, "hedges", 2 * PLOTS)
+
+    def plots(self, box: _Box, origin: int = 0) -> NDArray[np.uint8]:
+        west, east, south, north = box
+        return self.codes[origin + south : origin + north, origin + west : origin + east]
+
+    def district(self, box: _Box) -> None:
+        west, east, south, north = box
+        if (east - west) * (north - south) > 45_000 + 90_000 * next(self._draws):
+            for half in self._halves(box):
+                self.district(half)
+            return
+        self._farm(box, lean=next(self._draws))
+        for start in range(west, east, _HEDGE_PLOTS):
+            self._roadside((start, min(start + _HEDGE_PLOTS, east), south + 1, south + 2))
+        for start in range(south, north, _HEDGE_PLOTS):
+            self._roadside((west + 1, west + 2, start, min(start + _HEDGE_PLOTS, north)))
+        for start in range(west + 15, east - 60, _STEADING_PLOTS):
+            self._steading(start + int(40 * next(self._draws)), south)
+        self.strip(self.plots((west, east, south, south + 1)), Use.ROAD)
+        self.strip(self.plots((west, west + 1, south, north)), Use.ROAD)
+
+    def strip(self, plots: NDArray[np.uint8], use: Use) -> None:
+        plots[:] = use * CODES_PER_USE + (plots.shape[1] == 1)
+
+    def hedge(self, plots: NDArray[np.uint8], trees: float) -> None:
+        first = int(next(self._draws) * PLOTS)
+        is_tree = self._tree_draws[first : first + plots.size].reshape(plots.shape) < trees
+        plots[:] = Use.HEDGE * CODES_PER_USE + is_tree * CODES_PER_USE
+
+    def _steading(self, west: int, road: int) -> None:
+        """A yard in a paddock on the north side of a road, sheltered by trees."""
+        east, north = west + 13, road + 13
+        self.plots((west, east, road, north))[:] = Use.PASTURE * CODES_PER_USE
+        self.hedge(self.plots((west, west + 1, road, north)), trees=0.9)
+        self.hedge(self.plots((west, east, north - 1, north)), trees=0.8)
+        self.strip(self.plots((west + 7, west + 8, road, road + 5)), Use.TRACK)
+        self.plots((west + 5, west + 10, road + 5, road + 8))[:] = Use.YARD * CODES_PER_USE
+        self.codes[road + 6, west + 7] = STEADING
+
+    def _roadside(self, box: _Box) -> None:
+        draw = next(self._draws)
+        if draw < 0.6:
+            self.hedge(self.plots(box), trees=draw)
+
+    def _farm(self, box: _Box, lean: float) -> None:
+        west, east, south, north = box
+        area = (east - west) * (north - south)
+        if area < 600 + 2600 * lean**2 + 2600 * next(self._draws) ** 3:
+            self._field(box, lean)
+            return
+        first, second = self._halves(box)
+        self._farm(first, lean)
+        self._farm(second, lean)
+        west, east, south, north = second
+        northward = west != box[0]
+        line = self.plots(
+            (west, west + 1, south, north) if northward else (west, east, south, south + 1)
+        )
+        draw = next(self._draws)
+        if area > 9000 and draw < 0.45:
+            self.strip(line, Use.TRACK)
+        elif draw > 0.12 + 0.35 * lean:
+            self.hedge(line, trees=0.08 + 0.9 * next(self._draws) ** 1.5)
+        elif draw > 0.15:
+            self.strip(line, Use.VERGE)
+
+    def _field(self, box: _Box, lean: float) -> None:
+        west, east, south, north = box
+        use = _ROTATION[int(next(self._draws) ** (1.9 - 1.35 * lean) * len(_ROTATION))]
+        tone = int(4 * next(self._draws))
+        self.plots(box)[:] = use * CODES_PER_USE + 2 * tone + (north - south > east - west)
+
+    def _halves(self, box: _Box) -> tuple[_Box, _Box]:
+        west, east, south, north = box
+        share = 0.3 + 0.4 * next(self._draws)
+        if (east - west) * (0.6 + 0.9 * next(self._draws)) > north - south:
+            cut = west + int(share * (east - west))
+            return (west, cut, south, north), (cut, east, south, north)
+        cut = south + int(share * (north - south))
+        return (west, east, south, cut), (west, east, cut, north)

@@ -1,0 +1,1 @@
+"""`acron bench`: frame times and image error along fixed routes."""

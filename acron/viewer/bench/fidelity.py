@@ -1,0 +1,71 @@
+"""How far a preset's clouds are from `reference`, in the middle of a benchmark flight."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from numpy.typing import NDArray
+
+from acron.viewer.bench.routes import FOV_DEG, pose_along
+from acron.viewer.capture.comparison import compare
+from acron.viewer.demo_scene import Stage
+from acron.world import Scenario, World
+
+_FLIGHT_FRAMES = 200
+_STOPS = (30, 100, 190)
+_RUN_UP_FRAMES = 30
+_FRAME_S = 1 / 30
+_ADAPTED_S = 10.0  # of real time a frame, so that the eye has adapted as in a still
+_CLOUDY = 0.1  # of opacity
+
+
+class Reference(NamedTuple):
+    picture: NDArray[np.uint8]
+    cloudy: NDArray[np.bool_]
+
+
+def flight_error(base: ShowBase, view: str, scenario: Scenario, quality: str) -> float:
+    wanted = list(references(base, view, scenario))
+    return flip_error(wanted, list(in_flight(base, view, scenario, quality)))
+
+
+def references(base: ShowBase, view: str, scenario: Scenario) -> Iterator[Reference]:
+    with Stage(base, World(scenario), "reference") as stage:
+        stage.weather.flashes = False
+        for stop in _STOPS:
+            _go_to(stage, view, stop)
+            stage.converge()
+            picture = stage.weather.picture()
+            yield Reference(picture, stage.weather.buffers()["cloud_opacity"] > _CLOUDY)
+
+
+def in_flight(
+    base: ShowBase, view: str, scenario: Scenario, quality: str
+) -> Iterator[NDArray[np.uint8]]:
+    """The frames that a flight shows at the same places and times as the `references`."""
+    with Stage(base, World(scenario), quality) as stage:
+        stage.weather.flashes = False
+        for stop in _STOPS:
+            stage.weather.set_scenario(stage.weather.world)
+            for frame in range(stop - _RUN_UP_FRAMES, stop + 1):
+                _go_to(stage, view, frame)
+                stage.draw(_ADAPTED_S)
+            yield stage.weather.picture()
+
+
+def flip_error(wanted: list[Reference], pictures: list[NDArray[np.uint8]]) -> float:
+    """The mean of NVIDIA's LDR-FLIP over the pixels that show cloud."""
+    errors = [
+        compare(picture, reference.picture).errors[reference.cloudy]
+        for reference, picture in zip(wanted, pictures, strict=True)
+    ]
+    cloudy = np.concatenate(errors)
+    return float(cloudy.mean()) if cloudy.size else 0.0
+
+
+def _go_to(stage: Stage, view: str, frame: int) -> None:
+    world = stage.weather.world
+    world.step(frame * _FRAME_S - world.snapshot.site.sim_s)
+    *position_m, bearing_deg, pitch_deg = pose_along(view, world, frame / _FLIGHT_FRAMES)
+    stage.place_camera(position_m, bearing_deg, pitch_deg, FOV_DEG)

@@ -1,0 +1,1 @@
+"""Screenshots and films, and the comparison of pictures."""

@@ -1,0 +1,38 @@
+"""The frames of a film. Each is settled from nothing, so any of them can be drawn alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from numpy.typing import NDArray
+
+from acron.viewer.capture.camera_path import CameraPath
+from acron.viewer.capture.shot import above_ground
+from acron.viewer.demo_scene import Stage
+from acron.world import World
+
+
+def film_frames(
+    base: ShowBase,
+    world: World,
+    path: CameraPath,
+    frames: range,
+    frames_per_s: float,
+    quality: str | None,
+    flashes: bool = True,
+) -> Iterator[NDArray[np.uint8]]:
+    """Frame 0 shows the world as it is now, and its clock runs at its `time_scale`."""
+    step_s = world.time_scale / frames_per_s
+    # The very steps of the whole film, so that the clock is rounded alike.
+    for _ in range(frames.start):
+        world.step(step_s)
+    with Stage(base, world, quality) as stage:
+        stage.weather.flashes = flashes
+        for frame in frames:
+            time_s = frame / frames_per_s
+            pose, fov_deg = path.at(time_s)
+            pose = above_ground(pose, world.terrain)
+            stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
+            stage.converge(time_s)
+            yield stage.weather.picture()
+            world.step(step_s)

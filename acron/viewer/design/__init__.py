@@ -1,1 +1,0 @@
-"""The panel that Tab opens, to design weather and save it as a scenario."""

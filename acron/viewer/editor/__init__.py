@@ -1,0 +1,1 @@
+"""The scenario editor, which the Tab key opens."""

@@ -1,0 +1,261 @@
+"""What each control of the panel reads, and what it changes."""
+
+import datetime
+from collections.abc import Callable
+from functools import partial
+
+from acron.climate import bundled_climates
+from acron.regional.airmass.tiles import LINKED
+from acron.regional.cloud_layers.plan import SkyPlan
+from acron.viewer.editor.draft import Draft
+from acron.viewer.editor.revision import UNSET, Source, revised, source_of, with_source
+from acron.viewer.editor.rows import buttons, label, slider, stepper
+from acron.viewer.hud.readout import compass, distance
+from acron.viewer.input.weather_controls import CLOCK_SPEEDS
+from acron.viewer.session import Session
+from acron.viewer.ui.form import Row
+from acron.viewer.ui.widgets import Button, Field, Label
+from acron.world import Scenario, bundled_scenarios
+
+_SHARES = [percent / 100 for percent in range(0, 101, 5)]
+_AS_PLANNED = -1.0
+_RAIN_MM_H = (_AS_PLANNED, 0, 0.5, 1, 2, 3, 5, 8, 12, 20, 30, 50, 80)
+_NO_FIXED_FOG_M = 1e6
+_FOG_M = (_NO_FIXED_FOG_M, 20_000, 10_000, 5000, 3000, 2000, 1000, 700, 400, 200, 100, 50)
+_GENERA = {"Any": None, "Heaps": "cumulus", "Rolls": "stratocumulus", "Sheet": "stratus"}
+_SOURCES: dict[str, Source] = {
+    "Plan": "plan",
+    "Climate": "climate",
+    "Airmass": "airmass",
+    "METAR": "metar",
+}
+_FIRST_CHOICE = {"plan": "", "climate": "continental", "airmass": "high_border"}
+_QUALITIES = {name.title(): name for name in ("low", "medium", "high", "ultra")}
+
+
+class Pages:
+    def __init__(self, session: Session, draft: Draft) -> None:
+        self._session, self._draft = session, draft
+        self._asking_metar_for: Scenario | None = None  # it lapses when the plan changes
+        self.metar = Field("", self._open_metar, share=0.78)
+        self.by_name: dict[str, Callable[[], list[Row]]] = {
+            "Sky": self._sky,
+            "Time and place": self._time_and_place,
+            "Source": self._source,
+        }
+
+    @property
+    def source(self) -> Source:
+        """The one whose controls are shown."""
+        plan = self._draft.plan
+        return "metar" if self._asking_metar_for is plan else source_of(plan)
+
+    def _sky(self) -> list[Row]:
+        session, draft, source = self._session, self._draft, source_of(self._draft.plan)
+        ahead = {"Storm": draft.put_storm, "Clouds": draft.put_clouds, "Clear all": draft.clear}
+        rows = self._cloud() if source == "plan" else []
+        if source in ("plan", "airmass"):
+            has_own_wind = draft.plan.wind and draft.plan.wind.is_given
+            rows += [*([] if has_own_wind else self._wind()), self._fog()]
+        if source != "plan":
+            rows.append([Label(lambda: f"The rest comes from the source: {source}.")])
+        rain = slider(
+            "Rain",
+            _RAIN_MM_H,
+            lambda: _or(session.director.manual_rain_mm_h, _AS_PLANNED),
+            lambda mm_h: "as planned" if mm_h == _AS_PLANNED else f"{mm_h:g} mm/h",
+            self._set_rain,
+            self._set_rain,
+        )
+        return [*rows, rain, buttons("Put ahead", ahead, lambda put: put())]
+
+    def _cloud(self) -> list[Row]:
+        session, draft = self._session, self._draft
+        return [
+            slider(
+                "Low cloud",
+                _SHARES,
+                lambda: _or(draft.plan.sky.cover, session.world.snapshot.clouds.deck.cover),
+                "{:.0%}".format,
+                self._setter("sky.cover"),
+                lambda cover: session.world.set_cover(cover, over_s=0.0),
+            ),
+            buttons("Its kind", _GENERA, self._setter("sky.genus"), lambda: draft.plan.sky.genus),
+            slider(
+                "High cloud",
+                _SHARES,
+                lambda: (
+                    SkyPlan.of(
+                        draft.plan.sky,
+                        draft.plan.site,
+                        None,
+                        session.world.terrain.site_elevation_m,
+                    ).high.cover
+                ),
+                "{:.0%}".format,
+                self._setter("sky.high_cover"),
+            ),
+        ]
+
+    def _wind(self) -> list[Row]:
+        session, draft = self._session, self._draft
+        return [
+            slider(
+                "Wind",
+                range(41),
+                lambda: draft.plan.site.wind_mps,
+                "{:g} m/s".format,
+                self._setter("site.wind_mps"),
+                lambda mps: session.world.set_wind(mps, draft.plan.site.wind_from_deg, over_s=0.0),
+            ),
+            slider(
+                "From",
+                range(0, 360, 5),
+                lambda: draft.plan.site.wind_from_deg % 360,
+                lambda deg: f"{compass(deg)}  {deg:g}°",
+                self._setter("site.wind_from_deg"),
+                lambda deg: session.world.set_wind(draft.plan.site.wind_mps, deg, over_s=0.0),
+            ),
+        ]
+
+    def _fog(self) -> Row:
+        def visibility_m() -> float:
+            site = self._draft.plan.site
+            return site.fixed_visibility_m if site.fog == "fixed" else _NO_FIXED_FOG_M
+
+        def choose(metres: float) -> None:
+            fog, fixed_m = (UNSET, UNSET) if metres == _NO_FIXED_FOG_M else ("fixed", metres)
+            self._draft.change({"site.fog": fog, "site.fixed_visibility_m": fixed_m})
+
+        def spell(metres: float) -> str:
+            return "by itself" if metres == _NO_FIXED_FOG_M else distance(metres)
+
+        return slider("Fog", _FOG_M, visibility_m, spell, choose, choose)
+
+    def _time_and_place(self) -> list[Row]:
+        session, draft = self._session, self._draft
+        rows = [
+            slider(
+                "Date",
+                range(365),
+                lambda: (self._now.date() - self._date(0)).days,
+                lambda days: f"{self._date(days).day} {self._date(days):%b}",
+                self._set_date,
+                self._set_date,
+            ),
+            slider(
+                "Time",
+                range(0, 24 * 60, 5),
+                lambda: 60 * self._now.hour + self._now.minute - 2,  # the stop that has passed
+                lambda minutes: f"{minutes // 60:02}:{minutes % 60:02}",
+                self._set_time,
+                self._set_time,
+            ),
+            slider(
+                "Clock",
+                (0, *CLOCK_SPEEDS),
+                lambda: session.world.time_scale,
+                lambda speed: f"{speed:g}x" if speed else "paused",
+                self._set_clock,
+                self._set_clock,
+            ),
+            slider(
+                "Latitude",
+                range(-90, 91),
+                lambda: draft.plan.site.latitude_deg,
+                lambda deg: f"{abs(deg)}° {'NS'[deg < 0]}",
+                lambda deg: self._move({"site.latitude_deg": deg}),
+            ),
+            slider(
+                "Longitude",
+                range(-180, 181),
+                lambda: draft.plan.site.longitude_deg,
+                lambda deg: f"{abs(deg)}° {'EW'[deg < 0]}",
+                lambda deg: self._move(
+                    {"site.longitude_deg": deg, "site.utc_offset_h": round(deg / 15)}
+                ),
+            ),
+        ]
+        if source_of(draft.plan) == "plan":
+            warmth = range(-30, 46), lambda: draft.plan.site.high_c, "{:g} °C".format
+            rows.append(slider("Day's high", *warmth, self._set_warmth))
+        return rows
+
+    def _source(self) -> list[Row]:
+        session, draft, source = self._session, self._draft, self.source
+        choose = partial(self._take_source, source)
+        details: dict[Source, list[Row]] = {
+            "plan": [],
+            "climate": [stepper("Climate", bundled_climates(), self._choice, choose)],
+            "airmass": [stepper("First tile", LINKED, self._choice, choose)],
+            "metar": [
+                (label("METAR"), self.metar, Button("Open", self._open_metar, share=0.22)),
+                (label(""), Label(lambda: "A report, a file, or a code to fetch")),
+            ],
+        }
+        return [
+            stepper(
+                "Scenario", bundled_scenarios(), lambda: draft.plan.name, session.open_scenario
+            ),
+            buttons("Source", _SOURCES, self._choose_source, lambda: source),
+            *details[source],
+            buttons(
+                "Quality", _QUALITIES, session.set_quality, lambda: session.stage.weather.quality
+            ),
+        ]
+
+    def _setter(self, key: str) -> Callable[[object], None]:
+        return lambda value: self._draft.change({key: value})
+
+    def _set_rain(self, rain_mm_h: float) -> None:
+        self._session.director.set_rain(None if rain_mm_h == _AS_PLANNED else rain_mm_h)
+
+    @property
+    def _now(self) -> datetime.datetime:
+        return self._session.world.snapshot.local_time
+
+    def _date(self, days: float) -> datetime.date:
+        return datetime.date(self._now.year, 1, 1) + datetime.timedelta(days)
+
+    def _set_date(self, days: float) -> None:
+        world = self._session.world
+        world.set_time(world.snapshot.site.local_hour, self._date(days))
+
+    def _set_time(self, minutes: float) -> None:
+        self._session.world.set_time(minutes / 60)
+
+    def _set_clock(self, speed: float) -> None:
+        director = self._session.director
+        director.set_clock(speed or director.clock_speed, paused=not speed)
+
+    def _set_warmth(self, high_c: float) -> None:
+        """The night and the dew point move with it."""
+        site = self._draft.plan.site
+        by_c = high_c - site.high_c
+        dew_c = UNSET if site.dew_point_c is None else min(site.dew_point_c + by_c, 40.0)
+        self._draft.change(
+            {"site.high_c": high_c, "site.low_c": site.low_c + by_c, "site.dew_point_c": dew_c}
+        )
+
+    def _move(self, place: dict[str, float]) -> None:
+        self._draft.rebuild(lambda now: revised(now, place), "The site has moved")
+
+    def _choice(self) -> str:
+        plan = self._draft.plan
+        return plan.climate.name if plan.climate else plan.airmass.tile if plan.airmass else ""
+
+    def _choose_source(self, source: Source) -> None:
+        # Nothing is fetched until it is named.
+        self._asking_metar_for = self._draft.plan if source == "metar" else None
+        if source not in ("metar", source_of(self._draft.plan)):
+            self._take_source(source, _FIRST_CHOICE[source])
+
+    def _open_metar(self) -> None:
+        self._take_source("metar", self.metar.text.strip())
+
+    def _take_source(self, source: Source, choice: str) -> None:
+        self._draft.rebuild(lambda now: with_source(now, source, choice), f"Source: {source}")
+
+
+def _or(value: float | None, otherwise: float) -> float:
+    return otherwise if value is None else value

@@ -1,0 +1,105 @@
+"""Making one scenario from another. It opens no window."""
+
+import datetime
+import math
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from acron.core.settings import Section
+from acron.core.units import HOUR_S
+from acron.site import Settings
+from acron.sources.region import Region
+from acron.storms.settings import CellSettings
+from acron.storms.storm import listed_storm
+from acron.world import Scenario
+
+Source = Literal["plan", "climate", "airmass", "metar"]
+
+UNSET: Any = object()  # for a key that is to have its default again
+_EARLIEST_H, _FARTHEST_M = -12.0, 2e6  # that a scenario can name
+_PLACE_KEYS = ("latitude_deg", "longitude_deg")
+_TIME_KEYS = ("year", "month", "day", "start_hour_local", "utc_offset_h")
+
+
+def revised(scenario: Scenario, changes: Mapping[str, object]) -> Scenario:
+    """With keys such as `site.wind_mps` or `cells` changed, and all checked again."""
+    values: dict[str, Any] = {name: getattr(scenario, name) for name in Scenario.model_fields}
+    for key, value in changes.items():
+        table, _, name = key.partition(".")
+        if not name:
+            values[table] = value
+            continue
+        if isinstance(section := values[table], Section):
+            values[table] = {field: getattr(section, field) for field in section.model_fields_set}
+        values[table][name] = value
+        if value is UNSET:
+            del values[table][name]
+    return Scenario(**values)
+
+
+def carried_on(scenario: Scenario, age_s: float, now: datetime.datetime) -> Scenario:
+    """The scenario that opens at `now` on what this one has planned for `age_s` after its start."""
+    hour = now.hour + now.minute / 60 + now.second / HOUR_S
+    shift_h = hour - scenario.site.start_hour_local - age_s / HOUR_S
+    clock = {f"site.{key}": getattr(now, key) for key in ("year", "month", "day")}
+    return revised(
+        scenario,
+        {**clock, "site.start_hour_local": hour, "cells": _cells_left(scenario, shift_h, hour)}
+        | _rain_left(scenario.site, shift_h)
+        | _tiles_moved(scenario, age_s),
+    )
+
+
+def _rain_left(site: Settings, shift_h: float) -> dict[str, object]:
+    start_h, end_h = site.rain_start_h + shift_h, site.rain_end_h + shift_h
+    if not site.rain:
+        return {}
+    if end_h <= _EARLIEST_H:
+        return {"site.rain": False}
+    kept = 1.0 - max(_EARLIEST_H - start_h, 0.0) / (end_h - start_h)
+    return {
+        "site.rain_start_h": max(start_h, _EARLIEST_H),
+        "site.rain_end_h": end_h,
+        "site.rain_total_mm": kept * site.rain_total_mm,
+    }
+
+
+def _cells_left(scenario: Scenario, shift_h: float, hour: float) -> tuple[CellSettings, ...]:
+    cells: list[CellSettings] = []
+    for number, cell in enumerate(scenario.cells):
+        planned_h = scenario.site.start_hour_local if cell.mature_h is None else cell.mature_h
+        moved: dict[str, float] = {"mature_h": planned_h + shift_h}
+        if number != len(cells):  # its place in the list gave it its shape
+            moved["seed"] = listed_storm(cell, scenario.site.seed, 0.0, number).seed
+        if moved["mature_h"] + cell.life_h / 2 > hour:
+            cells.append(cell.model_copy(update=moved))
+    return tuple(cells)
+
+
+def _tiles_moved(scenario: Scenario, age_s: float) -> dict[str, object]:
+    if not scenario.airmass:
+        return {}
+    tiles = Region(scenario, scenario.site, scenario.terrain.land, None, 0.0).tiles
+    speed_mps = math.hypot(tiles.frame.east_mps, tiles.frame.north_mps) if tiles else 0.0
+    upwind_m = scenario.airmass.upwind_m - speed_mps * age_s
+    return {"airmass.upwind_m": math.remainder(upwind_m, 2.0 * _FARTHEST_M)}
+
+
+def source_of(scenario: Scenario) -> Source:
+    if scenario.metar:
+        return "metar"
+    return "climate" if scenario.climate else "airmass" if scenario.airmass else "plan"
+
+
+def with_source(scenario: Scenario, source: Source, choice: str = "") -> Scenario:
+    """`choice` names the climate, the first tile, or the reports, which this reads or fetches."""
+    changes: dict[str, object] = dict.fromkeys(("climate", "airmass", "metar"))
+    changes["stations"] = ()
+    if source == "climate":
+        changes |= {"climate": choice} | {f"site.{key}": UNSET for key in _PLACE_KEYS}
+    elif source == "airmass":
+        changes["airmass"] = {"tile": choice}
+    elif source == "metar":
+        changes |= {f"site.{key}": UNSET for key in (*_PLACE_KEYS, *_TIME_KEYS)}
+        changes |= {"metar": choice, "cells": (), "wind": None, "terrain.elevation_m": UNSET}
+    return revised(scenario, changes)

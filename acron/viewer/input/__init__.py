@@ -1,0 +1,1 @@
+"""Key bindings, and what the keyboard and the mouse do."""

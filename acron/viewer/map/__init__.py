@@ -1,0 +1,1 @@
+"""The weather map that the M key shows."""

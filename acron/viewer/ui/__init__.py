@@ -1,0 +1,1 @@
+"""Text, cards and widgets that are drawn over the picture."""

@@ -1,0 +1,53 @@
+"""Crisp text for overlays."""
+
+from functools import cache, lru_cache
+
+from panda3d.core import DynamicTextFont, Filename, NodePath, SamplerState, TextNode
+from PIL import ImageFont
+
+from acron.core.text import printable
+from acron.viewer.ui.memory_files import memory_file
+from acron.viewer.ui.overlay import Colour, add_part
+
+LINE_EM = 1.4
+
+
+def em_px(window_height_px: int) -> int:
+    """15 px at 540. Text shrinks with a smaller window, and grows half as fast with a larger."""
+    return round(max(min(window_height_px / 36, 7.5 + window_height_px / 72), 11))
+
+
+def add_text(parent: NodePath, tint: Colour) -> "NodePath[TextNode]":
+    return add_part(parent, TextNode("text"), "text", tint)
+
+
+def write(
+    part: "NodePath[TextNode]", text: str, em: int, x_px: float, top_px: float, align: float = 0.0
+) -> int:
+    """Set text in place, and return its width. `align` is the share of it left of `x_px`."""
+    node, text = part.node(), printable(text)
+    if (node.font, node.text) != (font(em), text):  # setting either sets the type again
+        node.font, node.text = font(em), text
+    # Panda3D leaves the width of an empty text uninitialised.
+    width_px = round(node.get_width() * em) if text.strip() else 0
+    part.set_scale(em)
+    part.set_pos(round(x_px - align * width_px), 0, -round(top_px) - em)
+    return width_px
+
+
+@lru_cache(maxsize=8)  # each size that a window passes through has its own pages of glyphs
+def font(em: int) -> DynamicTextFont:
+    cut = DynamicTextFont(_font_file())
+    # Twice the size, halved by the texture filter. Panda3D's own halving shifts glyphs up or down.
+    cut.pixels_per_unit, cut.scale_factor = 2 * em, 1
+    cut.line_height = round(LINE_EM * em) / em
+    cut.minfilter = cut.magfilter = SamplerState.FT_linear
+    return cut
+
+
+@cache
+def _font_file() -> Filename:
+    """Aileron, which comes with Pillow. Panda3D's own font has figures of uneven height."""
+    aileron = ImageFont.load_default(size=10)
+    assert isinstance(aileron, ImageFont.FreeTypeFont)
+    return memory_file("aileron.ttf", aileron.font_bytes)

@@ -1,0 +1,254 @@
+"""What a `Direction` comes to: the site's steering, the storms and the sky."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property, partial
+
+from acron.core.boxes import Box
+from acron.core.interpolation import mix
+from acron.core.intervals import MOST_CLOCK_S
+from acron.physics.wind import as_complex
+from acron.regional import Report
+from acron.regional.cloud_layers.plan import Sky, mixed_sky
+from acron.regional.convection.sampling import Asked
+from acron.regional.effect_volumes.volume import EffectVolume, Volumes
+from acron.regional.placed_clouds.placed_cloud import Standing, rains
+from acron.regional.placed_clouds.settings import Placement
+from acron.regional.precipitation import Shower
+from acron.regional.terrain_following import BaseFollowing, relief_of
+from acron.regional.wind.advection import Drift
+from acron.scenario.schema import Scenario
+from acron.site import Background, State
+from acron.site.blended import Part, Steering
+from acron.site.mixing import wind_of
+from acron.storms.cell import Cell, delayed
+from acron.storms.settings import CellSettings
+from acron.storms.storm import Storm, listed_storm
+from acron.terrain import Terrain
+from acron.upper_air.wind import deck_ratio, hemisphere_of
+from acron.world.commands import Direction
+from acron.world.compiled_scenario import Staged
+from acron.world.sampling.anomaly import Lights, Locality, Pins
+from acron.world.storm_index import Roaming
+
+_FALLING = ("rain_mm_h", "snow_mm_h")
+_IN_STATE = (*_FALLING, "visibility_m", "light")
+
+
+def changes_state(
+    volumes: Iterable[EffectVolume], clouds: Iterable[Placement], names: Iterable[str] = _IN_STATE
+) -> bool:
+    """Whether a layer rains, or a volume sets one of these, so that the site may lie in it."""
+    is_set = (getattr(volume, name) is not None for volume in volumes for name in names)
+    return any(is_set) or any(map(rains, clouds))
+
+
+class Staging:
+    """It holds no state. `known` only saves working out again the acts that have not changed."""
+
+    def __init__(
+        self, direction: Direction, home: Scenario, terrain: Terrain, known: "Staging | None" = None
+    ) -> None:
+        self.direction, self._home, self.terrain = direction, home, terrain
+        self._volumes: dict[int, Volumes | None] = {}
+        same = {staged.act: staged for staged in known.acts} if known else {}
+        self.acts: list[Staged] = [
+            same.get(act) or Staged(act, home, terrain) for act in direction.acts
+        ]
+        self.storms = {name: storm for act in self.acts for name, storm in act.storms.items()}
+        for spawned in direction.spawned:
+            storm = self.acts[-1].under_its_sky(spawned.storm(home.site.seed))
+            self.storms[f"spawned {spawned.number}"] = storm
+        if not self.storms and (direction.spawns or direction.acts[-1].number):
+            # A site without cells takes all the land to be as wet as itself.
+            self.storms["spent"] = _spent_storm(home)
+        lift = direction.acts[-1].scenario.lift
+        self._placed = [
+            (added.forms, added.standing(home.site, terrain, lift)) for added in direction.clouds
+        ]
+        self.has_idle_wind = any(act.idle_winds for act in self.acts)
+        self.roaming = None
+        if any(act.region and act.region.has_skies for act in self.acts):
+            self.roaming = Roaming(partial(_roaming, self.acts), terrain, direction.start_s)
+
+    @property
+    def cells(self) -> dict[str, Cell]:
+        return {name: storm.cell for name, storm in self.storms.items()}
+
+    @property
+    def steering(self) -> Steering:
+        spans = self.direction.spans
+        anchors_s = sorted({at_s for span in spans for at_s in span.anchors_s})
+        settled_s = max((span.end_s for span in spans), default=-math.inf)
+        cells = tuple(self.cells.values())
+        return Steering(
+            self.direction.start_s,
+            cells,
+            self._parts,
+            tuple(anchors_s),
+            settled_s,
+            self._passing if self.roaming else None,
+        )
+
+    @cached_property
+    def changes_state(self) -> bool:
+        """Whether the `State` may at some time differ from the site model's."""
+        return self._may_set(_IN_STATE)
+
+    @cached_property
+    def precipitates_locally(self) -> bool:
+        """Whether a volume or a layer may at some time change what falls."""
+        return self._may_set(_FALLING)
+
+    @cached_property
+    def settled_s(self) -> float:
+        """The clock from which `volumes` and `clouds` stay the same."""
+        spans = [*self.direction.spans, *(forms for forms, _ in self._placed)]
+        return max((span.end_s for span in spans), default=-math.inf)
+
+    def weighted_acts(self, clock_s: float) -> list[tuple[float, Staged]]:
+        """Those that have a share in the weather at a time."""
+        pairs = zip(self.direction.weights(clock_s), self.acts, strict=True)
+        return [(weight, act) for weight, act in pairs if weight > 0.0]
+
+    def scenarios(self, clock_s: float) -> list[tuple[float, Scenario]]:
+        """Those of `weighted_acts`."""
+        return [(weight, one.act.scenario) for weight, one in self.weighted_acts(clock_s)]
+
+    def deck_wind_mps(self, now: Background) -> complex:
+        """At the low clouds' height, whether or not it carries them, as east + 1j × north."""
+        steering_mps = complex(now.steering_east_mps, now.steering_north_mps)
+        idle_mps = self.idle_wind_mps(now.clock_s, now.open_wind_mps, now.open_wind_from_deg)
+        return deck_ratio(now.hemisphere) * steering_mps + idle_mps
+
+    def idle_wind_mps(self, clock_s: float, speed_mps: float, from_deg: float) -> complex:
+        """The part of that which carries nothing, over an open wind at 10 m."""
+        if not self.has_idle_wind:
+            return 0j
+        low_mps, pinned = as_complex(speed_mps, from_deg), self.direction.wind.at(clock_s)[0]
+        pinned_mps = deck_ratio(hemisphere_of(self._home.site.latitude_deg)) * low_mps
+        parts_mps = (
+            weight * mix(winds.drift_mps(low_mps), pinned_mps, pinned)
+            for weight, act in self.weighted_acts(clock_s)
+            if (winds := act.idle_winds)
+        )
+        return complex(sum(parts_mps))
+
+    def sky(self, now: Background) -> tuple[Sky, Report | None]:
+        """With the METAR report of the act that has the most say."""
+        skies = [
+            (weight, *act.sky_at(now.clock_s)) for weight, act in self.weighted_acts(now.clock_s)
+        ]
+        mixed = mixed_sky([(weight, plan) for weight, plan, _ in skies], now)
+        return mixed, max(skies, key=lambda sky: sky[0])[2]
+
+    def locality(
+        self, now: Background, site: State, lights: Lights, sky: Sky, heaps_apart: float
+    ) -> Locality | None:
+        """How other places differ from the site, if they do."""
+        acts = self.weighted_acts(now.clock_s)
+        regions = tuple((weight, act.region) for weight, act in acts if act.region)
+        if not regions:
+            return None
+        cover_share, (cover, _) = self.direction.cover.at(now.clock_s)
+        pins = Pins(cover_share, cover, self.direction.wind.at(now.clock_s)[0])
+        veiled = sky._replace(sheets=tuple(sheet.veiled() for sheet in sky.sheets))
+        return Locality(regions, self._home, now, site, lights, veiled, pins, heaps_apart)
+
+    def base_following(self, clock_s: float) -> BaseFollowing | None:
+        """A base that a scenario pins does not follow the land, nor do those of many stations."""
+        land = self.terrain
+        share = sum(
+            weight * (one.act.scenario.sky.base_m is None and not one.act.scenario.neighbours)
+            for weight, one in self.weighted_acts(clock_s)
+        )
+        relief = relief_of(land) if share else None
+        return relief and BaseFollowing(relief, float(land.site_elevation_m), float(share))
+
+    def convection(self, clock_s: float) -> Asked:
+        """What the acts' `[convection]` tables come to."""
+        tables = [(weight, one.convection) for weight, one in self.weighted_acts(clock_s)]
+        return Asked.of(tables, 1.0 - self.direction.cover.at(clock_s)[0])
+
+    def clouds(self, clock_s: float) -> list[tuple[float, Standing]]:
+        """The placed clouds, each after how far it has formed."""
+        placed = [
+            (weight, one) for weight, act in self.weighted_acts(clock_s) for one in act.clouds
+        ]
+        added = ((forms.progress(clock_s), one) for forms, one in self._placed)
+        return placed + [(share, one) for share, one in added if share > 0.0]
+
+    def showers(self, now: Background, offset_m: Drift) -> tuple[Shower, ...]:
+        """The rain of the placed layers, when the air has drifted so far."""
+        if not self.precipitates_locally:
+            return ()
+        return tuple(
+            shower
+            for share, one in self._raining(now.clock_s)
+            for over_land in [one.over_land(self.base_following(now.clock_s), offset_m)]
+            for shower in over_land.showers(share * now.plan_share, offset_m)
+        )
+
+    def showers_over_site(self, clock_s: float) -> list[tuple[Shower, bool]]:
+        """Each before any drift but at its height over the site, and whether it drifts."""
+        return [
+            (shower, one.drifts)
+            for share, one in self._raining(clock_s)
+            for over_site in [one.over_land(self.base_following(clock_s), one.drift_to_site_m)]
+            for shower in over_site.showers(share, (0.0, 0.0))
+        ]
+
+    def volumes(self, clock_s: float) -> Volumes | None:
+        """The effect volumes of the act that has the most say, and those that were added."""
+        act = max(self.weighted_acts(clock_s), key=lambda pair: pair[0])[1].act
+        if act.number not in self._volumes:
+            site = act.scenario.site
+            placed = [(one, one.place_m(site), act.drift_m) for one in act.scenario.effect_volumes]
+            placed += [
+                (added.volume, added.volume.place_m(self._home.site), added.drift_m)
+                for added in self.direction.effect_volumes
+            ]
+            self._volumes[act.number] = Volumes.of(placed) if placed else None
+        return self._volumes[act.number]
+
+    def _raining(self, clock_s: float) -> list[tuple[float, Standing]]:
+        return [(share, one) for share, one in self.clouds(clock_s) if rains(one.placement)]
+
+    def _may_set(self, names: tuple[str, ...]) -> bool:
+        direction = self.direction
+        volumes = [added.volume for added in direction.effect_volumes]
+        clouds = [added.placement for added in direction.clouds]
+        for act in direction.acts:
+            volumes += act.scenario.effect_volumes
+            clouds += act.scenario.clouds
+        return changes_state(volumes, clouds, names)
+
+    def _passing(self, from_s: float, to_s: float) -> list[Cell]:
+        return [cell for act in self.acts for cell in act.passing(from_s, to_s)]
+
+    def _parts(self, clock_s: float) -> list[Part]:
+        parts = [Part(weight, act.forcing) for weight, act in self.weighted_acts(clock_s)]
+        share, (cover, _) = self.direction.cover.at(clock_s)
+        parts = _split(parts, [part._replace(cover=cover) for part in parts], share)
+        share, wind_mps = self.direction.wind.at(clock_s)
+        return _split(parts, [part._replace(wind=wind_of(*wind_mps)) for part in parts], share)
+
+
+def _roaming(acts: list[Staged], box_m: Box, from_s: float, to_s: float) -> tuple[Storm, ...]:
+    return tuple(storm for act in acts for storm in act.roaming(box_m, from_s, to_s))
+
+
+def _split(free: list[Part], pinned: list[Part], share: float) -> list[Part]:
+    if share in (0.0, 1.0):
+        return pinned if share else free
+    return [
+        part._replace(weight=part.weight * weight)
+        for parts, weight in ((free, 1.0 - share), (pinned, share))
+        for part in parts
+    ]
+
+
+def _spent_storm(home: Scenario) -> Storm:
+    storm = listed_storm(CellSettings(), home.site.seed, home.site.start_hour_local, 0)
+    return replace(storm, cell=delayed(storm.cell, -2.0 * MOST_CLOCK_S))

@@ -1,0 +1,216 @@
+"""The commands that a world has been given, as far as they still hold.
+
+A `Direction` is plain, frozen data, and is saved as it stands. To add a command, give it a field
+with a default, a method here that sets it, and a method of `World` that passes that to `_give`.
+Each method takes the clock's time first. If the field holds times, move them in `jumped`.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from acron import physics
+from acron.core.interpolation import mix, smoothstep
+from acron.core.intervals import Clock, Count, Span
+from acron.core.settings import Number, Share
+from acron.core.units import HOUR_S
+from acron.regional.effect_volumes.sampling import AddedVolume
+from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
+from acron.regional.metar.bulletin import Dated
+from acron.regional.placed_clouds.placed_cloud import AddedClouds
+from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement
+from acron.scenario.schema import Scenario
+from acron.storms.settings import MOST_CELLS, SpawnSettings
+from acron.storms.storm import Spawned
+from acron.world.blend_entry import Act
+from acron.world.route import NextStation
+
+MOST_ACTS = 6  # in a blend that is interrupted again and again
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A value that takes the place of the weather's own by degrees, or gives it back.
+
+    It keeps only where it came from and where it is going, however often it is set.
+    """
+
+    goal: tuple[Number, Number] | None = None  # a cover and 0, or a wind's east and north
+    span: Span | None = None  # None: it is there
+    from_share: Share = 0.0
+    from_value: tuple[Number, Number] = (0.0, 0.0)
+
+    def at(self, clock_s: float) -> tuple[float, tuple[float, float]]:
+        """How far it has taken the weather's place, 0..1, and its value."""
+        left = 1.0 - self.span.progress(clock_s) if self.span else 0.0
+        # It sets off at once: a slider that is dragged sets it again in every frame.
+        old, new = self.from_share * left**2, 1.0 - left**2
+        if self.goal is None:
+            return old, self.from_value
+        if old == 0.0:
+            return new, self.goal
+        first, second = (
+            mix(start, end, new / (old + new))
+            for start, end in zip(self.from_value, self.goal, strict=True)
+        )
+        return min(old + new, 1.0), (first, second)
+
+    def toward(self, goal: tuple[float, float] | None, span: Span) -> "Pin":
+        """From where it is when the span begins."""
+        share, value = self.at(span.begin_s)
+        return Pin() if goal is None and share == 0.0 else Pin(goal, span, share, value)
+
+    def settled(self, clock_s: float) -> "Pin":
+        """Without its past, if it has arrived."""
+        return Pin(self.goal) if self.span and clock_s >= self.span.end_s else self
+
+    def later(self, by_s: float) -> Self:
+        return replace(self, span=self.span and self.span.later(by_s))
+
+
+@dataclass(frozen=True)
+class Direction:
+    start_s: Clock  # the clock at a `sim_s` of 0
+    acts: Annotated[tuple[Act, ...], Field(min_length=1, max_length=MOST_ACTS)]  # to the last
+    outgoing: tuple[Share, ...] = ()  # the others' weights when that blend began
+    wind: Pin = Pin()
+    cover: Pin = Pin()
+    spawned: Annotated[tuple[Spawned, ...], Field(max_length=MOST_CELLS)] = ()
+    spawns: Count = 0  # how many there have been
+    effect_volumes: Annotated[tuple[AddedVolume, ...], Field(max_length=MOST_VOLUMES)] = ()
+    clouds: Annotated[tuple[AddedClouds, ...], Field(max_length=MOST_PLACEMENTS)] = ()
+    next_station: NextStation | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.outgoing) != len(self.acts) - 1:
+            raise ValueError("should have a weight for each act but the last")
+
+    @classmethod
+    def opening(cls, scenario: Scenario) -> Self:
+        return cls(scenario.site.start_hour_local * HOUR_S, (Act.of(scenario),))
+
+    @property
+    def spans(self) -> list[Span]:
+        """Of the changes that are under way."""
+        blend = self.acts[-1].enters if self.outgoing else None
+        return [span for span in (blend, self.wind.span, self.cover.span) if span]
+
+    def weights(self, clock_s: float) -> list[float]:
+        """Each act's share in the weather."""
+        blend = self.acts[-1].enters
+        if not (blend and self.outgoing):
+            return [*(0.0 for _ in self.outgoing), 1.0]
+        share = float(smoothstep(0.0, 1.0, blend.progress(clock_s)))
+        return [*(weight * (1.0 - share) for weight in self.outgoing), share]
+
+    def settled(self, clock_s: float) -> Self:
+        """Without what is over, so that nothing piles up."""
+        arrived = self.weights(clock_s)[-1] == 1.0
+        return replace(
+            self,
+            acts=self.acts[-1:] if arrived else self.acts,
+            outgoing=() if arrived else self.outgoing,
+            wind=self.wind.settled(clock_s),
+            cover=self.cover.settled(clock_s),
+            spawned=tuple(storm for storm in self.spawned if storm.gone_s > clock_s),
+        )
+
+    def blended(
+        self, clock_s: float, scenario: Scenario, over_s: float, drift_m: tuple[float, float]
+    ) -> Self:
+        """The scenario's opening moment falls at the end of the blend."""
+        span = Span(clock_s, clock_s + over_s)
+        weights = self.weights(clock_s)
+        heaviest = sorted(range(len(weights)), key=weights.__getitem__)[1 - MOST_ACTS :]
+        kept = [at for at in sorted(heaviest) if weights[at] > 0.0]
+        total = sum(weights[at] for at in kept)
+        act = replace(
+            Act.of(scenario),
+            number=self.acts[-1].number + 1,
+            delay_s=span.end_s - scenario.site.start_hour_local * HOUR_S,
+            enters=span,
+            drift_m=drift_m,
+        )
+        return replace(
+            self,
+            acts=(*(self.acts[at].left(span) for at in kept), act),
+            outgoing=tuple(weights[at] / total for at in kept),
+            wind=self.wind.toward(None, span),
+            cover=self.cover.toward(None, span),
+            next_station=None,
+        )
+
+    def carried_on(self, clock_s: float, scenario: Scenario, opens_s: float) -> Self:
+        """A cut to a scenario that opens at a `sim_s`. What drifts or grows goes on doing so."""
+        cut = self.blended(clock_s, scenario, 0.0, self.acts[-1].drift_m)
+        delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
+        # Rounded, since reports would come a whole knot early for a hair under 0.
+        act = replace(cut.acts[-1], delay_s=round(delay_s, 6), enters=None)
+        acts = (act.with_reports_of(self.acts[-1]),)
+        return replace(cut, acts=acts, outgoing=(), next_station=self.next_station)
+
+    def toward_station(self, _clock_s: float, station: NextStation) -> Self:
+        """The one that is followed already needs no blend, and calls off any other."""
+        is_followed = station.code == self.acts[-1].station
+        return replace(self, next_station=None if is_followed else station)
+
+    def at_station(self, clock_s: float, scenario: Scenario, station: NextStation) -> Self:
+        """With the blend begun to the scenario of a station's first report."""
+        begun = self.blended(clock_s, scenario, station.over_s, self.acts[-1].drift_m)
+        return replace(
+            begun, acts=(*begun.acts[:-1], replace(begun.acts[-1], station=station.code))
+        )
+
+    @property
+    def opens_s(self) -> float:
+        """The `sim_s` at which the last act's scenario opens. No jump of the clock moves it."""
+        act = self.acts[-1]
+        return act.delay_s + act.scenario.site.start_hour_local * HOUR_S - self.start_s
+
+    def jumped(self, clock_s: float, to_s: float, sim_s: float) -> Self:
+        """With the clock at another time. All that is under way or to come moves with it."""
+        start_s = to_s - sim_s
+        if start_s + sim_s < to_s:  # or midnight would be the day before
+            start_s += math.ulp(max(abs(start_s), sim_s))
+        by_s = start_s + sim_s - clock_s
+        return replace(
+            self,
+            start_s=start_s,
+            acts=tuple(act.later(by_s) for act in self.acts),
+            wind=self.wind.later(by_s),
+            cover=self.cover.later(by_s),
+            spawned=tuple(storm.later(by_s) for storm in self.spawned),
+            clouds=tuple(replace(one, forms=one.forms.later(by_s)) for one in self.clouds),
+        )
+
+    def with_wind(self, clock_s: float, wind: tuple[float, float] | None, over_s: float) -> Self:
+        if wind is not None:
+            east_mps, north_mps = physics.wind_vector(*wind)
+            wind = float(east_mps), float(north_mps)
+        return replace(self, wind=self.wind.toward(wind, Span(clock_s, clock_s + over_s)))
+
+    def with_cover(self, clock_s: float, cover: float | None, over_s: float) -> Self:
+        goal = None if cover is None else (cover, 0.0)
+        return replace(self, cover=self.cover.toward(goal, Span(clock_s, clock_s + over_s)))
+
+    def with_storm(self, clock_s: float, settings: SpawnSettings) -> Self:
+        spawned = Spawned(settings, self.spawns, clock_s)
+        return replace(self, spawned=(*self.spawned, spawned), spawns=self.spawns + 1)
+
+    def with_effect_volume(self, added: AddedVolume) -> Self:
+        return replace(self, effect_volumes=(*self.effect_volumes, added))
+
+    def without_effect_volume(self, volume: EffectVolume) -> Self:
+        kept = tuple(added for added in self.effect_volumes if added.volume != volume)
+        return replace(self, effect_volumes=kept)
+
+    def with_clouds(self, added: AddedClouds) -> Self:
+        return replace(self, clouds=(*self.clouds, added))
+
+    def without_clouds(self, placement: Placement) -> Self:
+        return replace(self, clouds=tuple(one for one in self.clouds if one.placement != placement))
+
+    def with_report(self, clock_s: float, dated: Dated) -> Self:
+        return replace(self, acts=(*self.acts[:-1], self.acts[-1].with_report(dated, clock_s)))

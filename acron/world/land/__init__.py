@@ -1,0 +1,1 @@
+"""The land's own state: precipitation swaths, the rain gauge, the river and the frost."""

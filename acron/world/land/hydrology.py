@@ -1,0 +1,114 @@
+"""The river and the frost of the land about the site, stepped from the site's own ticks."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.core.arrays import Records
+from acron.core.errors import InputError
+from acron.core.jit.kernels import formula, kernel
+from acron.core.units import HOUR_S
+from acron.effects import River, stefan_depth_m
+from acron.effects.ground import degree_days_after
+from acron.effects.water import stores_after_mm
+from acron.site import Settings
+from acron.site.prognostic import SOIL_CAPACITY_MM
+from acron.site.water import SNOW_CAPACITY_MM
+
+_HELD = np.dtype(
+    [(name, "f8") for name in ("first_mm", "second_mm", "third_mm", "freezing", "thawing")]
+    + [("arrived_mm", "f8")]  # all that has fallen, less the snow that still lies
+)
+_STORES = _HELD.names or ()
+_SEALING_DEGREE_DAYS = 4.0  # 10 cm of frost, through which nothing soaks
+_FORGOTTEN_H = 1000.0
+
+
+class Land(NamedTuple):
+    """The same for all the land, but that puddles soak the soil under them."""
+
+    soil_moisture: float  # 0..1
+    frost_depth_m: float
+    thaw_depth_m: float
+    river_flow_m3_s: float
+    river_rise_m: float  # above the level of its base flow
+
+
+@formula
+def _runoff_share(soil_moisture: float, freezing_degree_days: float) -> float:
+    sealed = max(soil_moisture**2, min(freezing_degree_days / _SEALING_DEGREE_DAYS, 1.0))
+    return 0.2 + 0.7 * sealed
+
+
+@kernel
+def _carry(records: Records, reports: Records, lag_s: float) -> None:
+    held = records[0]
+    for report in reports:
+        arrived_mm = report.rain_total_mm - report.lying_snow_mm
+        if report.spell_s > 0.0:  # in no time at all, a total changes only by being set anew
+            share = _runoff_share(report.soil_water_mm / SOIL_CAPACITY_MM, held.freezing)
+            liquid_mm = max(arrived_mm - held.arrived_mm, 0.0)
+            if report.lying_snow_mm >= SNOW_CAPACITY_MM:  # what the pack sheds is firn, not water
+                melted_mm = min(liquid_mm, report.spell_melt_mm)
+                liquid_mm = melted_mm + (liquid_mm - melted_mm) * (1.0 - report.spell_snow_share)
+            inflow_mm_h = share * liquid_mm * HOUR_S / report.spell_s
+            held.first_mm, held.second_mm, held.third_mm = stores_after_mm(
+                (held.first_mm, held.second_mm, held.third_mm), inflow_mm_h, report.spell_s, lag_s
+            )
+            held.freezing, held.thawing = degree_days_after(
+                held.freezing, held.thawing, report.air_c, report.spell_s
+            )
+        held.arrived_mm = arrived_mm
+
+
+class Catchment:
+    """What the land holds at the site's last tick or command."""
+
+    def __init__(self, past_air_c: Iterable[float] = ()) -> None:
+        """It starts with the frost that is left of that air, read every twelve hours."""
+        sums = 0.0, 0.0
+        for air_c in past_air_c:
+            sums = degree_days_after(*sums, air_c, 12.0 * HOUR_S)
+        self._held = np.zeros(1, _HELD)
+        self._held["freezing"], self._held["thawing"] = sums
+        self._river = River()
+
+    def add_prior_rain(self, settings: Settings) -> None:
+        """What is left in the river of an hour's rain, which ended before the start."""
+        earlier = River()
+        soaked = min(settings.prior_rain_mm / SOIL_CAPACITY_MM, 1.0)
+        earlier.step(HOUR_S, settings.prior_rain_mm, _runoff_share(0.5 * soaked, 0.0))
+        earlier.step(HOUR_S * min(settings.prior_rain_hours, _FORGOTTEN_H))
+        for name, store_mm in zip(
+            ("first_mm", "second_mm", "third_mm"), earlier.stores_mm, strict=True
+        ):
+            self._held[name] += store_mm
+
+    def stores(self) -> dict[str, float]:
+        """All that it holds, by name."""
+        return dict(zip(_STORES, self._held.item(), strict=True))
+
+    def restore(self, stores: Mapping[str, float]) -> None:
+        """Become the catchment that had these `stores`."""
+        if stores.keys() != set(_STORES):
+            raise InputError(f"the catchment's stores should be {', '.join(_STORES)}")
+        self._held[0] = tuple(stores[name] for name in _STORES)
+
+    def follow(self, reports: Records) -> None:
+        """Keep up with these ticks."""
+        _carry(self._held, reports, self._river.lag_s)
+
+    def at(self, report: Records) -> Land:
+        """The land at the moment of one report since the last tick, which leaves no trace."""
+        now = self._held.copy()
+        _carry(now, report, self._river.lag_s)
+        first_mm, second_mm, third_mm, freezing, thawing, _ = now.item()
+        self._river.stores_mm = first_mm, second_mm, third_mm
+        return Land(
+            soil_moisture=report["soil_water_mm"].item() / SOIL_CAPACITY_MM,
+            frost_depth_m=stefan_depth_m(freezing),
+            thaw_depth_m=stefan_depth_m(thawing),
+            river_flow_m3_s=self._river.flow_m3_s,
+            river_rise_m=self._river.rise_m,
+        )

@@ -1,0 +1,319 @@
+"""What storm cells leave on the ground: rain, shade, and wet tracks that dry behind them.
+
+Each cell has a strip of nodes along its track, fixed to the ground and lined up so that a node
+would lie on the site. Every node gets the rain of all cells, and is stepped from the site's own
+ticks by the site's own formula. So strips that cross hold the same field, and at the site it is
+the `State`. Beyond the strips lies the water of the open land.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.core.arrays import Floats, Record, Records
+from acron.core.conditions import Values
+from acron.core.jit.kernels import formula, kernel
+from acron.core.units import HOUR_S, TICK_S
+from acron.regional.sample_state import Spot, new_spots, put_below
+from acron.site.state import SPELL_FIELDS
+from acron.site.water import Water, water_after, water_shares
+from acron.storms.cell import SHAFT_WIDTH_RADII, STAGE, Cell, cell_table, centre_m
+from acron.storms.surface import below_cells, pour, poured_mm, within_gust_front
+
+_FINEST_M = 150.0
+_MOST_ROWS = 1200  # along a track
+_MOST_SPENT_STRIPS = 12  # under snow, which may lie for months, a track never dries
+_COLUMNS_EACH_SIDE = 11
+_STORES = len(Water._fields)
+
+Piece = tuple[str, Records, Floats]  # a cell's name, its strip, and that strip's nodes
+
+# Row r lies (first_row + r) × row_m along the heading from the site; columns lie to its right.
+STRIP = np.dtype(
+    [(name, "f8") for name in ("heading_east", "heading_north", "row_m", "column_m")]
+    + [(name, "i8") for name in ("first_row", "rows", "first_column", "columns", "first_node")]
+)
+_NO_STRIPS, _NO_NODES = np.empty(0, STRIP), np.empty((0, _STORES))
+
+
+@formula
+def _along_and_across_m(track: Record, x_m: float, y_m: float) -> tuple[float, float]:
+    """From east and north. It is its own inverse."""
+    east, north = track.heading_east, track.heading_north
+    return x_m * east + y_m * north, x_m * north - y_m * east
+
+
+def _strip(cell: Cell, first_node: int) -> Records:
+    """A strip whose rim gets none of the cell's rain."""
+    (from_m, side_m), (to_m, _) = (
+        _along_and_across_m(cell, *centre_m(cell, clock_s)) for clock_s in cell.rain_span_s
+    )
+    from_m, to_m = from_m - cell.half_length_m, to_m + cell.half_length_m
+    row_m = max(_FINEST_M, (to_m - from_m) / _MOST_ROWS)
+    column_m = SHAFT_WIDTH_RADII * cell.radius_m / _COLUMNS_EACH_SIDE
+    first_row = math.floor(from_m / row_m) - 1
+    rows = math.ceil(to_m / row_m) + 2 - first_row
+    first_column = math.floor(side_m / column_m) - _COLUMNS_EACH_SIDE
+    counts = first_row, rows, first_column, 2 * _COLUMNS_EACH_SIDE + 2, first_node
+    return np.array([(cell.heading_east, cell.heading_north, row_m, column_m, *counts)], STRIP)
+
+
+class _Pour(NamedTuple):
+    """A cell that rains on the ground in a spell, and a circle round that rain."""
+
+    cell: int
+    scale: float
+    mean_mm_h: float
+    x_m: float
+    y_m: float
+    reach_m: float
+
+
+@formula
+def _pours(cells: Records, report: Record) -> list[_Pour]:
+    pours = []
+    for index in range(cells.size):
+        cell = cells[index]
+        scale, mean_mm_h = pour(cell, report)
+        if mean_mm_h > 0.0:
+            x_m, y_m = centre_m(cell, report.clock_s)
+            reach_m = cell.radius_m + cell.speed_mps * report.spell_s
+            pours.append(_Pour(index, scale, mean_mm_h, x_m, y_m, reach_m))
+    return pours
+
+
+@formula
+def _node_place_m(strip: Record, row: Values, column: Values) -> tuple[Values, Values]:
+    along_m = (strip.first_row + row) * strip.row_m
+    return _along_and_across_m(strip, along_m, (strip.first_column + column) * strip.column_m)
+
+
+@formula
+def _row_is_rained_on(strip: Record, row: float, shower: _Pour) -> bool:
+    """Whether rain may reach the rows on either side. Most are far from any, and skip its cost."""
+    along_m, _ = _along_and_across_m(strip, shower.x_m, shower.y_m)
+    return bool(abs((strip.first_row + row) * strip.row_m - along_m) < shower.reach_m + strip.row_m)
+
+
+@formula
+def _node_rain_mm(
+    cells: Records, pours: list[_Pour], report: Record, strip: Record, row: int, column: int
+) -> float:
+    x_m, y_m = _node_place_m(strip, row, column)
+    cell_mm = 0.0
+    for shower in pours:
+        cell_mm += poured_mm(cells[shower.cell], report, shower.scale, shower.mean_mm_h, x_m, y_m)
+    return cell_mm
+
+
+@formula
+def _node_after(before: tuple[float, float, float], report: Record, cell_mm: float) -> Water:
+    """A node's water after the report's spell."""
+    water, _ = water_after(before, report, cell_mm)
+    # Prior rain and snow come to the open land outside any spell, and no place has less than it.
+    return Water(
+        max(water.film_mm, report.open_film_mm),
+        max(water.puddle_mm, report.open_puddle_mm),
+        max(water.snow_mm, report.open_snow_mm),
+    )
+
+
+@kernel
+def _step_nodes(cells: Records, strips: Records, nodes: Floats, reports: Records) -> None:
+    for report in reports:
+        pours = _pours(cells, report)
+        for strip in strips:
+            for row in range(strip.rows):
+                wet = False
+                for shower in pours:
+                    wet |= _row_is_rained_on(strip, row, shower)
+                for column in range(strip.columns):
+                    node = strip.first_node + row * strip.columns + column
+                    mm = _node_rain_mm(cells, pours, report, strip, row, column) if wet else 0.0
+                    before = nodes[node, 0], nodes[node, 1], nodes[node, 2]
+                    nodes[node, 0], nodes[node, 1], nodes[node, 2] = _node_after(before, report, mm)
+
+
+@kernel
+def _fill_ground(
+    cells: Records,
+    stages: Records,
+    strips: Records,
+    nodes: Floats,
+    reports: Records,
+    spots: Records,
+) -> None:
+    report = reports[0]
+    pours = _pours(cells, report)
+    open_water = report.open_film_mm, report.open_puddle_mm, report.open_snow_mm
+    gain, water = np.empty(_STORES), np.empty(_STORES)
+    for spot in spots:
+        x_m, y_m = spot.x_m, spot.y_m
+        for store in range(_STORES):
+            water[store] = open_water[store]
+        for strip in strips:
+            along_m, across_m = _along_and_across_m(strip, x_m, y_m)
+            row = along_m / strip.row_m - strip.first_row
+            column = across_m / strip.column_m - strip.first_column
+            if not (0.0 <= row < strip.rows - 1 and 0.0 <= column < strip.columns - 1):
+                continue
+            wet = False
+            for shower in pours:
+                wet |= _row_is_rained_on(strip, row, shower)
+            # Nodes are brought up to now before they are blended, so a tick makes no jump.
+            gain[:] = 0.0
+            for corner in range(4):
+                i, j = int(row) + (corner & 1), int(column) + (corner >> 1)
+                weight = (1.0 - abs(row - i)) * (1.0 - abs(column - j))
+                node = strip.first_node + i * strip.columns + j
+                mm = _node_rain_mm(cells, pours, report, strip, i, j) if wet else 0.0
+                after = _node_after((nodes[node, 0], nodes[node, 1], nodes[node, 2]), report, mm)
+                for store in range(_STORES):
+                    gain[store] += weight * (after[store] - open_water[store])
+            for store in range(_STORES):
+                water[store] = max(water[store], open_water[store] + gain[store])
+
+        spot.film_mm, spot.puddle_mm, spot.snow_mm = stores = water[0], water[1], water[2]
+        spot.wetness, spot.puddles, spot.snow_cover = water_shares(stores)
+        near = False
+        for index in range(cells.size):
+            near |= within_gust_front(cells[index], stages[index], x_m, y_m)
+        if near:
+            put_below(spot, below_cells(cells, stages, report, x_m, y_m))
+
+
+def _handed_on(pieces: list[Piece], cells: Mapping[str, Cell], clock_s: float) -> list[Piece]:
+    """A raining cell that goes on under a new name keeps its strip, or edits would pile them up."""
+    names = [name for name, _, _ in pieces]
+    for name, cell in cells.items():
+        if name in names or not cell.rain_span_s[0] < clock_s < cell.rain_span_s[1]:
+            continue
+        *layout, _ = _strip(cell, 0).item()
+        for at, (_, strip, _) in enumerate(pieces):
+            if names[at] not in cells and np.allclose(strip.item()[:-1], layout, rtol=1e-9):
+                names[at] = name
+                break
+    return [(name, *piece[1:]) for name, piece in zip(names, pieces, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The water along all cells' tracks at the site's last tick or command. It never changes."""
+
+    cells: Records
+    waiting: tuple[tuple[str, Cell], ...]  # those yet to rain, by name, soonest first
+    rain_ends_s: float  # of all the others
+    laid: tuple[str, ...]  # the cell of each strip
+    strips: Records
+    nodes: Floats  # a `Water` each
+
+    @classmethod
+    def of(
+        cls,
+        cells: Mapping[str, Cell],
+        clock_s: float = -math.inf,
+        laid: Sequence[Piece] = (),
+    ) -> "Track":
+        """The land at a tick or command, from its `pieces`. By default no cell has rained yet."""
+        names = tuple(name for name, _, _ in laid)
+        spans_s = {name: cell.rain_span_s for name, cell in cells.items()}
+        due = (name for name, span_s in spans_s.items() if span_s[1] > max(span_s[0], clock_s))
+        waiting = sorted((name for name in due if name not in names), key=spans_s.__getitem__)
+        strips = np.concatenate([_NO_STRIPS, *(strip for _, strip, _ in laid)])
+        counts = strips["rows"] * strips["columns"]
+        strips["first_node"] = counts.cumsum() - counts
+        return cls(
+            cell_table(cells.values()),
+            tuple((name, cells[name]) for name in waiting),
+            max((spans_s[name][1] for name in names if name in cells), default=-math.inf),
+            names,
+            strips,
+            np.concatenate([_NO_NODES, *(nodes for _, _, nodes in laid)]),
+        )
+
+    def pieces(self) -> list[Piece]:
+        """Each strip, with the name of its cell and its own nodes."""
+        nodes = np.split(self.nodes, self.strips["first_node"][1:])
+        return [(name, self.strips[at : at + 1], nodes[at]) for at, name in enumerate(self.laid)]
+
+    def revised(self, cells: Mapping[str, Cell], clock_s: float, open_water: Water) -> "Track":
+        """At a command, for cells that differ from its own only in what is still to come.
+
+        Strips whose rain is over go once they are dry, and the oldest if they are too many.
+        """
+        pieces = _handed_on(self.pieces(), cells, clock_s)
+        raining = {name for name, cell in cells.items() if cell.rain_span_s[1] > clock_s}
+        wet = [
+            name for name, _, nodes in pieces if name not in raining and (nodes > open_water).any()
+        ]
+        kept = raining.union(wet[-_MOST_SPENT_STRIPS:])
+        return Track.of(cells, clock_s, [piece for piece in pieces if piece[0] in kept])
+
+    def after(self, reports: Records) -> "Track":
+        """The track once the site has made these ticks."""
+        track, done = self, 0
+        for _, cell in self.waiting:
+            # A strip is laid at the last tick before its rain, however the ticks are batched.
+            due = int(np.searchsorted(reports["clock_s"], cell.rain_span_s[0] - TICK_S))
+            if due == reports.size:
+                break
+            track = track._stepped(reports[done : due + 1])._widened(reports[due : due + 1])
+            done = due + 1
+        return track._stepped(reports[done:])
+
+    def at(self, report: Records, stages: Records) -> "TrackNow | None":
+        """The track at a later moment before the next tick, unless all the land is alike."""
+        uneven = self.strips.size or any(stages["scale"].tolist())
+        return TrackNow(self, report, stages) if uneven else None
+
+    def _stepped(self, reports: Records) -> "Track":
+        """Strips that have dried go on the hour, so that how ticks are batched changes no bit."""
+        if not (self.strips.size and reports.size):
+            return self
+        nodes, clocks_s = self.nodes.copy(), reports["clock_s"]
+        checks = np.flatnonzero((clocks_s % HOUR_S == 0.0) & (clocks_s > self.rain_ends_s))
+        done = 0
+        for check in checks.tolist():
+            _step_nodes(self.cells, self.strips, nodes, reports[done : check + 1])
+            done = check + 1
+            if (nodes == [reports[check][f"open_{store}"] for store in Water._fields]).all():
+                return replace(self, laid=(), strips=_NO_STRIPS, nodes=_NO_NODES)
+        _step_nodes(self.cells, self.strips, nodes, reports[done:])
+        return replace(self, nodes=nodes)
+
+    def _widened(self, report: Records) -> "Track":
+        """With a strip for the next cell, as wet as the land there is at its last report."""
+        name, cell = self.waiting[0]
+        strip = _strip(cell, len(self.nodes))
+        record = strip.view(np.recarray)[0]
+        places_m = _node_place_m(record, *np.indices((record.rows, record.columns)))
+        still = report.copy()
+        still[SPELL_FIELDS] = 0.0
+        now = TrackNow(self, still, np.zeros(self.cells.size, STAGE))
+        _, spots = new_spots(np.array(Spot()), np.reshape(places_m, (2, -1)).T)
+        now.fill(spots)
+        water = np.stack([spots[store] for store in Water._fields], axis=1)
+        return replace(
+            self,
+            waiting=self.waiting[1:],
+            rain_ends_s=max(self.rain_ends_s, cell.rain_span_s[1]),
+            laid=(*self.laid, name),
+            strips=np.concatenate([self.strips, strip]),
+            nodes=np.concatenate([self.nodes, water]),
+        )
+
+
+class TrackNow(NamedTuple):
+    """A `Track` with the site's report and the cells' stages at one moment."""
+
+    track: Track
+    report: Records
+    stages: Records
+
+    def fill(self, spots: Records) -> None:
+        """Write the water that lies at spots, and what the cells do there."""
+        track = self.track
+        _fill_ground(track.cells, self.stages, track.strips, track.nodes, self.report, spots)

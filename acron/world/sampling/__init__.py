@@ -1,0 +1,1 @@
+"""`World.sample`: the pipeline of kernels that gives the conditions at points."""

@@ -1,0 +1,58 @@
+"""The first kernels of a sample, which are all that the ground's weather needs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from acron.core.arrays import Floats, Records
+from acron.core.boxes import Chosen, box_of, grouped
+from acron.regional.sample_state import new_spots
+from acron.regional.terrain_following import BaseFollowing, follow_land
+from acron.world.land.swath import TrackNow
+from acron.world.sampling.anomaly import Locality, Ray
+from acron.world.storm_index import Near
+
+SQUARE_M = 320_000.0
+"""Far-flung places are answered by squares, each with its own storms. The site is amid one."""
+
+
+def square_of(at_m: float) -> int:
+    return round(at_m / SQUARE_M)
+
+
+def in_squares(places_m: Floats) -> Sequence[Chosen]:
+    """Rows that begin with x and y, square by square."""
+    if len(places_m) > 1:
+        west, south, east, north = map(square_of, box_of(places_m))
+        if west != east or south != north:
+            return grouped(*np.rint(places_m[:, :2] / SQUARE_M).T)
+    return (slice(None),) * len(places_m[:1])
+
+
+class Footing(NamedTuple):
+    """The open air, and what storm cells do in it, for places in one square."""
+
+    start: Floats  # the site's spot
+    locality: Locality | None
+    track: TrackNow | None
+    near: Near | None  # the storms near these places
+    level_decks: Floats  # over the site
+    following: BaseFollowing | None
+
+    def spots(self, points_m: Floats, ray: Ray) -> tuple[Floats, Records, Floats]:
+        """As floats and as records, with the decks along a ray: for each, or one for all."""
+        count, locality, decks = len(points_m), self.locality, None
+        near = self.near if locality else None
+        rows, spots = new_spots(self.start, points_m, spare=near is not None)
+        if locality:
+            decks = locality.fill(spots, ray if locality.has_skies else None)
+        if self.following:
+            decks = self.level_decks.repeat(len(spots), axis=0) if decks is None else decks
+            follow_land(self.following, ray[0], spots, decks)
+        if self.track:
+            self.track.fill(spots)
+        if near and locality:
+            near.fill(spots, locality.site)
+            rows, spots = rows[:count], spots[:count]
+        return rows, spots, self.level_decks if decks is None else decks[:count]

@@ -1,0 +1,210 @@
+"""The upper air of a world at one moment, and the stage of a sample that reads it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from acron import physics
+from acron.core.arrays import Floats, Record, Records
+from acron.core.conditions import Values
+from acron.core.interpolation import clamp, mix, smoothstep
+from acron.core.jit.kernels import float_record, formula, lean_kernel, records
+from acron.physics.air import LAPSE_C_PER_M, STANDARD_AIR_C
+from acron.physics.precipitation import NO_SNOW_C
+from acron.regional.sample_state import HIGHEST_M, LOWEST_M, Filler
+from acron.scenario.schema import Scenario
+from acron.site import Background, State
+from acron.storms.surface import rain_cooled
+from acron.terrain import Terrain
+from acron.terrain.land import Heights, height_at
+from acron.upper_air import Sounding
+from acron.upper_air.column import air_at, column_over, freezing_levels_m, level_below, tropopause_m
+from acron.upper_air.profile import Levels, levels_of
+from acron.upper_air.wind import deck_ratio, sounded_steering_mps, wind_ratio
+
+
+class _ProfileParams(NamedTuple):
+    """A profile's part in the upper air."""
+
+    weight: float
+    site_m: float
+    is_sounding: float
+    has_wind: float  # 1 if the levels' own wind counts
+    hemisphere: float
+    steering_east_mps: float  # less that which the levels' own wind accounts for
+    steering_north_mps: float
+
+
+_PROFILE_PARAMS = float_record(_ProfileParams._fields)
+
+
+@dataclass(frozen=True, eq=False)
+class UpperAir:
+    """Profiles are made when first asked for. In a blend, the columns of each are mixed."""
+
+    scenarios: Sequence[tuple[float, Scenario]]  # each after its weight
+    latitude_deg: float
+    terrain: Terrain
+    site: State
+    now: Background
+    deck_wind_mps: complex  # at the low clouds' height
+
+    def fillers(self) -> list[Filler]:
+        """Together they give spots their heights, their air outside cloud and their free wind."""
+        heights = self.terrain.heights
+        return [
+            partial(_add_column, records([params], _PROFILE_PARAMS), levels, heights)
+            for params, levels in self._profiles
+        ]
+
+    def snow_shares(self, spots: Records) -> Floats:
+        """`snow_share_of` each spot that has its open air."""
+        shares = np.empty(len(spots))
+        for fill in self.fillers():
+            fill(spots)
+        _fill_snow_shares(spots, shares)
+        return shares
+
+    def freezing_level_m(self, spots: Records) -> float:
+        """Over one spot that has its open air."""
+        level_m = 0.0
+        for params, levels in self._profiles:
+            foot_m, air_c, _, mean_air_c = _foot(spots.view(np.recarray)[0], params.site_m)
+            at_foot = foot_m, np.array([[air_c]]), np.array([[mean_air_c]])
+            own_m = freezing_levels_m(levels[None], bool(params.is_sounding), *at_foot)
+            level_m += params.weight * own_m.item()
+        return level_m
+
+    @cached_property
+    def _profiles(self) -> list[tuple[_ProfileParams, Levels]]:
+        weights: defaultdict[tuple[Sounding | None, bool], float] = defaultdict(float)
+        for weight, scenario in self.scenarios:
+            weights[scenario.sounding, scenario.wind_sounding is not None] += weight
+        now, site_m = self.now, float(self.terrain.site_elevation_m)
+        day = self.site.day_of_year + math.floor(self.site.local_hour) / 24.0
+        profiles = []
+        for (sounding, has_wind), weight in weights.items():
+            steering_mps = self.deck_wind_mps / deck_ratio(now.hemisphere)
+            if sounding and has_wind:
+                steering_mps -= sounded_steering_mps(sounding, now.hemisphere, site_m)
+            params = _ProfileParams(
+                weight=weight,
+                site_m=site_m,
+                is_sounding=sounding is not None,
+                has_wind=has_wind,
+                hemisphere=now.hemisphere,
+                steering_east_mps=steering_mps.real,
+                steering_north_mps=steering_mps.imag,
+            )
+            profiles.append((params, levels_of(sounding, self.latitude_deg, day)))
+        return profiles
+
+
+@formula
+def _foot(spot: Record, site_m: float) -> tuple[float, float, float, float]:
+    """The height at which a place's air is known, and its temperature, dew point and mean there.
+
+    Stations are blended at the site's level, to which the standard lapse has brought them.
+    """
+    cooler_c = LAPSE_C_PER_M * spot.station_above_m
+    return (
+        site_m + spot.station_above_m,
+        spot.open_air_c - cooler_c,
+        spot.open_dew_point_c - cooler_c,
+        spot.mean_air_c - cooler_c,
+    )
+
+
+@lean_kernel
+def _add_column(profiles: Records, levels: Levels, heights: Heights, spots: Records) -> None:
+    profile = profiles[0]
+    weight, site_m, is_sounding = profile.weight, profile.site_m, profile.is_sounding > 0.0
+    steering_mps = complex(profile.steering_east_mps, profile.steering_north_mps)
+    for at in range(spots.size):
+        spot = spots[at]
+        spot.altitude_m = clamp(spot.z_m, LOWEST_M, HIGHEST_M)
+        spot.ground_m = height_at(heights, spot.x_m, spot.y_m)
+        spot.above_ground_m = max(spot.altitude_m - spot.ground_m, 0.0)
+
+        foot_m, air_c, dew_point_c, mean_air_c = _foot(spot, site_m)
+        column = column_over(levels, is_sounding, foot_m, air_c, dew_point_c, mean_air_c)
+        foot_hpa = spot.pressure_hpa
+        if foot_m != site_m:  # as an altimeter setting is reduced
+            standard_c = physics.air_aloft_c(STANDARD_AIR_C, 0.0, site_m)
+            foot_hpa = physics.pressure_aloft_hpa(foot_hpa, standard_c, site_m, foot_m)
+        aloft, low = air_at(levels, column, spot.altitude_m), air_at(levels, column, spot.ground_m)
+        spot.column_air_c += weight * aloft.air_c
+        spot.column_dew_point_c += weight * aloft.dew_point_c
+        spot.column_pressure_hpa += weight * foot_hpa * math.exp(aloft.log_pressure)
+        spot.ground_air_c += weight * low.air_c
+        spot.ground_dew_point_c += weight * low.dew_point_c
+        spot.ground_pressure_hpa += weight * foot_hpa * math.exp(low.log_pressure)
+
+        ratio = wind_ratio(profile.hemisphere, spot.altitude_m, tropopause_m(levels, column))
+        wind_mps = ratio * steering_mps
+        if profile.has_wind:
+            below, share = level_below(levels, spot.altitude_m)
+            lower, upper = levels[below], levels[below + 1]
+            east_mps = mix(lower.east_mps, upper.east_mps, share)
+            wind_mps += complex(east_mps, mix(lower.north_mps, upper.north_mps, share))
+        spot.east_mps += weight * wind_mps.real
+        spot.north_mps += weight * wind_mps.imag
+
+
+@formula
+def in_cold_pool(
+    spot: Record, moment: Record, height_m: float, air_c: float, dew_point_c: float
+) -> tuple[float, float]:
+    """The open air of a height, as storm cells have cooled and moistened it below their base."""
+    low_c, low_dew_c = rain_cooled(spot.open_air_c, spot.open_dew_point_c, spot.chill)
+    above_m = height_m - moment.site_m - spot.station_above_m
+    share = 1.0 - smoothstep(0.0, moment.cloud_base_m, above_m)
+    air_c += share * (low_c - spot.open_air_c)
+    return air_c, min(dew_point_c + share * (low_dew_c - spot.open_dew_point_c), air_c)
+
+
+@formula
+def put_air(answer: Record, spot: Record, moment: Record) -> None:
+    """Write an answer's temperature, humidity and pressure. Cloud is saturated."""
+    air_c, dew_point_c = in_cold_pool(
+        spot, moment, spot.altitude_m, spot.column_air_c, spot.column_dew_point_c
+    )
+    dew_point_c = air_c - (air_c - dew_point_c) * (1.0 - smoothstep(0.0, 0.05, spot.density))
+    answer.air_c, answer.dew_point_c = air_c, dew_point_c
+    answer.relative_humidity = physics.relative_humidity(air_c, dew_point_c)
+    answer.pressure_hpa = spot.column_pressure_hpa
+
+
+@formula
+def _snow_share(air_c: float, dew_point_c: float, pressure_hpa: float, shift_c: float) -> Values:
+    if dew_point_c + shift_c >= NO_SNOW_C or air_c + shift_c <= 0.0:  # the wet bulb lies between
+        return physics.snow_share(air_c + shift_c)
+    humidity = physics.relative_humidity(air_c, dew_point_c)
+    return physics.snow_share(physics.wet_bulb_c(air_c, humidity, pressure_hpa) + shift_c)
+
+
+@formula
+def snow_share_of(spot: Record) -> Values:
+    """Of what falls at a spot, by the wet bulb of the open air there.
+
+    What lands as snow has come down as snow, even through the warmer air over an inversion.
+    """
+    shift_c = spot.wet_bulb_shift_c
+    own = _snow_share(spot.column_air_c, spot.column_dew_point_c, spot.column_pressure_hpa, shift_c)
+    if own == 1.0 or spot.above_ground_m == 0.0:
+        return own
+    landing = _snow_share(
+        spot.ground_air_c, spot.ground_dew_point_c, spot.ground_pressure_hpa, shift_c
+    )
+    return max(own, landing)
+
+
+@lean_kernel
+def _fill_snow_shares(spots: Records, shares: Floats) -> None:
+    for at in range(spots.size):
+        shares[at] = snow_share_of(spots[at])

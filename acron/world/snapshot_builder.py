@@ -1,0 +1,185 @@
+"""Taking a `Snapshot`: the one place where the site, the clouds and the land meet."""
+
+import datetime
+from functools import partial
+
+from acron import physics
+from acron.atmosphere import Clouds, WeatherField
+from acron.core.conditions import Vector
+from acron.core.jit.kernels import kernel
+from acron.core.units import DAY_S
+from acron.regional.cloud_layers.plan import Sky
+from acron.regional.convection.population import TRAIL_STEP_S
+from acron.regional.convection.sampling import Convection
+from acron.regional.effect_volumes.sampling import Overrides
+from acron.regional.placed_clouds.placed_cloud import Standing
+from acron.regional.terrain_following import followed_decks, raised
+from acron.regional.wind.orographic_sampling import Hills
+from acron.site import Background
+from acron.storms.lightning import Lightning
+from acron.storms.storm import Storms, shafts_of
+from acron.world.sampling.anomaly import Lights
+from acron.world.sampling.upper_air import UpperAir
+from acron.world.simulation import Simulation
+from acron.world.snapshot import Snapshot
+from acron.world.storm_index import reach_of
+
+
+class Observer:
+    """It keeps only what is slow to make again: the clouds' voxels and the lightning."""
+
+    def __init__(self, simulation: Simulation, field: WeatherField) -> None:
+        self._simulation, self._field = simulation, field
+        site = self._site = simulation.scenario.site
+        self._elevation_m = float(simulation.staging.terrain.site_elevation_m)
+        self._midnight = site.midnight
+        day = physics.day_of_year(site.year, site.month, site.day)
+        self._midnight_days = float(physics.days_since_j2000(day, 0, site.utc_offset_h, site.year))
+        self._storms = Storms(())
+        self._placed: list[tuple[float, Standing]] = []
+        self._take_up_staging()
+
+    def snapshot(self, revision: int, time_scale: float, metar_failure: str | None) -> Snapshot:
+        """The weather at the end of the simulation's last step."""
+        simulation, site = self._simulation, self._site
+        if simulation.staging is not self._staging:
+            self._take_up_staging()
+        model, followers = simulation.model, simulation.followers
+        state, now = model.current, model.background
+        (deck, sheets, shown), metar = self._staging.sky(now)
+        asked = self._staging.convection(now.clock_s)
+        placed = self._placed = self._placed_clouds(state.sim_s, now)
+        offset_m = deck.offset_m
+        living = self._storms.living(model.stages)
+        following = self._staging.base_following(now.clock_s)
+        placed = [(share, one.over_land(following, offset_m)) for share, one in placed]
+        heroes = raised(self._storms.heroes(living, deck.base_m), living, following, deck)
+        heroes += tuple(hero for share, one in placed for hero in one.heroes(share, offset_m))
+        ice = tuple(cloud for share, one in placed for cloud in one.ice(share, offset_m))
+        to_sun, to_moon, moon_lit, sidereal_deg = celestial_directions(
+            self._midnight_days + now.clock_s / DAY_S,
+            site.latitude_deg,
+            site.longitude_deg,
+            state.sun_elevation_deg,
+            state.sun_azimuth_deg,
+        )
+        lights = Lights(to_sun, to_moon, sidereal_deg)
+        over_site = Sky(deck, sheets, shown)
+        locality = self._staging.locality(now, state, lights, over_site, asked.heaps_apart)
+        decks = convection = None
+        if locality and locality.has_skies:
+            decks, sheets = locality.decks, locality.sky.sheets
+        if following:
+            sheets = tuple(sheet.veiled() for sheet in sheets)
+            level = decks or Clouds(deck=deck, sheets=sheets).decks_at
+            decks = partial(followed_decks, following, level)
+        squares = tuple(square for share, one in placed for square in one.squares(share))
+        if asked.strength or asked.tile_factor or squares:
+            convection = Convection(
+                *(asked, squares, site, self._terrain),
+                Clouds(site.seed, state.sim_s, deck, sheets, decks=decks),
+                locality.skies if locality and decks else None,
+                *(locality is not None, to_sun, state.snow_cover),
+                followers.drift.trail_m(state.sim_s, now),
+            )
+        roaming, near = self._staging.roaming, None
+        if roaming:
+            near = roaming.near(reach_of(0.0, 0.0, 0.0, 0.0), model.report)
+            living += near.living
+            heroes += raised(near.heroes, near.living, following, deck)
+        overrides = None
+        if volumes := self._staging.volumes(now.clock_s):
+            overrides = Overrides(volumes, self._terrain, deck.offset_m, state.sim_s)
+        lift_tables = [(weight, one.lift) for weight, one in self._staging.scenarios(now.clock_s)]
+        deck_wind_mps = self._staging.deck_wind_mps(now)
+        east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
+        return Snapshot(
+            site=simulation.state(),
+            revision=revision,
+            time_scale=time_scale,
+            local_time=self._midnight + datetime.timedelta(seconds=now.clock_s),
+            manual_rain_mm_h=simulation.manual_rain_mm_h,
+            clouds=self._field.update(
+                state.sim_s,
+                deck,
+                sheets,
+                heroes,
+                decks,
+                convection.heaps if convection else None,
+                ice,
+            ),
+            terrain=self._terrain,
+            site_elevation_m=self._elevation_m,
+            latitude_deg=site.latitude_deg,
+            sidereal_deg=sidereal_deg,
+            to_sun=to_sun,
+            to_moon=to_moon,
+            moon_lit=moon_lit,
+            wind_mps=(float(east_mps), float(north_mps)),
+            shafts=shafts_of(living) if now.plan_share > 0.0 else (),
+            land=followers.catchment.at(model.report),
+            background=now,
+            upper_air=UpperAir(
+                scenarios=self._staging.scenarios(now.clock_s),
+                latitude_deg=site.latitude_deg,
+                terrain=self._terrain,
+                site=state,
+                now=now,
+                deck_wind_mps=deck_wind_mps,
+            ),
+            storms=living,
+            lightning=self._lightning,
+            track=followers.track.at(model.report, model.stages),
+            locality=locality,
+            following=following,
+            near=near,
+            overrides=overrides,
+            convection=convection,
+            hills=Hills.of(lift_tables, self._terrain, deck_wind_mps),
+            showers=self._staging.showers(now, offset_m),
+            metar=metar,
+            metar_failure=metar_failure,
+        )
+
+    def _placed_clouds(self, sim_s: float, now: Background) -> list[tuple[float, Standing]]:
+        placed = self._staging.clouds(now.clock_s)
+        if not any(one.turns for _, one in placed):
+            return placed
+        late_mps = self._late_winds_mps(sim_s, now)
+        return [
+            (share * part, turned)
+            for share, one in placed
+            for part, turned in one.turned(late_mps, sim_s)
+        ]
+
+    def _late_winds_mps(self, sim_s: float, now: Background) -> list[complex]:
+        """At the clouds' height through two past minutes, whether it carried them or not."""
+        followers, winds_mps = self._simulation.followers, []
+        trail_m = followers.drift.trail_m(sim_s, now)
+        # The newest whole minute is left out, since its end is known only after the next tick.
+        for ago in (1, 2):
+            wind_mps = complex(*trail_m[ago + 1] - trail_m[ago + 2]) / TRAIL_STEP_S
+            ends_s = (sim_s // TRAIL_STEP_S - ago) * TRAIL_STEP_S
+            winds_mps.append(wind_mps + followers.idle_winds.at(ends_s))
+        return winds_mps
+
+    def _take_up_staging(self) -> None:
+        staging = self._staging = self._simulation.staging
+        self._terrain = staging.terrain
+        storms = tuple(staging.storms.values())
+        self._storms = self._storms.revised(storms)
+        self._lightning = Lightning(storms, self._terrain, staging.direction.start_s)
+
+
+@kernel
+def celestial_directions(
+    days: float, lat_deg: float, lon_deg: float, sun_elevation_deg: float, sun_azimuth_deg: float
+) -> tuple[Vector, Vector, float, float]:
+    """The directions to sun and moon, the moon's lit share and the local sidereal time [deg]."""
+    moon_elevation_deg, moon_azimuth_deg = physics.moon_position(days, lat_deg, lon_deg)
+    return (
+        physics.direction(sun_elevation_deg, sun_azimuth_deg),
+        physics.direction(moon_elevation_deg, moon_azimuth_deg),
+        physics.moon_lit(days),
+        physics.sidereal_deg(days, lon_deg),
+    )
