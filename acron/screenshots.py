@@ -17,7 +17,7 @@ from acron.render.weather import AnyWorld, as_world
 from acron.viewer.capture.comparison import Difference, Picture, as_pixels, compare, size_text
 from acron.viewer.capture.pictures import encode_png
 from acron.viewer.capture.shot import opening_pose, unburied
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.viewer.view import FOV_RANGE_DEG, SIDE_RANGE_PX, Pose, Size
 
 __all__ = ["Difference", "assert_matches", "capture", "compare", "go_headless", "render_view"]
@@ -55,7 +55,7 @@ def render_view(
     world = as_world(scenario)
     asked = Pose(*camera) if camera else opening_pose(world.scenario)
     pose = unburied(asked, world.terrain)
-    with Stage(base, world, quality) as stage:
+    with DemoScene(base, world, quality) as stage:
         stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
         stage.converge()
         return stage.weather.picture()

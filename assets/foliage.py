@@ -96,8 +96,8 @@ def _leaves(habit: Habit, boughs: Any, salt: str) -> tuple[Any, Any]:
     in_spray = _directions(salt + " leaves", habit.boughs, sprays, 44)
     tilt = _directions(salt + " tilts", habit.boughs, sprays, 44)
     reach = 0.55 + 0.55 * uniforms(0, salt + " reach", habit.boughs, sprays, 1, 1)
-    spread, shade = uniforms(0, salt + " spread", 2, habit.boughs, sprays, 44, 1)
-    in_spray_offsets = (0.012 + 0.17 * habit.bough_radius) * in_spray * np.sqrt(spread)
+    parallel_for, shade = uniforms(0, salt + " spread", 2, habit.boughs, sprays, 44, 1)
+    in_spray_offsets = (0.012 + 0.17 * habit.bough_radius) * in_spray * np.sqrt(parallel_for)
     offsets = habit.bough_radius * on_bough * reach + in_spray_offsets * (1, 1, 0.7)
     points = boughs[:, None, None] + offsets / (habit.stretch, habit.stretch, 1)
 

@@ -25,7 +25,7 @@ PLACES = {
 SOURCES = ("plan", "climate", "airmass")
 _SHARE, _RAIN = (0, 1), (0, 300)
 RANGES = {
-    **dict.fromkeys(("air_c", "day_low_c", "day_high_c", "open_air_c"), (-90, 60)),
+    **dict.fromkeys(("air_c", "day_low_c", "day_high_c", "ambient_air_c"), (-90, 60)),
     **dict.fromkeys(("rain_mm_h", "snow_mm_h", "hail_mm_h", "aloft_mm_h"), _RAIN),
     **dict.fromkeys(("relative_humidity", "cloud_cover", "cloud_transmission"), _SHARE),
     **dict.fromkeys(("wetness", "surface_wetness", "puddles", "snow_cover"), _SHARE),

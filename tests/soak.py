@@ -31,7 +31,7 @@ from acron import World, load_scenario
 from acron.cli.options import parse_size
 from acron.viewer.app import Viewer
 from acron.viewer.display import open_window
-from acron.viewer.hud.toast import Notice
+from acron.viewer.hud.toast import Toast
 from acron.viewer.input.keys import BY_POSITION, load_keys
 from acron.viewer.input.weather_controls import CLOCK_SPEEDS
 from acron.viewer.map.data import survey
@@ -200,7 +200,7 @@ def fly(base, session, inputs, seconds, notices):
 def soak(seconds, seed, size):
     faulthandler.dump_traceback_later(4 * DEADLOCK_S, exit=True)
     base, keys = open_window(size), load_keys()
-    session = Session(base, World(load_scenario("storm")), "low", None, Notice(base))
+    session = Session(base, World(load_scenario("storm")), "low", None, Toast(base))
     session.stage.weather.target_fps = 20
     viewer = Viewer(base, session, keys, muted=False)
     inputs = moves(random.Random(seed), Hands(base), viewer, keys, size)

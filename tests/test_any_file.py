@@ -20,7 +20,7 @@ from acron.climate import load_climate
 from acron.core.errors import InputError
 from acron.core.paths import ASSETS, CONFIG
 from acron.viewer.capture.camera_path import read_keys
-from acron.viewer.gltf.model import Model
+from acron.viewer.gltf.model import UserModel
 from acron.viewer.input.keys import load_keys
 from acron.world import load_scenario, load_world
 
@@ -50,7 +50,7 @@ READERS = {
     "heights.png": (as_map("height_map", height_range_m=(0, 99)), picture("PNG")),
     "heights.tif": (as_map("height_map"), picture("TIFF", np.float32)),
     "cover.gif": (as_map("cover_map"), picture("GIF")),
-    "model.glb": (Model, (ASSETS / "windsock.glb").read_bytes()),
+    "model.glb": (UserModel, (ASSETS / "windsock.glb").read_bytes()),
     "keys.toml": (load_keys, (CONFIG / "keys.toml").read_bytes()),
     "path.toml": (read_keys, PATH),
     "world.acron": (load_world, SAVED.read_bytes()),

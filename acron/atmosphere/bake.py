@@ -17,7 +17,7 @@ from acron.atmosphere.layers.low_deck import (
     dome_distance_m,
     domes_for,
     layer_profile,
-    with_heap,
+    with_cumulus,
 )
 from acron.atmosphere.noise import NOISE_TEXELS, cloud_noise
 from acron.core.arrays import Floats
@@ -25,7 +25,7 @@ from acron.core.jit.kernels import fast_kernel, formula
 
 _COARSE_TEXELS = 32
 _MASK = _COARSE_TEXELS - 1
-NO_HEAP_MAP = np.empty((0, 0, 2), np.float32)
+NO_CUMULUS_MAP = np.empty((0, 0, 2), np.float32)
 _SOFT_GAIN = 0.35 * density.DENSITY_GAIN  # A voxel is the mean over finer noise.
 
 
@@ -74,9 +74,9 @@ def _between(grid: Floats, plane: int, x: float, y: float) -> float:
 def _carve_layer(
     texels: NDArray[np.uint16],
     decks: Floats,
-    heaps: NDArray[np.float32],
+    cumuli: NDArray[np.float32],
     billows: NDArray[np.float32],
-    boil_m: float,
+    noise_offset_m: float,
     street_waves: tuple[float, float],
     block: Block,
 ) -> NDArray[np.uint8]:
@@ -94,12 +94,12 @@ def _carve_layer(
             x_m = block.corner_m[0] + (x + 0.5) * block.texel_m
             y_m = block.corner_m[1] + (y + 0.5) * block.texel_m
             column = deck_column(texels, domes, street_waves, x_m, y_m)
-            if heaps.size:
-                column = with_heap(column, heaps[y, x, 0], heaps[y, x, 1])
+            if cumuli.size:
+                column = with_cumulus(column, cumuli[y, x, 0], cumuli[y, x, 1])
             if column.footprint_m >= 0.0:
                 continue
             u, v = x_m * per_m, y_m * per_m
-            foot = LAYER_NOISE_TILT[0] * u + LAYER_NOISE_TILT[1] * v - boil_m * per_m
+            foot = LAYER_NOISE_TILT[0] * u + LAYER_NOISE_TILT[1] * v - noise_offset_m * per_m
             row, across = math.floor(v) & _MASK, math.floor(u) & _MASK
             first = max(math.ceil((base_m - block.floor_m) / block.slice_m - 0.5), 0)
             for z in range(first, block.slices):
@@ -119,7 +119,7 @@ def _carve_hero(
     texels: NDArray[np.uint8],
     rows: NDArray[np.void],
     billows: NDArray[np.float32],
-    boil_m: float,
+    noise_offset_m: float,
     carved: NDArray[np.uint8],
 ) -> None:
     hero, per_m = rows[0], _COARSE_TEXELS / density.HERO_NOISE_TILE_M
@@ -127,7 +127,7 @@ def _carve_hero(
     step_u, step_v, step_w = voxel_m * per_m / hero["scale"]
     for z in range(carved.shape[0]):
         height_m = (z + 0.5) * voxel_m[2] - hero["floor_m"]
-        plane = billows[math.floor((z + 0.5) * step_w - boil_m * per_m) & _MASK]
+        plane = billows[math.floor((z + 0.5) * step_w - noise_offset_m * per_m) & _MASK]
         for y in range(carved.shape[1]):
             for x in range(carved.shape[2]):
                 if texels[z, y, x, 1]:
@@ -142,18 +142,20 @@ def _carve_hero(
 
 
 def carve_layer(
-    clouds: Clouds, block: Block, decks: Floats, heaps: NDArray[np.float32] = NO_HEAP_MAP
+    clouds: Clouds, block: Block, decks: Floats, cumuli: NDArray[np.float32] = NO_CUMULUS_MAP
 ) -> NDArray[np.uint8]:
     """The low deck in a block.
 
     `decks` is its spread, base, depth, and stratiform less streets, [4, y, x], from edge to edge
-    of the block. `heaps` is the block's `heap_map`.
+    of the block. `cumuli` is the block's `cumulus_map`.
     """
     texels, billows = clouds.layer.texels, _coarse_billows()
-    return _carve_layer(texels, decks, heaps, billows, clouds.boil_m, clouds.street_waves, block)
+    return _carve_layer(
+        texels, decks, cumuli, billows, clouds.noise_offset_m, clouds.street_waves, block
+    )
 
 
 def carve_hero(hero: Hero, clouds: Clouds) -> NDArray[np.uint8]:
     carved = np.zeros_like(hero.shape.profile)
-    _carve_hero(hero.texels, hero_rows([hero]), _coarse_billows(), clouds.boil_m, carved)
+    _carve_hero(hero.texels, hero_rows([hero]), _coarse_billows(), clouds.noise_offset_m, carved)
     return carved

@@ -38,7 +38,7 @@ HERO_RETREAT_EDGES = 3.5
 SUMMIT = (0.55, 0.8)
 """Between these shares of its box's height, a hero's towers come to need its anvil."""
 
-RIPE_HEIGHT_M = 480.0
+HEIGHT_GRADIENT_M = 480.0
 BASE_DENSITY = 0.3
 """Droplets grow as air rises: cloud is this thin and wispy at its base, and ripe higher up."""
 
@@ -52,7 +52,7 @@ ICE_RIM = 0.55
 SHEET_DENSITY = 0.4
 """That of stratiform cloud, likewise."""
 
-BOIL_MPS = 0.8
+NOISE_RISE_MPS = 0.8
 """How fast billows rise through their envelope."""
 
 
@@ -79,14 +79,14 @@ def profile_for(density: float) -> float:
 
 @formula
 def ripeness(height_m: float) -> float:
-    return min(max(height_m / RIPE_HEIGHT_M, 0.0), 1.0)
+    return min(max(height_m / HEIGHT_GRADIENT_M, 0.0), 1.0)
 
 
 @formula
-def layer_density(stratiform: float, ripe: float) -> float:
+def layer_density(stratiform: float, height_gradient: float) -> float:
     """The density that the low deck reaches, inside its billows."""
-    heap = BASE_DENSITY + (1.0 - BASE_DENSITY) * ripe
-    return heap + (SHEET_DENSITY - heap) * stratiform
+    cumulus = BASE_DENSITY + (1.0 - BASE_DENSITY) * height_gradient
+    return cumulus + (SHEET_DENSITY - cumulus) * stratiform
 
 
 @formula

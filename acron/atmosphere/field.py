@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from acron.atmosphere.density import BOIL_MPS, EXTINCTION_PER_M
+from acron.atmosphere.density import EXTINCTION_PER_M, NOISE_RISE_MPS
 from acron.atmosphere.hero import Hero, hero_rows
 from acron.atmosphere.ice_clouds.density_grid import IceCloud, add_ice, ice_rows
-from acron.atmosphere.layers.cumulus import HEAP_REACH_M, NO_HEAPS, heaps_in
-from acron.atmosphere.layers.layer_field import DeckField, Decks, HeapField
+from acron.atmosphere.layers.cumulus import CUMULUS_REACH_M, NO_CUMULI, cumuli_in
+from acron.atmosphere.layers.layer_field import CumulusField, DeckField, Decks
 from acron.atmosphere.layers.low_deck import (
     Deck,
     Domes,
@@ -32,8 +32,8 @@ from acron.atmosphere.probe import (
     PROBE_FIELDS,
     STOPS,
     Medium,
+    cumulus_boxes,
     fill_probes,
-    heap_boxes,
     shade_distance_m,
 )
 from acron.core.arrays import Floats
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Clouds", "Deck", "Hero", "Sheet", "WeatherField"]
 
-HEAPS_SQUARE_M = 80_000.0
+CUMULUS_SQUARE_M = 80_000.0
 """Points that lie farther apart than this are answered by squares, each with its own heaps."""
 
 _UP = (0.0, 0.0, 1.0)
@@ -73,7 +73,7 @@ class Clouds:
     heroes: tuple[Hero, ...] = ()
     decks: DeckField | None = None
     """If given, `deck` and the two `sheets` keep only their drift, streets, heights and genera."""
-    heaps: HeapField | None = None
+    cumuli: CumulusField | None = None
     ice: tuple[IceCloud, ...] = ()
 
     @property
@@ -89,8 +89,8 @@ class Clouds:
         return street_waves(self.deck.street_bearing_deg)
 
     @property
-    def boil_m(self) -> float:
-        return BOIL_MPS * self.time_s
+    def noise_offset_m(self) -> float:
+        return NOISE_RISE_MPS * self.time_s
 
     @cached_property
     def medium(self) -> Medium:
@@ -100,7 +100,7 @@ class Clouds:
         layer, (east_m, north_m) = self.layer, self.deck.offset_m
         heroes, sheets = hero_rows(self.heroes), sheet_rows(self.sheets)
         # The kernel makes addresses of these, and checks none.
-        numbers = self.boil_m, east_m, north_m, *deck_members(self.deck, self.sheets)
+        numbers = self.noise_offset_m, east_m, north_m, *deck_members(self.deck, self.sheets)
         rows = heroes.view(np.float64), sheets.view(np.float64)
         finite_array(np.concatenate([numbers, *rows]), "the clouds' time, decks and heroes")
         return Medium(
@@ -109,7 +109,7 @@ class Clouds:
             quantiles_m=layer.quantiles_m,
             offset_m=(float(east_m), float(north_m)),
             street_waves=self.street_waves,
-            boil_m=self.boil_m,
+            noise_offset_m=self.noise_offset_m,
             heroes=heroes,
             sheet_noise=sheet_noise(),
             sheets=sheets,
@@ -167,14 +167,14 @@ class Clouds:
         points_m = shaped_m.reshape(-1, 3)
         answers, room = np.empty(len(points_m)), np.empty(len(self.heroes), np.int64)
         asked = (False, toward, _BOTTOMLESS) if toward else (True, _UP, 0.0)
-        for chosen in squares(points_m, HEAPS_SQUARE_M if self.heaps else math.inf):
+        for chosen in squares(points_m, CUMULUS_SQUARE_M if self.cumuli else math.inf):
             probes = np.zeros((len(points_m[chosen]), len(PROBE_FIELDS)))
             probes[:, :3] = points_m[chosen]
-            decks, heaps = self._stops(probes[:, :3], toward), NO_HEAPS
-            if self.heaps:
-                box_m = heap_boxes(decks, probes, asked[1])[bool(toward)]
-                heaps = heaps_in(_heaps_about(self.heaps, box_m), box_m)
-            fill_probes(self.medium, heaps, decks, probes, *asked, room)
+            decks, cumuli = self._stops(probes[:, :3], toward), NO_CUMULI
+            if self.cumuli:
+                box_m = cumulus_boxes(decks, probes, asked[1])[bool(toward)]
+                cumuli = cumuli_in(_cumuli_about(self.cumuli, box_m), box_m)
+            fill_probes(self.medium, cumuli, decks, probes, *asked, room)
             self.add_ice(probes, asked[1], asked[2])
             answers[chosen] = probes[:, OPTICAL_DEPTH if toward else DENSITY]
         return answers.reshape(shaped_m.shape[:-1])[()]
@@ -195,9 +195,9 @@ class Clouds:
         return decks
 
 
-def _heaps_about(field: HeapField, box_m: Box) -> Floats:
+def _cumuli_about(field: CumulusField, box_m: Box) -> Floats:
     west_m, south_m, east_m, north_m = box_m
-    reach_m = 0.5 * longer_side(box_m) + HEAP_REACH_M
+    reach_m = 0.5 * longer_side(box_m) + CUMULUS_REACH_M
     return field(0.5 * (west_m + east_m), 0.5 * (south_m + north_m), reach_m)
 
 
@@ -215,13 +215,13 @@ class WeatherField:
         sheets: tuple[Sheet, ...],
         heroes: tuple[Hero, ...],
         decks: DeckField | None = None,
-        heaps: HeapField | None = None,
+        cumuli: CumulusField | None = None,
         ice: tuple[IceCloud, ...] = (),
     ) -> Clouds:
         """Move on to another moment."""
         sheets = tuple(sheet for sheet in sheets if decks or sheet.cover > 0.0)
         seed = self._weather.seed
-        self._weather = Clouds(seed, time_s, deck, sheets, tuple(heroes), decks, heaps, ice)
+        self._weather = Clouds(seed, time_s, deck, sheets, tuple(heroes), decks, cumuli, ice)
         return self.clouds
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.conditions import Vector
-from acron.core.jit.kernels import byte_at, fast_kernel, formula, spread
+from acron.core.jit.kernels import byte_at, fast_kernel, formula, parallel_for
 from acron.core.random import uniforms
 
 NOISE_TEXELS = 128
@@ -63,11 +63,11 @@ def _add_billows(
 
 @cache
 def cloud_noise() -> NDArray[np.uint8]:
-    """[z, y, x, 2]: billows for heaped cloud, and level fibres for sheets and ice."""
+    """[z, y, x, 2]: billows for cumuliform cloud, and level fibres for sheets and ice."""
     billows = np.zeros((NOISE_TEXELS,) * 3, np.float32)
     for cells, weight in ((4, 1.0), (8, 0.62), (16, 0.38), (32, 0.22)):
         points = uniforms(cells, "billows", cells, cells, cells, 3)
-        spread(_add_billows, NOISE_TEXELS, points, weight, billows)
+        parallel_for(_add_billows, NOISE_TEXELS, points, weight, billows)
     fibres = np.zeros_like(billows)
     for cells, weight in ((4, 1.0), (9, 0.7), (19, 0.5), (40, 0.33)):
         fibres += weight * smooth_noise(

@@ -7,20 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere import density as d
-from acron.atmosphere.layers.cumulus import Heaps, heap_at
+from acron.atmosphere.layers.cumulus import CumulusTable, cumulus_at
 from acron.atmosphere.layers.layer_field import Decks
 from acron.atmosphere.layers.low_deck import (
     LAYER_NOISE_TILE_M,
     LAYER_NOISE_TILT,
     LAYER_TALLEST_M,
-    Column,
+    DeckColumn,
     Domes,
     deck_column,
     dome_distance_m,
     domes_for,
     layer_profile,
     spread_for,
-    with_heap,
+    with_cumulus,
 )
 from acron.atmosphere.layers.sheets import Genus, genus_of, place_in_column, sheet_optical_depth
 from acron.atmosphere.noise import trilinear, wrapped
@@ -28,12 +28,12 @@ from acron.core.arrays import Floats
 from acron.core.boxes import NO_BOX, Box, holding
 from acron.core.conditions import Values, Vector
 from acron.core.interpolation import smoothstep
-from acron.core.jit.kernels import fast_lean_kernel, formula
+from acron.core.jit.kernels import fast_noalloc_kernel, formula
 
 _COLUMN_STEP_M = 30.0
 _MOST_COLUMN_STEPS = 1000
 _LONGEST_COLUMN_M = 100_000.0
-_TALLEST_HEAP_M = 3200.0
+_TALLEST_CUMULUS_M = 3200.0
 _SHADING_REACH_M = 6000.0  # Heaps this far from where a ray enters the deck may shade it.
 _FARTHEST_SHADE_M = 100_000.0
 _FARTHEST_SHEET_M = 1e12  # Under level light a texel's number would overflow.
@@ -61,7 +61,7 @@ class Medium(NamedTuple):
     quantiles_m: Floats
     offset_m: tuple[float, float]
     street_waves: tuple[float, float]
-    boil_m: float
+    noise_offset_m: float
     heroes: NDArray[np.void]
     sheet_noise: NDArray[np.uint8]
     sheets: NDArray[np.void]
@@ -111,14 +111,18 @@ def _hero_at(hero: Any, x: float, y: float, z: float) -> tuple[Vector, float]:
 
 @formula
 def _density_and_clearance(
-    medium: Medium, heroes: Indices, column: Column, base_m: float, point_m: Vector
+    medium: Medium, heroes: Indices, column: DeckColumn, base_m: float, point_m: Vector
 ) -> tuple[float, float]:
     """The density at a point, and a distance within which the deck and heroes have none."""
     x_m, y_m, z_m = point_m
     x, y, z = x_m - medium.offset_m[0], y_m - medium.offset_m[1], z_m - base_m
     dome_m = dome_distance_m(column, z)
-    profile, clear_m, ripe = layer_profile(dome_m, z, column), max(dome_m, -z), d.ripeness(z)
-    fibrous, full = 0.6 * column.stratiform, d.layer_density(column.stratiform, ripe)
+    profile, clear_m, height_gradient = (
+        layer_profile(dome_m, z, column),
+        max(dome_m, -z),
+        d.ripeness(z),
+    )
+    fibrous, full = 0.6 * column.stratiform, d.layer_density(column.stratiform, height_gradient)
     z += LAYER_NOISE_TILT[0] * x + LAYER_NOISE_TILT[1] * y
     tile_m, scale = LAYER_NOISE_TILE_M, 1.0
 
@@ -131,17 +135,17 @@ def _density_and_clearance(
         if voxel[0] > max(profile, 0.0):
             (profile, fibrous, full), (x, y, z) = voxel, local
             tile_m, scale = d.HERO_NOISE_TILE_M, hero["scale"]
-            ripe = d.ripeness(z - hero["floor_m"])
+            height_gradient = d.ripeness(z - hero["floor_m"])
     if profile <= 0.0:
         return 0.0, clear_m
 
-    u, v, w = x / scale / tile_m, y / scale / tile_m, (z / scale - medium.boil_m) / tile_m
-    fine = d.BASE_DETAIL_DEPTH + (d.DETAIL_DEPTH - d.BASE_DETAIL_DEPTH) * ripe
+    u, v, w = x / scale / tile_m, y / scale / tile_m, (z / scale - medium.noise_offset_m) / tile_m
+    fine = d.BASE_DETAIL_DEPTH + (d.DETAIL_DEPTH - d.BASE_DETAIL_DEPTH) * height_gradient
     noise = (1.0 - fine) * mixed_noise(medium.noise, u, v, w, fibrous)
     density = d.eroded(profile, noise, fibrous)
     if density != d.eroded(profile, noise + fine, fibrous):  # or else the detail changes nothing
         at = d.DETAIL_SCALE * u, d.DETAIL_SCALE * v, d.DETAIL_SCALE * w
-        noise += fine * mixed_noise(medium.noise, *at, max(fibrous, 1.0 - ripe))
+        noise += fine * mixed_noise(medium.noise, *at, max(fibrous, 1.0 - height_gradient))
         density = d.eroded(profile, noise, fibrous)
     return full * density, clear_m
 
@@ -181,29 +185,29 @@ def _domes(quantiles_m: Floats, decks: Floats) -> Domes:
 
 
 @formula
-def _column(medium: Medium, domes: Domes, x_m: float, y_m: float) -> Column:
+def _column(medium: Medium, domes: Domes, x_m: float, y_m: float) -> DeckColumn:
     if domes.spread_m <= medium.quantiles_m[0] - LAYER_TALLEST_M:  # no cover, so no need to look
-        return Column(LAYER_TALLEST_M, 0.0, domes.base_edge_m, domes.stratiform, domes.edge_m)
+        return DeckColumn(LAYER_TALLEST_M, 0.0, domes.base_edge_m, domes.stratiform, domes.edge_m)
     air_m = x_m - medium.offset_m[0], y_m - medium.offset_m[1]
     return deck_column(medium.layer, domes, medium.street_waves, *air_m)
 
 
 @formula
-def _among_heaps_m(stops: Floats, z_m: float, toward: Vector) -> tuple[float, float]:
+def _among_cumuli_m(stops: Floats, z_m: float, toward: Vector) -> tuple[float, float]:
     """From where to where along a ray heaps may shade it."""
     entry_m, base_m = (
         shade_distance_m(z_m, toward, stops[OWN, DECK_AT.base_m]),
         stops[ENTRY, DECK_AT.base_m],
     )
     reach_m = _SHADING_REACH_M / max(abs(toward[0]), abs(toward[1]), 1e-9)
-    from_m, to_m = between_m(z_m - base_m, toward[2], 0.0, _TALLEST_HEAP_M)
+    from_m, to_m = between_m(z_m - base_m, toward[2], 0.0, _TALLEST_CUMULUS_M)
     return max(from_m, entry_m - reach_m, 0.0), min(to_m, entry_m + reach_m)
 
 
 @formula
 def _column_m(
     medium: Medium,
-    heaps: Heaps,
+    cumuli: CumulusTable,
     stops: Floats,
     ray: tuple[Vector, Vector],
     heroes_m: tuple[float, float],
@@ -213,9 +217,9 @@ def _column_m(
     """Density times metres along a ray, up to `enough_m`. The heroes lie between two heights."""
     (x_m, y_m, z_m), toward = ray
     domes, base_m = _domes(medium.quantiles_m, stops[ENTRY]), stops[ENTRY, DECK_AT.base_m]
-    depth_m, heaps_m = max(domes.top_gain_m + domes.top_bias_m, 0.0), (-1.0, -1.0)
-    if heaps.cells:
-        depth_m, heaps_m = max(depth_m, _TALLEST_HEAP_M), _among_heaps_m(stops, z_m, toward)
+    depth_m, cumuli_m = max(domes.top_gain_m + domes.top_bias_m, 0.0), (-1.0, -1.0)
+    if cumuli.cells:
+        depth_m, cumuli_m = max(depth_m, _TALLEST_CUMULUS_M), _among_cumuli_m(stops, z_m, toward)
     low_m, high_m = min(base_m, heroes_m[0]), max(base_m + depth_m, heroes_m[1])
     t_m, end_m = between_m(z_m, toward[2], low_m, high_m)
     t_m, end_m = max(t_m, 0.0), min(end_m, _LONGEST_COLUMN_M)
@@ -225,11 +229,11 @@ def _column_m(
     while t_m < end_m and total_m < enough_m:
         at_m = x_m + t_m * toward[0], y_m + t_m * toward[1], z_m + t_m * toward[2]
         column = _column(medium, domes, at_m[0], at_m[1])
-        if heaps_m[0] <= t_m <= heaps_m[1]:
-            column = with_heap(column, *heap_at(heaps, at_m[0], at_m[1]))
+        if cumuli_m[0] <= t_m <= cumuli_m[1]:
+            column = with_cumulus(column, *cumulus_at(cumuli, at_m[0], at_m[1]))
         density, clear_m = _density_and_clearance(medium, heroes, column, base_m, at_m)
-        if t_m < heaps_m[0]:
-            clear_m = min(clear_m, heaps_m[0] - t_m)
+        if t_m < cumuli_m[0]:
+            clear_m = min(clear_m, cumuli_m[0] - t_m)
         total_m += density * step_m
         # Whole steps, so that the sum changes smoothly as the ray moves.
         t_m += step_m * max(np.floor(clear_m * steps_per_m), 1.0)
@@ -275,10 +279,10 @@ def _through_sheets(medium: Medium, stops: Floats, point_m: Vector, toward: Vect
     return total / max(abs(toward[2]), 0.1)
 
 
-@fast_lean_kernel
+@fast_noalloc_kernel
 def fill_probes(
     medium: Medium,
-    heaps: Heaps,
+    cumuli: CumulusTable,
     decks: Floats,
     probes: Floats,
     wants_density: bool,
@@ -301,8 +305,8 @@ def fill_probes(
         )
         if wants_density:
             column = _column(medium, _domes(medium.quantiles_m, stops[OWN]), *point_m[:2])
-            if heaps.cells:
-                column = with_heap(column, *heap_at(heaps, *point_m[:2]))
+            if cumuli.cells:
+                column = with_cumulus(column, *cumulus_at(cumuli, *point_m[:2]))
             heroes = room[: _crossed(medium, point_m, toward, 0.0, room)]
             base_m = stops[OWN, DECK_AT.base_m]
             density = _density_and_clearance(medium, heroes, column, base_m, point_m)[0]
@@ -310,18 +314,18 @@ def fill_probes(
         if enough > 0.0:
             depth = _through_sheets(medium, stops, point_m, toward)
             left_m = (enough - depth) / d.EXTINCTION_PER_M
-            cloud_m = _column_m(medium, heaps, stops, (point_m, toward), heroes_m, left_m, room)
+            cloud_m = _column_m(medium, cumuli, stops, (point_m, toward), heroes_m, left_m, room)
             probes[at, OPTICAL_DEPTH] = min(depth + d.EXTINCTION_PER_M * cloud_m, enough)
 
 
-@fast_lean_kernel
-def heap_boxes(decks: Floats, probes: Floats, toward: Vector) -> tuple[Box, Box]:
+@fast_noalloc_kernel
+def cumulus_boxes(decks: Floats, probes: Floats, toward: Vector) -> tuple[Box, Box]:
     """Where `fill_probes` needs heaps: for the densities, and for the optical depths."""
     own_m = rays_m = NO_BOX
     for at in range(len(probes)):
         x_m, y_m = probes[at, 0], probes[at, 1]
         own_m = holding(own_m, x_m, y_m)
-        span_m = _among_heaps_m(decks[min(at, len(decks) - 1)], probes[at, 2], toward)
+        span_m = _among_cumuli_m(decks[min(at, len(decks) - 1)], probes[at, 2], toward)
         if span_m[0] <= span_m[1]:
             for t_m in span_m:
                 rays_m = holding(rays_m, x_m + t_m * toward[0], y_m + t_m * toward[1])

@@ -119,13 +119,13 @@ def film(
     from acron.viewer.capture.camera_path import CameraPath, read_keys
     from acron.viewer.capture.film import film_frames
     from acron.viewer.capture.shot import opening_pose
-    from acron.viewer.capture.video_writer import Reel
+    from acron.viewer.capture.video_writer import VideoWriter
     from acron.viewer.display import open_headless
     from acron.world import World
 
     keys = () if path_file is None else read_keys(path_file)
     frames = _chosen(part, seconds or (keys and keys[-1].at_s) or _USUAL_S, frames_per_s)
-    reel = Reel(output, size, frames, frames_per_s)
+    reel = VideoWriter(output, size, frames, frames_per_s)
     scenario = open_scenario(source, overrides)
     path = CameraPath(pose or opening_pose(scenario), fov_deg or scenario.camera.fov_deg, keys)
 

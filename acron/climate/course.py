@@ -15,14 +15,14 @@ from acron.core.arrays import Records
 from acron.core.conditions import Values
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.random import uniforms
-from acron.site.forcing_series import KNOT_HOURS, KNOTS_A_DAY, Course, Days
+from acron.site.forcing_series import KNOT_HOURS, KNOTS_A_DAY, Days, ForcingSeries
 from acron.storms.surface import soaking
 
 _MIDDAY = KNOTS_A_DAY // 2
 _FROM_READING_H = KNOT_HOURS[:_MIDDAY] - 6.0
 _SHOWERS = 3  # in twelve hours
 _SHOWER_H = 1.0
-_CLOSURE_NEAR_RAIN = (1.0, 0.85, 0.5, 0.15)  # one knot from it, two, ...
+_DECK_COVER_NEAR_RAIN = (1.0, 0.85, 0.5, 0.15)  # one knot from it, two, ...
 _WIDEST_RANGE_C = 30.0
 _DRY_SEASON_DAYS = 31
 _MOIST_KNOTS = 4  # for which rain keeps the air moist
@@ -38,7 +38,7 @@ class ClimateSource:
         self._draws = uniforms(seed, "climate rain", climate.days.size, 2, _SHOWERS)
         self._dew_gap_c = _dew_gap_c(climate.days)
 
-    def __call__(self, days: Days) -> Course:
+    def __call__(self, days: Days) -> ForcingSeries:
         index = record_index(days.date[:, 0])
         records = self._days[index]
         readings_c = _readings_c(records)
@@ -48,10 +48,10 @@ class ClimateSource:
         floor_c, range_c = _floor_and_range_c(readings_c, warmth)
         air_c = floor_c + range_c * warmth
         rain_mm_h = _rain_mm_h(sky, self._draws[index])
-        closure = _closure(rain_mm_h)
+        rain_deck_cover = _closure(rain_mm_h)
         dew_point_c = floor_c - _through_day(self._dew_gap_c[index])
         wind_from_deg = 45.0 * (records["wind_from"] - 1.0)
-        return Course(
+        return ForcingSeries(
             low_c=air_c.min(axis=1, keepdims=True),
             high_c=air_c.max(axis=1, keepdims=True),
             air_c=air_c,
@@ -62,7 +62,7 @@ class ClimateSource:
             wind_mps=_through_day(MPS_PER_MPH * records["wind_mph"]) * _lull(),
             wind_from_deg=_through_day(wind_from_deg, period=360.0),
             rain_mm_h=rain_mm_h,
-            closure=closure,
+            rain_deck_cover=rain_deck_cover,
         )
 
 
@@ -158,11 +158,11 @@ def _spell(draws: Values, runs_from_last: Values, runs_into_next: Values) -> Val
 
 def _closure(rain_mm_h: Values) -> Values:
     """The deck is whole wherever rain falls, and gathers in the hour before."""
-    closure = wet = (rain_mm_h > 0.0).astype(np.float64)
-    for knots, share in enumerate(_CLOSURE_NEAR_RAIN, 1):
+    rain_deck_cover = wet = (rain_mm_h > 0.0).astype(np.float64)
+    for knots, share in enumerate(_DECK_COVER_NEAR_RAIN, 1):
         near = np.maximum(np.roll(wet, knots), np.roll(wet, -knots))
-        closure = np.maximum(closure, share * near)
-    return closure
+        rain_deck_cover = np.maximum(rain_deck_cover, share * near)
+    return rain_deck_cover
 
 
 def _moistening_c(rain_mm_h: Values, spread_c: Values) -> Values:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from acron.climate.records import COMPASS, Climate, Day, dates_of, record_index
-from acron.climate.sky_index import Sky, band
+from acron.climate.sky_index import SkyClass, band
 
 
 def listing(climate: Climate, year: int | None = None) -> str:
@@ -21,7 +21,8 @@ def _line(number: int, day: Day) -> str:
     wind_from = COMPASS[day.wind_from - 1] if 1 <= day.wind_from <= len(COMPASS) else "?"
     return (
         f"Day {number:<4} {_degrees(day.midday_tenths_c):4} {_degrees(day.midnight_tenths_c):4}  "
-        f"{Sky(band(day.midday_sky)).words:<13}  {Sky(band(day.midnight_sky)).words:<13}  "
+        f"{SkyClass(band(day.midday_sky)).words:<13}  "
+        f"{SkyClass(band(day.midnight_sky)).words:<13}  "
         f"{wind_from:<2} {day.wind_mph:3} MPH  "
         f"{_clock(day.light_up_min)}  {_clock(day.light_down_min)}  0"  # the last is unused
     )

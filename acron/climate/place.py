@@ -11,12 +11,12 @@ from acron.climate.records import PATTERN_DAYS, PATTERNS, Climate
 _DAYS = np.arange(1, PATTERN_DAYS, 5)
 
 
-class Place(NamedTuple):
+class ClimatePlace(NamedTuple):
     latitude_deg: float
     longitude_deg: float
 
 
-def fit_place(climate: Climate, utc_offset_h: float) -> Place:
+def fit_place(climate: Climate, utc_offset_h: float) -> ClimatePlace:
     """The latitude whose days are most nearly as long, and the longitude of the same mean noon."""
     days = climate.days.reshape(PATTERNS, PATTERN_DAYS)[:, _DAYS - 1]
     up_min = days["light_up_min"].astype(np.float64)
@@ -34,4 +34,4 @@ def fit_place(climate: Climate, utc_offset_h: float) -> Place:
     timed = (length_min > 0) & (length_min < DAY_MIN - 1)
     noon_h = np.mean((up_min + length_min / 2)[timed]) / 60 if timed.any() else 12.0
     longitude_deg = (15.0 * (12.0 + utc_offset_h - noon_h) + 180.0) % 360.0 - 180.0
-    return Place(round(latitude_deg, 1), round(float(longitude_deg), 1))
+    return ClimatePlace(round(latitude_deg, 1), round(float(longitude_deg), 1))

@@ -10,7 +10,7 @@ LAST_DRY = 150
 WETTEST = 500  # a larger index brings no more rain
 
 
-class Sky(IntEnum):
+class SkyClass(IntEnum):
     CLEAR_SKIES = 0
     OVERCAST = 1
     LIGHT_SHOWERS = 2
@@ -31,13 +31,13 @@ _COVER_BETWEEN_SHOWERS = 0.55
 
 
 def band(index: Values) -> Values:
-    """The `Sky` of an index, as a number."""
+    """The `SkyClass` of an index, as a number."""
     return np.searchsorted(LAST_OF_EACH, index)
 
 
 def is_showery(index: Values) -> Values:
     bands = band(index)
-    return (bands == Sky.LIGHT_SHOWERS) | (bands == Sky.HEAVY_SHOWERS)
+    return (bands == SkyClass.LIGHT_SHOWERS) | (bands == SkyClass.HEAVY_SHOWERS)
 
 
 def depth_mm(index: Values) -> Values:

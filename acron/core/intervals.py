@@ -10,18 +10,18 @@ from acron.core.settings import Number, Whole
 from acron.core.units import TICK_S
 
 MOST_CLOCK_S = 1e11  # 3,000 years
-_ANCHORS = 16  # in a quick change, so that the clouds' speed follows the wind closely
+_COMMITS = 16  # in a quick change, so that the clouds' speed follows the wind closely
 
-Clock = Annotated[Number, Field(ge=-MOST_CLOCK_S, le=MOST_CLOCK_S)]
+ClockTime = Annotated[Number, Field(ge=-MOST_CLOCK_S, le=MOST_CLOCK_S)]
 Count = Annotated[Whole, Field(ge=0, le=2**53)]
 
 
 @dataclass(frozen=True)
-class Span:
+class Interval:
     """From one time on the clock to another. It may take no time."""
 
-    begin_s: Clock
-    end_s: Clock
+    begin_s: ClockTime
+    end_s: ClockTime
 
     def __post_init__(self) -> None:
         if self.end_s < self.begin_s:
@@ -34,10 +34,10 @@ class Span:
         return (clock_s - self.begin_s) / (self.end_s - self.begin_s)
 
     @property
-    def anchors_s(self) -> list[float]:
+    def commits_s(self) -> list[float]:
         """Where the site should renew its rates, besides at its ticks."""
-        count = _ANCHORS if self.end_s - self.begin_s < _ANCHORS * TICK_S else 1
+        count = _COMMITS if self.end_s - self.begin_s < _COMMITS * TICK_S else 1
         return [*(mix(self.begin_s, self.end_s, at / count) for at in range(1, count)), self.end_s]
 
-    def later(self, by_s: float) -> "Span":
-        return Span(self.begin_s + by_s, self.end_s + by_s)
+    def later(self, by_s: float) -> "Interval":
+        return Interval(self.begin_s + by_s, self.end_s + by_s)

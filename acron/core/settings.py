@@ -76,7 +76,7 @@ def _shown(value: object) -> str:
         return "a vast number"
 
 
-class Section(BaseModel):
+class SettingsModel(BaseModel):
     """Frozen settings. A misspelt key, NaN or a value out of range raises `SettingsError`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

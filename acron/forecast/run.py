@@ -14,7 +14,7 @@ from acron.core.errors import InputError
 from acron.core.units import DAY_S, HOUR_S
 from acron.site import Model, Precipitation
 from acron.site.model import MAX_STEP_S
-from acron.site.state import STATE
+from acron.site.state import STATE_DTYPE
 from acron.sources.surroundings import surroundings_of
 from acron.world import Scenario, World
 from acron.world.blend import changes_state
@@ -104,7 +104,7 @@ def forecast(
         )
     is_local = changes_state(scenario.effect_volumes, scenario.clouds)
     model = Simulation(scenario) if is_local else Model(scenario.site, surroundings_of(scenario))
-    states = np.empty(rows, STATE)
+    states = np.empty(rows, STATE_DTYPE)
     world = World(scenario) if extras else None
     added: dict[str, list[float | str]] = {}
     stride = 1 if world else math.ceil(min(_BATCH_S / step_s, _BATCH_ROWS))
@@ -118,7 +118,7 @@ def forecast(
         if progress:
             progress(batch_s.size)
 
-    columns: dict[str, Column] = {name: states[name] for name in STATE.names or ()}
+    columns: dict[str, Column] = {name: states[name] for name in STATE_DTYPE.names or ()}
     for name, values in added.items():
         if name in columns or name == "time":
             raise InputError(f"a forecast already has a column named {name}")

@@ -73,6 +73,6 @@ def wind_drying_mm_h(
 
 
 @formula
-def overlay(first: Values, second: Values) -> Values:
+def random_overlap(first: Values, second: Values) -> Values:
     """Two shares of 0..1, of cover or darkness, laid one over the other."""
     return first + (1.0 - first) * second

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from acron.core.conditions import Values
 
-Row: TypeAlias = Any  # a float for each field of `Local`; `AT` is not typed as integers
+ColumnRow: TypeAlias = Any  # a float for each field of `ColumnState`; `AT` is not typed as integers
 
 
-class Local(NamedTuple):
+class ColumnState(NamedTuple):
     """At the site's elevation, and clear of storm cells. Arrays, for many places."""
 
     # The first `DRAWN` are those that each tile draws for itself.
@@ -29,7 +29,7 @@ class Local(NamedTuple):
     high_veil: Values = 0.0  # negative for cirrocumulus
     streets: Values = 0.0
     rain_mm_h: Values = 0.0  # from the low deck, as water
-    closure: Values = 0.0  # as in the site's `Course`
+    rain_deck_cover: Values = 0.0  # as in the site's `ForcingSeries`
     turbulence: Values = 0.0
     patchiness: Values = 0.0
     fog_per_m: Values = 0.0
@@ -43,8 +43,8 @@ class Local(NamedTuple):
     station_above_m: Values = 0.0  # the height above the site at which the air was measured
 
 
-CHANNELS = len(Local._fields)
-AT = Local._make(range(CHANNELS))
+CHANNELS = len(ColumnState._fields)
+AT = ColumnState._make(range(CHANNELS))
 """Where each quantity lies in a row."""
 DRAWN = AT.cover
 USUAL_DRYING_MM_H = 0.25

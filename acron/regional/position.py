@@ -4,12 +4,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from acron.core.settings import Number, Position, Section, SettingsError
+from acron.core.settings import Number, Position, SettingsError, SettingsModel
 from acron.site import Settings
 from acron.terrain import from_lat_lon
 
 
-class Placed(Section):
+class PositionSettings(SettingsModel):
     """Something at a place, given in metres from the site or in degrees. Neither is the site."""
 
     position_m: Position | None = None

@@ -10,12 +10,12 @@ from acron.core.conditions import Values
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import float_record, formula
 from acron.physics.extinction import fog_share
-from acron.regional.effect_volumes.volume import Inside, set_or
+from acron.regional.effect_volumes.volume import VolumeValues, set_or
 
-CELL_RAIN_FORMS_M, SHOWER_FORMS_M = 400.0, 300.0  # above the cloud's base
+CELL_RAIN_FORMS_M, LAYER_RAIN_FORMS_M = 400.0, 300.0  # above the cloud's base
 _DECK_RAIN_TOP = 0.75  # of the deck's depth, which only its tallest billows reach
 _THINNEST_M = 50.0
-_SHOWER_THINS = (0.7, 1.0)  # of the core's radii
+_LAYER_RAIN_THINS = (0.7, 1.0)  # of the core's radii
 _NOTHING_MM_H = 1e-30  # so that what does not fall has shares of 0
 
 
@@ -35,7 +35,7 @@ class RainLevels(NamedTuple):
     depth_m: Values
 
 
-class Shower(NamedTuple):
+class LayerRain(NamedTuple):
     """The rain from the core of a placed layer."""
 
     x_m: float
@@ -48,7 +48,7 @@ class Shower(NamedTuple):
     base_m: float
 
 
-SHOWER = float_record(Shower._fields)
+LAYER_RAIN_DTYPE = float_record(LayerRain._fields)
 
 
 @formula
@@ -70,53 +70,57 @@ def formed_share(low_m: Values, top_m: Values, z_m: Values) -> Values:
 
 
 @formula
-def cell_base_m(spot: Record, levels: RainLevels) -> Values:
+def cell_base_m(sample: Record, levels: RainLevels) -> Values:
     """A storm cell towers over any hill that reaches into it."""
-    return np.maximum(levels.base_m, spot.ground_m)
+    return np.maximum(levels.base_m, sample.ground_m)
 
 
 @formula
-def shower_mm_h(shower: Any, x_m: Values, y_m: Values) -> Values:
-    """Under the base of a `Shower`, or in a kernel of its record."""
-    east_m, north_m = x_m - shower.x_m, y_m - shower.y_m
-    along = (east_m * shower.east + north_m * shower.north) / shower.half_length_m
-    across = (east_m * shower.north - north_m * shower.east) / shower.half_width_m
+def shower_mm_h(layer_rain: Any, x_m: Values, y_m: Values) -> Values:
+    """Under the base of a `LayerRain`, or in a kernel of its record."""
+    east_m, north_m = x_m - layer_rain.x_m, y_m - layer_rain.y_m
+    along = (east_m * layer_rain.east + north_m * layer_rain.north) / layer_rain.half_length_m
+    across = (east_m * layer_rain.north - north_m * layer_rain.east) / layer_rain.half_width_m
     radii = np.sqrt(along * along + across * across)
-    return shower.rain_mm_h * (1.0 - smoothstep(*_SHOWER_THINS, radii))
+    return layer_rain.rain_mm_h * (1.0 - smoothstep(*_LAYER_RAIN_THINS, radii))
 
 
 @formula
-def shower_through_mm_h(shower: Any, x_m: Values, y_m: Values, z_m: Values) -> Values:
-    formed = formed_share(shower.base_m, shower.base_m + SHOWER_FORMS_M, z_m)
-    return formed * shower_mm_h(shower, x_m, y_m)
+def layer_rain_through_mm_h(layer_rain: Any, x_m: Values, y_m: Values, z_m: Values) -> Values:
+    formed = formed_share(layer_rain.base_m, layer_rain.base_m + LAYER_RAIN_FORMS_M, z_m)
+    return formed * shower_mm_h(layer_rain, x_m, y_m)
 
 
 @formula
-def showers_mm_h(showers: Any, spot: Record, z_m: Values) -> Values:
+def showers_mm_h(layer_rains: Any, sample: Record, z_m: Values) -> Values:
     total_mm_h = 0.0
-    for index in range(len(showers)):
-        total_mm_h = total_mm_h + shower_through_mm_h(showers[index], spot.x_m, spot.y_m, z_m)
+    for index in range(len(layer_rains)):
+        total_mm_h = total_mm_h + layer_rain_through_mm_h(
+            layer_rains[index], sample.x_m, sample.y_m, z_m
+        )
     return total_mm_h
 
 
 @formula
 def falling_mm_h(
-    spot: Record, showers: Any, levels: RainLevels, z_m: Values
+    sample: Record, layer_rains: Any, levels: RainLevels, z_m: Values
 ) -> tuple[Values, Values]:
     """All that the clouds over a spot let fall through a height, and the hail in it."""
     low_m, top_m = deck_rain_span_m(levels)
-    deck_mm_h = spot.deck_rain_mm_h * formed_share(low_m, top_m, z_m)
+    deck_mm_h = sample.deck_rain_mm_h * formed_share(low_m, top_m, z_m)
     # A cell's rain evaporates evenly on its way down.
-    base_m = cell_base_m(spot, levels)
-    risen = clamp((z_m - spot.ground_m) / np.maximum(base_m - spot.ground_m, 1.0), 0.0, 1.0)
-    cells_mm_h = mix(spot.rain_mm_h, spot.aloft_mm_h, risen)
+    base_m = cell_base_m(sample, levels)
+    risen = clamp((z_m - sample.ground_m) / np.maximum(base_m - sample.ground_m, 1.0), 0.0, 1.0)
+    cells_mm_h = mix(sample.rain_mm_h, sample.aloft_mm_h, risen)
     cells_mm_h = cells_mm_h * formed_share(base_m, base_m + CELL_RAIN_FORMS_M, z_m)
-    hail_mm_h = cells_mm_h * share_of(spot.hail_mm_h, spot.rain_mm_h)
-    return deck_mm_h + cells_mm_h + showers_mm_h(showers, spot, z_m), hail_mm_h
+    hail_mm_h = cells_mm_h * share_of(sample.hail_mm_h, sample.rain_mm_h)
+    return deck_mm_h + cells_mm_h + showers_mm_h(layer_rains, sample, z_m), hail_mm_h
 
 
 @formula
-def split_rates(total_mm_h: Values, hail_mm_h: Values, snow_share: Values, inside: Inside) -> Rates:
+def split_rates(
+    total_mm_h: Values, hail_mm_h: Values, snow_share: Values, inside: VolumeValues
+) -> Rates:
     """By kind, with the rain and the snow that effect volumes set."""
     rest_mm_h = total_mm_h - hail_mm_h
     return Rates(
@@ -127,9 +131,9 @@ def split_rates(total_mm_h: Values, hail_mm_h: Values, snow_share: Values, insid
 
 
 @formula
-def with_blown_snow(rates: Rates, spot: Record, levels: RainLevels, z_m: Values) -> Rates:
+def with_blown_snow(rates: Rates, sample: Record, levels: RainLevels, z_m: Values) -> Rates:
     """Snow that the wind raises lies as fog does, and the fog's extinction already counts it."""
-    blown_mm_h = spot.blown_snow_mm_h * fog_share(z_m - levels.site_m, spot.fog_depth_m)
+    blown_mm_h = sample.blown_snow_mm_h * fog_share(z_m - levels.site_m, sample.fog_depth_m)
     return Rates(rates.rain_mm_h, rates.snow_mm_h + blown_mm_h, rates.hail_mm_h)
 
 

@@ -12,13 +12,13 @@ from acron.core.jit.kernels import float_record, formula
 from acron.physics import wind_vector
 from acron.site import Background, State
 from acron.site.water import water_shares
-from acron.storms.surface import Below
+from acron.storms.surface import CellSurfaceEffects
 
 LOWEST_M, HIGHEST_M = -500.0, 100_000.0  # beyond them the air is that of the limit
 
 
-class Spot(NamedTuple):
-    """Arrays, for many points. In a kernel it is a `SPOT` record, with the same names."""
+class SampleState(NamedTuple):
+    """Arrays, for many points. In a kernel it is a `SAMPLE_DTYPE` record, with the same names."""
 
     # As a probe of the clouds has them.
     x_m: Values = 0.0
@@ -28,10 +28,10 @@ class Spot(NamedTuple):
     optical_depth: Values = 0.0
 
     # The open air at the site's level, named as in `Background` and `State`.
-    open_air_c: Values = 0.0
-    open_dew_point_c: Values = 0.0
+    ambient_air_c: Values = 0.0
+    ambient_dew_point_c: Values = 0.0
     mean_air_c: Values = 0.0
-    open_cover: Values = 0.0
+    ambient_cover: Values = 0.0
     deck_darkness: Values = 0.0
     deck_rain_mm_h: Values = 0.0
     wet_bulb_shift_c: Values = 0.0
@@ -42,8 +42,8 @@ class Spot(NamedTuple):
     pressure_hpa: Values = 0.0
     sun_elevation_deg: Values = 0.0
     clear_ghi_wm2: Values = 0.0
-    open_east_mps: Values = 0.0  # the mean wind at 10 m
-    open_north_mps: Values = 0.0
+    ambient_east_mps: Values = 0.0  # the mean wind at 10 m
+    ambient_north_mps: Values = 0.0
 
     # What lies on the ground, each 0..1.
     wetness: Values = 0.0
@@ -62,7 +62,7 @@ class Spot(NamedTuple):
     mean_convection: Values = 0.0  # across cloud streets and the gaps between them
     station_above_m: Values = 0.0
 
-    # What storm cells do below them, named as in `Below`.
+    # What storm cells do below them, named as in `CellSurfaceEffects`.
     rain_mm_h: Values = 0.0
     aloft_mm_h: Values = 0.0
     hail_mm_h: Values = 0.0
@@ -92,53 +92,69 @@ class Spot(NamedTuple):
     under_cells: Values = 0.0  # 1 with a cell's tower overhead, and 0 above its top
 
 
-SPOT = float_record(Spot._fields)
-assert Spot._fields[: len(PROBE_FIELDS)] == PROBE_FIELDS
+SAMPLE_DTYPE = float_record(SampleState._fields)
+assert SampleState._fields[: len(PROBE_FIELDS)] == PROBE_FIELDS
 
-Filler = Callable[..., Any]
+SampleStage = Callable[..., Any]
 """A kernel with all its arguments bound but the last ones, which are those of the points."""
 
 
-def site_spot(now: Background, site: State) -> Floats:
+def site_sample(now: Background, site: State) -> Floats:
     """The row that every point starts from: the open land at the site."""
     known = (
         *(0.0,) * len(PROBE_FIELDS),
-        *(now.open_air_c, now.open_dew_point_c, now.mean_air_c, now.open_cover, now.deck_darkness),
+        *(
+            now.ambient_air_c,
+            now.ambient_dew_point_c,
+            now.mean_air_c,
+            now.ambient_cover,
+            now.deck_darkness,
+        ),
         *(now.deck_rain_mm_h, now.wet_bulb_shift_c, now.haze_per_m, now.fog_per_m, now.fog_depth_m),
         now.blown_snow_mm_h,
         *(site.pressure_hpa, site.sun_elevation_deg, site.clear_ghi_wm2),
-        *wind_vector(now.open_wind_mps, now.open_wind_from_deg),
-        *open_shares(now),
+        *wind_vector(now.ambient_wind_mps, now.ambient_wind_from_deg),
+        *ambient_water_shares(now),
     )
-    spot = np.zeros(len(Spot._fields))
-    spot[: len(known)] = known
-    return spot
+    sample = np.zeros(len(SampleState._fields))
+    sample[: len(known)] = known
+    return sample
 
 
-def open_shares(now: Background) -> tuple[float, float, float]:
+def ambient_water_shares(now: Background) -> tuple[float, float, float]:
     """The wetness, puddles and snow cover of the open land."""
-    return water_shares((now.open_film_mm, now.open_puddle_mm, now.open_snow_mm))
+    return water_shares((now.ambient_film_mm, now.ambient_puddle_mm, now.ambient_snow_mm))
 
 
-def new_spots(start: Floats, points_m: Floats, spare: int = 0) -> tuple[Floats, Records]:
+def new_samples(start: Floats, points_m: Floats, spare: int = 0) -> tuple[Floats, Records]:
     """Rows for places or points, and so many more for the site, both as floats and as records."""
     count, axes = points_m.shape
     rows = np.empty((count + spare, len(start)))
     rows[:] = start
     rows[:count, :axes] = points_m
-    return rows, np.ndarray(len(rows), SPOT, rows)
+    return rows, np.ndarray(len(rows), SAMPLE_DTYPE, rows)
 
 
 @formula
-def below_of(spot: Record) -> Below:
-    return Below(
-        *(spot.rain_mm_h, spot.aloft_mm_h, spot.hail_mm_h, spot.shade, spot.darkness, spot.chill),
-        *(spot.outflow_east_mps, spot.outflow_north_mps),
+def cell_effects_of(sample: Record) -> CellSurfaceEffects:
+    return CellSurfaceEffects(
+        *(
+            sample.rain_mm_h,
+            sample.aloft_mm_h,
+            sample.hail_mm_h,
+            sample.shade,
+            sample.darkness,
+            sample.chill,
+        ),
+        *(sample.outflow_east_mps, sample.outflow_north_mps),
     )
 
 
 @formula
-def put_below(spot: Record, below: Below) -> None:
-    spot.rain_mm_h, spot.aloft_mm_h, spot.hail_mm_h = below[0], below[1], below[2]
-    spot.shade, spot.darkness, spot.chill = below.shade, below.darkness, below.chill
-    spot.outflow_east_mps, spot.outflow_north_mps = below.outflow_east_mps, below.outflow_north_mps
+def put_cell_effects(sample: Record, below: CellSurfaceEffects) -> None:
+    sample.rain_mm_h, sample.aloft_mm_h, sample.hail_mm_h = below[0], below[1], below[2]
+    sample.shade, sample.darkness, sample.chill = below.shade, below.darkness, below.chill
+    sample.outflow_east_mps, sample.outflow_north_mps = (
+        below.outflow_east_mps,
+        below.outflow_north_mps,
+    )

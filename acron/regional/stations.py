@@ -12,8 +12,8 @@ from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import formula
 from acron.core.settings import Number
 from acron.regional.airmass.tiles import TILE_M
-from acron.regional.column_state import AT, CHANNELS, Local, Row
-from acron.regional.position import Placed
+from acron.regional.column_state import AT, CHANNELS, ColumnRow, ColumnState
+from acron.regional.position import PositionSettings
 from acron.site import Settings
 from acron.terrain import Terrain
 
@@ -28,7 +28,7 @@ _SMOOTH = (*_AIR, AT.wind_east_mps, AT.wind_north_mps, AT.station_above_m)
 _SHARP = tuple(channel for channel in range(CHANNELS) if channel not in _SMOOTH)
 
 
-class Station(Placed):
+class Station(PositionSettings):
     """A place whose air is known. It stands on the land."""
 
     air_c: Number = Field(ge=-90, le=60)
@@ -44,7 +44,7 @@ class StationTable(NamedTuple):
     have_skies: bool  # or else they give the air alone
 
 
-def station_row(local: Local, above_site_m: float) -> Floats:
+def station_row(local: ColumnState, above_site_m: float) -> Floats:
     """The weather of a station that stands so far above the site, brought to the site's level."""
     warmer_c = physics.air_aloft_c(0.0, above_site_m, 0.0)
     return np.array(
@@ -64,7 +64,7 @@ def listed_stations(stations: tuple[Station, ...], site: Settings, land: Terrain
     rows = np.zeros((len(stations), CHANNELS))
     air_per_m = physics.air_extinction_per_m(land.site_elevation_m)
     for row, station, place_m in zip(rows, stations, places_m, strict=True):
-        local = Local(
+        local = ColumnState(
             air_c=station.air_c,
             mean_air_c=station.air_c,
             dew_point_c=station.dew_point_c,
@@ -95,9 +95,9 @@ def _weight_at(distance_m2: float, reach_m: float) -> float:
 
 @formula
 def blend_stations(
-    stations: StationTable, x_m: float, y_m: float, over_tile: bool, row: Row
+    stations: StationTable, x_m: float, y_m: float, over_tile: bool, row: ColumnRow
 ) -> None:
-    """Write the `Local` of a place, or blend its air into that of the tile which is in the row.
+    """Write the `ColumnState` of a place, or blend its air into the tile's, which is in the row.
 
     Weights go as 1 / distance. Cloud, rain and fog come only from the stations that are less than
     about twice as far as the nearest: otherwise it would drizzle everywhere.

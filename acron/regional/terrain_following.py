@@ -11,9 +11,9 @@ from acron.atmosphere.probe import DECK_AT, ENTRY, OWN, shade_distance_m
 from acron.core.arrays import Floats, Records
 from acron.core.conditions import Values, Vector
 from acron.core.interpolation import mix
-from acron.core.jit.kernels import formula, lean_kernel
+from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.core.units import FOOT_M
-from acron.storms.storm import Living
+from acron.storms.storm import LivingStorms
 from acron.terrain import Terrain
 from acron.terrain.land import Heights, height_at
 
@@ -24,7 +24,7 @@ _FOLLOWS_WITHIN_M = 1000.0 * FOOT_M  # Cumulus higher than this over a hill feel
 _LEAST_RELIEF_M = 50.0
 
 
-class Relief(NamedTuple):
+class SmoothedRelief(NamedTuple):
     """Levels of the land, each less its value at the site."""
 
     layered: Heights  # half way from the lowest land of the region to its lowest fifth
@@ -33,13 +33,13 @@ class Relief(NamedTuple):
 
 
 class BaseFollowing(NamedTuple):
-    relief: Relief
+    relief: SmoothedRelief
     site_m: float
     share: float  # of a blend, that follows the land
 
 
 @lru_cache(maxsize=2)
-def relief_of(terrain: Terrain) -> Relief | None:
+def relief_of(terrain: Terrain) -> SmoothedRelief | None:
     """None for land that is too even to move a cloud."""
     # The farmland is the same in every region, and a host's scene is smaller than one.
     if terrain.scene or not terrain.chart:
@@ -57,7 +57,7 @@ def relief_of(terrain: Terrain) -> Relief | None:
     levels_m = 0.5 * (lowest_m + low_m), low_m, hills_m
     if max(map(np.ptp, levels_m)) < _LEAST_RELIEF_M:
         return None
-    return Relief(*(_as_heights(level_m, spacing_m) for level_m in levels_m))
+    return SmoothedRelief(*(_as_heights(level_m, spacing_m) for level_m in levels_m))
 
 
 def _smoothed(grid: Floats) -> Floats:
@@ -92,7 +92,7 @@ def followed_decks(following: BaseFollowing, level: DeckField, x_m: Floats, y_m:
 
 
 def raised(
-    heroes: tuple[Hero, ...], storms: Living, following: BaseFollowing | None, deck: Deck
+    heroes: tuple[Hero, ...], storms: LivingStorms, following: BaseFollowing | None, deck: Deck
 ) -> tuple[Hero, ...]:
     """The clouds of storms, each on the base that the deck has at its place."""
     if not following:
@@ -103,14 +103,18 @@ def raised(
     return tuple(hero.raised(rise_m) for hero, rise_m in zip(heroes, rises_m, strict=True))
 
 
-@lean_kernel
-def follow_land(following: BaseFollowing, toward: Vector, spots: Records, decks: Floats) -> None:
+@noalloc_kernel
+def follow_land(following: BaseFollowing, toward: Vector, samples: Records, decks: Floats) -> None:
     """Raise the bases over each spot, and where its ray enters the deck."""
-    for at in range(spots.size):
-        spot, t_m = spots[at], 0.0
+    for at in range(samples.size):
+        sample, t_m = samples[at], 0.0
         for stop in (OWN, ENTRY):
-            x_m, y_m, over = spot.x_m + t_m * toward[0], spot.y_m + t_m * toward[1], decks[at, stop]
+            x_m, y_m, over = (
+                sample.x_m + t_m * toward[0],
+                sample.y_m + t_m * toward[1],
+                decks[at, stop],
+            )
             base_m = over[DECK_AT.base_m]
             base_m += base_rise_m(following, x_m, y_m, base_m, over[DECK_AT.stratiform])
             over[DECK_AT.base_m] = base_m
-            t_m = shade_distance_m(spot.z_m, toward, base_m)
+            t_m = shade_distance_m(sample.z_m, toward, base_m)

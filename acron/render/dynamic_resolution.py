@@ -23,7 +23,7 @@ class Detail(NamedTuple):
         )
 
 
-class Pace:
+class DynamicResolution:
     def __init__(self) -> None:
         self.target_fps: float | None = None
         self.level = 1.0

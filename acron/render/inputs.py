@@ -20,7 +20,7 @@ from acron.render.air.volume_inputs import volume_rows
 from acron.render.clouds.hero_lod import NEAR_HEROES
 from acron.render.clouds.ice_inputs import IceAtlas
 from acron.render.clouds.inputs import (
-    Contents,
+    ShaderVariant,
     hero_values,
     layer_values,
     placed_heroes,
@@ -29,7 +29,7 @@ from acron.render.clouds.inputs import (
 from acron.render.clouds.shadow_volumes import LightVolumes
 from acron.render.clouds.sheet_shadows import NO_TEXELS, shadow_values
 from acron.render.clouds.temporal_reprojection import blue_noise
-from acron.render.frame_data import Moment
+from acron.render.frame_data import FrameData
 from acron.render.gpu.textures import make_texture, upload
 from acron.render.gpu.uniforms import Uniforms, declared_floats
 from acron.render.host.view import View
@@ -102,7 +102,7 @@ class Inputs:
             u_size=size,
         )
 
-    def set_light(self, moment: Moment, exposure: float) -> None:
+    def set_light(self, moment: FrameData, exposure: float) -> None:
         light, snapshot = moment.lighting, moment.snapshot
         self._upload(
             acron_transmittance=moment.view.sky.transmittance_texels,
@@ -138,7 +138,7 @@ class Inputs:
             ),
         )
 
-    def set_air(self, moment: Moment, view: View, rain_per_m: Floats) -> None:
+    def set_air(self, moment: FrameData, view: View, rain_per_m: Floats) -> None:
         snapshot, air, ground = moment.snapshot, moment.view.sky.air, moment.ground
         x_m, y_m, z_m = view.position_m
         ground_m, profiles = snapshot.site_elevation_m, moment.profiles
@@ -179,7 +179,7 @@ class Inputs:
             self.uniforms.set(u_volumes=volume_rows(moment.volume_optics, view.position_m))
         self._had_volumes = bool(moment.volume_optics)
 
-    def set_clouds(self, clouds: Clouds, volumes: LightVolumes, view: View) -> Contents:
+    def set_clouds(self, clouds: Clouds, volumes: LightVolumes, view: View) -> ShaderVariant:
         layer, camera_m = volumes.layer, view.position_m
         heroes = placed_heroes(clouds, volumes)
         self._upload(
@@ -200,13 +200,13 @@ class Inputs:
             self.uniforms.set(**self._ice.values(clouds.ice, camera_m))
             self._upload(u_ice_shapes=self._ice.texels)
         mapped = layer.maps is not None
-        return Contents(
+        return ShaderVariant(
             heroes=min(len(heroes), NEAR_HEROES),
             distant=len(heroes) > NEAR_HEROES,
             sheets=len(clouds.sheets),
             windows=mapped,
             decks=mapped and clouds.decks is not None,
-            heaps=mapped and clouds.heaps is not None,
+            cumuli=mapped and clouds.cumuli is not None,
             ice=bool(clouds.ice),
             sheet_map=volumes.sheet is not None,
         )

@@ -8,9 +8,9 @@ import numpy as np
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
 from acron.render.air.volume_inputs import volume_slots
-from acron.render.clouds.temporal_reprojection import History
+from acron.render.clouds.temporal_reprojection import TemporalReprojection
 from acron.render.dynamic_resolution import Detail
-from acron.render.frame_data import Feed, Moment
+from acron.render.frame_data import FrameData, FrameDataBuilder
 from acron.render.gpu.programs import check_programs, publish_includes
 from acron.render.host.camera_host import Host
 from acron.render.host.roofs import Roofs
@@ -51,7 +51,7 @@ class Painter:
         self._inputs = Inputs()
         self.public = {k: v for k, v in self._inputs.by_name.items() if k.startswith("acron_")}
         self.pipeline = Pipeline(host, quality, self._inputs.by_name, transparency)
-        self.history = History(quality)
+        self.history = TemporalReprojection(quality)
         self.exposure = 1.0
         self.flashes = True
         self.detail_level = 1.0
@@ -67,7 +67,7 @@ class Painter:
         self._wind_run_m = np.zeros(2)
         self._rain_per_m: Floats | None = None
 
-    def prepare(self, feed: Feed, view: View, dt_s: float, still: bool = False) -> None:
+    def prepare(self, feed: FrameDataBuilder, view: View, dt_s: float, still: bool = False) -> None:
         moment, inputs, pipeline = feed.moment, self._inputs, self.pipeline
         snapshot = moment.snapshot
         self._fit()
@@ -81,7 +81,7 @@ class Painter:
         inputs.set_air(moment, view, self._ease_rain(moment, dt_s))
         contents = inputs.set_clouds(moment.clouds, feed.volumes, view)._replace(
             wide_rain=snapshot.widespread_rain,
-            regional_air=bool(snapshot.locality and snapshot.locality.varies),
+            regional_air=bool(snapshot.anomaly and snapshot.anomaly.varies),
             air_map=moment.ground.light_varies,
             fog_map=moment.ground.fog_varies,
             volumes=volume_slots(len(moment.volume_optics)),
@@ -103,7 +103,7 @@ class Painter:
         self.pipeline.destroy()
         self._inputs.release()
 
-    def _show_overlays(self, moment: Moment, view: View, dt_s: float, still: bool) -> None:
+    def _show_overlays(self, moment: FrameData, view: View, dt_s: float, still: bool) -> None:
         uniforms, overlays, snapshot = (
             self._inputs.uniforms,
             self.pipeline.overlays,
@@ -136,7 +136,7 @@ class Painter:
             u_cloud_range_m=detail.cloud_range_m,
         )
 
-    def _ease_rain(self, moment: Moment, dt_s: float) -> Floats:
+    def _ease_rain(self, moment: FrameData, dt_s: float) -> Floats:
         """Drops show the moment that rain is switched on, but they take a while to fill the air."""
         wanted = moment.profiles.rain_per_m
         kept = math.exp(-dt_s * min(moment.snapshot.time_scale, 10.0) / _RAIN_FILLS_AIR_S)

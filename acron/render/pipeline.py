@@ -7,10 +7,10 @@ from typing import Any
 
 from panda3d import core as p3d
 
-from acron.render.clouds.inputs import Contents
+from acron.render.clouds.inputs import ShaderVariant
 from acron.render.dynamic_resolution import Detail
 from acron.render.gpu.programs import defines_for, is_held, load_program, note_use
-from acron.render.gpu.targets import Screen, Size, Target, cone
+from acron.render.gpu.targets import Screen, Target, TargetSize, cone
 from acron.render.host.camera_host import Host
 from acron.render.overlays.geometry import Overlays
 from acron.render.quality import Quality
@@ -21,9 +21,9 @@ _AIR = "SHAFTS", "REGIONAL_AIR", "FOG_MAP"
 _VEIL = *_AIR, "VOLUMES"
 # A pass is told only what it needs, so that few are compiled again when the sky changes.
 _CONTENTS_NEEDED = {
-    "march": (*_HEROES, *_VEIL, "SHEETS", "DECKS", "HEAPS", "ICE"),
+    "march": (*_HEROES, *_VEIL, "SHEETS", "DECKS", "CUMULI", "ICE"),
     "air": (*_HEROES, *_AIR, "WIDE_RAIN"),
-    "overlay/debug": (*_HEROES, "DECKS", "HEAPS"),
+    "overlay/debug": (*_HEROES, "DECKS", "CUMULI"),
     "plain": (*_SHADOWS, "ACRON_AIR_MAP"),
     **dict.fromkeys(
         ("composite", "overlay/heavens", "overlay/rainbow", "overlay/bolt", "overlay/flash"), _VEIL
@@ -32,7 +32,7 @@ _CONTENTS_NEEDED = {
 _CLOUD_TARGETS = "march", "survey", "resolve"
 
 
-def _scaled(size: Size, scale: float) -> Size:
+def _scaled(size: TargetSize, scale: float) -> TargetSize:
     return math.ceil(size[0] * scale), math.ceil(size[1] * scale)
 
 
@@ -50,10 +50,10 @@ class Pipeline:
             "DISPLAY_ENCODES": host.output.get_fb_properties().srgb_color,
         }
         self._programs: dict[str, p3d.Shader] = {}
-        self._contents: Contents | None = None
-        self._compiled: dict[Contents, dict[str, p3d.Shader]] = {}
-        self.size: Size = (0, 0)
-        self.cloud_size: Size = (0, 0)
+        self._contents: ShaderVariant | None = None
+        self._compiled: dict[ShaderVariant, dict[str, p3d.Shader]] = {}
+        self.size: TargetSize = (0, 0)
+        self.cloud_size: TargetSize = (0, 0)
         self._cloud_scale = quality.cloud_scale
         self.targets: list[Target] = []
         try:
@@ -145,14 +145,14 @@ class Pipeline:
         names = ("march", "resolve")
         return self.only([t for t in self.targets if t.buffer.active and t.name in names])
 
-    def resize(self, size: Size, detail: Detail) -> None:
+    def resize(self, size: TargetSize, detail: Detail) -> None:
         """A history keeps its texels until it is next drawn, so it outlives a change of detail."""
         self.size = _scaled(size, detail.picture_scale)
         self.cloud_size = _scaled(self.size, detail.cloud_scale * self._cloud_scale)
         for target in self.targets:
             target.resize(self.cloud_size if target.name in _CLOUD_TARGETS else self.size)
 
-    def specialise(self, contents: Contents, exactly: bool) -> None:
+    def specialise(self, contents: ShaderVariant, exactly: bool) -> None:
         """Use programs that can draw this.
 
         Compiling stalls a frame, so unless asked `exactly`, one with room to spare will do.

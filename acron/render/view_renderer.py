@@ -2,7 +2,7 @@
 
 from panda3d import core as p3d
 
-from acron.render.frame_data import Feed
+from acron.render.frame_data import FrameDataBuilder
 from acron.render.host.camera_host import Host
 from acron.render.host.roofs import Roofs
 from acron.render.host.view import Viewpoint
@@ -12,12 +12,12 @@ from acron.render.quality import Quality
 _OVER_THE_ROOT = 1  # the priority of a shader input
 
 
-class Outlook:
+class ViewRenderer:
     def __init__(
         self,
         host: Host,
         viewpoint: Viewpoint,
-        feed: Feed,
+        feed: FrameDataBuilder,
         roofs: Roofs,
         quality: Quality,
         transparency: bool,

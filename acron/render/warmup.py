@@ -6,11 +6,11 @@ from acron.atmosphere import Clouds, CloudVolume, Deck, Hero, Sheet
 from acron.atmosphere.noise import sheet_noise
 from acron.core.conditions import Vector
 from acron.render.clouds import shadow_volumes
-from acron.render.frame_data import Feed
+from acron.render.frame_data import FrameDataBuilder
 from acron.render.sky.luts import sky_for
 from acron.world import World
 
-_warmed: dict[World, Feed] = {}
+_warmed: dict[World, FrameDataBuilder] = {}
 
 
 def compile_kernels() -> None:
@@ -27,15 +27,15 @@ def compile_kernels() -> None:
 def warm_up(world: World) -> None:
     """Compile the kernels and build the tables that `attach` needs. Any thread may call this."""
     sheet_noise()
-    feed = Feed(world, world.scenario.camera.position_m)
+    feed = FrameDataBuilder(world, world.scenario.camera.position_m)
     _warmed.clear()  # One is enough, and a world that is never shown must not stay for good.
     _warmed[world] = feed
 
 
-def feed_for(world: World, camera_m: Vector) -> Feed:
+def feed_for(world: World, camera_m: Vector) -> FrameDataBuilder:
     feed = _warmed.pop(world, None)
     if feed is None:
-        return Feed(world, camera_m)
+        return FrameDataBuilder(world, camera_m)
     feed.update_moment(camera_m)
     feed.update_volumes()
     return feed

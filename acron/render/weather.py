@@ -15,22 +15,22 @@ from acron.core.checks import checked_number
 from acron.core.conditions import Conditions, Vector
 from acron.core.errors import AcronError, InputError
 from acron.core.settings import MAX_REACH_M
-from acron.render.dynamic_resolution import Pace
+from acron.render.dynamic_resolution import DynamicResolution
 from acron.render.gpu import readback
 from acron.render.gpu.driver import check_driver, check_threading, suited_quality
 from acron.render.host.camera_host import Host
 from acron.render.host.cameras import Cameras, check_camera
 from acron.render.host.events import Events
 from acron.render.host.roofs import Roofs
-from acron.render.host.scene_integration import Dressing
-from acron.render.host.scene_transform import Placement
+from acron.render.host.scene_integration import SceneIntegration
+from acron.render.host.scene_transform import SceneTransform
 from acron.render.host.view import Viewpoint
 from acron.render.overlays.geometry import DEBUG_VIEWS
 from acron.render.painter import Painter
 from acron.render.quality import load_quality
 from acron.render.runner import Runner
 from acron.render.scene_ground.world_ground import WorldGround
-from acron.render.view_renderer import Outlook
+from acron.render.view_renderer import ViewRenderer
 from acron.render.warmup import feed_for
 from acron.site.model import MAX_STEP_S
 from acron.world import Scenario, World, load_scenario
@@ -97,7 +97,7 @@ class Weather:
         self.quality = self._preset.name
         self.flashes: bool = _FLASHES.value
         """Whether lightning is shown. Set it False for people who are sensitive to flashes."""
-        self._pace = Pace()
+        self._pace = DynamicResolution()
         self.target_fps = target_fps
         self._debug_view: str | None = None
         self._engine, self._transparency = window.engine, transparency
@@ -110,7 +110,7 @@ class Weather:
             checked_number("ground_level", ground_level, -MAX_REACH_M, MAX_REACH_M)
 
         with ExitStack() as undo:
-            self._placement = Placement(scene, metres_per_unit, bearing_deg)
+            self._placement = SceneTransform(scene, metres_per_unit, bearing_deg)
             undo.callback(self._placement.remove)
             self._new_ground = partial(
                 WorldGround,
@@ -122,7 +122,7 @@ class Weather:
             self._ground = self._new_ground(self._world)
             undo.callback(lambda: self._ground.close())
             self._roofs = Roofs(scene, self._placement.origin, metres_per_unit)
-            self._dressing = Dressing(scene, self._placement.origin, keep_lights)
+            self._dressing = SceneIntegration(scene, self._placement.origin, keep_lights)
             undo.callback(self._dressing.remove)
             self._cameras = Cameras(self._engine, scene, windows, self._make_outlook)
             undo.callback(self._cameras.close)
@@ -318,7 +318,7 @@ class Weather:
         for outlook in self._cameras.outlooks:
             outlook.painter.start_afresh()
 
-    def _make_outlook(self, host: Host) -> Outlook:
+    def _make_outlook(self, host: Host) -> ViewRenderer:
         viewpoint = Viewpoint(host.camera, self._placement.origin, self._placement.metres_per_unit)
         if others := self._cameras.outlooks:
             feed = copy.copy(others[0].feed)
@@ -326,7 +326,7 @@ class Weather:
         else:
             self._place(host.camera)
             feed = feed_for(self._world, viewpoint.view().position_m)
-        return Outlook(host, viewpoint, feed, self._roofs, self._preset, self._transparency)
+        return ViewRenderer(host, viewpoint, feed, self._roofs, self._preset, self._transparency)
 
     def _place(self, camera: p3d.NodePath) -> None:
         self._placement.fit(self._ground.elevation_m, self._ground.plain_m, camera)

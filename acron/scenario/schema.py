@@ -19,8 +19,8 @@ from acron.core.settings import (
     Bearing,
     Coordinate,
     Number,
-    Section,
     SettingsError,
+    SettingsModel,
     Whole,
     split,
 )
@@ -32,7 +32,7 @@ from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
 from acron.regional.metar.settings import MetarSettings
 from acron.regional.metar.timeline import Timeline
 from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement
-from acron.regional.position import Placed
+from acron.regional.position import PositionSettings
 from acron.regional.stations import MOST_STATIONS, Station
 from acron.regional.wind.field import LiftSettings, WindSettings
 from acron.scenario.terrain import TerrainSettings
@@ -53,7 +53,7 @@ _OVER_MAP_M = 300.0
 _YARD_M = (-16.0, -52.0, 3.0)  # where an observer stands, from the site
 
 
-class CameraSettings(Section):
+class CameraSettings(SettingsModel):
     position_m: Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(split)] = (
         60.0,
         -140.0,
@@ -64,7 +64,7 @@ class CameraSettings(Section):
     fov_deg: Number = Field(default=50.0, ge=1, le=150)  # vertical
 
 
-class Scenario(Section):
+class Scenario(SettingsModel):
     """Every key is optional. docs/scenarios.md lists them."""
 
     version: Whole = FORMAT_VERSION
@@ -116,9 +116,9 @@ class Scenario(Section):
         lift_m = self.terrain.land.site_elevation_m - own.elevation_m if own else 0.0
         return tuple(
             (
-                Placed(latitude_deg=port.latitude_deg, longitude_deg=port.longitude_deg).place_m(
-                    site
-                ),
+                PositionSettings(
+                    latitude_deg=port.latitude_deg, longitude_deg=port.longitude_deg
+                ).place_m(site),
                 Timeline.of(dated, site, port.elevation_m + lift_m),
             )
             for port, dated in (self.metar.neighbours if self.metar else ())

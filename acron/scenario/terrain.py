@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from acron.core.arrays import Floats
 from acron.core.errors import InputError
 from acron.core.files import read_limited
-from acron.core.settings import Number, Position, Section, SettingsError, split, suggestion
+from acron.core.settings import Number, Position, SettingsError, SettingsModel, split, suggestion
 from acron.site import Settings
 from acron.terrain import Chart, LandCover, Patch, Terrain, TerrainKind
 from acron.terrain.land import HIGHEST_M, HIGHEST_SITE_M, LOWEST_SITE_M
@@ -39,17 +39,17 @@ def _cover_name(name: object) -> str:
 
 
 CoverName = Annotated[str, BeforeValidator(_cover_name)]
-Height = Annotated[Number, Field(ge=-12_000, le=HIGHEST_M)]
+Elevation = Annotated[Number, Field(ge=-12_000, le=HIGHEST_M)]
 Side = Annotated[Number, Field(ge=_SHORTEST_M, le=_LONGEST_M)]
 
 
-class PatchSettings(Section):
+class PatchSettings(SettingsModel):
     cover: CoverName = "town"
     position_m: Position = (0.0, 0.0)
     radius_m: Number = Field(default=1000.0, ge=50, le=20_000)
 
 
-class TerrainSettings(Section):
+class TerrainSettings(SettingsModel):
     kind: TerrainKind = "farmland"  # where there is no map
     elevation_m: Number | None = Field(default=None, ge=LOWEST_SITE_M, le=HIGHEST_SITE_M)
     height_map: bytes | None = Field(default=None, repr=False)  # given as a path too
@@ -57,7 +57,7 @@ class TerrainSettings(Section):
     width_m: Side | None = None  # of the maps, from west to east; None: their own
     length_m: Side | None = None  # None: in their own proportion, or as for square pixels
     centre_m: Position = (0.0, 0.0)
-    height_range_m: Annotated[tuple[Height, Height], BeforeValidator(split)] | None = None
+    height_range_m: Annotated[tuple[Elevation, Elevation], BeforeValidator(split)] | None = None
     height_encoding: Literal["metres", "feet", "terrain-rgb", "terrarium"] | None = None
     georeferenced: bool = True  # whether a map's own place and size count
     sea: bool | None = None  # None: in a map of true heights

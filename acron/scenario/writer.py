@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from acron.climate import Climate, bundled_climates, load_climate
 from acron.core.errors import InputError
 from acron.core.files import write_together
-from acron.core.settings import Section
+from acron.core.settings import SettingsModel
 from acron.regional.effect_volumes.volume import check_savable
 from acron.regional.metar.bulletin import SAVED_HEADING, saved_text
 from acron.scenario.schema import Scenario
 from acron.upper_air import parse_sounding
 
 
-class Outside(NamedTuple):
+class ExternalFile(NamedTuple):
     """How the file that a scenario's key names travels with the scenario."""
 
     suffix: str
@@ -43,14 +43,14 @@ def _has_bundled_climate(scenario: Scenario) -> bool:
 
 
 # Every key that names a file must be here, or a saved world would depend on that file.
-OUTSIDE_FILES = {
-    "climate": Outside(
+EXTERNAL_FILES = {
+    "climate": ExternalFile(
         ".dat",
         lambda scenario: scenario.climate.content if scenario.climate else None,
         Climate,
         _has_bundled_climate,
     ),
-    "metar.source": Outside(
+    "metar.source": ExternalFile(
         ".txt",
         _reports_text,
         lambda content: (
@@ -58,20 +58,20 @@ OUTSIDE_FILES = {
         ),  # 0.1.0 had none
         lambda scenario: bool(scenario.metar and scenario.metar.is_live),
     ),
-    "sounding": Outside(
+    "sounding": ExternalFile(
         ".txt",
         lambda scenario: scenario.sounding.content if scenario.sounding else None,
         parse_sounding,
     ),
-    "terrain.height_map": Outside(".heights", attrgetter("terrain.height_map"), bytes),
-    "terrain.cover_map": Outside(".cover", attrgetter("terrain.cover_map"), bytes),
+    "terrain.height_map": ExternalFile(".heights", attrgetter("terrain.height_map"), bytes),
+    "terrain.cover_map": ExternalFile(".cover", attrgetter("terrain.cover_map"), bytes),
 }
 
 
 def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Every key that names no file, as JSON takes it, and the files by their keys."""
     check_savable(scenario.effect_volumes)
-    files = {key: outside.content(scenario) for key, outside in OUTSIDE_FILES.items()}
+    files = {key: outside.content(scenario) for key, outside in EXTERNAL_FILES.items()}
     keys = scenario.model_dump(mode="json", exclude=_excluded())
     if scenario.metar and "url" not in scenario.metar.model_fields_set:
         del keys["metar"]["url"]  # it is this machine's, and may hold a key to the service
@@ -80,7 +80,7 @@ def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
 
 def unpacked(keys: dict[str, Any], files: Mapping[str, bytes]) -> Scenario:
     """The scenario that was `packed`. It reads no file and fetches nothing."""
-    for key, outside in OUTSIDE_FILES.items():
+    for key, outside in EXTERNAL_FILES.items():
         with suppress(KeyError, TypeError):
             *tables, name = key.split(".")
             table = keys
@@ -106,7 +106,7 @@ def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
     if not target.name:
         raise InputError(f"cannot write {target}: it is a folder")
     pieces: dict[Path, list[bytes]] = {}
-    for key, outside in OUTSIDE_FILES.items():
+    for key, outside in EXTERNAL_FILES.items():
         content = outside.content(scenario)
         if content is not None and outside.needs_no_file(scenario):
             value = attrgetter(key)(scenario)
@@ -121,7 +121,7 @@ def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
 def _given_keys(scenario: Scenario) -> dict[str, Any]:
     """Those that were set, or that METAR reports or a climate filled in."""
     check_savable(scenario.effect_volumes)
-    tables = {name for name, value in scenario if isinstance(value, Section)}
+    tables = {name for name, value in scenario if isinstance(value, SettingsModel)}
     given = scenario.model_construct(
         scenario.model_fields_set | tables | {"version", "name"}, **dict(scenario)
     )
@@ -133,7 +133,7 @@ def _given_keys(scenario: Scenario) -> dict[str, Any]:
 
 def _excluded() -> dict[str, Any]:
     excluded: dict[str, Any] = {}
-    for key in OUTSIDE_FILES:
+    for key in EXTERNAL_FILES:
         _put(excluded, key, True)
     return excluded
 

@@ -23,14 +23,14 @@ from acron.site.forcing_series import (
     KNOTS_A_DAY,
     MARGIN_DAYS,
     Days,
-    Observed,
-    Source,
+    ObservedForcing,
+    SeriesSource,
     daily_mean,
     stratiform_share,
 )
-from acron.site.plan import planned_course
+from acron.site.plan import planned_series
 from acron.site.settings import FogMode, Settings
-from acron.site.thermal_cover import MOST_STRENGTH, Thermals, cloud_area
+from acron.site.thermal_cover import MOST_STRENGTH, ThermalForcing, cloud_area
 from acron.storms.cell import Cell
 from acron.upper_air import Sounding
 from acron.upper_air.column import freezing_levels_m
@@ -40,7 +40,7 @@ from acron.upper_air.wind import hemisphere_of, sounded_steering_mps
 QUARTER_S = DAY_S / KNOTS_A_DAY
 _DAYS_AHEAD = 90
 
-Passing = Callable[[float, float], list[Cell]]
+CellFinder = Callable[[float, float], list[Cell]]
 """The cells, of an endless supply, that come near the site from one time to another."""
 
 
@@ -56,19 +56,19 @@ class Surroundings:
     steady_rain_mm_h: float = 0.0  # from a deck that never opens
     cells: tuple[Cell, ...] | None = None  # all storm cells; None: only the plan's, if it has one
     rain_fade_s: float = 0.0  # over which planned rain gives way to manual rain, and back
-    source: Source | None = None  # of the days' weather; None: the plan in the `Settings`
+    source: SeriesSource | None = None  # of the days' weather; None: the plan in the `Settings`
     observed: bool = False  # the source's air, cover, haze and fog stand as they are
     has_tiles: bool = False  # then its fog is radiation fog, which wind and cloud disperse
     history_days: int = 1  # run before the start day, to fill the stores
     old_snow_mm: float = 0.0  # lying when that history begins, as water
     past_air_c: tuple[float, ...] = ()  # every twelve hours before it, for a world's frost
     delay_s: float = 0.0  # the plan's start and its rain come this much later on the clock
-    passing: Passing | None = None
+    passing: CellFinder | None = None
     gust: Callable[[Records, Values], None] | None = None  # adds gusts to rows, given their clocks
     drifts: bool = True  # False: the wind carries no cloud
     sounding: Sounding | None = None  # of the upper air; None: as is usual for place and season
     wind_sounding: Sounding | None = None  # whose wind carries the cloud
-    thermals: Thermals | None = None
+    thermals: ThermalForcing | None = None
 
 
 class Forcing:
@@ -175,12 +175,12 @@ def days_and_knots(
     asked = Days(index, np.datetime64(settings.date) + index, sunrise_h, sunset_h)
     pinned = surroundings.cover
     if surroundings.source:
-        course = surroundings.source(asked)
+        series = surroundings.source(asked)
     else:
-        course = planned_course(
+        series = planned_series(
             settings, settings.clouds.cover if pinned is None else pinned, asked
         )
-    steering_mps = course.steering_mps or physics.wind_vector(course.wind_mps, course.wind_from_deg)
+    steering_mps = series.steering_mps or physics.wind_vector(series.wind_mps, series.wind_from_deg)
     if surroundings.wind_sounding:
         sounded_mps = sounded_steering_mps(
             surroundings.wind_sounding,
@@ -189,30 +189,30 @@ def days_and_knots(
         )
         steering_mps = sounded_mps.real, sounded_mps.imag
     steering_east_mps, steering_north_mps = steering_mps if surroundings.drifts else (0.0, 0.0)
-    observed = course.observed or Observed(
+    observed = series.observed or ObservedForcing(
         turbulence_intensity=settings.turbulence_intensity,
         sheet_cover=float(surroundings.sheet_cover),
         upper_cover=float(max(surroundings.upper_cover, surroundings.sheet_cover)),
     )
-    cover = course.cover if pinned is None else float(pinned)
-    layer_cover = course.layer_cover
+    cover = series.cover if pinned is None else float(pinned)
+    layer_cover = series.layer_cover
     thermal_area = 0.0
     if thermals := surroundings.thermals:
-        of_tiles = thermals.tile_factor * np.clip(course.convection, 0.0, MOST_STRENGTH)
+        of_tiles = thermals.tile_factor * np.clip(series.convection, 0.0, MOST_STRENGTH)
         capped = (1.0 - thermals.blue_share) * (thermals.strength + of_tiles)
         thermal_area = capped * cloud_area(*solar_angles)
     thinning = physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, surroundings.elevation_m)
     zeros = np.zeros((index.size, KNOTS_A_DAY))
-    air_c = zeros + course.air_c
-    mean_air_c = daily_mean(air_c) if course.mean_air_c is None else zeros + course.mean_air_c
+    air_c = zeros + series.air_c
+    mean_air_c = daily_mean(air_c) if series.mean_air_c is None else zeros + series.mean_air_c
     days = _table(
         index.shape,
         index=index,
         day_of_year=day_of_year,
         sunrise_h=sunrise_h,
         sunset_h=sunset_h,
-        low_c=course.low_c,
-        high_c=course.high_c,
+        low_c=series.low_c,
+        high_c=series.high_c,
     )
     knots = _table(
         (index.size, KNOTS_A_DAY),
@@ -222,19 +222,19 @@ def days_and_knots(
         air_c=air_c,
         mean_air_c=mean_air_c,
         freezing_above_m=_freezing_above_m(settings, surroundings, day_of_year, air_c, mean_air_c),
-        dew_point_c=course.dew_point_c,
-        pressure_hpa=course.sea_level_pressure_hpa * thinning,
+        dew_point_c=series.dew_point_c,
+        pressure_hpa=series.sea_level_pressure_hpa * thinning,
         cover=cover,
         layer_cover=cover * stratiform_share(cover) if layer_cover is None else layer_cover,
         thermal_area=thermal_area,
-        warmth=course.warmth,
-        wind_mps=course.wind_mps,
-        wind_from_deg=course.wind_from_deg,
-        night_wind_share=course.night_wind_share,
+        warmth=series.warmth,
+        wind_mps=series.wind_mps,
+        wind_from_deg=series.wind_from_deg,
+        night_wind_share=series.night_wind_share,
         steering_east_mps=steering_east_mps,
         steering_north_mps=steering_north_mps,
-        rain_mm_h=course.rain_mm_h,
-        closure=course.closure,
+        rain_mm_h=series.rain_mm_h,
+        rain_deck_cover=series.rain_deck_cover,
         **observed._asdict(),
     )
     return days[MARGIN_DAYS:-MARGIN_DAYS].ravel(), knots[MARGIN_DAYS:-MARGIN_DAYS].ravel()

@@ -23,7 +23,7 @@ class Days(NamedTuple):
     sunset_h: Values
 
 
-class Observed(NamedTuple):
+class ObservedForcing(NamedTuple):
     """What a source that has seen the weather knows, and the site would otherwise work out."""
 
     haze_per_m: Values = 0.0
@@ -37,7 +37,7 @@ class Observed(NamedTuple):
     least_snow_mm: Values = 0.0  # that must lie, as water, for there to be snow to blow
 
 
-class Course(NamedTuple):
+class ForcingSeries(NamedTuple):
     """Values that broadcast to a row for each of the `Days` and a column for each of `KNOT_HOURS`.
 
     The kernel joins them with straight lines, so no source can make the weather jump. The first
@@ -56,15 +56,15 @@ class Course(NamedTuple):
     wind_from_deg: Values
     night_wind_share: Values = 1.0  # what is left of that wind while the sun is down
     rain_mm_h: Values = 0.0  # from a deck, the same everywhere
-    closure: Values = 0.0  # how far that deck has taken the sky, 0..1
+    rain_deck_cover: Values = 0.0  # how far that deck has taken the sky, 0..1
     layer_cover: Values | None = None  # without the cumulus; None: by the `stratiform_share`
     convection: Values = 0.0  # the strength that tiles give thermals
     mean_air_c: Values | None = None  # of the air mass; None: the `daily_mean` of the air
     steering_mps: tuple[Values, Values] | None = None  # east and north; None: the wind itself
-    observed: Observed | None = None  # for `Surroundings` that are `observed`
+    observed: ObservedForcing | None = None  # for `Surroundings` that are `observed`
 
 
-Source: TypeAlias = Callable[[Days], Course]
+SeriesSource: TypeAlias = Callable[[Days], ForcingSeries]
 
 
 @formula

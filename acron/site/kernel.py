@@ -8,23 +8,23 @@ from numpy.typing import NDArray
 from acron import physics
 from acron.core.arrays import Record, Records
 from acron.core.interpolation import clamp, mix, smoothstep
-from acron.core.jit.kernels import fast_lean_kernel, formula
+from acron.core.jit.kernels import fast_noalloc_kernel, formula
 from acron.core.units import DAY_S, HOUR_S
 from acron.physics.precipitation import ALL_SNOW_C, NO_SNOW_C
-from acron.physics.radiation import clear_sky_ghi_by_sine, overlay
+from acron.physics.radiation import clear_sky_ghi_by_sine, random_overlap
 from acron.physics.wind import GUST_SIGMAS
 from acron.site import fog, noise
 from acron.site.angles import bearing_deg, wrapped_deg
 from acron.site.forcing import QUARTER_S
 from acron.site.forcing_series import KNOTS_A_DAY, stratiform_share
 from acron.site.prognostic import carry, eased, faded
-from acron.site.state import REPORT, STATE
+from acron.site.state import DIAGNOSTICS_DTYPE, STATE_DTYPE
 from acron.site.thermal_cover import cover_of_area, heated_share
 from acron.site.water import water_shares
-from acron.storms.cell import fill_stage
+from acron.storms.cell import fill_cell_state
 from acron.storms.surface import (
-    Below,
-    below_cells,
+    CellSurfaceEffects,
+    cell_surface_effects,
     rain_cooled,
     rain_darkness,
     soaking,
@@ -36,7 +36,7 @@ _FIXED_FOG_DEPTH_M = 300.0
 _EVAPORATING_MM_H_PER_M2 = 1.5e-6
 _STEEPEST_SATURATION_HPA_PER_C = 0.51  # up to `NO_SNOW_C`
 _LEAST_PSYCHROMETRIC_PER_C = 6.2e-4  # times the pressure
-STATE_WORDS, _REPORT_WORDS = STATE.itemsize // 8, REPORT.itemsize // 8
+STATE_WORDS, _REPORT_WORDS = STATE_DTYPE.itemsize // 8, DIAGNOSTICS_DTYPE.itemsize // 8
 _HAIL_COUNTS = 0.1  # the share from which what falls is called hail
 
 
@@ -48,17 +48,17 @@ def _knot_before(days: Records, clock_s: float) -> tuple[int, float]:
 
 
 @formula
-def _clock(report: Record, place: Record, day: Record) -> None:
-    report.sim_s = report.clock_s - place.start_s
-    report.day_index = day.index
-    report.day_of_year = day.day_of_year
-    report.local_hour = (report.clock_s - day.index * DAY_S) / HOUR_S
-    report.sunrise_h, report.sunset_h = day.sunrise_h, day.sunset_h
-    report.day_low_c, report.day_high_c = day.low_c, day.high_c
+def _clock(diagnostics: Record, place: Record, day: Record) -> None:
+    diagnostics.sim_s = diagnostics.clock_s - place.start_s
+    diagnostics.day_index = day.index
+    diagnostics.day_of_year = day.day_of_year
+    diagnostics.local_hour = (diagnostics.clock_s - day.index * DAY_S) / HOUR_S
+    diagnostics.sunrise_h, diagnostics.sunset_h = day.sunrise_h, day.sunset_h
+    diagnostics.day_low_c, diagnostics.day_high_c = day.low_c, day.high_c
 
 
 @formula
-def _sun(report: Record, knots: Records, row: int, share: float) -> None:
+def _sun(diagnostics: Record, knots: Records, row: int, share: float) -> None:
     """Follow the sun on Lagrange's cubic through four knots: within 0.0001° of its circle."""
     before, after, beyond = share + 1.0, share - 1.0, share - 2.0
     weights = (
@@ -73,359 +73,440 @@ def _sun(report: Record, knots: Records, row: int, share: float) -> None:
         east += weights[at] * knot.sun_east
         north += weights[at] * knot.sun_north
         up += weights[at] * knot.sun_up
-    report.sun_elevation_deg = bearing_deg(up, math.sqrt(east**2 + north**2))
-    report.sun_azimuth_deg = wrapped_deg(bearing_deg(east, north))
-    report.clear_ghi_wm2 = clear_sky_ghi_by_sine(up / 6.0) if up > 0.0 else 0.0
+    diagnostics.sun_elevation_deg = bearing_deg(up, math.sqrt(east**2 + north**2))
+    diagnostics.sun_azimuth_deg = wrapped_deg(bearing_deg(east, north))
+    diagnostics.clear_ghi_wm2 = clear_sky_ghi_by_sine(up / 6.0) if up > 0.0 else 0.0
 
 
 @formula
 def _deck_rain(
-    report: Record,
-    memory: Record,
+    diagnostics: Record,
+    prognostic: Record,
     place: Record,
-    course_mm_h: float,
-    course_closure: float,
+    series_mm_h: float,
+    series_deck_cover: float,
     spread_c: float,
 ) -> None:
     """Fill in the rain that falls everywhere, and its cloud."""
-    since_s = report.clock_s - memory.command_s
-    report.plan_share = faded(memory.plan_share, since_s, place.rain_fade_s)
-    plan_mm_h = gloom_mm_h = place.steady_rain_mm_h + course_mm_h
-    closure = 1.0 if place.steady_rain_mm_h > 0.0 else 0.0
+    since_s = diagnostics.clock_s - prognostic.command_s
+    diagnostics.plan_share = faded(prognostic.plan_share, since_s, place.rain_fade_s)
+    plan_mm_h = gloom_mm_h = place.steady_rain_mm_h + series_mm_h
+    rain_deck_cover = 1.0 if place.steady_rain_mm_h > 0.0 else 0.0
     if place.deck_total_mm > 0.0:
         mean_mm_h = place.deck_total_mm * HOUR_S / place.rain_window_s
-        progress = (report.clock_s - place.rain_start_s) / place.rain_window_s
+        progress = (diagnostics.clock_s - place.rain_start_s) / place.rain_window_s
         if 0.0 < progress < 1.0:
             plan_mm_h += mean_mm_h * physics.rain_plan_intensity(progress)
         outside_s = (abs(progress - 0.5) - 0.5) * place.rain_window_s
-        closure = overlay(closure, 1.0 - smoothstep(0.0, _DECK_GATHERS_S, outside_s))
+        rain_deck_cover = random_overlap(
+            rain_deck_cover, 1.0 - smoothstep(0.0, _DECK_GATHERS_S, outside_s)
+        )
         gloom_mm_h += mean_mm_h
-    manual_mm_h = faded(memory.manual_mm_h, since_s, place.rain_fade_s)
-    report.deck_rain_mm_h = manual_mm_h + plan_mm_h * report.plan_share
+    manual_mm_h = faded(prognostic.manual_mm_h, since_s, place.rain_fade_s)
+    diagnostics.deck_rain_mm_h = manual_mm_h + plan_mm_h * diagnostics.plan_share
     # A course's air is already that of its own rain.
-    own_mm_h = manual_mm_h + (plan_mm_h - course_mm_h) * report.plan_share
-    memory.soaking_goal = soaking(own_mm_h, spread_c) if own_mm_h > 0.0 else 0.0
-    own_closure = overlay(eased(memory.manual_closure, since_s), closure)
-    report.deck_closure = overlay(own_closure, course_closure)
-    darkness = overlay(closure, course_closure) * rain_darkness(gloom_mm_h * report.plan_share)
-    report.deck_darkness = overlay(eased(memory.manual_darkness, since_s), darkness)
+    own_mm_h = manual_mm_h + (plan_mm_h - series_mm_h) * diagnostics.plan_share
+    prognostic.soaking_goal = soaking(own_mm_h, spread_c) if own_mm_h > 0.0 else 0.0
+    own_deck_cover = random_overlap(eased(prognostic.manual_deck_cover, since_s), rain_deck_cover)
+    diagnostics.rain_deck_cover = random_overlap(own_deck_cover, series_deck_cover)
+    darkness = random_overlap(rain_deck_cover, series_deck_cover) * rain_darkness(
+        gloom_mm_h * diagnostics.plan_share
+    )
+    diagnostics.deck_darkness = random_overlap(eased(prognostic.manual_darkness, since_s), darkness)
 
 
 @formula
-def _cells(report: Record, memory: Record, place: Record, cells: Records, stages: Records) -> Below:
+def _cells(
+    diagnostics: Record, prognostic: Record, place: Record, cells: Records, cell_states: Records
+) -> CellSurfaceEffects:
     """Bring the cells up to now, and add what they do at the site."""
     # Rain loses water by the length of its fall and the dryness of the air, for which the
     # condensation level stands.
-    fall_m = memory.cloud_base_m if place.base_follows else place.base_above_m
-    dryness_m = memory.cloud_base_m * (1.0 - memory.soaking)
-    memory.evaporating_mm_h = _EVAPORATING_MM_H_PER_M2 * max(fall_m, 0.0) * dryness_m
+    fall_m = prognostic.cloud_base_m if place.base_follows else place.base_above_m
+    dryness_m = prognostic.cloud_base_m * (1.0 - prognostic.soaking)
+    prognostic.evaporating_mm_h = _EVAPORATING_MM_H_PER_M2 * max(fall_m, 0.0) * dryness_m
     for index in range(cells.size):
-        fill_stage(stages[index], cells[index], report.clock_s, memory.evaporating_mm_h)
-    return add_cells(report, cells, stages)
+        fill_cell_state(
+            cell_states[index], cells[index], diagnostics.clock_s, prognostic.evaporating_mm_h
+        )
+    return add_cells(diagnostics, cells, cell_states)
 
 
 @formula
-def add_cells(report: Record, cells: Records, stages: Records) -> Below:
+def add_cells(diagnostics: Record, cells: Records, cell_states: Records) -> CellSurfaceEffects:
     """Add what the cells do at the site to the deck's rain and darkness."""
-    below = below_cells(cells, stages, report, 0.0, 0.0)
-    report.rain_mm_h = report.deck_rain_mm_h + below.rain_mm_h
-    report.hail_share = below.hail_mm_h / report.rain_mm_h if below.hail_mm_h > 0.0 else 0.0
-    report.storm_darkness = overlay(report.deck_darkness, below.darkness)
+    below = cell_surface_effects(cells, cell_states, diagnostics, 0.0, 0.0)
+    diagnostics.rain_mm_h = diagnostics.deck_rain_mm_h + below.rain_mm_h
+    diagnostics.hail_share = (
+        below.hail_mm_h / diagnostics.rain_mm_h if below.hail_mm_h > 0.0 else 0.0
+    )
+    diagnostics.storm_darkness = random_overlap(diagnostics.deck_darkness, below.darkness)
     return below
 
 
 @formula
 def _what_falls(
-    report: Record, memory: Record, air_c: float, dew_c: float, humidity: float, may_fall: bool
+    diagnostics: Record,
+    prognostic: Record,
+    air_c: float,
+    dew_c: float,
+    humidity: float,
+    may_fall: bool,
 ) -> None:
     """Fill in how frozen it is. Evaporation keeps the wet bulb, so this holds under cells too."""
     # The wet bulb costs as much as all the rest. A close lower bound serves while nothing falls,
     # and where the answer is plain.
-    lift = _LEAST_PSYCHROMETRIC_PER_C * report.pressure_hpa / _STEEPEST_SATURATION_HPA_PER_C
+    lift = _LEAST_PSYCHROMETRIC_PER_C * diagnostics.pressure_hpa / _STEEPEST_SATURATION_HPA_PER_C
     wet_c = (dew_c + lift * air_c) / (1.0 + lift)
-    shift_c = report.wet_bulb_shift_c
+    shift_c = diagnostics.wet_bulb_shift_c
     if may_fall and air_c + shift_c > ALL_SNOW_C and wet_c + shift_c < NO_SNOW_C:
-        wet_c = physics.wet_bulb_c(air_c, humidity, report.pressure_hpa)
-    report.snow_share = memory.snow_share = physics.snow_share(wet_c + shift_c)
+        wet_c = physics.wet_bulb_c(air_c, humidity, diagnostics.pressure_hpa)
+    diagnostics.snow_share = prognostic.snow_share = physics.snow_share(wet_c + shift_c)
 
 
 @formula
 def _cloud(
-    report: Record, memory: Record, place: Record, last: Record, coming: Record, share: float
+    diagnostics: Record,
+    prognostic: Record,
+    place: Record,
+    last: Record,
+    coming: Record,
+    share: float,
 ) -> float:
     """Fill in the low deck and the open land's cover. Return the cover of all low cloud."""
     cover, warmth = mix(last.cover, coming.cover, share), mix(last.warmth, coming.warmth, share)
-    report.deck_stratiform = stratiform_share(cover)
+    diagnostics.deck_stratiform = stratiform_share(cover)
     if place.layer_only:
         cover = mix(last.layer_cover, coming.layer_cover, share)
     elif place.cover_varies:
-        convection = 0.4 * min(cover, 0.25) * warmth * warmth * (1.0 - report.deck_stratiform)
-        wander = noise.between_knots(memory.knots, noise.COVER, report.clock_s)
+        convection = 0.4 * min(cover, 0.25) * warmth * warmth * (1.0 - diagnostics.deck_stratiform)
+        wander = noise.between_knots(prognostic.knots, noise.COVER, diagnostics.clock_s)
         cover = clamp(cover + convection + 0.15 * cover * (1.0 - cover) * wander, 0.0, 1.0)
-    cover = report.deck_cover = overlay(cover, report.deck_closure)
+    cover = diagnostics.deck_cover = random_overlap(cover, diagnostics.rain_deck_cover)
     sheet_cover = mix(last.sheet_cover, coming.sheet_cover, share)
     area = mix(last.thermal_area, coming.thermal_area, share)
     if area > 0.0:
-        area *= heated_share(cover, sheet_cover, water_shares(memory.water)[2])
-        cover = overlay(cover, cover_of_area(area))
-    report.open_cover = overlay(cover, sheet_cover)
+        area *= heated_share(cover, sheet_cover, water_shares(prognostic.water)[2])
+        cover = random_overlap(cover, cover_of_area(area))
+    diagnostics.ambient_cover = random_overlap(cover, sheet_cover)
     return float(cover)
 
 
 @formula
 def _wind(
-    report: Record, memory: Record, place: Record, last: Record, coming: Record, share: float
+    diagnostics: Record,
+    prognostic: Record,
+    place: Record,
+    last: Record,
+    coming: Record,
+    share: float,
 ) -> None:
     """Fill in the wind of the open land and the gusts."""
-    memory.steering_east_mps = mix(last.steering_east_mps, coming.steering_east_mps, share)
-    memory.steering_north_mps = mix(last.steering_north_mps, coming.steering_north_mps, share)
-    report.hemisphere = place.hemisphere
+    prognostic.steering_east_mps = mix(last.steering_east_mps, coming.steering_east_mps, share)
+    prognostic.steering_north_mps = mix(last.steering_north_mps, coming.steering_north_mps, share)
+    diagnostics.hemisphere = place.hemisphere
     turn_deg = wrapped_deg(coming.wind_from_deg - last.wind_from_deg + 180.0) - 180.0
     from_deg = last.wind_from_deg + turn_deg * share
 
-    mixing = smoothstep(0.0, 25.0, report.sun_elevation_deg)
+    mixing = smoothstep(0.0, 25.0, diagnostics.sun_elevation_deg)
     stirred = mix(mix(last.night_wind_share, coming.night_wind_share, share), 1.0, mixing)
-    report.open_wind_mps = mix(last.wind_mps, coming.wind_mps, share) * stirred
-    report.turbulence_intensity = mix(last.turbulence_intensity, coming.turbulence_intensity, share)
-    lull = noise.between_knots(memory.knots, noise.WIND, report.clock_s)
-    swing = 0.64 * lull + 0.8 * noise.gust(place.gust_key, report.clock_s)
-    report.gustiness = max(1.0 + report.turbulence_intensity * swing, 0.0)
-    veer = noise.between_knots(memory.knots, noise.VEER, report.clock_s)
-    report.open_wind_from_deg = wrapped_deg(from_deg + 45.0 * report.turbulence_intensity * veer)
+    diagnostics.ambient_wind_mps = mix(last.wind_mps, coming.wind_mps, share) * stirred
+    diagnostics.turbulence_intensity = mix(
+        last.turbulence_intensity, coming.turbulence_intensity, share
+    )
+    lull = noise.between_knots(prognostic.knots, noise.WIND, diagnostics.clock_s)
+    swing = 0.64 * lull + 0.8 * noise.gust(place.gust_key, diagnostics.clock_s)
+    diagnostics.gustiness = max(1.0 + diagnostics.turbulence_intensity * swing, 0.0)
+    veer = noise.between_knots(prognostic.knots, noise.VEER, diagnostics.clock_s)
+    diagnostics.ambient_wind_from_deg = wrapped_deg(
+        from_deg + 45.0 * diagnostics.turbulence_intensity * veer
+    )
 
 
 @formula
-def _wind_at_site(report: Record, place: Record, below: Below) -> None:
+def _wind_at_site(diagnostics: Record, place: Record, below: CellSurfaceEffects) -> None:
     """Add the cells' outflow to the wind of the open land."""
-    mean_mps, report.wind_from_deg = report.open_wind_mps, report.open_wind_from_deg
+    mean_mps, diagnostics.wind_from_deg = (
+        diagnostics.ambient_wind_mps,
+        diagnostics.ambient_wind_from_deg,
+    )
     if below.outflow_east_mps != 0.0 or below.outflow_north_mps != 0.0:
-        east_mps, north_mps = physics.wind_vector(mean_mps, report.wind_from_deg)
+        east_mps, north_mps = physics.wind_vector(mean_mps, diagnostics.wind_from_deg)
         east_mps, north_mps = east_mps + below.outflow_east_mps, north_mps + below.outflow_north_mps
         mean_mps = math.hypot(east_mps, north_mps)
-        report.wind_from_deg = wrapped_deg(bearing_deg(-east_mps, -north_mps))
-    report.wind_mps = mean_mps * report.gustiness
-    report.gust_mps = max(
-        mean_mps * (1.0 + GUST_SIGMAS * report.turbulence_intensity), report.wind_mps
+        diagnostics.wind_from_deg = wrapped_deg(bearing_deg(-east_mps, -north_mps))
+    diagnostics.wind_mps = mean_mps * diagnostics.gustiness
+    diagnostics.gust_mps = max(
+        mean_mps * (1.0 + GUST_SIGMAS * diagnostics.turbulence_intensity), diagnostics.wind_mps
     )
-    report.wind_crop_mps = report.wind_mps * place.crop_wind_ratio
+    diagnostics.wind_crop_mps = diagnostics.wind_mps * place.crop_wind_ratio
 
 
 @formula
-def _murk(
-    report: Record, memory: Record, place: Record, last: Record, coming: Record, share: float
+def _haze_and_fog(
+    diagnostics: Record,
+    prognostic: Record,
+    place: Record,
+    last: Record,
+    coming: Record,
+    share: float,
 ) -> None:
     """Fill in the fog: the one that was seen, with its haze, or the site's own."""
-    report.blown_snow_mm_h = mix(last.blown_snow_mm_h, coming.blown_snow_mm_h, share)
+    diagnostics.blown_snow_mm_h = mix(last.blown_snow_mm_h, coming.blown_snow_mm_h, share)
     if place.observed:
-        report.haze_per_m = mix(last.haze_per_m, coming.haze_per_m, share)
-        report.fog_per_m = mix(last.fog_per_m, coming.fog_per_m, share)
+        diagnostics.haze_per_m = mix(last.haze_per_m, coming.haze_per_m, share)
+        diagnostics.fog_per_m = mix(last.fog_per_m, coming.fog_per_m, share)
         if place.has_tiles:
-            report.fog_per_m = fog.undispersed_per_m(
-                report.fog_per_m, report.open_wind_mps, report.open_cover
+            diagnostics.fog_per_m = fog.undispersed_per_m(
+                diagnostics.fog_per_m, diagnostics.ambient_wind_mps, diagnostics.ambient_cover
             )
-        report.fogginess = fog.fogginess_of(report.fog_per_m)
-        report.fog_depth_m = mix(last.fog_depth_m, coming.fog_depth_m, share)
+        diagnostics.fogginess = fog.fogginess_of(diagnostics.fog_per_m)
+        diagnostics.fog_depth_m = mix(last.fog_depth_m, coming.fog_depth_m, share)
     else:
-        report.fog_per_m = fog.fog_extinction_per_m(memory.fogginess)
-        report.fogginess = memory.fogginess
-        report.fog_depth_m = fog.fog_depth_m(memory.fogginess)
+        diagnostics.fog_per_m = fog.fog_extinction_per_m(prognostic.fogginess)
+        diagnostics.fogginess = prognostic.fogginess
+        diagnostics.fog_depth_m = fog.fog_depth_m(prognostic.fogginess)
 
 
 @formula
-def _visibility(report: Record, place: Record) -> None:
+def _visibility(diagnostics: Record, place: Record) -> None:
     others_per_m = place.air_per_m
-    if report.rain_mm_h > 0.0 and report.snow_share == 0.0:
-        others_per_m += physics.rain_extinction_per_m(report.rain_mm_h)
-    elif report.rain_mm_h > 0.0:
-        others_per_m += physics.precipitation_extinction_per_m(report.rain_mm_h, report.snow_share)
+    if diagnostics.rain_mm_h > 0.0 and diagnostics.snow_share == 0.0:
+        others_per_m += physics.rain_extinction_per_m(diagnostics.rain_mm_h)
+    elif diagnostics.rain_mm_h > 0.0:
+        others_per_m += physics.precipitation_extinction_per_m(
+            diagnostics.rain_mm_h, diagnostics.snow_share
+        )
     if place.fixed_visibility_m > 0.0:
         spare_per_m = max(physics.KOSCHMIEDER / place.fixed_visibility_m - others_per_m, 0.0)
-        report.haze_per_m = min(report.haze_per_m, spare_per_m)
-        report.fog_per_m = spare_per_m - report.haze_per_m
-        report.fogginess = fog.fogginess_of(report.fog_per_m)
-        report.fog_depth_m = _FIXED_FOG_DEPTH_M
-        report.visibility_m = place.fixed_visibility_m
+        diagnostics.haze_per_m = min(diagnostics.haze_per_m, spare_per_m)
+        diagnostics.fog_per_m = spare_per_m - diagnostics.haze_per_m
+        diagnostics.fogginess = fog.fogginess_of(diagnostics.fog_per_m)
+        diagnostics.fog_depth_m = _FIXED_FOG_DEPTH_M
+        diagnostics.visibility_m = place.fixed_visibility_m
     else:
-        total_per_m = others_per_m + report.haze_per_m + report.fog_per_m
-        report.visibility_m = physics.visibility_m(total_per_m)
+        total_per_m = others_per_m + diagnostics.haze_per_m + diagnostics.fog_per_m
+        diagnostics.visibility_m = physics.visibility_m(total_per_m)
 
 
 @formula
 def _energy(
-    report: Record, cover: float, darkness: float, air_c: float, dew_point_c: float
+    diagnostics: Record, cover: float, darkness: float, air_c: float, dew_point_c: float
 ) -> tuple[float, float, float]:
     """The sky's transmission, the net radiation and the potential evaporation."""
     transmission = physics.cloud_transmission(cover) * storm_dimming(darkness)
-    ghi_wm2 = report.clear_ghi_wm2 * transmission
+    ghi_wm2 = diagnostics.clear_ghi_wm2 * transmission
     net_wm2 = physics.net_radiation_wm2(ghi_wm2, air_c, dew_point_c, cover)
     if net_wm2 <= 0.0:
         return transmission, net_wm2, 0.0
-    return transmission, net_wm2, physics.priestley_taylor_mm_h(net_wm2, air_c, report.pressure_hpa)
+    return (
+        transmission,
+        net_wm2,
+        physics.priestley_taylor_mm_h(net_wm2, air_c, diagnostics.pressure_hpa),
+    )
 
 
 @formula
 def _surface(
-    report: Record, memory: Record, place: Record, shade: float, humidity: float, wet: bool
+    diagnostics: Record, prognostic: Record, place: Record, shade: float, humidity: float, wet: bool
 ) -> None:
     """Fill in the energy at the ground, from the cells' shade and the open land's humidity.
 
     Drying is worked out only if some place may be `wet`.
     """
-    air_c, cover = report.open_air_c, report.open_cover
+    air_c, cover = diagnostics.ambient_air_c, diagnostics.ambient_cover
     transmission, net_wm2, potential_mm_h = _energy(
-        report, cover, report.deck_darkness, air_c, report.open_dew_point_c
+        diagnostics, cover, diagnostics.deck_darkness, air_c, diagnostics.ambient_dew_point_c
     )
     # One rate of drying and one of melting, for the whole land, keep a cell's track a simple field.
-    memory.melt_mm_h = physics.snow_melt_mm_h(air_c, report.clear_ghi_wm2 * transmission)
-    memory.drying_mm_h = 0.0
-    if wet and report.deck_rain_mm_h == 0.0:
-        low_wind_mps = report.open_wind_mps * place.screen_wind_ratio
-        by_wind_mm_h = physics.wind_drying_mm_h(air_c, humidity, low_wind_mps, report.pressure_hpa)
-        memory.drying_mm_h = max(potential_mm_h, by_wind_mm_h)
-    if shade > 0.0 or report.air_c < air_c:
-        transmission, net_wm2, potential_mm_h = _energy(
-            report, overlay(cover, shade), report.storm_darkness, report.air_c, report.dew_point_c
+    prognostic.melt_mm_h = physics.snow_melt_mm_h(air_c, diagnostics.clear_ghi_wm2 * transmission)
+    prognostic.drying_mm_h = 0.0
+    if wet and diagnostics.deck_rain_mm_h == 0.0:
+        low_wind_mps = diagnostics.ambient_wind_mps * place.screen_wind_ratio
+        by_wind_mm_h = physics.wind_drying_mm_h(
+            air_c, humidity, low_wind_mps, diagnostics.pressure_hpa
         )
-    report.cloud_transmission = transmission
-    report.ghi_wm2 = report.clear_ghi_wm2 * transmission
-    report.net_radiation_wm2 = net_wm2
-    report.evaporation_mm_h = 0.0 if report.rain_mm_h > 0.0 else potential_mm_h
-    memory.evaporation_mm_h = report.evaporation_mm_h
-    name_precipitation(report)
+        prognostic.drying_mm_h = max(potential_mm_h, by_wind_mm_h)
+    if shade > 0.0 or diagnostics.air_c < air_c:
+        transmission, net_wm2, potential_mm_h = _energy(
+            diagnostics,
+            random_overlap(cover, shade),
+            diagnostics.storm_darkness,
+            diagnostics.air_c,
+            diagnostics.dew_point_c,
+        )
+    diagnostics.cloud_transmission = transmission
+    diagnostics.ghi_wm2 = diagnostics.clear_ghi_wm2 * transmission
+    diagnostics.net_radiation_wm2 = net_wm2
+    diagnostics.evaporation_mm_h = 0.0 if diagnostics.rain_mm_h > 0.0 else potential_mm_h
+    prognostic.evaporation_mm_h = diagnostics.evaporation_mm_h
+    name_precipitation(diagnostics)
 
 
 @formula
-def name_precipitation(report: Record) -> None:
-    report.precipitation = 0
-    if report.hail_share > _HAIL_COUNTS:
-        report.precipitation = 4
-    elif report.rain_mm_h > 0.0:
-        report.precipitation = 1 + (report.snow_share > 0.1) + (report.snow_share > 0.9)
+def name_precipitation(diagnostics: Record) -> None:
+    diagnostics.precipitation = 0
+    if diagnostics.hail_share > _HAIL_COUNTS:
+        diagnostics.precipitation = 4
+    elif diagnostics.rain_mm_h > 0.0:
+        diagnostics.precipitation = (
+            1 + (diagnostics.snow_share > 0.1) + (diagnostics.snow_share > 0.9)
+        )
 
 
 @formula
-def report_stores(report: Record, memory: Record, place: Record) -> None:
-    report.rain_total_mm = memory.rain_mm
-    report.rain_planned_mm = place.rain_planned_mm
-    report.surface_film_mm, report.lying_snow_mm = memory.water[0], memory.water[2]
-    report.surface_wetness, report.puddles, report.snow_cover = water_shares(memory.water)
-    report.soil_water_mm = memory.soil_water_mm
-    report.cloud_base_m = memory.cloud_base_m
-    report.steering_east_mps = memory.steering_east_mps
-    report.steering_north_mps = memory.steering_north_mps
-    report.run_east_m, report.run_north_m = memory.run_east_m, memory.run_north_m
-    report.open_film_mm, report.open_puddle_mm, report.open_snow_mm = memory.open_water
+def diagnose_stores(diagnostics: Record, prognostic: Record, place: Record) -> None:
+    diagnostics.rain_total_mm = prognostic.rain_mm
+    diagnostics.rain_planned_mm = place.rain_planned_mm
+    diagnostics.surface_film_mm, diagnostics.lying_snow_mm = (
+        prognostic.water[0],
+        prognostic.water[2],
+    )
+    diagnostics.surface_wetness, diagnostics.puddles, diagnostics.snow_cover = water_shares(
+        prognostic.water
+    )
+    diagnostics.soil_water_mm = prognostic.soil_water_mm
+    diagnostics.cloud_base_m = prognostic.cloud_base_m
+    diagnostics.steering_east_mps = prognostic.steering_east_mps
+    diagnostics.steering_north_mps = prognostic.steering_north_mps
+    diagnostics.displacement_east_m, diagnostics.displacement_north_m = (
+        prognostic.displacement_east_m,
+        prognostic.displacement_north_m,
+    )
+    diagnostics.ambient_film_mm, diagnostics.ambient_puddle_mm, diagnostics.ambient_snow_mm = (
+        prognostic.ambient_water
+    )
 
 
 @formula
 def _evaluate(
-    report: Record,
-    memory: Record,
+    diagnostics: Record,
+    prognostic: Record,
     place: Record,
     days: Records,
     knots: Records,
     cells: Records,
-    stages: Records,
+    cell_states: Records,
 ) -> None:
     """Report the weather at the memory's time, and leave in it the rates to hold from there."""
-    clock_s = report.clock_s = memory.clock_s
+    clock_s = diagnostics.clock_s = prognostic.clock_s
     row, share = _knot_before(days, clock_s)
     last, coming = knots[row], knots[row + 1]
 
     air_c = mix(last.air_c, coming.air_c, share)
     wanders = 0.0 if place.observed else 1.0
-    air_c += wanders * 0.3 * noise.between_knots(memory.knots, noise.AIR, clock_s)
+    air_c += wanders * 0.3 * noise.between_knots(prognostic.knots, noise.AIR, clock_s)
     dew_c = mix(last.dew_point_c, coming.dew_point_c, share)
-    dew_c += wanders * 0.25 * noise.between_knots(memory.knots, noise.DEW, clock_s)
+    dew_c += wanders * 0.25 * noise.between_knots(prognostic.knots, noise.DEW, clock_s)
     dew_c = min(dew_c, air_c)
     dry_spread_c = air_c - dew_c
-    air_c, dew_c = rain_cooled(air_c, dew_c, memory.soaking)
+    air_c, dew_c = rain_cooled(air_c, dew_c, prognostic.soaking)
     humidity = physics.relative_humidity(air_c, dew_c)
-    report.pressure_hpa = mix(last.pressure_hpa, coming.pressure_hpa, share)
-    report.mean_air_c = mix(last.mean_air_c, coming.mean_air_c, share)
+    diagnostics.pressure_hpa = mix(last.pressure_hpa, coming.pressure_hpa, share)
+    diagnostics.mean_air_c = mix(last.mean_air_c, coming.mean_air_c, share)
 
-    _clock(report, place, days[row // KNOTS_A_DAY])
-    _sun(report, knots, row, share)
+    _clock(diagnostics, place, days[row // KNOTS_A_DAY])
+    _sun(diagnostics, knots, row, share)
     rain_mm_h = mix(last.rain_mm_h, coming.rain_mm_h, share)
     _deck_rain(
-        report, memory, place, rain_mm_h, mix(last.closure, coming.closure, share), dry_spread_c
+        diagnostics,
+        prognostic,
+        place,
+        rain_mm_h,
+        mix(last.rain_deck_cover, coming.rain_deck_cover, share),
+        dry_spread_c,
     )
-    low_cover = _cloud(report, memory, place, last, coming, share)
-    _wind(report, memory, place, last, coming, share)
+    low_cover = _cloud(diagnostics, prognostic, place, last, coming, share)
+    _wind(diagnostics, prognostic, place, last, coming, share)
 
-    memory.base_goal_m = clamp(physics.condensation_level_m(air_c, dew_c), 600.0, 3000.0)
-    memory.fog_goal = place.fog_forms * fog.radiation_fogginess(
-        humidity, report.open_wind_mps, report.open_cover, report.sun_elevation_deg
+    prognostic.base_goal_m = clamp(physics.condensation_level_m(air_c, dew_c), 600.0, 3000.0)
+    prognostic.fog_goal = place.fog_forms * fog.radiation_fogginess(
+        humidity,
+        diagnostics.ambient_wind_mps,
+        diagnostics.ambient_cover,
+        diagnostics.sun_elevation_deg,
     )
-    may_fall = cells.size > 0 or report.deck_closure > 0.0 or report.deck_rain_mm_h > 0.0
-    report.wet_bulb_shift_c = mix(last.wet_bulb_shift_c, coming.wet_bulb_shift_c, share)
-    _what_falls(report, memory, air_c, dew_c, humidity, may_fall)
+    may_fall = (
+        cells.size > 0 or diagnostics.rain_deck_cover > 0.0 or diagnostics.deck_rain_mm_h > 0.0
+    )
+    diagnostics.wet_bulb_shift_c = mix(last.wet_bulb_shift_c, coming.wet_bulb_shift_c, share)
+    _what_falls(diagnostics, prognostic, air_c, dew_c, humidity, may_fall)
     unmelted = physics.hail_survival(mix(last.freezing_above_m, coming.freezing_above_m, share))
-    report.hail_survival = unmelted * (1.0 - report.snow_share)
+    diagnostics.hail_survival = unmelted * (1.0 - diagnostics.snow_share)
 
-    below = _cells(report, memory, place, cells, stages)
+    below = _cells(diagnostics, prognostic, place, cells, cell_states)
     upper_cover = mix(last.upper_cover, coming.upper_cover, share)
-    report.cloud_cover = overlay(overlay(low_cover, upper_cover), below.shade)
-    _wind_at_site(report, place, below)
-    report.haze_per_m = place.dry_haze_per_m * physics.haze_growth(humidity)
-    _murk(report, memory, place, last, coming, share)
-    _visibility(report, place)
+    diagnostics.cloud_cover = random_overlap(random_overlap(low_cover, upper_cover), below.shade)
+    _wind_at_site(diagnostics, place, below)
+    diagnostics.haze_per_m = place.dry_haze_per_m * physics.haze_growth(humidity)
+    _haze_and_fog(diagnostics, prognostic, place, last, coming, share)
+    _visibility(diagnostics, place)
 
     # Fog is saturated. This comes after its goal is set, or fog would feed itself.
-    report.open_air_c = air_c
-    saturation = 0.0 if place.observed else fog.fog_saturation(report.fogginess)
-    report.open_dew_point_c = mix(dew_c, air_c, saturation)
-    report.air_c, report.dew_point_c = rain_cooled(air_c, report.open_dew_point_c, below.chill)
-    report.relative_humidity = humidity
+    diagnostics.ambient_air_c = air_c
+    saturation = 0.0 if place.observed else fog.fog_saturation(diagnostics.fogginess)
+    diagnostics.ambient_dew_point_c = mix(dew_c, air_c, saturation)
+    diagnostics.air_c, diagnostics.dew_point_c = rain_cooled(
+        air_c, diagnostics.ambient_dew_point_c, below.chill
+    )
+    diagnostics.relative_humidity = humidity
     if saturation > 0.0 or below.chill > 0.0:
-        report.relative_humidity = physics.relative_humidity(report.air_c, report.dew_point_c)
-    may_be_wet = cells.size > 0 or memory.open_water[0] > 0.0 or memory.open_water[1] > 0.0
-    _surface(report, memory, place, below.shade, mix(humidity, 1.0, saturation), may_be_wet)
-    report_stores(report, memory, place)
+        diagnostics.relative_humidity = physics.relative_humidity(
+            diagnostics.air_c, diagnostics.dew_point_c
+        )
+    may_be_wet = (
+        cells.size > 0 or prognostic.ambient_water[0] > 0.0 or prognostic.ambient_water[1] > 0.0
+    )
+    _surface(
+        diagnostics, prognostic, place, below.shade, mix(humidity, 1.0, saturation), may_be_wet
+    )
+    diagnose_stores(diagnostics, prognostic, place)
 
 
-@fast_lean_kernel
+@fast_noalloc_kernel
 def run(
     places: Records,
     days: Records,
     knots: Records,
     cells: Records,
-    memories: Records,
-    anchors_s: NDArray[np.float64],
-    looks_s: NDArray[np.float64],
-    reports: Records,
+    prognostics: Records,
+    commits_s: NDArray[np.float64],
+    evaluations_s: NDArray[np.float64],
+    diagnostics_table: Records,
     seen: NDArray[np.int64],
-    stages: Records,
+    cell_states: Records,
 ) -> None:
-    """Go through two rising lists of times together. No gap between anchors may span a tick.
+    """Go through two rising lists of times together. No gap between commits may span a tick.
 
-    An anchor moves the first of two memories on, and fills its own row of `reports` if there is
-    one before the last. A look works on a copy in the second, and in the last row, and so leaves no
-    trace. The `STATE` fields of its report go, as words, to its row of `seen`. `stages` is left as
-    the cells are at the last time.
+    A commit advances the first of two prognostic states, and fills its own row of diagnostics if
+    there is one before the last. An evaluation works on a copy in the second state, and in the last
+    row, and so changes nothing. Its `STATE_DTYPE` fields go, as words, to its row of `seen`.
+    `cell_states` is left as the cells are at the last time.
     """
-    place, spare = places[0], reports.size - 1
-    words = reports.view(np.int64)
-    anchor = look = 0
-    while anchor < anchors_s.size or look < looks_s.size:
-        if look == looks_s.size or (anchor < anchors_s.size and anchors_s[anchor] <= looks_s[look]):
-            clock_s, memory, at = anchors_s[anchor], memories[0], min(anchor, spare)
-            anchor += 1
+    place, spare = places[0], diagnostics_table.size - 1
+    words = diagnostics_table.view(np.int64)
+    commit = evaluation = 0
+    while commit < commits_s.size or evaluation < evaluations_s.size:
+        if evaluation == evaluations_s.size or (
+            commit < commits_s.size and commits_s[commit] <= evaluations_s[evaluation]
+        ):
+            clock_s, prognostic, at = commits_s[commit], prognostics[0], min(commit, spare)
+            commit += 1
         else:
-            memories[1] = memories[0]
-            clock_s, memory, at = looks_s[look], memories[1], spare
+            prognostics[1] = prognostics[0]
+            clock_s, prognostic, at = evaluations_s[evaluation], prognostics[1], spare
 
-        row, share = _knot_before(days, 0.5 * (memory.clock_s + clock_s))
-        course_mm_h = mix(knots[row].rain_mm_h, knots[row + 1].rain_mm_h, share)
+        row, share = _knot_before(days, 0.5 * (prognostic.clock_s + clock_s))
+        series_mm_h = mix(knots[row].rain_mm_h, knots[row + 1].rain_mm_h, share)
         least_snow_mm = mix(knots[row].least_snow_mm, knots[row + 1].least_snow_mm, share)
-        reports[at].spell_least_snow_mm = least_snow_mm
-        carry(reports[at], memory, place, cells, course_mm_h, clock_s)
-        while memory.knot * noise.KNOT_S <= clock_s:
-            memory.knot += 1
-            noise.next_knot(memory.knots, place.noise_key, memory.knot)
-        _evaluate(reports[at], memory, place, days, knots, cells, stages)
+        diagnostics_table[at].interval_least_snow_mm = least_snow_mm
+        carry(diagnostics_table[at], prognostic, place, cells, series_mm_h, clock_s)
+        while prognostic.knot * noise.KNOT_S <= clock_s:
+            prognostic.knot += 1
+            noise.next_knot(prognostic.knots, place.noise_key, prognostic.knot)
+        _evaluate(diagnostics_table[at], prognostic, place, days, knots, cells, cell_states)
 
-        if look < looks_s.size and looks_s[look] == clock_s:
+        if evaluation < evaluations_s.size and evaluations_s[evaluation] == clock_s:
             for word in range(STATE_WORDS):
-                seen[look, word] = words[at * _REPORT_WORDS + word]
-            look += 1
+                seen[evaluation, word] = words[at * _REPORT_WORDS + word]
+            evaluation += 1

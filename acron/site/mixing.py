@@ -7,10 +7,10 @@ import numpy as np
 
 from acron import physics
 from acron.core.arrays import Record, Records
-from acron.site.kernel import add_cells, name_precipitation, report_stores
-from acron.site.prognostic import take_in_spell
+from acron.site.kernel import add_cells, diagnose_stores, name_precipitation
+from acron.site.prognostic import apply_interval
 
-_FILLED_BY_RAIN = ["rain_mm", "soil_water_mm", "water", "open_water"]
+_FILLED_BY_RAIN = ["rain_mm", "soil_water_mm", "water", "ambient_water"]
 
 
 def mixed(tables: Sequence[Records], weights: Sequence[float]) -> Records:
@@ -24,48 +24,58 @@ def mixed(tables: Sequence[Records], weights: Sequence[float]) -> Records:
 
 
 def mixed_moment(
-    reports: Sequence[Records],
-    memories: Sequence[Records],
+    diagnostics_table: Sequence[Records],
+    prognostics: Sequence[Records],
     weights: Sequence[float],
     before: Records,
     places: Records,
     cells: Records,
-    stages: Records,
+    cell_states: Records,
 ) -> tuple[Records, Records]:
     """The report and the memory of one moment, from those that each forcing made of `before`.
 
     Most is a plain mean. What is not linear in the weather is worked out again from that.
     """
-    one_report, one_memory = mixed(reports, weights), mixed(memories, weights)
-    report, memory, place = (_rows(one)[0] for one in (one_report, one_memory, places))
-    parts = [(weight, _rows(part)[0]) for weight, part in zip(weights, reports, strict=True)]
-    _mix_wind(report, parts)
-    report.relative_humidity = physics.relative_humidity(report.air_c, report.dew_point_c)
+    one_diagnostics, one_prognostic = mixed(diagnostics_table, weights), mixed(prognostics, weights)
+    diagnostics, prognostic, place = (
+        _rows(one)[0] for one in (one_diagnostics, one_prognostic, places)
+    )
+    parts = [
+        (weight, _rows(part)[0]) for weight, part in zip(weights, diagnostics_table, strict=True)
+    ]
+    _mix_wind(diagnostics, parts)
+    diagnostics.relative_humidity = physics.relative_humidity(
+        diagnostics.air_c, diagnostics.dew_point_c
+    )
 
-    if any(part.deck_rain_mm_h or part.spell_deck_mm for _, part in parts):
-        _hold_rain_for_its_deck(report, parts)
-        if report.deck_rain_mm_h > 0.0:
-            memory.drying_mm_h = memory.evaporation_mm_h = report.evaporation_mm_h = 0.0
-        if report.spell_s > 0.0:
+    if any(part.deck_rain_mm_h or part.interval_deck_mm for _, part in parts):
+        _hold_rain_for_its_deck(diagnostics, parts)
+        if diagnostics.deck_rain_mm_h > 0.0:
+            prognostic.drying_mm_h = prognostic.evaporation_mm_h = diagnostics.evaporation_mm_h = (
+                0.0
+            )
+        if diagnostics.interval_s > 0.0:
             refilled = before.copy()
-            take_in_spell(report, _rows(refilled)[0], _rows(cells))
-            one_memory[_FILLED_BY_RAIN] = refilled[_FILLED_BY_RAIN]
-            report_stores(report, memory, place)
-    if any(part.snow_share != report.snow_share for _, part in parts):
-        report.snow_share = memory.snow_share = open_snow_share(report)
-    add_cells(report, _rows(cells), _rows(stages))
-    name_precipitation(report)
-    falling_per_m = physics.precipitation_extinction_per_m(report.rain_mm_h, report.snow_share)
-    murk_per_m = place.air_per_m + report.haze_per_m + report.fog_per_m
-    report.visibility_m = physics.visibility_m(murk_per_m + falling_per_m)
-    return one_report, one_memory
+            apply_interval(diagnostics, _rows(refilled)[0], _rows(cells))
+            one_prognostic[_FILLED_BY_RAIN] = refilled[_FILLED_BY_RAIN]
+            diagnose_stores(diagnostics, prognostic, place)
+    if any(part.snow_share != diagnostics.snow_share for _, part in parts):
+        diagnostics.snow_share = prognostic.snow_share = ambient_snow_share(diagnostics)
+    add_cells(diagnostics, _rows(cells), _rows(cell_states))
+    name_precipitation(diagnostics)
+    falling_per_m = physics.precipitation_extinction_per_m(
+        diagnostics.rain_mm_h, diagnostics.snow_share
+    )
+    dry_air_per_m = place.air_per_m + diagnostics.haze_per_m + diagnostics.fog_per_m
+    diagnostics.visibility_m = physics.visibility_m(dry_air_per_m + falling_per_m)
+    return one_diagnostics, one_prognostic
 
 
-def open_snow_share(report: Record) -> float:
+def ambient_snow_share(diagnostics: Record) -> float:
     """Of what would fall through a report's open air."""
-    humidity = physics.relative_humidity(report.open_air_c, report.open_dew_point_c)
-    wet_c = physics.wet_bulb_c(report.open_air_c, humidity, report.pressure_hpa)
-    return float(physics.snow_share(wet_c + report.wet_bulb_shift_c))
+    humidity = physics.relative_humidity(diagnostics.ambient_air_c, diagnostics.ambient_dew_point_c)
+    wet_c = physics.wet_bulb_c(diagnostics.ambient_air_c, humidity, diagnostics.pressure_hpa)
+    return float(physics.snow_share(wet_c + diagnostics.wet_bulb_shift_c))
 
 
 def _rows(table: Records) -> Records:
@@ -73,17 +83,20 @@ def _rows(table: Records) -> Records:
     return table.view((np.record, table.dtype))
 
 
-def _mix_wind(report: Record, parts: list[tuple[float, Record]]) -> None:
+def _mix_wind(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
     """As vectors: the mean of 350° and 10° is not 180°."""
-    mean_mps = report.wind_mps
-    for speed, bearing in (("open_wind_mps", "open_wind_from_deg"), ("wind_mps", "wind_from_deg")):
+    mean_mps = diagnostics.wind_mps
+    for speed, bearing in (
+        ("ambient_wind_mps", "ambient_wind_from_deg"),
+        ("wind_mps", "wind_from_deg"),
+    ):
         winds_mps = [
             physics.wind_vector(weight * part[speed], part[bearing]) for weight, part in parts
         ]
         east_mps, north_mps = map(sum, zip(*winds_mps, strict=True))
-        report[speed], report[bearing] = wind_of(east_mps, north_mps)
+        diagnostics[speed], diagnostics[bearing] = wind_of(east_mps, north_mps)
     if mean_mps > 0.0:
-        report.wind_crop_mps *= report.wind_mps / mean_mps
+        diagnostics.wind_crop_mps *= diagnostics.wind_mps / mean_mps
 
 
 def wind_of(east_mps: float, north_mps: float) -> tuple[float, float]:
@@ -91,10 +104,12 @@ def wind_of(east_mps: float, north_mps: float) -> tuple[float, float]:
     return math.hypot(east_mps, north_mps), math.degrees(math.atan2(-east_mps, -north_mps)) % 360.0
 
 
-def _hold_rain_for_its_deck(report: Record, parts: list[tuple[float, Record]]) -> None:
+def _hold_rain_for_its_deck(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
     """A plain mean would rain from a sky that is still blue."""
-    closed_mm_h = sum(weight * part.deck_rain_mm_h * part.deck_closure for weight, part in parts)
+    closed_mm_h = sum(weight * part.deck_rain_mm_h * part.rain_deck_cover for weight, part in parts)
     if closed_mm_h > 0.0:
-        share = min(report.deck_closure * report.deck_rain_mm_h / closed_mm_h, 1.0) ** 2
-        report.deck_rain_mm_h *= share
-        report.spell_deck_mm *= share
+        share = (
+            min(diagnostics.rain_deck_cover * diagnostics.deck_rain_mm_h / closed_mm_h, 1.0) ** 2
+        )
+        diagnostics.deck_rain_mm_h *= share
+        diagnostics.interval_deck_mm *= share

@@ -11,15 +11,15 @@ from acron.core.checks import checked_number
 from acron.core.errors import InputError
 from acron.core.settings import MAX_RAIN_MM_H
 from acron.core.units import DAY_S, HOUR_S, TICK_S
-from acron.site.forcing import Forcing, Passing, Surroundings
+from acron.site.forcing import CellFinder, Forcing, Surroundings
 from acron.site.kernel import STATE_WORDS, run
 from acron.site.noise import KNOT_S
 from acron.site.plan import planned_cell
-from acron.site.prognostic import MEMORY, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_rain
+from acron.site.prognostic import PROGNOSTIC_DTYPE, SOIL_CAPACITY_MM, SOIL_DRAINS_H, command_rain
 from acron.site.settings import Settings
-from acron.site.state import REPORT, STATE, Background, State, unpack
+from acron.site.state import DIAGNOSTICS_DTYPE, STATE_DTYPE, Background, State, unpack
 from acron.site.water import SNOW_CAPACITY_MM, Water, prior_water
-from acron.storms.cell import STAGE, Cell, cell_table
+from acron.storms.cell import CELL_STATE_DTYPE, Cell, cell_table
 
 MAX_STEP_S = 20 * 366 * DAY_S
 _MANUAL_HEAD_START_S = 600.0
@@ -34,15 +34,15 @@ UNSEEN = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
 class Model:
     """Weather over time at one place. It is not thread-safe.
 
-    `on_ticks` is given the `REPORT` rows of all ticks and commands, in batches and in order,
+    `on_ticks` is given the diagnostics of all ticks and commands, in batches and in order,
     from the spin-up on. That is how a store of one's own keeps in step with the model's.
     """
 
     current: State
     background: Background
     config: Settings
-    report: Records  # the one `REPORT` row behind `current` and `background`
-    stages: Records  # a `STAGE` row for each cell, now
+    diagnostics: Records  # the one `DIAGNOSTICS_DTYPE` row behind `current` and `background`
+    cell_states: Records  # a `CELL_STATE_DTYPE` row for each cell, now
 
     def __init__(
         self,
@@ -64,27 +64,29 @@ class Model:
         self._take_cells(cells, self._surroundings.passing)
         # The same for every start hour, so that all of them share one weather.
         first_s = -DAY_S * self._surroundings.history_days
-        self._memories = np.zeros(2, MEMORY)
-        memory = self._memories[0]
-        memory["clock_s"] = memory["command_s"] = first_s
-        memory["knot"] = first_s // KNOT_S
-        memory["plan_share"] = 1.0
+        self._prognostics = np.zeros(2, PROGNOSTIC_DTYPE)
+        prognostic = self._prognostics[0]
+        prognostic["clock_s"] = prognostic["command_s"] = first_s
+        prognostic["knot"] = first_s // KNOT_S
+        prognostic["plan_share"] = 1.0
         snow_mm = min(self._surroundings.old_snow_mm, SNOW_CAPACITY_MM)
-        memory["water"] = memory["open_water"] = Water(0.0, 0.0, snow_mm)
+        prognostic["water"] = prognostic["ambient_water"] = Water(0.0, 0.0, snow_mm)
         self._next_tick_s = first_s
 
         self._start_s = settings.start_hour_local * HOUR_S
         self._sim_s = 0.0
         if settings.manual_rain_mm_h >= 0.0:
             self._command_rain(self._start_s - _MANUAL_HEAD_START_S, settings.manual_rain_mm_h)
-        self._anchor_at(self._start_s)
-        memory["rain_mm"] = memory["run_east_m"] = memory["run_north_m"] = 0.0
+        self._commit_at(self._start_s)
+        prognostic["rain_mm"] = prognostic["displacement_east_m"] = prognostic[
+            "displacement_north_m"
+        ] = 0.0
         prior_mm = min(settings.prior_rain_mm, SOIL_CAPACITY_MM)
         prior_mm *= math.exp(-settings.prior_rain_hours / SOIL_DRAINS_H)
-        memory["soil_water_mm"] = min(memory["soil_water_mm"] + prior_mm, SOIL_CAPACITY_MM)
-        for water in (memory["water"], memory["open_water"]):
+        prognostic["soil_water_mm"] = min(prognostic["soil_water_mm"] + prior_mm, SOIL_CAPACITY_MM)
+        for water in (prognostic["water"], prognostic["ambient_water"]):
             np.maximum(water, prior_water(settings), out=water)
-        self._anchor_at(self._start_s)  # again, to pass that water on
+        self._commit_at(self._start_s)  # again, to pass that water on
         self.step(0.0)
 
     def step(self, dt_s: float) -> None:
@@ -92,31 +94,31 @@ class Model:
         self._sim_s += checked_number("a step in seconds", dt_s, 0.0, MAX_STEP_S)
         clock_s = self._start_s + self._sim_s
         self._tick_to(clock_s)
-        self.report, self.stages = self._run(NEVER, np.array([clock_s]), UNSEEN)
-        self.report["sim_s"] = self._sim_s  # free of the clock's rounding
-        self.current, self.background = unpack(self.report[0])
+        self.diagnostics, self.cell_states = self._run(NEVER, np.array([clock_s]), UNSEEN)
+        self.diagnostics["sim_s"] = self._sim_s  # free of the clock's rounding
+        self.current, self.background = unpack(self.diagnostics[0])
 
     def record(self, sim_s: NDArray[np.float64], states: Records) -> None:
-        """Advance through rising times since the start, and write each one's `STATE` row.
+        """Advance through rising times since the start, and write each one's `STATE_DTYPE` row.
 
         The rows are what `current` would be after a step to each, at a small part of the cost.
         """
         if not (
-            (states.dtype, states.shape, sim_s.ndim) == (STATE, sim_s.shape, 1)
+            (states.dtype, states.shape, sim_s.ndim) == (STATE_DTYPE, sim_s.shape, 1)
             and sim_s.size
             and self._sim_s <= sim_s[0] <= sim_s[-1] <= self._sim_s + MAX_STEP_S
             and (sim_s[1:] > sim_s[:-1]).all()
         ):
             raise InputError("record needs rising times from now on, and a STATE row for each")
-        looks_s = self._start_s + np.asarray(sim_s, np.float64)
+        evaluations_s = self._start_s + np.asarray(sim_s, np.float64)
         seen = states.view(np.int64).reshape(-1, STATE_WORDS)
         done = 0
         while done < sim_s.size:
-            ticks_s = self._next_ticks(looks_s[-1])
-            due = int(np.searchsorted(looks_s, self._next_tick_s))
-            self._commit(ticks_s, looks_s[done:due], seen[done:due])
+            ticks_s = self._next_ticks(evaluations_s[-1])
+            due = int(np.searchsorted(evaluations_s, self._next_tick_s))
+            self._commit(ticks_s, evaluations_s[done:due], seen[done:due])
             done = due
-        rounded = np.flatnonzero(looks_s - self._start_s != sim_s)
+        rounded = np.flatnonzero(evaluations_s - self._start_s != sim_s)
         states["sim_s"][rounded] = sim_s[rounded]  # as in `step`
         self._sim_s = float(sim_s[-1])
         self.step(0.0)
@@ -139,7 +141,7 @@ class Model:
             self._configure(manual_rain_mm_h=rate_mm_h)
             self._command_rain(self._start_s + self._sim_s, rate_mm_h if rate_mm_h >= 0 else None)
 
-    def _take_cells(self, cells: tuple[Cell, ...], passing: Passing | None) -> None:
+    def _take_cells(self, cells: tuple[Cell, ...], passing: CellFinder | None) -> None:
         self._cells, self._passing = cell_table(cells), passing
         self._passing_days: tuple[float, float] | None = None
 
@@ -147,7 +149,7 @@ class Model:
         """Its own cells, and then those that pass from the last anchor up to a time."""
         if not self._passing:
             return self._cells
-        days = first, last = float(self._memories["clock_s"][0]) // DAY_S, to_s // DAY_S
+        days = first, last = float(self._prognostics["clock_s"][0]) // DAY_S, to_s // DAY_S
         if days != self._passing_days:
             # The kernel takes short cuts where there are no cells. They must not come and go.
             passing = cell_table([_UNBORN, *self._passing(first * DAY_S, (last + 1.0) * DAY_S)])
@@ -158,11 +160,11 @@ class Model:
         self.config = Settings(**{**dict(self.config), **changes})
 
     def _command_rain(self, clock_s: float, rain_mm_h: float | None) -> None:
-        self._anchor_at(clock_s)
-        command_rain(self._memories[0], rain_mm_h, self._surroundings.rain_fade_s)
-        self._anchor_at(clock_s)  # again, to hold the new rates
+        self._commit_at(clock_s)
+        command_rain(self._prognostics[0], rain_mm_h, self._surroundings.rain_fade_s)
+        self._commit_at(clock_s)  # again, to hold the new rates
 
-    def _anchor_at(self, clock_s: float) -> None:
+    def _commit_at(self, clock_s: float) -> None:
         self._tick_to(clock_s)
         self._commit(np.array([clock_s]))
 
@@ -181,24 +183,42 @@ class Model:
 
     def _commit(
         self,
-        anchors_s: NDArray[np.float64],
-        looks_s: NDArray[np.float64] = NEVER,
+        commits_s: NDArray[np.float64],
+        evaluations_s: NDArray[np.float64] = NEVER,
         seen: NDArray[np.int64] = UNSEEN,
     ) -> None:
-        reports, _ = self._run(anchors_s, looks_s, seen)
-        if self._on_ticks and anchors_s.size:
-            self._on_ticks(reports[:-1])
+        diagnostics_table, _ = self._run(commits_s, evaluations_s, seen)
+        if self._on_ticks and commits_s.size:
+            self._on_ticks(diagnostics_table[:-1])
 
     def _run(
-        self, anchors_s: NDArray[np.float64], looks_s: NDArray[np.float64], seen: NDArray[np.int64]
+        self,
+        commits_s: NDArray[np.float64],
+        evaluations_s: NDArray[np.float64],
+        seen: NDArray[np.int64],
     ) -> tuple[Records, Records]:
-        kept = anchors_s.size if self._on_ticks else 0
+        kept = commits_s.size if self._on_ticks else 0
         cells = self._cells_until(self._next_tick_s)
-        reports, stages = np.empty(kept + 1, REPORT), np.zeros(cells.size, STAGE)
-        run(*self._tables(), cells, self._memories, anchors_s, looks_s, reports, seen, stages)
-        if self._forcing.gust and looks_s.size:
-            self._forcing.gust(reports[-1:] if seen is UNSEEN else seen.view(STATE)[:, 0], looks_s)
-        return reports, stages[: self._cells.size]
+        diagnostics_table, cell_states = (
+            np.empty(kept + 1, DIAGNOSTICS_DTYPE),
+            np.zeros(cells.size, CELL_STATE_DTYPE),
+        )
+        run(
+            *self._tables(),
+            cells,
+            self._prognostics,
+            commits_s,
+            evaluations_s,
+            diagnostics_table,
+            seen,
+            cell_states,
+        )
+        if self._forcing.gust and evaluations_s.size:
+            self._forcing.gust(
+                diagnostics_table[-1:] if seen is UNSEEN else seen.view(STATE_DTYPE)[:, 0],
+                evaluations_s,
+            )
+        return diagnostics_table, cell_states[: self._cells.size]
 
     def _tables(self) -> tuple[Records, Records, Records]:
         return self._forcing.tables

@@ -6,7 +6,7 @@ from acron.core.interpolation import clamp, mix
 from acron.core.random import normal, stream
 from acron.core.units import HOUR_S
 from acron.physics.diurnal import coldest_hour, temperature_between_lows_c
-from acron.site.forcing_series import KNOT_HOURS, Course, Days
+from acron.site.forcing_series import KNOT_HOURS, Days, ForcingSeries
 from acron.site.settings import Settings
 from acron.storms.cell import (
     SHAFT_RADII,
@@ -19,7 +19,7 @@ _NIGHT_WIND_SHARE = 0.65
 _PLANNED_LIFE_H = (-3.75, -2.0, 2.0, 4.25)
 
 
-def planned_course(settings: Settings, cover: float, days: Days) -> Course:
+def planned_series(settings: Settings, cover: float, days: Days) -> ForcingSeries:
     """All but the plan's one rain, which the kernel has in closed form."""
     since_start, sunrise_h, sunset_h = days.since_start[:, 0], days.sunrise_h, days.sunset_h
     key = stream(settings.seed, "site days")
@@ -42,7 +42,7 @@ def planned_course(settings: Settings, cover: float, days: Days) -> Course:
     if dew_point_c is None:
         dew_point_c = settings.low_c - _DEW_UNDER_LOW_C
     drift_c = mix(shift_c[:, None], np.roll(shift_c, -1)[:, None], KNOT_HOURS / 24.0)
-    return Course(
+    return ForcingSeries(
         low_c=low_c[:, None],
         high_c=high_c[:, None],
         air_c=mix(air_c, floor_c + 0.5 * range_c, 0.5 * cover * cover),  # cloud narrows the range

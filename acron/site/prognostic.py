@@ -22,17 +22,18 @@ _FOG_CLEARS_S = 3000.0  # slower: fog shades the ground that would warm it away
 _BASE_FOLLOWS_S = 5400.0
 _AIR_SOAKS_S, _AIR_DRIES_S = 600.0, 3600.0
 
-_STORES = "clock_s rain_mm soil_water_mm fogginess soaking cloud_base_m run_east_m run_north_m"
+_STORES = "clock_s rain_mm soil_water_mm fogginess soaking cloud_base_m"
+_STORES += " displacement_east_m displacement_north_m"
 _HELD_RATES = (
     "drying_mm_h evaporation_mm_h melt_mm_h snow_share evaporating_mm_h fog_goal soaking_goal "
     "base_goal_m steering_east_mps steering_north_mps"
 )
 # Each goes from its first value to its second after `command_s`.
-_RAMPS = "manual_mm_h plan_share manual_closure manual_darkness"
-MEMORY = np.dtype(
+_RAMPS = "manual_mm_h plan_share manual_deck_cover manual_darkness"
+PROGNOSTIC_DTYPE = np.dtype(
     [(name, "f8") for name in f"{_STORES} {_HELD_RATES} command_s".split()]
     + [(name, "f8", 2) for name in _RAMPS.split()]
-    + [("water", "f8", 3), ("open_water", "f8", 3)]  # a `Water`: at the site, and clear of cells
+    + [("water", "f8", 3), ("ambient_water", "f8", 3)]  # a `Water`: at the site, and clear of cells
     + [("knot", "i8"), ("knots", "f8", (2, CHANNELS))]
 )
 
@@ -80,83 +81,95 @@ def _followed(value: float, goal: float, elapsed_s: float, lag_s: float) -> floa
 
 
 @formula
-def _fill_spell(
-    report: Record, memory: Record, place: Record, course_mm_h: float, clock_s: float
+def _fill_interval(
+    diagnostics: Record, prognostic: Record, place: Record, series_mm_h: float, clock_s: float
 ) -> None:
     """Report what all the land gets from the memory's time to a later one."""
-    report.clock_s = clock_s
-    elapsed_s = report.spell_s = max(clock_s - memory.clock_s, 0.0)
-    since_s, fade_s = memory.clock_s - memory.command_s, place.rain_fade_s
-    manual_mm = _faded_mean(memory.manual_mm_h, since_s, elapsed_s, fade_s) * elapsed_s / HOUR_S
-    report.spell_plan_share = _faded_mean(memory.plan_share, since_s, elapsed_s, fade_s)
-    plan_mm = (place.steady_rain_mm_h + course_mm_h) * elapsed_s / HOUR_S
+    diagnostics.clock_s = clock_s
+    elapsed_s = diagnostics.interval_s = max(clock_s - prognostic.clock_s, 0.0)
+    since_s, fade_s = prognostic.clock_s - prognostic.command_s, place.rain_fade_s
+    manual_mm = _faded_mean(prognostic.manual_mm_h, since_s, elapsed_s, fade_s) * elapsed_s / HOUR_S
+    diagnostics.interval_plan_share = _faded_mean(prognostic.plan_share, since_s, elapsed_s, fade_s)
+    plan_mm = (place.steady_rain_mm_h + series_mm_h) * elapsed_s / HOUR_S
     if place.deck_total_mm > 0.0:
         progress = (clock_s - place.rain_start_s) / place.rain_window_s
-        earlier = (memory.clock_s - place.rain_start_s) / place.rain_window_s
+        earlier = (prognostic.clock_s - place.rain_start_s) / place.rain_window_s
         plan_mm += place.deck_total_mm * fallen_share(earlier, progress)
-    report.spell_deck_mm = manual_mm + plan_mm * report.spell_plan_share
-    report.spell_drying_mm = memory.drying_mm_h * elapsed_s / HOUR_S
-    report.spell_melt_mm = memory.melt_mm_h * elapsed_s / HOUR_S
-    report.spell_snow_share = memory.snow_share
-    report.spell_evaporating_mm_h = memory.evaporating_mm_h
+    diagnostics.interval_deck_mm = manual_mm + plan_mm * diagnostics.interval_plan_share
+    diagnostics.interval_drying_mm = prognostic.drying_mm_h * elapsed_s / HOUR_S
+    diagnostics.interval_melt_mm = prognostic.melt_mm_h * elapsed_s / HOUR_S
+    diagnostics.interval_snow_share = prognostic.snow_share
+    diagnostics.interval_evaporating_mm_h = prognostic.evaporating_mm_h
 
 
 @formula
 def carry(
-    report: Record,
-    memory: Record,
+    diagnostics: Record,
+    prognostic: Record,
     place: Record,
     cells: Records,
-    course_mm_h: float,
+    series_mm_h: float,
     clock_s: float,
 ) -> None:
     """Move the stores on to a time no later than the next tick, and report that spell.
 
-    `course_mm_h` is the mean rate of the source's own rain through it.
+    `series_mm_h` is the mean rate of the source's own rain through it.
     """
-    _fill_spell(report, memory, place, course_mm_h, clock_s)
-    if report.spell_s > 0.0:
-        take_in_spell(report, memory, cells)
+    _fill_interval(diagnostics, prognostic, place, series_mm_h, clock_s)
+    if diagnostics.interval_s > 0.0:
+        apply_interval(diagnostics, prognostic, cells)
 
 
 @formula
-def take_in_spell(report: Record, memory: Record, cells: Records) -> None:
+def apply_interval(diagnostics: Record, prognostic: Record, cells: Records) -> None:
     """Move the stores on through the report's spell."""
-    elapsed_s = report.spell_s
+    elapsed_s = diagnostics.interval_s
     cell_mm = 0.0
     for index in range(cells.size):
-        scale, mean_mm_h = pour(cells[index], report)
+        scale, mean_mm_h = pour(cells[index], diagnostics)
         if mean_mm_h > 0.0:
-            cell_mm += poured_mm(cells[index], report, scale, mean_mm_h, 0.0, 0.0)
+            cell_mm += poured_mm(cells[index], diagnostics, scale, mean_mm_h, 0.0, 0.0)
 
-    memory.clock_s = report.clock_s
-    memory.rain_mm += report.spell_deck_mm + cell_mm
-    water, liquid_mm = water_after(memory.water, report, cell_mm)
-    open_water = water_after(memory.open_water, report, 0.0)[0] if cells.size else water
-    for store in range(len(water)):
-        memory.open_water[store], memory.water[store] = open_water[store], water[store]
-    lost_per_h = memory.evaporation_mm_h / SOIL_CAPACITY_MM + 1.0 / SOIL_DRAINS_H
-    soil_mm = memory.soil_water_mm * (1.0 - lost_per_h * elapsed_s / HOUR_S) + liquid_mm
-    memory.soil_water_mm = min(soil_mm, SOIL_CAPACITY_MM)
-    fog_lag_s = _FOG_FORMS_S if memory.fog_goal > memory.fogginess else _FOG_CLEARS_S
-    memory.fogginess = _followed(memory.fogginess, memory.fog_goal, elapsed_s, fog_lag_s)
-    soaking_lag_s = _AIR_SOAKS_S if memory.soaking_goal > memory.soaking else _AIR_DRIES_S
-    memory.soaking = _followed(memory.soaking, memory.soaking_goal, elapsed_s, soaking_lag_s)
-    memory.cloud_base_m = _followed(
-        memory.cloud_base_m, memory.base_goal_m, elapsed_s, _BASE_FOLLOWS_S
+    prognostic.clock_s = diagnostics.clock_s
+    prognostic.rain_mm += diagnostics.interval_deck_mm + cell_mm
+    water, liquid_mm = water_after(prognostic.water, diagnostics, cell_mm)
+    ambient_water = (
+        water_after(prognostic.ambient_water, diagnostics, 0.0)[0] if cells.size else water
     )
-    memory.run_east_m += memory.steering_east_mps * elapsed_s
-    memory.run_north_m += memory.steering_north_mps * elapsed_s
+    for store in range(len(water)):
+        prognostic.ambient_water[store], prognostic.water[store] = (
+            ambient_water[store],
+            water[store],
+        )
+    lost_per_h = prognostic.evaporation_mm_h / SOIL_CAPACITY_MM + 1.0 / SOIL_DRAINS_H
+    soil_mm = prognostic.soil_water_mm * (1.0 - lost_per_h * elapsed_s / HOUR_S) + liquid_mm
+    prognostic.soil_water_mm = min(soil_mm, SOIL_CAPACITY_MM)
+    fog_lag_s = _FOG_FORMS_S if prognostic.fog_goal > prognostic.fogginess else _FOG_CLEARS_S
+    prognostic.fogginess = _followed(
+        prognostic.fogginess, prognostic.fog_goal, elapsed_s, fog_lag_s
+    )
+    soaking_lag_s = _AIR_SOAKS_S if prognostic.soaking_goal > prognostic.soaking else _AIR_DRIES_S
+    prognostic.soaking = _followed(
+        prognostic.soaking, prognostic.soaking_goal, elapsed_s, soaking_lag_s
+    )
+    prognostic.cloud_base_m = _followed(
+        prognostic.cloud_base_m, prognostic.base_goal_m, elapsed_s, _BASE_FOLLOWS_S
+    )
+    prognostic.displacement_east_m += prognostic.steering_east_mps * elapsed_s
+    prognostic.displacement_north_m += prognostic.steering_north_mps * elapsed_s
 
 
-def command_rain(memory: Record, rain_mm_h: float | None, fade_s: float) -> None:
+def command_rain(prognostic: Record, rain_mm_h: float | None, fade_s: float) -> None:
     """Start the ramps toward a manual rate, or back to the plan, from where they are now."""
-    since_s = memory["clock_s"] - memory["command_s"]
+    since_s = prognostic["clock_s"] - prognostic["command_s"]
     rate_mm_h = rain_mm_h or 0.0
-    falling_mm_h = faded(memory["manual_mm_h"], since_s, fade_s)
-    memory["manual_mm_h"] = (falling_mm_h if rain_mm_h is None else rate_mm_h, rate_mm_h)
-    memory["plan_share"] = (faded(memory["plan_share"], since_s, fade_s), rain_mm_h is None)
-    memory["manual_closure"] = (eased(memory["manual_closure"], since_s), rate_mm_h > 0.0)
-    darkness = eased(memory["manual_darkness"], since_s)
-    memory["manual_darkness"] = (darkness, rain_darkness(rate_mm_h))
-    memory["command_s"] = memory["clock_s"]
+    falling_mm_h = faded(prognostic["manual_mm_h"], since_s, fade_s)
+    prognostic["manual_mm_h"] = (falling_mm_h if rain_mm_h is None else rate_mm_h, rate_mm_h)
+    prognostic["plan_share"] = (faded(prognostic["plan_share"], since_s, fade_s), rain_mm_h is None)
+    prognostic["manual_deck_cover"] = (
+        eased(prognostic["manual_deck_cover"], since_s),
+        rate_mm_h > 0.0,
+    )
+    darkness = eased(prognostic["manual_darkness"], since_s)
+    prognostic["manual_darkness"] = (darkness, rain_darkness(rate_mm_h))
+    prognostic["command_s"] = prognostic["clock_s"]

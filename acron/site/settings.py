@@ -9,7 +9,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from acron.core.errors import InputError
-from acron.core.settings import MAX_RAIN_MM_H, Hours, Number, Section, SettingsError, Whole
+from acron.core.settings import MAX_RAIN_MM_H, Hours, Number, SettingsError, SettingsModel, Whole
 
 MAX_WIND_MPS = 100.0
 _FIRST_YEAR, _LAST_YEAR = 1900, 2200
@@ -53,7 +53,7 @@ def _raised_to(floor: float) -> AfterValidator:
     return AfterValidator(lambda value: max(value, floor))
 
 
-class Settings(Section):
+class Settings(SettingsModel):
     """The defaults are a fair mid-July day on a farm in Indiana. docs/scenarios.md has a table."""
 
     year: Whole = Field(default=2026, ge=_FIRST_YEAR, le=_LAST_YEAR)

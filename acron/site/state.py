@@ -74,57 +74,59 @@ class Background(NamedTuple):
     clock_s: float  # since the start day's midnight
     deck_cover: float
     deck_stratiform: float  # of the fair-weather deck: 0 heaps, 1 a sheet
-    deck_closure: float  # how far a rain deck has taken its place
+    rain_deck_cover: float  # how far a rain deck has taken its place
     deck_darkness: float
     deck_rain_mm_h: float
     snow_share: float  # of what reaches the ground
     wet_bulb_shift_c: float  # from the air's own to that which gives this share
     hail_survival: float  # the share of a cell's hail that does
     cloud_base_m: float  # above the site: the condensation level, followed slowly
-    open_cover: float  # of the deck, and of the sheets as far as they are opaque
-    open_air_c: float
-    open_dew_point_c: float
+    ambient_cover: float  # of the deck, and of the sheets as far as they are opaque
+    ambient_air_c: float
+    ambient_dew_point_c: float
     mean_air_c: float  # of the air mass: the open air without its daily swing
-    open_wind_mps: float  # the mean at 10 m
-    open_wind_from_deg: float
+    ambient_wind_mps: float  # the mean at 10 m
+    ambient_wind_from_deg: float
     turbulence_intensity: float
     gustiness: float  # the wind over its mean
     steering_east_mps: float  # the day's mean wind, free of night lulls and noise
     steering_north_mps: float
     hemisphere: float  # 1 north and −1 south: the way in which the wind turns with height
-    run_east_m: float  # the integral of the steering wind
-    run_north_m: float
+    displacement_east_m: float  # the integral of the steering wind
+    displacement_north_m: float
     haze_per_m: float
     fog_per_m: float
     fog_depth_m: float
     blown_snow_mm_h: float  # within the fog, which holds its extinction. It is no precipitation.
-    open_film_mm: float
-    open_puddle_mm: float
-    open_snow_mm: float
+    ambient_film_mm: float
+    ambient_puddle_mm: float
+    ambient_snow_mm: float
     plan_share: float  # how much of the planned rain manual rain lets fall
 
 
 # The spell is the time from the last anchor to a report. With these, any place can follow its
 # water through it as the site does.
-SPELL_FIELDS = [
-    "spell_s",
-    "spell_deck_mm",  # what fell everywhere
-    "spell_drying_mm",
-    "spell_melt_mm",  # of any snow that there was
-    "spell_snow_share",
-    "spell_least_snow_mm",  # that was seen to lie
-    "spell_plan_share",
-    "spell_evaporating_mm_h",  # from a cell's shaft
+INTERVAL_FIELDS = [
+    "interval_s",
+    "interval_deck_mm",  # what fell everywhere
+    "interval_drying_mm",
+    "interval_melt_mm",  # of any snow that there was
+    "interval_snow_share",
+    "interval_least_snow_mm",  # that was seen to lie
+    "interval_plan_share",
+    "interval_evaporating_mm_h",  # from a cell's shaft
 ]
 _STATE_FIELDS = [(item.name, "f8" if item.type is float else "i8") for item in fields(State)]
-STATE = np.dtype(_STATE_FIELDS)
-REPORT = np.dtype(_STATE_FIELDS + [(name, "f8") for name in (*Background._fields, *SPELL_FIELDS)])
+STATE_DTYPE = np.dtype(_STATE_FIELDS)
+DIAGNOSTICS_DTYPE = np.dtype(
+    _STATE_FIELDS + [(name, "f8") for name in (*Background._fields, *INTERVAL_FIELDS)]
+)
 _KINDS = tuple(Precipitation)
 
 
-def unpack(report: Record) -> tuple[State, Background]:
-    """A `REPORT` row as plain Python values."""
-    values = report.item()
+def unpack(diagnostics: Record) -> tuple[State, Background]:
+    """A `DIAGNOSTICS_DTYPE` row as plain Python values."""
+    values = diagnostics.item()
     split = len(_STATE_FIELDS)
     background = Background._make(values[split : split + len(Background._fields)])
     return State(_KINDS[values[0]], *values[1:split]), background

@@ -20,7 +20,7 @@ _MEAN_AGE_H = 0.25
 _AREA, _AREA_GROWTH = 0.075, 1.84  # within 0.03 of the cover that is drawn over farmland
 
 
-class Thermals(NamedTuple):
+class ThermalForcing(NamedTuple):
     """What a scenario's `[convection]` table asks for."""
 
     strength: float

@@ -39,14 +39,16 @@ def prior_water(settings: Settings) -> Water:
 
 
 @formula
-def water_after(water: Record, report: Record, cell_mm: float) -> tuple[Water, float]:
+def water_after(water: Record, diagnostics: Record, cell_mm: float) -> tuple[Water, float]:
     """The water after the report's spell and what cells added, and the liquid that arrived [mm]."""
-    fallen_mm = report.spell_deck_mm + cell_mm
-    snow_mm = max(water[2] + fallen_mm * report.spell_snow_share, report.spell_least_snow_mm)
-    melted_mm = min(snow_mm - report.spell_least_snow_mm, report.spell_melt_mm)
-    liquid_mm = fallen_mm * (1.0 - report.spell_snow_share) + melted_mm
-    film_mm = water[0] + liquid_mm - report.spell_drying_mm
-    lost_mm = report.spell_drying_mm + _SOAKS_AWAY_MM_H / HOUR_S * report.spell_s
+    fallen_mm = diagnostics.interval_deck_mm + cell_mm
+    snow_mm = max(
+        water[2] + fallen_mm * diagnostics.interval_snow_share, diagnostics.interval_least_snow_mm
+    )
+    melted_mm = min(snow_mm - diagnostics.interval_least_snow_mm, diagnostics.interval_melt_mm)
+    liquid_mm = fallen_mm * (1.0 - diagnostics.interval_snow_share) + melted_mm
+    film_mm = water[0] + liquid_mm - diagnostics.interval_drying_mm
+    lost_mm = diagnostics.interval_drying_mm + _SOAKS_AWAY_MM_H / HOUR_S * diagnostics.interval_s
     puddle_mm = water[1] + max(film_mm - FILM_CAPACITY_MM, 0.0) - lost_mm
     after = Water(
         clamp(film_mm, 0.0, FILM_CAPACITY_MM),

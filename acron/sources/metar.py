@@ -6,10 +6,10 @@ from acron import physics
 from acron.atmosphere import Sheet
 from acron.core.interpolation import mix
 from acron.core.units import DAY_S
-from acron.regional.cloud_layers.plan import SkyPlan
+from acron.regional.cloud_layers.plan import LayerPlan
 from acron.regional.cloud_layers.settings import LOW_DECKS
-from acron.regional.metar.cloud_types import Cloud
-from acron.regional.metar.observation import Observation, Tower
+from acron.regional.metar.cloud_types import ReportedCloud
+from acron.regional.metar.observation import ConvectiveCloud, Observation
 from acron.regional.metar.timeline import Timeline
 from acron.scenario.schema import Scenario
 from acron.site.forcing import QUARTER_S
@@ -25,7 +25,9 @@ _CONGESTUS_DEPTH_M = 4500.0
 _HAIL = 0.6
 
 
-def reported_decks(decks: SkyPlan, last: Observation, coming: Observation, share: float) -> SkyPlan:
+def reported_decks(
+    decks: LayerPlan, last: Observation, coming: Observation, share: float
+) -> LayerPlan:
     """The decks part of the way from one observation to the next."""
     lows = last.sky.low, coming.sky.low
     before, after = (LOW_DECKS[low.genus] for low in lows)
@@ -37,7 +39,7 @@ def reported_decks(decks: SkyPlan, last: Observation, coming: Observation, share
         base_m=ground_m + mix(lows[0].base_m, lows[1].base_m, share),
         depth_m=mix(before.depth_m, after.depth_m, share),
         stratiform=mix(before.stratiform, after.stratiform, share),
-        closure=mix(last.closure, coming.closure, share),
+        rain_deck_cover=mix(last.rain_deck_cover, coming.rain_deck_cover, share),
         middle=middle,
         high=high,
         shown=(middle_shown, high_shown),
@@ -45,7 +47,11 @@ def reported_decks(decks: SkyPlan, last: Observation, coming: Observation, share
 
 
 def _sheet(
-    usual: Sheet, last: Cloud | None, coming: Cloud | None, share: float, ground_m: float
+    usual: Sheet,
+    last: ReportedCloud | None,
+    coming: ReportedCloud | None,
+    share: float,
+    ground_m: float,
 ) -> tuple[Sheet, float]:
     """With how far it is shown: one of another genus or height fades out before the next."""
     before, after = (
@@ -68,7 +74,7 @@ def reported_storms(scenario: Scenario, timeline: Timeline | None) -> tuple[Stor
 
 def standing_storm(
     scenario: Scenario,
-    tower: Tower,
+    tower: ConvectiveCloud,
     from_s: float,
     to_s: float,
     station_m: tuple[float, float],

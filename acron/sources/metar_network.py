@@ -16,7 +16,7 @@ from acron.core.units import HOUR_S
 from acron.physics.extinction import FOG_FULL_SHARE
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.regional.cloud_layers.settings import LOW_DECKS
-from acron.regional.column_state import USUAL_DRYING_MM_H, Local
+from acron.regional.column_state import USUAL_DRYING_MM_H, ColumnState
 from acron.regional.metar.observation import Observation
 from acron.regional.metar.timeline import Timeline
 from acron.regional.stations import METAR_REACH_M, StationTable, station_row
@@ -44,7 +44,7 @@ class _Station(NamedTuple):
         return max(self.above_site_m + reported_m, over_land_m)
 
 
-class Neighbours:
+class StationNetwork:
     """All the stations of a scenario, the site's own first. Each has its own elevation."""
 
     def __init__(self, scenario: Scenario, own: Timeline, land: Terrain) -> None:
@@ -85,7 +85,7 @@ def _rows_at(stations: Sequence[_Station], knot: int) -> Floats:
     return np.array([station_row(_local(one, knot), one.above_site_m) for one in stations])
 
 
-def _local(station: _Station, knot: int) -> Local:
+def _local(station: _Station, knot: int) -> ColumnState:
     """Its haze, fog and cloud are measured from the site's level."""
     timeline, above_m = station.timeline, station.above_site_m
     seen = timeline.at(knot * QUARTER_S)[0]
@@ -94,8 +94,9 @@ def _local(station: _Station, knot: int) -> Local:
     deck = LOW_DECKS[low.genus]
     east_mps, north_mps = physics.wind_vector(seen.wind_mps, seen.wind_from_deg)
     film_mm, puddle_mm = _water_mm(timeline, knot)
-    same_names = "air_c dew_point_c mean_air_c rain_mm_h closure fog_per_m wet_bulb_shift_c"
-    return Local(
+    same_names = "air_c dew_point_c mean_air_c rain_mm_h rain_deck_cover fog_per_m"
+    same_names += " wet_bulb_shift_c"
+    return ColumnState(
         wind_east_mps=east_mps,
         wind_north_mps=north_mps,
         haze_per_m=seen.haze_per_m * math.exp(above_m / physics.HAZE_SCALE_HEIGHT_M),

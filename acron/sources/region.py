@@ -11,23 +11,23 @@ from acron.core.arrays import Floats
 from acron.core.boxes import Box
 from acron.core.interpolation import mix
 from acron.core.units import DAY_S, HOUR_S
-from acron.physics.radiation import overlay
+from acron.physics.radiation import random_overlap
 from acron.physics.wind import as_complex, from_deg
 from acron.regional.airmass.tile_map import TileMap
 from acron.regional.airmass.tile_storms import SIZES, TileStorms
 from acron.regional.airmass.tiling import Motion, Tiling, tiling
-from acron.regional.cloud_layers.plan import SkyPlan, planned_drift_mps
-from acron.regional.column_field import locals_at
-from acron.regional.column_state import Local
+from acron.regional.cloud_layers.plan import LayerPlan, planned_drift_mps
+from acron.regional.column_field import columns_at
+from acron.regional.column_state import ColumnState
 from acron.regional.metar.timeline import Timeline
 from acron.regional.stations import StationTable, listed_stations
-from acron.regional.wind.sampling import Winds
+from acron.regional.wind.sampling import WindModel
 from acron.scenario.schema import Scenario
 from acron.site import Settings, Surroundings
 from acron.site.forcing import QUARTER_S
-from acron.site.forcing_series import KNOT_HOURS, Course, Days, Observed
-from acron.site.plan import planned_course
-from acron.sources.metar_network import Neighbours
+from acron.site.forcing_series import KNOT_HOURS, Days, ForcingSeries, ObservedForcing
+from acron.site.plan import planned_series
+from acron.sources.metar_network import StationNetwork
 from acron.storms.cell import Cell
 from acron.storms.settings import CloudSettings
 from acron.storms.storm import Storm
@@ -60,7 +60,7 @@ class Region:
         self._site_m = float(land.site_elevation_m)
         self.winds = None
         if scenario.wind:
-            winds = Winds.of(scenario.wind, scenario.site, land, site)
+            winds = WindModel.of(scenario.wind, scenario.site, land, site)
             self.winds = winds.with_reports(timeline)
         self._undelayed = self._tiling()  # storms are found on the scenario's own clock
         self.tiling = self._undelayed and self._undelayed.later(delay_s)
@@ -70,7 +70,7 @@ class Region:
             self._listed = listed_stations(scenario.stations, scenario.site, land)
         self._neighbours = None
         if scenario.timeline and scenario.neighbours:
-            self._neighbours = Neighbours(scenario, scenario.timeline, land)
+            self._neighbours = StationNetwork(scenario, scenario.timeline, land)
         # Caches of its own methods would tie it in a cycle, and keep its tiles after each command.
         self._storm = lru_cache(maxsize=256)(partial(_storm_of, self.tiles, self._site_m, delay_s))
         self._knot = lru_cache(maxsize=2)(partial(_at_knot, self.tiles, self._listed))
@@ -95,24 +95,24 @@ class Region:
         return self._neighbours.table(clock_s - self._delay_s // QUARTER_S * QUARTER_S)
 
     def at_site(self, clock_s: float) -> Floats:
-        """The row of a `Local` that the site is given: a line between two quarters of an hour."""
+        """The column that the site is given: a line between two quarters of an hour."""
         if self._neighbours:
             return self._over_site(np.array([clock_s])).ravel()
         knot, since_s = divmod(clock_s, QUARTER_S)
         return np.asarray(mix(self._knot(knot), self._knot(knot + 1.0), since_s / QUARTER_S))
 
-    def decks(self, decks: SkyPlan, clock_s: float) -> SkyPlan:
+    def decks(self, decks: LayerPlan, clock_s: float) -> LayerPlan:
         """The scenario's decks, as the tiles have them over the site."""
         if not self.tiling:
             return decks
-        here, frame = Local(*self.at_site(clock_s).tolist()), self.tiling.map.frame
+        here, frame = ColumnState(*self.at_site(clock_s).tolist()), self.tiling.map.frame
         middle_m = self._scenario.sky.middle_height_m or self._site_m + _MIDDLE_ABOVE_M
         return replace(
             decks,
             base_m=self._site_m + max(here.base_m, LOWEST_BASE_M),
             depth_m=here.depth_m,
             stratiform=here.stratiform,
-            closure=here.closure,
+            rain_deck_cover=here.rain_deck_cover,
             street_bearing_deg=math.degrees(math.atan2(frame.upwind_east, frame.upwind_north)),
             middle=Sheet(here.middle_cover, middle_m, genus="altocumulus", veil=here.middle_veil),
             high=replace(decks.high, cover=here.high_cover, genus="cirrus", veil=here.high_veil),
@@ -122,16 +122,16 @@ class Region:
         """What the site model needs to have this region's weather."""
         cover = self._site.clouds.cover if planned.cover is None else planned.cover
 
-        def source(days: Days) -> Course:
+        def source(days: Days) -> ForcingSeries:
             given = planned.source(days) if planned.source else None
-            course = given or planned_course(self._site, cover, days)
-            usual = Observed(
+            series = given or planned_series(self._site, cover, days)
+            usual = ObservedForcing(
                 fog_depth_m=1.0,
                 turbulence_intensity=self._site.turbulence_intensity,
                 sheet_cover=planned.sheet_cover,
                 upper_cover=planned.upper_cover,
             )
-            return self._course(course._replace(observed=course.observed or usual), days)
+            return self._course(series._replace(observed=series.observed or usual), days)
 
         return replace(
             planned,
@@ -193,11 +193,11 @@ class Region:
 
     def _over_site(self, clocks_s: Floats) -> Floats:
         origin_m = np.zeros(len(clocks_s))
-        return locals_at(self.tiles, self.stations(clocks_s[0]), clocks_s, origin_m, origin_m)
+        return columns_at(self.tiles, self.stations(clocks_s[0]), clocks_s, origin_m, origin_m)
 
-    def _course(self, course: Course, days: Days) -> Course:
-        observed, winds = course.observed or Observed(), self.winds
-        low_mps = as_complex(course.wind_mps, course.wind_from_deg)
+    def _course(self, series: ForcingSeries, days: Days) -> ForcingSeries:
+        observed, winds = series.observed or ObservedForcing(), self.winds
+        low_mps = as_complex(series.wind_mps, series.wind_from_deg)
         if winds:
             low_mps = winds.low_mps(low_mps)
             ratio = deck_ratio(hemisphere_of(self._site.latitude_deg))
@@ -208,9 +208,9 @@ class Region:
 
         if self.tiling or self._listed:
             clocks_s = DAY_S * days.since_start + HOUR_S * KNOT_HOURS
-            here = Local(*self._over_site(clocks_s.ravel()).T.reshape(-1, *clocks_s.shape))
+            here = ColumnState(*self._over_site(clocks_s.ravel()).T.reshape(-1, *clocks_s.shape))
             observed = observed._replace(haze_per_m=here.haze_per_m)
-            course = course._replace(
+            series = series._replace(
                 low_c=here.air_c.min(axis=1, keepdims=True),
                 high_c=here.air_c.max(axis=1, keepdims=True),
                 air_c=here.air_c,
@@ -222,30 +222,30 @@ class Region:
                 low_mps = low_mps + here.wind_east_mps + 1j * here.wind_north_mps
                 observed = observed._replace(
                     sheet_cover=here.middle_cover,
-                    upper_cover=overlay(here.middle_cover, here.high_cover),
+                    upper_cover=random_overlap(here.middle_cover, here.high_cover),
                     fog_per_m=here.fog_per_m,
                     fog_depth_m=here.fog_depth_m,
                 )
-                course = course._replace(
+                series = series._replace(
                     layer_cover=here.layer_cover,
                     convection=here.convection,
                     cover=here.cover,
                     rain_mm_h=here.rain_mm_h,
-                    closure=here.closure,
+                    rain_deck_cover=here.rain_deck_cover,
                 )
         if winds or self.tiling:
-            course = course._replace(
+            series = series._replace(
                 wind_mps=np.abs(low_mps),
                 wind_from_deg=from_deg(low_mps),
                 night_wind_share=1.0,
                 steering_mps=(np.real(steering_mps), np.imag(steering_mps)),
             )
-        return course._replace(observed=observed)
+        return series._replace(observed=observed)
 
 
 def _at_knot(tiles: TileMap | None, stations: StationTable | None, knot: float) -> Floats:
-    """The row of a `Local` over the site."""
-    return locals_at(tiles, stations, np.array([knot * QUARTER_S]), *np.zeros((2, 1))).ravel()
+    """The row of a `ColumnState` over the site."""
+    return columns_at(tiles, stations, np.array([knot * QUARTER_S]), *np.zeros((2, 1))).ravel()
 
 
 def _storm_of(
@@ -266,7 +266,7 @@ def _storm_of(
         anvil_toward_deg=round(heading_deg - hemisphere * _ANVIL_VEER_DEG),
     )
     at = (np.array([value]) for value in (cell.placed_s + delay_s, cell.x_m, cell.y_m))
-    base_m = Local(*locals_at(tiles, None, *at)[0]).base_m
+    base_m = ColumnState(*columns_at(tiles, None, *at)[0]).base_m
     shape_seed = int(seed) % 2 if looks is SIZES[-1] else 0
     return Storm(cell, cloud, int(seed), site_m + float(base_m), shape_seed)
 

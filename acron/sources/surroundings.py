@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from acron.climate.course import ClimateSource, old_snow_mm, past_air_c
 from acron.physics import direction
-from acron.physics.radiation import overlay
-from acron.regional.cloud_layers.plan import SkyPlan
+from acron.physics.radiation import random_overlap
+from acron.regional.cloud_layers.plan import LayerPlan
 from acron.regional.metar.timeline import Timeline
 from acron.scenario.schema import Scenario
 from acron.site import Surroundings
 from acron.site.plan import planned_cell
 from acron.site.prognostic import DECK_CLOSES_S
-from acron.site.thermal_cover import USUAL_STRENGTH, Thermals
+from acron.site.thermal_cover import USUAL_STRENGTH, ThermalForcing
 from acron.sources.metar import reported_storms
 from acron.sources.region import region_of
 from acron.storms.settings import CellSettings
@@ -29,16 +29,16 @@ def surroundings_of(scenario: Scenario) -> Surroundings:
     return region.surroundings(planned) if region else planned
 
 
-def thermals_of(scenario: Scenario) -> Thermals | None:
+def thermals_of(scenario: Scenario) -> ThermalForcing | None:
     table, sky = scenario.convection, scenario.sky
     if not table:
         return None
     if scenario.has_tiles:
-        return Thermals(
+        return ThermalForcing(
             0.0, 1.0 if table.strength is None else table.strength, table.blue_share, True
         )
     strength = USUAL_STRENGTH if table.strength is None else table.strength
-    return Thermals(strength, 0.0, table.blue_share, sky.genus is None and sky.cover is None)
+    return ThermalForcing(strength, 0.0, table.blue_share, sky.genus is None and sky.cover is None)
 
 
 def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> Surroundings:
@@ -47,14 +47,14 @@ def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> S
     storms = scenario_storms(scenario) + reported_storms(scenario, timeline)
     elevation_m = float(scenario.terrain.land.site_elevation_m)
     decks, climate = (
-        SkyPlan.of(scenario.sky, scenario.site, scenario.wind_sounding, elevation_m),
+        LayerPlan.of(scenario.sky, scenario.site, scenario.wind_sounding, elevation_m),
         scenario.climate,
     )
     planned = Surroundings(
         elevation_m=elevation_m,
         cover=decks.cover,
         sheet_cover=decks.middle.cover,
-        upper_cover=overlay(decks.middle.cover, decks.high.cover),
+        upper_cover=random_overlap(decks.middle.cover, decks.high.cover),
         base_above_m=None if decks.base_m is None else decks.base_m - elevation_m,
         steady_rain_mm_h=decks.steady_rain_mm_h,
         cells=tuple(storm.cell for storm in storms),
@@ -64,7 +64,7 @@ def site_surroundings(scenario: Scenario, timeline: Timeline | None = None) -> S
         thermals=thermals_of(scenario),
     )
     if timeline:
-        return replace(planned, source=timeline.course, observed=True)
+        return replace(planned, source=timeline.series, observed=True)
     if climate is None:
         return planned
     first_day = scenario.site.date - datetime.timedelta(_CLIMATE_HISTORY_DAYS)

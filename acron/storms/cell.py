@@ -8,7 +8,7 @@ import numpy as np
 from acron.core.arrays import Record, Records
 from acron.core.conditions import Values
 from acron.core.interpolation import mix, smoothstep
-from acron.core.intervals import Span
+from acron.core.intervals import Interval
 from acron.core.jit.kernels import formula
 
 SLOWEST_MPS = 0.01  # a shaft's rain is summed by the distance that it moves
@@ -51,7 +51,7 @@ class Cell(NamedTuple):
         )
 
 
-class Stage(NamedTuple):
+class CellState(NamedTuple):
     """A cell at one moment. Before its birth and after its end, `scale` is 0."""
 
     x_m: float
@@ -64,13 +64,13 @@ class Stage(NamedTuple):
     ground_mm_h: float  # and at the ground
 
 
-CELL = np.dtype([(name, "f8") for name in Cell._fields])
-STAGE = np.dtype([(name, "f8") for name in Stage._fields])
+CELL_DTYPE = np.dtype([(name, "f8") for name in Cell._fields])
+CELL_STATE_DTYPE = np.dtype([(name, "f8") for name in CellState._fields])
 
 
 def cell_table(cells: Iterable[Cell]) -> Records:
     """Cells as kernels take them."""
-    return np.array(list(cells), CELL)
+    return np.array(list(cells), CELL_DTYPE)
 
 
 @formula
@@ -109,18 +109,20 @@ def shaft_mm_h(cell: Record, clock_s: float, evaporating_mm_h: float) -> tuple[f
 
 
 @formula
-def fill_stage(stage: Record, cell: Record, clock_s: float, evaporating_mm_h: float) -> None:
+def fill_cell_state(
+    cell_state: Record, cell: Record, clock_s: float, evaporating_mm_h: float
+) -> None:
     if not cell.born_s < clock_s < cell.gone_s:
-        stage.scale = 0.0
+        cell_state.scale = 0.0
         return
     growth, decay = _growth_and_decay(cell, clock_s)
-    stage.x_m, stage.y_m = centre_m(cell, clock_s)
-    stage.scale = scale_at(cell, clock_s)
+    cell_state.x_m, cell_state.y_m = centre_m(cell, clock_s)
+    cell_state.scale = scale_at(cell, clock_s)
     formed = smoothstep(0.0, 0.15, growth)
-    stage.strength = formed * (1.0 - smoothstep(0.25, 0.85, decay))
-    stage.anvil = smoothstep(0.65, 1.0, growth) * (1.0 - smoothstep(0.6, 1.0, decay))
-    stage.vigour = formed * (1.0 - smoothstep(0.0, 0.4, decay))
-    stage.aloft_mm_h, stage.ground_mm_h = shaft_mm_h(cell, clock_s, evaporating_mm_h)
+    cell_state.strength = formed * (1.0 - smoothstep(0.25, 0.85, decay))
+    cell_state.anvil = smoothstep(0.65, 1.0, growth) * (1.0 - smoothstep(0.6, 1.0, decay))
+    cell_state.vigour = formed * (1.0 - smoothstep(0.0, 0.4, decay))
+    cell_state.aloft_mm_h, cell_state.ground_mm_h = shaft_mm_h(cell, clock_s, evaporating_mm_h)
 
 
 def delayed(cell: Cell, by_s: float) -> Cell:
@@ -128,7 +130,7 @@ def delayed(cell: Cell, by_s: float) -> Cell:
     return cell._replace(**{name: getattr(cell, name) + by_s for name in _TIMES})
 
 
-def blended_in(cell: Cell, span: Span) -> Cell | None:
+def blended_in(cell: Cell, span: Interval) -> Cell | None:
     """A cell that is born no sooner than the span begins, unless it ends within it."""
     born_s = min(span.begin_s, span.end_s - _INSTANT_S)
     if cell.gone_s <= span.end_s:
@@ -138,7 +140,7 @@ def blended_in(cell: Cell, span: Span) -> Cell | None:
     return cell._replace(born_s=born_s, grown_s=max(cell.grown_s, span.end_s))
 
 
-def blended_out(cell: Cell, span: Span) -> Cell | None:
+def blended_out(cell: Cell, span: Interval) -> Cell | None:
     """A cell that decays from where it is when the span begins, and is gone when it ends."""
     begin_s = min(span.begin_s, span.end_s - _INSTANT_S)
     if cell.born_s >= begin_s or cell.gone_s <= begin_s:

@@ -3,7 +3,7 @@
 from acron.core.arrays import Record, Records
 from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import float_record, formula, records
-from acron.storms.storm import Living
+from acron.storms.storm import LivingStorms
 from acron.storms.surface import GUST_FRONT_RADII, rain_darkness
 
 _UPDRAUGHT_MPS_PER_M = 0.0025  # of the cloud's depth
@@ -16,7 +16,7 @@ _REACH_RADII = GUST_FRONT_RADII + 0.25
 _TOWER = float_record(("x_m", "y_m", "radius_m", "depth_m", "aloft_mm_h", "vigour"))
 
 
-def towers_of(storms: Living) -> Records:
+def towers_of(storms: LivingStorms) -> Records:
     """The cells as `fill_flow` takes them."""
     rows = (
         (
@@ -33,11 +33,11 @@ def towers_of(storms: Living) -> Records:
 
 
 @formula
-def _stir(spot: Record, cell: Record, radii: float, above_base_m: float) -> None:
+def _stir(sample: Record, cell: Record, radii: float, above_base_m: float) -> None:
     """Air rises in a cell's tower and at its gust front, and sinks in its shaft."""
     height, force = above_base_m / cell.depth_m, rain_darkness(cell.aloft_mm_h)
     core = 1.0 - smoothstep(0.15, 0.8, radii)
-    spot.under_cells = max(spot.under_cells, 1.0 - smoothstep(0.7, 1.0, height))
+    sample.under_cells = max(sample.under_cells, 1.0 - smoothstep(0.7, 1.0, height))
 
     tower = smoothstep(-0.05, 0.5, height) * (1.0 - smoothstep(0.65, 1.05, height))
     inflow = (1.0 - force) * (1.0 - smoothstep(0.0, 0.3, height))
@@ -46,11 +46,11 @@ def _stir(spot: Record, cell: Record, radii: float, above_base_m: float) -> None
     shaft = 1.0 - smoothstep(0.0, 0.7 - 0.5 * cell.vigour, height)
     sinking_mps = _DOWNDRAUGHT_MPS * force * shaft
 
-    shallow = force * (1.0 - smoothstep(600.0, 2000.0, spot.above_ground_m))
+    shallow = force * (1.0 - smoothstep(600.0, 2000.0, sample.above_ground_m))
     front = shallow * (1.0 - smoothstep(0.0, 0.3, abs(radii - GUST_FRONT_RADII + 0.1)))
     free_mps = core * (rising_mps - sinking_mps) + _FRONT_LIFT_MPS * front
-    spot.up_mps += free_mps * smoothstep(_LEVEL_BELOW_M, 600.0, spot.above_ground_m)
+    sample.up_mps += free_mps * smoothstep(_LEVEL_BELOW_M, 600.0, sample.above_ground_m)
 
     body = (1.0 - smoothstep(0.5, 1.1, radii)) * (rising_mps + sinking_mps) / 25.0
     pool = shallow * (1.0 - smoothstep(1.0, GUST_FRONT_RADII, radii))
-    spot.turbulence += body + 0.2 * pool + 0.6 * front
+    sample.turbulence += body + 0.2 * pool + 0.6 * front

@@ -14,8 +14,8 @@ from acron.core.settings import (
     Hours,
     Number,
     Position,
-    Section,
     SettingsError,
+    SettingsModel,
     Share,
     Whole,
 )
@@ -31,7 +31,7 @@ _LEAST_ANVIL = 1e-4  # less would be built of balls too small for a volume to ta
 DECAYING_SHARE = 0.35  # of its life, as a listed cell's
 
 
-class CloudSettings(Section):
+class CloudSettings(SettingsModel):
     """What describes any storm cell."""
 
     from_deg: Bearing = 315.0

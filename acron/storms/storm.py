@@ -9,17 +9,17 @@ from acron.atmosphere import CloudVolume, Hero
 from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.arrays import Records
 from acron.core.interpolation import smoothstep
-from acron.core.intervals import Clock, Count
+from acron.core.intervals import ClockTime, Count
 from acron.core.random import stream
 from acron.core.units import HOUR_S
 from acron.physics import direction, wind_vector
-from acron.storms.cell import SHAFT_RADII, SHAFT_WIDTH_RADII, SLOWEST_MPS, Cell, Stage
+from acron.storms.cell import SHAFT_RADII, SHAFT_WIDTH_RADII, SLOWEST_MPS, Cell, CellState
 from acron.storms.settings import DECAYING_SHARE, CellSettings, CloudSettings, SpawnSettings
 
 # Born, grown, fading and gone, in lifetimes from the middle of maturity.
 _LIFE = (-0.55, -0.1, 0.1, 0.45)
 
-Shape = tuple[VolumeShape, tuple[float, ...]]  # the voxels, and the tower's foot among them
+StormShape = tuple[VolumeShape, tuple[float, ...]]  # the voxels, and the tower's foot among them
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +41,13 @@ class Storm:
             self.seed if self.shape_seed is None else self.shape_seed,
         )
 
-    def shaft(self, stage: Stage) -> tuple[float, float, float]:
+    def shaft(self, cell_state: CellState) -> tuple[float, float, float]:
         """The circle (x, y, radius) that holds all that falls from it."""
         reach_m = max(self.cell.half_length_m, SHAFT_WIDTH_RADII * self.cell.radius_m)
-        return stage.x_m, stage.y_m, reach_m * stage.scale
+        return cell_state.x_m, cell_state.y_m, reach_m * cell_state.scale
 
 
-Living = tuple[tuple[Storm, Stage], ...]
+LivingStorms = tuple[tuple[Storm, CellState], ...]
 
 
 def listed_storm(settings: CellSettings, site_seed: int, start_h: float, number: int) -> Storm:
@@ -77,45 +77,51 @@ def hail_share(cloud: CloudSettings) -> float:
     return by_depth if cloud.hail is None else cloud.hail
 
 
-class Storms:
+class StormShapeCache:
     """Keeps each storm's voxels from its birth to its end. One shape serves a whole life."""
 
     def __init__(self, storms: tuple[Storm, ...]) -> None:
         self._storms = storms
-        self._shapes: dict[Storm, Shape] = {}
+        self._shapes: dict[Storm, StormShape] = {}
 
-    def revised(self, storms: tuple[Storm, ...]) -> "Storms":
+    def revised(self, storms: tuple[Storm, ...]) -> "StormShapeCache":
         """For other storms. Those that only live to another timetable keep their voxels."""
         known = {storm.looks: shape for storm, shape in self._shapes.items()}
-        revised = Storms(storms)
+        revised = StormShapeCache(storms)
         revised._shapes = {storm: known[storm.looks] for storm in storms if storm.looks in known}
         return revised
 
-    def living(self, stages: Records) -> Living:
-        pairs = zip(self._storms, map(Stage._make, stages.tolist()), strict=True)
-        return tuple((storm, stage) for storm, stage in pairs if stage.scale > 0.0)
+    def living(self, cell_states: Records) -> LivingStorms:
+        pairs = zip(self._storms, map(CellState._make, cell_states.tolist()), strict=True)
+        return tuple((storm, cell_state) for storm, cell_state in pairs if cell_state.scale > 0.0)
 
-    def heroes(self, living: Living, base_m: float) -> tuple[Hero, ...]:
+    def heroes(self, living: LivingStorms, base_m: float) -> tuple[Hero, ...]:
         """Their clouds, standing on the deck's base."""
         self._shapes = {
             storm: self._shapes.get(storm) or shape_of(*storm.looks) for storm, _ in living
         }
-        return tuple(hero_of(self._shapes[storm], stage, base_m) for storm, stage in living)
+        return tuple(
+            hero_of(self._shapes[storm], cell_state, base_m) for storm, cell_state in living
+        )
 
 
-def hero_of(shape: Shape, stage: Stage, base_m: float, source: Hashable = None) -> Hero:
+def hero_of(
+    shape: StormShape, cell_state: CellState, base_m: float, source: Hashable = None
+) -> Hero:
     voxels, anchor_m = shape
-    east_m, north_m, up_m = (stage.scale * part for part in anchor_m)
-    origin_m = stage.x_m - east_m, stage.y_m - north_m, base_m - up_m
-    return Hero(voxels, origin_m, stage.strength, stage.anvil, stage.scale, source)
+    east_m, north_m, up_m = (cell_state.scale * part for part in anchor_m)
+    origin_m = cell_state.x_m - east_m, cell_state.y_m - north_m, base_m - up_m
+    return Hero(voxels, origin_m, cell_state.strength, cell_state.anvil, cell_state.scale, source)
 
 
-def shafts_of(living: Living) -> tuple[tuple[float, float, float], ...]:
-    return tuple(storm.shaft(stage) for storm, stage in living if stage.aloft_mm_h > 0.0)
+def shafts_of(living: LivingStorms) -> tuple[tuple[float, float, float], ...]:
+    return tuple(
+        storm.shaft(cell_state) for storm, cell_state in living if cell_state.aloft_mm_h > 0.0
+    )
 
 
 @lru_cache(maxsize=6)  # the storms of tiles share four, which each command asks for again
-def shape_of(cloud: CloudSettings, radius_m: float, seed: int) -> Shape:
+def shape_of(cloud: CloudSettings, radius_m: float, seed: int) -> StormShape:
     east, north, _ = direction(0.0, cloud.anvil_toward_deg)
     shear_mps = (float(cloud.shear_mps * east), float(cloud.shear_mps * north))
     volume = CloudVolume.make_cumulonimbus(
@@ -125,10 +131,10 @@ def shape_of(cloud: CloudSettings, radius_m: float, seed: int) -> Shape:
 
 
 @dataclass(frozen=True)
-class Spawned:
+class SpawnedStorm:
     settings: SpawnSettings
     number: Count  # counts all that a world has spawned, and picks its seed
-    born_s: Clock
+    born_s: ClockTime
 
     @property
     def gone_s(self) -> float:

@@ -11,7 +11,7 @@ from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula
 from acron.core.units import HOUR_S
 from acron.physics.precipitation import rain_plan_fraction, rain_plan_intensity
-from acron.physics.radiation import overlay
+from acron.physics.radiation import random_overlap
 from acron.storms.cell import SHAFT_WIDTH_RADII, centre_m, scale_at, shaft_mm_h
 
 GUST_FRONT_RADII = 1.55  # where the cold pool ends, in radii of the cell's body
@@ -24,7 +24,7 @@ _MOST_CLOSED = 0.9  # of the dew-point spread
 _CARRIED_DOWN = 0.4  # of the cell's own speed, by its downdraught
 
 
-class Below(NamedTuple):
+class CellSurfaceEffects(NamedTuple):
     """What all cells together do at one place on the ground. Arrays, for many."""
 
     rain_mm_h: Values
@@ -56,15 +56,15 @@ def rain_darkness(rain_mm_h: Values) -> Values:
 
 
 @formula
-def joined(one: Below, other: Below) -> Below:
+def joined(one: CellSurfaceEffects, other: CellSurfaceEffects) -> CellSurfaceEffects:
     """What two sets of cells do together."""
-    return Below(
+    return CellSurfaceEffects(
         one.rain_mm_h + other.rain_mm_h,
         one.aloft_mm_h + other.aloft_mm_h,
         one.hail_mm_h + other.hail_mm_h,
-        overlay(one.shade, other.shade),
-        overlay(one.darkness, other.darkness),
-        overlay(one.chill, other.chill),
+        random_overlap(one.shade, other.shade),
+        random_overlap(one.darkness, other.darkness),
+        random_overlap(one.chill, other.chill),
         one.outflow_east_mps + other.outflow_east_mps,
         one.outflow_north_mps + other.outflow_north_mps,
     )
@@ -103,69 +103,81 @@ def in_shaft(
 
 
 @formula
-def within_gust_front(cell: Record, stage: Record, x_m: float, y_m: float) -> bool:
+def within_gust_front(cell: Record, cell_state: Record, x_m: float, y_m: float) -> bool:
     """Whether a cell does anything at a place."""
-    reach_m = GUST_FRONT_RADII * cell.radius_m * stage.scale
-    return bool((x_m - stage.x_m) ** 2 + (y_m - stage.y_m) ** 2 < reach_m**2)
+    reach_m = GUST_FRONT_RADII * cell.radius_m * cell_state.scale
+    return bool((x_m - cell_state.x_m) ** 2 + (y_m - cell_state.y_m) ** 2 < reach_m**2)
 
 
 @formula
-def below_cells(cells: Records, stages: Records, report: Record, x_m: float, y_m: float) -> Below:
+def cell_surface_effects(
+    cells: Records, cell_states: Records, diagnostics: Record, x_m: float, y_m: float
+) -> CellSurfaceEffects:
     """The cells' rain, shade and cold pool at a place, at the report's moment."""
     rain_mm_h = aloft_mm_h = hail_mm_h = shade = darkness = chill = east_mps = north_mps = 0.0
     for index in range(cells.size):
-        cell, stage = cells[index], stages[index]
-        if not within_gust_front(cell, stage, x_m, y_m):
+        cell, cell_state = cells[index], cell_states[index]
+        if not within_gust_front(cell, cell_state, x_m, y_m):
             continue
-        east_m, north_m = x_m - stage.x_m, y_m - stage.y_m
-        radius_m = cell.radius_m * stage.scale
+        east_m, north_m = x_m - cell_state.x_m, y_m - cell_state.y_m
+        radius_m = cell.radius_m * cell_state.scale
         radii = math.sqrt(east_m**2 + north_m**2) / radius_m
 
-        progress, _, share = in_shaft(cell, stage.scale, east_m, north_m)
+        progress, _, share = in_shaft(cell, cell_state.scale, east_m, north_m)
         if 0.0 < progress < 1.0:
-            share *= rain_plan_intensity(progress) * report.plan_share
-            rain_mm_h += share * stage.ground_mm_h
-            aloft_mm_h += share * stage.aloft_mm_h
-            core = stage.vigour * stage.anvil * (1.0 - smoothstep(0.35, 0.7, radii))
-            hail_mm_h += share * stage.ground_mm_h * cell.hail * core * report.hail_survival
+            share *= rain_plan_intensity(progress) * diagnostics.plan_share
+            rain_mm_h += share * cell_state.ground_mm_h
+            aloft_mm_h += share * cell_state.aloft_mm_h
+            core = cell_state.vigour * cell_state.anvil * (1.0 - smoothstep(0.35, 0.7, radii))
+            hail_mm_h += (
+                share * cell_state.ground_mm_h * cell.hail * core * diagnostics.hail_survival
+            )
 
-        covered = stage.strength * stage.scale * (1.0 - smoothstep(0.7, _SHADE_RADII, radii))
-        shade = overlay(shade, covered)
+        covered = (
+            cell_state.strength * cell_state.scale * (1.0 - smoothstep(0.7, _SHADE_RADII, radii))
+        )
+        shade = random_overlap(shade, covered)
         # The cloud stays, paler, when manual rain stops its shaft.
-        gloom = rain_darkness(max(stage.aloft_mm_h, 3.0)) * (0.5 + 0.5 * report.plan_share)
-        darkness = overlay(darkness, covered * gloom)
+        gloom = rain_darkness(max(cell_state.aloft_mm_h, 3.0)) * (
+            0.5 + 0.5 * diagnostics.plan_share
+        )
+        darkness = random_overlap(darkness, covered * gloom)
 
         pool = 1.0 - smoothstep(GUST_FRONT_RADII - _FRONT_WIDTH_RADII, GUST_FRONT_RADII, radii)
         pool *= cell.cold_pool
         # Virga cools the air, but only rain that reaches the ground saturates it.
-        cooling = smoothstep(0.0, 12.0, stage.aloft_mm_h) + smoothstep(0.0, 12.0, stage.ground_mm_h)
-        chill = overlay(chill, 0.5 * pool * cooling)
-        force = pool * rain_darkness(stage.aloft_mm_h)
+        cooling = smoothstep(0.0, 12.0, cell_state.aloft_mm_h) + smoothstep(
+            0.0, 12.0, cell_state.ground_mm_h
+        )
+        chill = random_overlap(chill, 0.5 * pool * cooling)
+        force = pool * rain_darkness(cell_state.aloft_mm_h)
         outward_per_s = _OUTFLOW_MPS / (radius_m * math.sqrt(radii * radii + 0.25))
         carried_mps = _CARRIED_DOWN * cell.speed_mps
         east_mps += force * (outward_per_s * east_m + carried_mps * cell.heading_east)
         north_mps += force * (outward_per_s * north_m + carried_mps * cell.heading_north)
-    return Below(rain_mm_h, aloft_mm_h, hail_mm_h, shade, darkness, chill, east_mps, north_mps)
+    return CellSurfaceEffects(
+        rain_mm_h, aloft_mm_h, hail_mm_h, shade, darkness, chill, east_mps, north_mps
+    )
 
 
 @formula
-def pour(cell: Record, report: Record) -> tuple[float, float]:
+def pour(cell: Record, diagnostics: Record) -> tuple[float, float]:
     """A shaft's scale and its mean rate at the ground [mm/h] through the report's spell."""
-    middle_s = report.clock_s - 0.5 * report.spell_s
+    middle_s = diagnostics.clock_s - 0.5 * diagnostics.interval_s
     if not cell.born_s < middle_s < cell.gone_s:
         return 1.0, 0.0
-    _, ground_mm_h = shaft_mm_h(cell, middle_s, report.spell_evaporating_mm_h)
-    return scale_at(cell, middle_s), ground_mm_h * report.spell_plan_share
+    _, ground_mm_h = shaft_mm_h(cell, middle_s, diagnostics.interval_evaporating_mm_h)
+    return scale_at(cell, middle_s), ground_mm_h * diagnostics.interval_plan_share
 
 
 @formula
 def poured_mm(
-    cell: Record, report: Record, scale: float, mean_mm_h: float, x_m: float, y_m: float
+    cell: Record, diagnostics: Record, scale: float, mean_mm_h: float, x_m: float, y_m: float
 ) -> float:
     """What a `pour` leaves at a place: the exact integral of the shaft that passed over it."""
-    centre_x_m, centre_y_m = centre_m(cell, report.clock_s)
+    centre_x_m, centre_y_m = centre_m(cell, diagnostics.clock_s)
     progress, chord_m, share = in_shaft(cell, scale, x_m - centre_x_m, y_m - centre_y_m)
-    moved_m = cell.speed_mps * report.spell_s
+    moved_m = cell.speed_mps * diagnostics.interval_s
     fallen = fallen_share(progress - moved_m / chord_m, progress)
     return float(fallen * share * mean_mm_h * chord_m / (HOUR_S * cell.speed_mps))
 

@@ -14,9 +14,9 @@ import numpy as np
 from acron import physics
 from acron.core.arrays import Floats
 from acron.core.interpolation import clamp, mix, smoothstep
-from acron.core.jit.kernels import formula, lean_kernel
+from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.physics.air import LAPSE_C_PER_M
-from acron.upper_air.profile import TROPOPAUSE, Levels, log_pressure_fall
+from acron.upper_air.profile import TROPOPAUSE, ProfileLevels, log_pressure_fall
 
 _DRY_ADIABAT_C_PER_M = 0.0098
 _MIXED_DEW_LAPSE_C_PER_M = 0.0018
@@ -32,7 +32,7 @@ _COLD_C, _HOT_C, _FOLLOWS_ON_C = 0.0, 24.0, 4.0
 _HIGHEST_FREEZING_M = 12_000.0  # the stratopause is above 0 °C too
 
 
-class Column(NamedTuple):
+class AirColumn(NamedTuple):
     """What fits a profile to one place. Its foot is where the air at the ground is known."""
 
     foot_m: float
@@ -45,14 +45,14 @@ class Column(NamedTuple):
     layer_m: float  # the depth of the boundary layer
 
 
-class Air(NamedTuple):
+class AirState(NamedTuple):
     air_c: float
     dew_point_c: float
     log_pressure: float  # relative to the foot's, or in a profile to its first level's
 
 
 @formula
-def level_below(levels: Levels, height_m: float) -> tuple[int, float]:
+def level_below(levels: ProfileLevels, height_m: float) -> tuple[int, float]:
     """The last level at or below a height, and how far the height is toward the next."""
     low, high = 0, levels.size - 1
     while high - low > 1:
@@ -65,16 +65,18 @@ def level_below(levels: Levels, height_m: float) -> tuple[int, float]:
 
 
 @formula
-def _free_air(levels: Levels, height_m: float) -> Air:
+def _free_air(levels: ProfileLevels, height_m: float) -> AirState:
     at, share = level_below(levels, height_m)
     below, above = levels[at], levels[at + 1]
     air_c = mix(below.air_c, above.air_c, share)
     fall = log_pressure_fall(height_m - below.height_m, below.air_c, air_c)
-    return Air(air_c, mix(below.dew_point_c, above.dew_point_c, share), below.log_pressure - fall)
+    return AirState(
+        air_c, mix(below.dew_point_c, above.dew_point_c, share), below.log_pressure - fall
+    )
 
 
 @formula
-def _isotherm_m(levels: Levels, top: int, air_c: float) -> Any:
+def _isotherm_m(levels: ProfileLevels, top: int, air_c: float) -> Any:
     """The greatest height, below a level that is colder, at which a profile has a temperature."""
     at = top - 1
     while at > 0 and levels[at].air_c < air_c:
@@ -85,7 +87,7 @@ def _isotherm_m(levels: Levels, top: int, air_c: float) -> Any:
 
 
 @formula
-def _lift_m(levels: Levels, foot_m: float, mean_air_c: float) -> Any:
+def _lift_m(levels: ProfileLevels, foot_m: float, mean_air_c: float) -> Any:
     """How far the climatology must rise to have the air mass's temperature at the foot."""
     usual_sea_c = levels[1].air_c
     sea_c = mean_air_c + usual_sea_c - _free_air(levels, foot_m).air_c
@@ -96,13 +98,13 @@ def _lift_m(levels: Levels, foot_m: float, mean_air_c: float) -> Any:
 
 @formula
 def column_over(
-    levels: Levels,
+    levels: ProfileLevels,
     is_sounding: bool,
     foot_m: float,
     air_c: float,
     dew_point_c: float,
     mean_air_c: float,
-) -> Column:
+) -> AirColumn:
     """The column that has this air, and this mean of the day, at a height above the sea."""
     lift_m = 0.0 if is_sounding else _lift_m(levels, foot_m, mean_air_c)
     free = _free_air(levels, foot_m - lift_m)
@@ -112,7 +114,7 @@ def column_over(
     layer_m = max(mixing_m, inversion_m, _SHALLOWEST_M)
     if is_sounding:
         layer_m = min(layer_m, _SOUNDING_HOLDS_M)
-    return Column(
+    return AirColumn(
         foot_m=foot_m,
         air_c=air_c,
         dew_point_c=dew_point_c,
@@ -125,7 +127,7 @@ def column_over(
 
 
 @formula
-def _dew_point_c(column: Column, above_m: float, air_c: float, free_c: float) -> Any:
+def _dew_point_c(column: AirColumn, above_m: float, air_c: float, free_c: float) -> Any:
     """That of a mixed layer up to the clouds, and the profile's above them."""
     spread_c = column.air_c - column.dew_point_c
     least_spread_c = mix(
@@ -145,7 +147,7 @@ def _dew_point_c(column: Column, above_m: float, air_c: float, free_c: float) ->
 
 
 @formula
-def air_at(levels: Levels, column: Column, height_m: float) -> Air:
+def air_at(levels: ProfileLevels, column: AirColumn, height_m: float) -> AirState:
     """The air outside cloud, at a height above the sea."""
     above_m, warmer_c = height_m - column.foot_m, column.air_c - column.free_air_c
     free = _free_air(levels, height_m - column.lift_m)
@@ -161,22 +163,22 @@ def air_at(levels: Levels, column: Column, height_m: float) -> Air:
         - log_pressure_fall(within_m, column.air_c, top_c + kept_c)
     )
     air_c = free.air_c + kept_c
-    return Air(air_c, _dew_point_c(column, above_m, air_c, free.dew_point_c), log_pressure)
+    return AirState(air_c, _dew_point_c(column, above_m, air_c, free.dew_point_c), log_pressure)
 
 
 @formula
-def tropopause_m(levels: Levels, column: Column) -> Any:
+def tropopause_m(levels: ProfileLevels, column: AirColumn) -> Any:
     """That of the climatology. A sounding's is not looked for."""
     return math.inf if column.is_sounding else levels[TROPOPAUSE].height_m + column.lift_m
 
 
 @formula
-def _free_freezing_m(levels: Levels) -> Any:
+def _free_freezing_m(levels: ProfileLevels) -> Any:
     return _isotherm_m(levels, level_below(levels, _HIGHEST_FREEZING_M)[0] + 1, 0.0)
 
 
 @formula
-def _freezing_m(levels: Levels, column: Column, free_m: float) -> Any:
+def _freezing_m(levels: ProfileLevels, column: AirColumn, free_m: float) -> Any:
     low_m, high_m = column.foot_m, column.foot_m + column.layer_m
     if free_m + column.lift_m >= high_m:
         return free_m + column.lift_m
@@ -193,9 +195,14 @@ def _freezing_m(levels: Levels, column: Column, free_m: float) -> Any:
     return height_m
 
 
-@lean_kernel
+@noalloc_kernel
 def _fill_freezing_levels(
-    days: Levels, is_sounding: bool, foot_m: float, air_c: Floats, mean_air_c: Floats, out: Floats
+    days: ProfileLevels,
+    is_sounding: bool,
+    foot_m: float,
+    air_c: Floats,
+    mean_air_c: Floats,
+    out: Floats,
 ) -> None:
     free_m = 0.0
     for day in range(len(out)):
@@ -209,7 +216,7 @@ def _fill_freezing_levels(
 
 
 def freezing_levels_m(
-    days: Levels, is_sounding: bool, foot_m: float, air_c: Floats, mean_air_c: Floats
+    days: ProfileLevels, is_sounding: bool, foot_m: float, air_c: Floats, mean_air_c: Floats
 ) -> Floats:
     """The greatest height above the sea that has 0 °C. In a frost it may be below the foot.
 

@@ -25,7 +25,7 @@ from acron.upper_air.sounding import Sounding
 
 LEVEL = float_record(("height_m", "air_c", "dew_point_c", "log_pressure", "east_mps", "north_mps"))
 """`log_pressure` is relative to the first level's. The wind is a sounding's, or else nothing."""
-Levels = NDArray[np.void]
+ProfileLevels = NDArray[np.void]
 
 TROPOPAUSE = 3
 """Its place among the levels of a `climatology`."""
@@ -58,7 +58,7 @@ _WINTERS = np.array(
 _THERMOSPHERE_C_PER_M = 0.0017
 
 
-def climatology(latitude_deg: float, day_of_year: Values) -> Levels:
+def climatology(latitude_deg: float, day_of_year: Values) -> ProfileLevels:
     """The usual levels on a day, or a row of them for each of many days."""
     season = np.cos(math.tau / _YEAR_DAYS * (np.asarray(day_of_year) - _WARMEST_DAY))
     summer = 0.5 + 0.5 * math.copysign(1.0, latitude_deg) * season
@@ -89,7 +89,7 @@ def climatology(latitude_deg: float, day_of_year: Values) -> Levels:
 
 
 @lru_cache(maxsize=16)
-def levels_of(sounding: Sounding | None, latitude_deg: float, day_of_year: float) -> Levels:
+def levels_of(sounding: Sounding | None, latitude_deg: float, day_of_year: float) -> ProfileLevels:
     """A sounding's levels, with the climatology above its top; or else the climatology alone."""
     usual = climatology(latitude_deg, day_of_year)
     if sounding is None:
@@ -121,7 +121,7 @@ def log_pressure_fall(depth_m: Values, foot_c: Values, head_c: Values) -> Values
     return 2.0 * GRAVITY_MPS2 / DRY_AIR_J_KG_K * depth_m * series / sum_k
 
 
-def _integrate_pressure(levels: Levels) -> None:
+def _integrate_pressure(levels: ProfileLevels) -> None:
     air_c: Floats = levels["air_c"]
     falls = log_pressure_fall(np.diff(levels["height_m"]), air_c[..., :-1], air_c[..., 1:])
     levels["log_pressure"][..., 1:] = -np.cumsum(falls, axis=-1)

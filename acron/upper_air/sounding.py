@@ -41,7 +41,7 @@ _NAMES = {
     **dict.fromkeys(_IN_KNOTS, "wind_mps"),
 }
 
-Row = tuple[int, list[str]]  # a line's number, and its cells
+SoundingRow = tuple[int, list[str]]  # a line's number, and its cells
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def parse_sounding(content: bytes) -> Sounding:
     )
 
 
-def _table(lines: list[str]) -> tuple[list[str], Iterator[Row]]:
+def _table(lines: list[str]) -> tuple[list[str], Iterator[SoundingRow]]:
     """The headings, as lower-case words between underscores, and the rows below them."""
     for at, line in enumerate(lines):
         line = line.lower()
@@ -121,7 +121,7 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _separated_rows(lines: list[str], header: int, separator: str) -> Iterator[Row]:
+def _separated_rows(lines: list[str], header: int, separator: str) -> Iterator[SoundingRow]:
     width = len(_cells(lines[header], separator))
     for number, line in enumerate(lines[header + 1 :], header + 2):
         cells = _cells(line, separator)
@@ -133,7 +133,7 @@ def _separated_rows(lines: list[str], header: int, separator: str) -> Iterator[R
             yield number, [cell.replace(",", ".") for cell in cells] if separator != "," else cells
 
 
-def _fixed_width_rows(lines: list[str], header: int) -> Iterator[Row]:
+def _fixed_width_rows(lines: list[str], header: int) -> Iterator[SoundingRow]:
     """A value that is missing leaves a blank, so a short row's values are placed by their ends."""
     ends = [heading.end() for heading in re.finditer(r"\S+", lines[header])]
     has_begun = False
@@ -153,7 +153,7 @@ def _fixed_width_rows(lines: list[str], header: int) -> Iterator[Row]:
         yield number, list(cells.values())
 
 
-def _level(headings: list[str], row: Row) -> list[float]:
+def _level(headings: list[str], row: SoundingRow) -> list[float]:
     """The values in the order of `_COLUMNS`, with NaN for those that are missing."""
     number, cells = row
     level = dict.fromkeys(_COLUMNS, math.nan)

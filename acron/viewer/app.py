@@ -10,10 +10,10 @@ from panda3d.core import ClockObject, PythonTask
 from acron.render.gpu.driver import is_software
 from acron.viewer.background import in_background
 from acron.viewer.display import open_window
-from acron.viewer.gltf.model import Model
+from acron.viewer.gltf.model import UserModel
 from acron.viewer.hud.display import Hud
 from acron.viewer.hud.key_help import KeyHelp
-from acron.viewer.hud.toast import Notice
+from acron.viewer.hud.toast import Toast
 from acron.viewer.input.actions import Actions
 from acron.viewer.input.controls import Controls
 from acron.viewer.input.keys import Keys
@@ -36,7 +36,7 @@ def run_viewer(
     size: Size | None,
     log_path: Path | None,
     keys: Keys,
-    model: Model | None,
+    model: UserModel | None,
     muted: bool,
     target_fps: float | None,
 ) -> NoReturn:
@@ -51,7 +51,7 @@ def run_viewer(
     log = Log(log_path) if log_path else None
     world = wait_for(base, loading)
     sampling = in_background("sampling", lambda: warm_sampling(world))
-    session = Session(base, world, quality, model, Notice(base))
+    session = Session(base, world, quality, model, Toast(base))
     for key in keys["quit"]:
         base.ignore(key)
     if target_fps is None:

@@ -18,7 +18,7 @@ _TALLEST_SCENERY_M = 40.0
 _NEAR_PER_CLEARANCE = 0.2  # leaves room for a slope, and for the corners of a wide lens
 
 
-class Stage:
+class DemoScene:
     """Attaches the weather and builds the scenery. One ShowBase can host many stages in turn.
 
     Threaded, the world runs by itself: call `update_scenery` and step the task manager.

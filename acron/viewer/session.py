@@ -10,11 +10,11 @@ from direct.showbase.ShowBase import ShowBase
 
 from acron.core.errors import InputError
 from acron.viewer.capture.shot import opening_pose
-from acron.viewer.demo_scene import Stage
-from acron.viewer.gltf.model import Model
-from acron.viewer.hud.toast import Notice
+from acron.viewer.demo_scene import DemoScene
+from acron.viewer.gltf.model import UserModel
+from acron.viewer.hud.toast import Toast
 from acron.viewer.input.pilot import Pilot
-from acron.viewer.input.weather_controls import Director
+from acron.viewer.input.weather_controls import WeatherControls
 from acron.viewer.loading import start_loading
 from acron.world import World, load_scenario
 
@@ -27,11 +27,20 @@ class _Wish(NamedTuple):
 
 class Session:
     def __init__(
-        self, base: ShowBase, world: World, quality: str | None, model: Model | None, notice: Notice
+        self,
+        base: ShowBase,
+        world: World,
+        quality: str | None,
+        model: UserModel | None,
+        notice: Toast,
     ) -> None:
         self._base, self._model, self.notice = base, model, notice
-        self.world, self.director, self.pilot = world, Director(world), self._new_pilot(world)
-        self.stage = Stage(base, world, quality, threaded=True)
+        self.world, self.director, self.pilot = (
+            world,
+            WeatherControls(world),
+            self._new_pilot(world),
+        )
+        self.stage = DemoScene(base, world, quality, threaded=True)
         self._wish: _Wish | None = None
         self._loading: tuple[_Wish, Future[World]] | None = None
 
@@ -73,7 +82,7 @@ class Session:
 
     def _enter(self, world: World, wish: _Wish) -> None:
         self.stage.set_world(world)
-        self.world, self.director = world, Director(world)
+        self.world, self.director = world, WeatherControls(world)
         if not wish.keeps_camera:
             self.pilot = self._new_pilot(world)
         else:

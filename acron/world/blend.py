@@ -1,4 +1,4 @@
-"""What a `Direction` comes to: the site's steering, the storms and the sky."""
+"""What a `CommandState` comes to: the site's steering, the storms and the sky."""
 
 import math
 from collections.abc import Iterable
@@ -10,27 +10,27 @@ from acron.core.interpolation import mix
 from acron.core.intervals import MOST_CLOCK_S
 from acron.physics.wind import as_complex
 from acron.regional import Report
-from acron.regional.cloud_layers.plan import Sky, mixed_sky
-from acron.regional.convection.sampling import Asked
+from acron.regional.cloud_layers.plan import CloudLayers, mixed_sky
+from acron.regional.convection.sampling import ConvectionParams
 from acron.regional.effect_volumes.volume import EffectVolume, Volumes
-from acron.regional.placed_clouds.placed_cloud import Standing, rains
+from acron.regional.placed_clouds.placed_cloud import PlacedCloud, rains
 from acron.regional.placed_clouds.settings import Placement
-from acron.regional.precipitation import Shower
+from acron.regional.precipitation import LayerRain
 from acron.regional.terrain_following import BaseFollowing, relief_of
 from acron.regional.wind.advection import Drift
 from acron.scenario.schema import Scenario
 from acron.site import Background, State
-from acron.site.blended import Part, Steering
+from acron.site.blended import ForcingBlend, ForcingShare
 from acron.site.mixing import wind_of
 from acron.storms.cell import Cell, delayed
 from acron.storms.settings import CellSettings
 from acron.storms.storm import Storm, listed_storm
 from acron.terrain import Terrain
 from acron.upper_air.wind import deck_ratio, hemisphere_of
-from acron.world.commands import Direction
-from acron.world.compiled_scenario import Staged
-from acron.world.sampling.anomaly import Lights, Locality, Pins
-from acron.world.storm_index import Roaming
+from acron.world.commands import CommandState
+from acron.world.compiled_scenario import CompiledScenario
+from acron.world.sampling.anomaly import AnomalyField, CelestialDirections, OverrideWeights
+from acron.world.storm_index import StormIndex
 
 _FALLING = ("rain_mm_h", "snow_mm_h")
 _IN_STATE = (*_FALLING, "visibility_m", "light")
@@ -44,51 +44,55 @@ def changes_state(
     return any(is_set) or any(map(rains, clouds))
 
 
-class Staging:
+class Blend:
     """It holds no state. `known` only saves working out again the acts that have not changed."""
 
     def __init__(
-        self, direction: Direction, home: Scenario, terrain: Terrain, known: "Staging | None" = None
+        self, commands: CommandState, home: Scenario, terrain: Terrain, known: "Blend | None" = None
     ) -> None:
-        self.direction, self._home, self.terrain = direction, home, terrain
+        self.commands, self._home, self.terrain = commands, home, terrain
         self._volumes: dict[int, Volumes | None] = {}
-        same = {staged.act: staged for staged in known.acts} if known else {}
-        self.acts: list[Staged] = [
-            same.get(act) or Staged(act, home, terrain) for act in direction.acts
+        same = {compiled.entry: compiled for compiled in known.entries} if known else {}
+        self.entries: list[CompiledScenario] = [
+            same.get(entry) or CompiledScenario(entry, home, terrain) for entry in commands.entries
         ]
-        self.storms = {name: storm for act in self.acts for name, storm in act.storms.items()}
-        for spawned in direction.spawned:
-            storm = self.acts[-1].under_its_sky(spawned.storm(home.site.seed))
+        self.storms = {
+            name: storm for entry in self.entries for name, storm in entry.storms.items()
+        }
+        for spawned in commands.spawned:
+            storm = self.entries[-1].under_its_sky(spawned.storm(home.site.seed))
             self.storms[f"spawned {spawned.number}"] = storm
-        if not self.storms and (direction.spawns or direction.acts[-1].number):
+        if not self.storms and (commands.spawns or commands.entries[-1].number):
             # A site without cells takes all the land to be as wet as itself.
             self.storms["spent"] = _spent_storm(home)
-        lift = direction.acts[-1].scenario.lift
+        lift = commands.entries[-1].scenario.lift
         self._placed = [
-            (added.forms, added.standing(home.site, terrain, lift)) for added in direction.clouds
+            (added.forms, added.placed_cloud(home.site, terrain, lift)) for added in commands.clouds
         ]
-        self.has_idle_wind = any(act.idle_winds for act in self.acts)
-        self.roaming = None
-        if any(act.region and act.region.has_skies for act in self.acts):
-            self.roaming = Roaming(partial(_roaming, self.acts), terrain, direction.start_s)
+        self.has_idle_wind = any(entry.idle_winds for entry in self.entries)
+        self.storm_index = None
+        if any(entry.region and entry.region.has_skies for entry in self.entries):
+            self.storm_index = StormIndex(
+                partial(_indexed_storms, self.entries), terrain, commands.start_s
+            )
 
     @property
     def cells(self) -> dict[str, Cell]:
         return {name: storm.cell for name, storm in self.storms.items()}
 
     @property
-    def steering(self) -> Steering:
-        spans = self.direction.spans
-        anchors_s = sorted({at_s for span in spans for at_s in span.anchors_s})
+    def forcing_blend(self) -> ForcingBlend:
+        spans = self.commands.spans
+        commits_s = sorted({at_s for span in spans for at_s in span.commits_s})
         settled_s = max((span.end_s for span in spans), default=-math.inf)
         cells = tuple(self.cells.values())
-        return Steering(
-            self.direction.start_s,
+        return ForcingBlend(
+            self.commands.start_s,
             cells,
             self._parts,
-            tuple(anchors_s),
+            tuple(commits_s),
             settled_s,
-            self._passing if self.roaming else None,
+            self._passing if self.storm_index else None,
         )
 
     @cached_property
@@ -104,142 +108,163 @@ class Staging:
     @cached_property
     def settled_s(self) -> float:
         """The clock from which `volumes` and `clouds` stay the same."""
-        spans = [*self.direction.spans, *(forms for forms, _ in self._placed)]
+        spans = [*self.commands.spans, *(forms for forms, _ in self._placed)]
         return max((span.end_s for span in spans), default=-math.inf)
 
-    def weighted_acts(self, clock_s: float) -> list[tuple[float, Staged]]:
+    def weighted_scenarios(self, clock_s: float) -> list[tuple[float, CompiledScenario]]:
         """Those that have a share in the weather at a time."""
-        pairs = zip(self.direction.weights(clock_s), self.acts, strict=True)
-        return [(weight, act) for weight, act in pairs if weight > 0.0]
+        pairs = zip(self.commands.weights(clock_s), self.entries, strict=True)
+        return [(weight, entry) for weight, entry in pairs if weight > 0.0]
 
     def scenarios(self, clock_s: float) -> list[tuple[float, Scenario]]:
-        """Those of `weighted_acts`."""
-        return [(weight, one.act.scenario) for weight, one in self.weighted_acts(clock_s)]
+        """Those of `weighted_scenarios`."""
+        return [(weight, one.entry.scenario) for weight, one in self.weighted_scenarios(clock_s)]
 
     def deck_wind_mps(self, now: Background) -> complex:
         """At the low clouds' height, whether or not it carries them, as east + 1j × north."""
         steering_mps = complex(now.steering_east_mps, now.steering_north_mps)
-        idle_mps = self.idle_wind_mps(now.clock_s, now.open_wind_mps, now.open_wind_from_deg)
+        idle_mps = self.idle_wind_mps(now.clock_s, now.ambient_wind_mps, now.ambient_wind_from_deg)
         return deck_ratio(now.hemisphere) * steering_mps + idle_mps
 
     def idle_wind_mps(self, clock_s: float, speed_mps: float, from_deg: float) -> complex:
         """The part of that which carries nothing, over an open wind at 10 m."""
         if not self.has_idle_wind:
             return 0j
-        low_mps, pinned = as_complex(speed_mps, from_deg), self.direction.wind.at(clock_s)[0]
+        low_mps, pinned = as_complex(speed_mps, from_deg), self.commands.wind.at(clock_s)[0]
         pinned_mps = deck_ratio(hemisphere_of(self._home.site.latitude_deg)) * low_mps
         parts_mps = (
             weight * mix(winds.drift_mps(low_mps), pinned_mps, pinned)
-            for weight, act in self.weighted_acts(clock_s)
-            if (winds := act.idle_winds)
+            for weight, entry in self.weighted_scenarios(clock_s)
+            if (winds := entry.idle_winds)
         )
         return complex(sum(parts_mps))
 
-    def sky(self, now: Background) -> tuple[Sky, Report | None]:
+    def sky(self, now: Background) -> tuple[CloudLayers, Report | None]:
         """With the METAR report of the act that has the most say."""
         skies = [
-            (weight, *act.sky_at(now.clock_s)) for weight, act in self.weighted_acts(now.clock_s)
+            (weight, *entry.sky_at(now.clock_s))
+            for weight, entry in self.weighted_scenarios(now.clock_s)
         ]
         mixed = mixed_sky([(weight, plan) for weight, plan, _ in skies], now)
         return mixed, max(skies, key=lambda sky: sky[0])[2]
 
-    def locality(
-        self, now: Background, site: State, lights: Lights, sky: Sky, heaps_apart: float
-    ) -> Locality | None:
+    def anomaly(
+        self,
+        now: Background,
+        site: State,
+        lights: CelestialDirections,
+        sky: CloudLayers,
+        single_cumulus_share: float,
+    ) -> AnomalyField | None:
         """How other places differ from the site, if they do."""
-        acts = self.weighted_acts(now.clock_s)
-        regions = tuple((weight, act.region) for weight, act in acts if act.region)
+        entries = self.weighted_scenarios(now.clock_s)
+        regions = tuple((weight, entry.region) for weight, entry in entries if entry.region)
         if not regions:
             return None
-        cover_share, (cover, _) = self.direction.cover.at(now.clock_s)
-        pins = Pins(cover_share, cover, self.direction.wind.at(now.clock_s)[0])
+        cover_share, (cover, _) = self.commands.cover.at(now.clock_s)
+        override_weights = OverrideWeights(
+            cover_share, cover, self.commands.wind.at(now.clock_s)[0]
+        )
         veiled = sky._replace(sheets=tuple(sheet.veiled() for sheet in sky.sheets))
-        return Locality(regions, self._home, now, site, lights, veiled, pins, heaps_apart)
+        return AnomalyField(
+            regions, self._home, now, site, lights, veiled, override_weights, single_cumulus_share
+        )
 
     def base_following(self, clock_s: float) -> BaseFollowing | None:
         """A base that a scenario pins does not follow the land, nor do those of many stations."""
         land = self.terrain
         share = sum(
-            weight * (one.act.scenario.sky.base_m is None and not one.act.scenario.neighbours)
-            for weight, one in self.weighted_acts(clock_s)
+            weight * (one.entry.scenario.sky.base_m is None and not one.entry.scenario.neighbours)
+            for weight, one in self.weighted_scenarios(clock_s)
         )
         relief = relief_of(land) if share else None
         return relief and BaseFollowing(relief, float(land.site_elevation_m), float(share))
 
-    def convection(self, clock_s: float) -> Asked:
+    def convection(self, clock_s: float) -> ConvectionParams:
         """What the acts' `[convection]` tables come to."""
-        tables = [(weight, one.convection) for weight, one in self.weighted_acts(clock_s)]
-        return Asked.of(tables, 1.0 - self.direction.cover.at(clock_s)[0])
+        tables = [(weight, one.convection) for weight, one in self.weighted_scenarios(clock_s)]
+        return ConvectionParams.of(tables, 1.0 - self.commands.cover.at(clock_s)[0])
 
-    def clouds(self, clock_s: float) -> list[tuple[float, Standing]]:
+    def clouds(self, clock_s: float) -> list[tuple[float, PlacedCloud]]:
         """The placed clouds, each after how far it has formed."""
         placed = [
-            (weight, one) for weight, act in self.weighted_acts(clock_s) for one in act.clouds
+            (weight, one)
+            for weight, entry in self.weighted_scenarios(clock_s)
+            for one in entry.clouds
         ]
         added = ((forms.progress(clock_s), one) for forms, one in self._placed)
         return placed + [(share, one) for share, one in added if share > 0.0]
 
-    def showers(self, now: Background, offset_m: Drift) -> tuple[Shower, ...]:
+    def layer_rains(self, now: Background, offset_m: Drift) -> tuple[LayerRain, ...]:
         """The rain of the placed layers, when the air has drifted so far."""
         if not self.precipitates_locally:
             return ()
         return tuple(
-            shower
+            layer_rain
             for share, one in self._raining(now.clock_s)
             for over_land in [one.over_land(self.base_following(now.clock_s), offset_m)]
-            for shower in over_land.showers(share * now.plan_share, offset_m)
+            for layer_rain in over_land.layer_rains(share * now.plan_share, offset_m)
         )
 
-    def showers_over_site(self, clock_s: float) -> list[tuple[Shower, bool]]:
+    def layer_rains_over_site(self, clock_s: float) -> list[tuple[LayerRain, bool]]:
         """Each before any drift but at its height over the site, and whether it drifts."""
         return [
-            (shower, one.drifts)
+            (layer_rain, one.drifts)
             for share, one in self._raining(clock_s)
             for over_site in [one.over_land(self.base_following(clock_s), one.drift_to_site_m)]
-            for shower in over_site.showers(share, (0.0, 0.0))
+            for layer_rain in over_site.layer_rains(share, (0.0, 0.0))
         ]
 
     def volumes(self, clock_s: float) -> Volumes | None:
         """The effect volumes of the act that has the most say, and those that were added."""
-        act = max(self.weighted_acts(clock_s), key=lambda pair: pair[0])[1].act
-        if act.number not in self._volumes:
-            site = act.scenario.site
-            placed = [(one, one.place_m(site), act.drift_m) for one in act.scenario.effect_volumes]
+        entry = max(self.weighted_scenarios(clock_s), key=lambda pair: pair[0])[1].entry
+        if entry.number not in self._volumes:
+            site = entry.scenario.site
+            placed = [
+                (one, one.place_m(site), entry.drift_m) for one in entry.scenario.effect_volumes
+            ]
             placed += [
                 (added.volume, added.volume.place_m(self._home.site), added.drift_m)
-                for added in self.direction.effect_volumes
+                for added in self.commands.effect_volumes
             ]
-            self._volumes[act.number] = Volumes.of(placed) if placed else None
-        return self._volumes[act.number]
+            self._volumes[entry.number] = Volumes.of(placed) if placed else None
+        return self._volumes[entry.number]
 
-    def _raining(self, clock_s: float) -> list[tuple[float, Standing]]:
+    def _raining(self, clock_s: float) -> list[tuple[float, PlacedCloud]]:
         return [(share, one) for share, one in self.clouds(clock_s) if rains(one.placement)]
 
     def _may_set(self, names: tuple[str, ...]) -> bool:
-        direction = self.direction
-        volumes = [added.volume for added in direction.effect_volumes]
-        clouds = [added.placement for added in direction.clouds]
-        for act in direction.acts:
-            volumes += act.scenario.effect_volumes
-            clouds += act.scenario.clouds
+        commands = self.commands
+        volumes = [added.volume for added in commands.effect_volumes]
+        clouds = [added.placement for added in commands.clouds]
+        for entry in commands.entries:
+            volumes += entry.scenario.effect_volumes
+            clouds += entry.scenario.clouds
         return changes_state(volumes, clouds, names)
 
     def _passing(self, from_s: float, to_s: float) -> list[Cell]:
-        return [cell for act in self.acts for cell in act.passing(from_s, to_s)]
+        return [cell for entry in self.entries for cell in entry.passing(from_s, to_s)]
 
-    def _parts(self, clock_s: float) -> list[Part]:
-        parts = [Part(weight, act.forcing) for weight, act in self.weighted_acts(clock_s)]
-        share, (cover, _) = self.direction.cover.at(clock_s)
+    def _parts(self, clock_s: float) -> list[ForcingShare]:
+        parts = [
+            ForcingShare(weight, entry.forcing)
+            for weight, entry in self.weighted_scenarios(clock_s)
+        ]
+        share, (cover, _) = self.commands.cover.at(clock_s)
         parts = _split(parts, [part._replace(cover=cover) for part in parts], share)
-        share, wind_mps = self.direction.wind.at(clock_s)
+        share, wind_mps = self.commands.wind.at(clock_s)
         return _split(parts, [part._replace(wind=wind_of(*wind_mps)) for part in parts], share)
 
 
-def _roaming(acts: list[Staged], box_m: Box, from_s: float, to_s: float) -> tuple[Storm, ...]:
-    return tuple(storm for act in acts for storm in act.roaming(box_m, from_s, to_s))
+def _indexed_storms(
+    entries: list[CompiledScenario], box_m: Box, from_s: float, to_s: float
+) -> tuple[Storm, ...]:
+    return tuple(storm for entry in entries for storm in entry.storm_index(box_m, from_s, to_s))
 
 
-def _split(free: list[Part], pinned: list[Part], share: float) -> list[Part]:
+def _split(
+    free: list[ForcingShare], pinned: list[ForcingShare], share: float
+) -> list[ForcingShare]:
     if share in (0.0, 1.0):
         return pinned if share else free
     return [

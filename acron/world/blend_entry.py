@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, InstanceOf
 
-from acron.core.intervals import Clock, Count, Span
+from acron.core.intervals import ClockTime, Count, Interval
 from acron.core.units import DAY_S
-from acron.regional.metar.bulletin import Dated, saved_report
+from acron.regional.metar.bulletin import DatedReport, saved_report
 from acron.regional.metar.fetch import LiveReports
 from acron.regional.metar.report import STATION
 from acron.regional.wind.advection import Drift
@@ -21,33 +21,35 @@ _KEPT_REPORTS = 200  # about a week's: one that leaves a group out takes it from
 
 
 @dataclass(frozen=True)
-class Received:
+class ReceivedReport:
     """A live report, and when it came."""
 
     text: str
     time: AwareDatetime
-    own_clock_s: Clock  # on the clock of the act's scenario
+    own_clock_s: ClockTime  # on the clock of the act's scenario
 
     @cached_property
-    def dated(self) -> Dated:
-        return Dated(self.time.astimezone(datetime.UTC), saved_report(self.text))
+    def dated(self) -> DatedReport:
+        return DatedReport(self.time.astimezone(datetime.UTC), saved_report(self.text))
 
 
 @dataclass(frozen=True, eq=False)
-class Act:
+class BlendEntry:
     """A scenario with its place in a world's time."""
 
     scenario: Annotated[InstanceOf[Scenario], Field(exclude=True)]  # it is saved with its files
     number: Count = 0  # 0 is the one that the world began with
-    delay_s: Clock = 0.0  # the world's clock less the scenario's own
-    enters: Span | None = None  # the blend to it
-    leaves: tuple[Span, ...] = ()  # blends away from it, each of which ends sooner than the last
+    delay_s: ClockTime = 0.0  # the world's clock less the scenario's own
+    enters: Interval | None = None  # the blend to it
+    leaves: tuple[
+        Interval, ...
+    ] = ()  # blends away from it, each of which ends sooner than the last
     station: Annotated[str, Field(pattern=f"^{STATION}$")] | None = None  # if its reports are live
-    received: tuple[Received, ...] = ()
+    received: tuple[ReceivedReport, ...] = ()
     drift_m: Drift = (0.0, 0.0)  # of the air, when it was placed
 
     @classmethod
-    def of(cls, scenario: Scenario) -> "Act":
+    def of(cls, scenario: Scenario) -> "BlendEntry":
         metar = scenario.metar
         return cls(scenario, station=metar.code if metar and metar.is_live else None)
 
@@ -56,7 +58,7 @@ class Act:
         """Reports lie on the site's knots, so they are delayed by whole ones."""
         return math.floor(self.delay_s / QUARTER_S)
 
-    def later(self, by_s: float) -> "Act":
+    def later(self, by_s: float) -> "BlendEntry":
         return replace(
             self,
             delay_s=self.delay_s + by_s,
@@ -64,21 +66,21 @@ class Act:
             leaves=tuple(span.later(by_s) for span in self.leaves),
         )
 
-    def left(self, span: Span) -> "Act":
+    def left(self, span: Interval) -> "BlendEntry":
         """As it is once the world blends away from it."""
         if self.leaves and self.leaves[-1].end_s <= span.end_s:
             return self
         return replace(self, leaves=(*self.leaves, span))
 
-    def with_report(self, dated: Dated, clock_s: float) -> "Act":
+    def with_report(self, dated: DatedReport, clock_s: float) -> "BlendEntry":
         """Past `_KEPT_REPORTS`, the oldest go once they have been out of date for a day."""
         own_clock_s = clock_s - self.delay_knots * QUARTER_S
-        received = (*self.received, Received(dated.report.metar, dated.time, own_clock_s))
+        received = (*self.received, ReceivedReport(dated.report.metar, dated.time, own_clock_s))
         while len(received) > _KEPT_REPORTS and received[1].own_clock_s < own_clock_s - DAY_S:
             received = received[1:]
         return replace(self, received=received)
 
-    def with_reports_of(self, earlier: "Act") -> "Act":
+    def with_reports_of(self, earlier: "BlendEntry") -> "BlendEntry":
         """It goes on following the other's live station, if its reports are still from there."""
         metar, before = self.scenario.metar, earlier.scenario.metar
         if not (metar and before and metar.code == earlier.station):

@@ -1,6 +1,6 @@
 """The commands that a world has been given, as far as they still hold.
 
-A `Direction` is plain, frozen data, and is saved as it stands. To add a command, give it a field
+A `CommandState` is plain, frozen data, and is saved as it stands. To add a command, give it a field
 with a default, a method here that sets it, and a method of `World` that passes that to `_give`.
 Each method takes the clock's time first. If the field holds times, move them in `jumped`.
 """
@@ -13,32 +13,32 @@ from pydantic import Field
 
 from acron import physics
 from acron.core.interpolation import mix, smoothstep
-from acron.core.intervals import Clock, Count, Span
+from acron.core.intervals import ClockTime, Count, Interval
 from acron.core.settings import Number, Share
 from acron.core.units import HOUR_S
 from acron.regional.effect_volumes.sampling import AddedVolume
 from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
-from acron.regional.metar.bulletin import Dated
+from acron.regional.metar.bulletin import DatedReport
 from acron.regional.placed_clouds.placed_cloud import AddedClouds
 from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement
 from acron.scenario.schema import Scenario
 from acron.storms.settings import MOST_CELLS, SpawnSettings
-from acron.storms.storm import Spawned
-from acron.world.blend_entry import Act
+from acron.storms.storm import SpawnedStorm
+from acron.world.blend_entry import BlendEntry
 from acron.world.route import NextStation
 
-MOST_ACTS = 6  # in a blend that is interrupted again and again
+MOST_ENTRIES = 6  # in a blend that is interrupted again and again
 
 
 @dataclass(frozen=True)
-class Pin:
+class ManualOverride:
     """A value that takes the place of the weather's own by degrees, or gives it back.
 
     It keeps only where it came from and where it is going, however often it is set.
     """
 
     goal: tuple[Number, Number] | None = None  # a cover and 0, or a wind's east and north
-    span: Span | None = None  # None: it is there
+    span: Interval | None = None  # None: it is there
     from_share: Share = 0.0
     from_value: tuple[Number, Number] = (0.0, 0.0)
 
@@ -57,49 +57,55 @@ class Pin:
         )
         return min(old + new, 1.0), (first, second)
 
-    def toward(self, goal: tuple[float, float] | None, span: Span) -> "Pin":
+    def toward(self, goal: tuple[float, float] | None, span: Interval) -> "ManualOverride":
         """From where it is when the span begins."""
         share, value = self.at(span.begin_s)
-        return Pin() if goal is None and share == 0.0 else Pin(goal, span, share, value)
+        return (
+            ManualOverride()
+            if goal is None and share == 0.0
+            else ManualOverride(goal, span, share, value)
+        )
 
-    def settled(self, clock_s: float) -> "Pin":
+    def settled(self, clock_s: float) -> "ManualOverride":
         """Without its past, if it has arrived."""
-        return Pin(self.goal) if self.span and clock_s >= self.span.end_s else self
+        return ManualOverride(self.goal) if self.span and clock_s >= self.span.end_s else self
 
     def later(self, by_s: float) -> Self:
         return replace(self, span=self.span and self.span.later(by_s))
 
 
 @dataclass(frozen=True)
-class Direction:
-    start_s: Clock  # the clock at a `sim_s` of 0
-    acts: Annotated[tuple[Act, ...], Field(min_length=1, max_length=MOST_ACTS)]  # to the last
+class CommandState:
+    start_s: ClockTime  # the clock at a `sim_s` of 0
+    entries: Annotated[
+        tuple[BlendEntry, ...], Field(alias="acts", min_length=1, max_length=MOST_ENTRIES)
+    ]  # to the last
     outgoing: tuple[Share, ...] = ()  # the others' weights when that blend began
-    wind: Pin = Pin()
-    cover: Pin = Pin()
-    spawned: Annotated[tuple[Spawned, ...], Field(max_length=MOST_CELLS)] = ()
+    wind: ManualOverride = ManualOverride()
+    cover: ManualOverride = ManualOverride()
+    spawned: Annotated[tuple[SpawnedStorm, ...], Field(max_length=MOST_CELLS)] = ()
     spawns: Count = 0  # how many there have been
     effect_volumes: Annotated[tuple[AddedVolume, ...], Field(max_length=MOST_VOLUMES)] = ()
     clouds: Annotated[tuple[AddedClouds, ...], Field(max_length=MOST_PLACEMENTS)] = ()
     next_station: NextStation | None = None
 
     def __post_init__(self) -> None:
-        if len(self.outgoing) != len(self.acts) - 1:
+        if len(self.outgoing) != len(self.entries) - 1:
             raise ValueError("should have a weight for each act but the last")
 
     @classmethod
     def opening(cls, scenario: Scenario) -> Self:
-        return cls(scenario.site.start_hour_local * HOUR_S, (Act.of(scenario),))
+        return cls(scenario.site.start_hour_local * HOUR_S, (BlendEntry.of(scenario),))
 
     @property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[Interval]:
         """Of the changes that are under way."""
-        blend = self.acts[-1].enters if self.outgoing else None
+        blend = self.entries[-1].enters if self.outgoing else None
         return [span for span in (blend, self.wind.span, self.cover.span) if span]
 
     def weights(self, clock_s: float) -> list[float]:
         """Each act's share in the weather."""
-        blend = self.acts[-1].enters
+        blend = self.entries[-1].enters
         if not (blend and self.outgoing):
             return [*(0.0 for _ in self.outgoing), 1.0]
         share = float(smoothstep(0.0, 1.0, blend.progress(clock_s)))
@@ -110,7 +116,7 @@ class Direction:
         arrived = self.weights(clock_s)[-1] == 1.0
         return replace(
             self,
-            acts=self.acts[-1:] if arrived else self.acts,
+            entries=self.entries[-1:] if arrived else self.entries,
             outgoing=() if arrived else self.outgoing,
             wind=self.wind.settled(clock_s),
             cover=self.cover.settled(clock_s),
@@ -121,21 +127,21 @@ class Direction:
         self, clock_s: float, scenario: Scenario, over_s: float, drift_m: tuple[float, float]
     ) -> Self:
         """The scenario's opening moment falls at the end of the blend."""
-        span = Span(clock_s, clock_s + over_s)
+        span = Interval(clock_s, clock_s + over_s)
         weights = self.weights(clock_s)
-        heaviest = sorted(range(len(weights)), key=weights.__getitem__)[1 - MOST_ACTS :]
+        heaviest = sorted(range(len(weights)), key=weights.__getitem__)[1 - MOST_ENTRIES :]
         kept = [at for at in sorted(heaviest) if weights[at] > 0.0]
         total = sum(weights[at] for at in kept)
-        act = replace(
-            Act.of(scenario),
-            number=self.acts[-1].number + 1,
+        entry = replace(
+            BlendEntry.of(scenario),
+            number=self.entries[-1].number + 1,
             delay_s=span.end_s - scenario.site.start_hour_local * HOUR_S,
             enters=span,
             drift_m=drift_m,
         )
         return replace(
             self,
-            acts=(*(self.acts[at].left(span) for at in kept), act),
+            entries=(*(self.entries[at].left(span) for at in kept), entry),
             outgoing=tuple(weights[at] / total for at in kept),
             wind=self.wind.toward(None, span),
             cover=self.cover.toward(None, span),
@@ -144,30 +150,30 @@ class Direction:
 
     def carried_on(self, clock_s: float, scenario: Scenario, opens_s: float) -> Self:
         """A cut to a scenario that opens at a `sim_s`. What drifts or grows goes on doing so."""
-        cut = self.blended(clock_s, scenario, 0.0, self.acts[-1].drift_m)
+        cut = self.blended(clock_s, scenario, 0.0, self.entries[-1].drift_m)
         delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
         # Rounded, since reports would come a whole knot early for a hair under 0.
-        act = replace(cut.acts[-1], delay_s=round(delay_s, 6), enters=None)
-        acts = (act.with_reports_of(self.acts[-1]),)
-        return replace(cut, acts=acts, outgoing=(), next_station=self.next_station)
+        entry = replace(cut.entries[-1], delay_s=round(delay_s, 6), enters=None)
+        entries = (entry.with_reports_of(self.entries[-1]),)
+        return replace(cut, entries=entries, outgoing=(), next_station=self.next_station)
 
     def toward_station(self, _clock_s: float, station: NextStation) -> Self:
         """The one that is followed already needs no blend, and calls off any other."""
-        is_followed = station.code == self.acts[-1].station
+        is_followed = station.code == self.entries[-1].station
         return replace(self, next_station=None if is_followed else station)
 
     def at_station(self, clock_s: float, scenario: Scenario, station: NextStation) -> Self:
         """With the blend begun to the scenario of a station's first report."""
-        begun = self.blended(clock_s, scenario, station.over_s, self.acts[-1].drift_m)
+        begun = self.blended(clock_s, scenario, station.over_s, self.entries[-1].drift_m)
         return replace(
-            begun, acts=(*begun.acts[:-1], replace(begun.acts[-1], station=station.code))
+            begun, entries=(*begun.entries[:-1], replace(begun.entries[-1], station=station.code))
         )
 
     @property
     def opens_s(self) -> float:
         """The `sim_s` at which the last act's scenario opens. No jump of the clock moves it."""
-        act = self.acts[-1]
-        return act.delay_s + act.scenario.site.start_hour_local * HOUR_S - self.start_s
+        entry = self.entries[-1]
+        return entry.delay_s + entry.scenario.site.start_hour_local * HOUR_S - self.start_s
 
     def jumped(self, clock_s: float, to_s: float, sim_s: float) -> Self:
         """With the clock at another time. All that is under way or to come moves with it."""
@@ -178,7 +184,7 @@ class Direction:
         return replace(
             self,
             start_s=start_s,
-            acts=tuple(act.later(by_s) for act in self.acts),
+            entries=tuple(entry.later(by_s) for entry in self.entries),
             wind=self.wind.later(by_s),
             cover=self.cover.later(by_s),
             spawned=tuple(storm.later(by_s) for storm in self.spawned),
@@ -189,14 +195,14 @@ class Direction:
         if wind is not None:
             east_mps, north_mps = physics.wind_vector(*wind)
             wind = float(east_mps), float(north_mps)
-        return replace(self, wind=self.wind.toward(wind, Span(clock_s, clock_s + over_s)))
+        return replace(self, wind=self.wind.toward(wind, Interval(clock_s, clock_s + over_s)))
 
     def with_cover(self, clock_s: float, cover: float | None, over_s: float) -> Self:
         goal = None if cover is None else (cover, 0.0)
-        return replace(self, cover=self.cover.toward(goal, Span(clock_s, clock_s + over_s)))
+        return replace(self, cover=self.cover.toward(goal, Interval(clock_s, clock_s + over_s)))
 
     def with_storm(self, clock_s: float, settings: SpawnSettings) -> Self:
-        spawned = Spawned(settings, self.spawns, clock_s)
+        spawned = SpawnedStorm(settings, self.spawns, clock_s)
         return replace(self, spawned=(*self.spawned, spawned), spawns=self.spawns + 1)
 
     def with_effect_volume(self, added: AddedVolume) -> Self:
@@ -212,5 +218,7 @@ class Direction:
     def without_clouds(self, placement: Placement) -> Self:
         return replace(self, clouds=tuple(one for one in self.clouds if one.placement != placement))
 
-    def with_report(self, clock_s: float, dated: Dated) -> Self:
-        return replace(self, acts=(*self.acts[:-1], self.acts[-1].with_report(dated, clock_s)))
+    def with_report(self, clock_s: float, dated: DatedReport) -> Self:
+        return replace(
+            self, entries=(*self.entries[:-1], self.entries[-1].with_report(dated, clock_s))
+        )

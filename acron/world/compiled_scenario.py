@@ -11,18 +11,18 @@ from acron.core.settings import SettingsError
 from acron.core.units import HOUR_S
 from acron.physics.wind import as_complex
 from acron.regional import Report
-from acron.regional.cloud_layers.plan import SkyPlan, planned_drift_mps
+from acron.regional.cloud_layers.plan import LayerPlan, planned_drift_mps
 from acron.regional.convection.sampling import ConvectionInputs
 from acron.regional.metar.timeline import Timeline
-from acron.regional.placed_clouds.patterns import Wind
+from acron.regional.placed_clouds.patterns import ShapingWind
 from acron.regional.placed_clouds.placed_cloud import (
-    Recipe,
-    Standing,
+    PlacedCloud,
+    VoxelKey,
     shaping_wind,
 )
 from acron.regional.placed_clouds.settings import Barrier, WaveClouds
 from acron.regional.placed_clouds.voxels import placed_puffs
-from acron.regional.wind.sampling import Winds
+from acron.regional.wind.sampling import WindModel
 from acron.scenario.schema import Scenario
 from acron.site import Settings
 from acron.site.forcing import Forcing
@@ -33,7 +33,7 @@ from acron.storms.cell import Cell, blended_in, blended_out, delayed
 from acron.storms.storm import Storm
 from acron.terrain import Terrain
 from acron.upper_air.wind import cloud_ratio, hemisphere_of, sounded_steering_mps, sounded_wind_mps
-from acron.world.blend_entry import Act
+from acron.world.blend_entry import BlendEntry
 
 # What a world keeps of its first scenario, whichever it blends to.
 _HOME_KEYS = {
@@ -42,7 +42,7 @@ _HOME_KEYS = {
 }
 
 
-def planned_wind(scenario: Scenario, terrain: Terrain, home: Settings) -> Wind:
+def planned_wind(scenario: Scenario, terrain: Terrain, home: Settings) -> ShapingWind:
     """That of its `[site]` or `[wind]`, at the clouds' height."""
     site = scenario.site
     low_mps = as_complex(site.wind_mps, site.wind_from_deg)
@@ -50,7 +50,7 @@ def planned_wind(scenario: Scenario, terrain: Terrain, home: Settings) -> Wind:
         scenario.wind_sounding, low_mps, home.latitude_deg, terrain.site_elevation_m
     )
     if scenario.wind:
-        winds = Winds.of(scenario.wind, site, terrain, home)
+        winds = WindModel.of(scenario.wind, site, terrain, home)
         aloft_mps = winds.drift_mps(winds.low_mps(low_mps))
     return shaping_wind(aloft_mps, scenario.lift)
 
@@ -62,28 +62,28 @@ def check_hills(scenario: Scenario) -> None:
         if isinstance(placement, Barrier | WaveClouds) and np.ptp(terrain.heights.grid_m) > 0.0:
             wind = planned_wind(scenario, terrain, scenario.site)
             try:
-                placed_puffs(*Recipe.of(placement, scenario.site, terrain, wind))
+                placed_puffs(*VoxelKey.of(placement, scenario.site, terrain, wind))
             except InputError as error:
                 problems.append((f"clouds.{number}", str(error)))
     if problems:
         raise SettingsError(*problems)
 
 
-class Staged:
+class CompiledScenario:
     """What an act asks of the site and of the sky, in a world whose first scenario is `home`.
 
     All of it follows from the two, so it is made again after a command and never saved.
     """
 
-    def __init__(self, act: Act, home: Scenario, land: Terrain) -> None:
-        self.act, self._hemisphere = act, hemisphere_of(home.site.latitude_deg)
-        scenario, timeline = act.scenario, act.scenario.timeline
-        for received in act.received:
+    def __init__(self, entry: BlendEntry, home: Scenario, land: Terrain) -> None:
+        self.entry, self._hemisphere = entry, hemisphere_of(home.site.latitude_deg)
+        scenario, timeline = entry.scenario, entry.scenario.timeline
+        for received in entry.received:
             timeline = timeline and timeline.then(received.dated, received.own_clock_s)
-        self._timeline = timeline and _later(timeline, act.delay_knots)
+        self._timeline = timeline and _later(timeline, entry.delay_knots)
 
         elevation_m = float(land.site_elevation_m)
-        decks = SkyPlan.of(
+        decks = LayerPlan.of(
             scenario.sky,
             scenario.site,
             scenario.wind_sounding,
@@ -94,19 +94,19 @@ class Staged:
             decks,
             site_elevation_m=elevation_m,
             base_m=None if decks.base_m is None else decks.base_m + lift_m,
-            streets_deg=SkyPlan.of(
+            streets_deg=LayerPlan.of(
                 home.sky, home.site, home.wind_sounding, elevation_m
             ).streets_deg,  # others are another pattern
         )
 
         site = scenario.site.model_copy(update=home.site.model_dump(include=_HOME_KEYS))
         surroundings = site_surroundings(scenario, self._timeline)
-        self.region = region_of(scenario, site, land, self._timeline, act.delay_s)
+        self.region = region_of(scenario, site, land, self._timeline, entry.delay_s)
         if self.region:
             surroundings = self.region.surroundings(surroundings)
             self._plan = replace(self._plan, varies=self.region.has_skies)
         self.forcing = Forcing(
-            site, replace(surroundings, elevation_m=elevation_m, delay_s=act.delay_s)
+            site, replace(surroundings, elevation_m=elevation_m, delay_s=entry.delay_s)
         )
 
         self.convection = ConvectionInputs(
@@ -117,7 +117,7 @@ class Staged:
         )
         wind = planned_wind(scenario, land, site)
         self.clouds = [
-            Standing.of(placement, scenario.site, land, wind, act.drift_m)
+            PlacedCloud.of(placement, scenario.site, land, wind, entry.drift_m)
             for placement in scenario.clouds
         ]
 
@@ -125,13 +125,13 @@ class Staged:
         for storm in reported_storms(scenario, timeline):  # by time, since old reports are dropped
             named[f"tower {storm.cell.placed_s:.0f}"] = storm
         self.storms = {
-            f"act {act.number} {name}": staged
+            f"act {entry.number} {name}": compiled
             for name, storm in named.items()
-            if (staged := self._staged(storm))
+            if (compiled := self._in_blend(storm))
         }
 
     @property
-    def idle_winds(self) -> Winds | None:
+    def idle_winds(self) -> WindModel | None:
         """Its `[wind]` table, if that carries nothing because `wind.drift` is off."""
         winds = self.region.winds if self.region else None
         return winds if winds and not winds.settings.drift else None
@@ -139,12 +139,12 @@ class Staged:
     def under_its_sky(self, storm: Storm) -> Storm:
         """With lightning only if the scenario allows it, from the scenario's cloud base."""
         cloud = storm.cloud
-        if not self.act.scenario.sky.lightning:
+        if not self.entry.scenario.sky.lightning:
             cloud = cloud.model_copy(update={"flashes_per_min": 0.0})
         base_m = self._plan.base_m if storm.base_m is None else storm.base_m
         return replace(storm, cloud=cloud, base_m=base_m)
 
-    def sky_at(self, clock_s: float) -> tuple[SkyPlan, Report | None]:
+    def sky_at(self, clock_s: float) -> tuple[LayerPlan, Report | None]:
         """Its decks, and the METAR report that holds."""
         if not self._timeline:
             plan = self.region.decks(self._plan, clock_s) if self.region else self._plan
@@ -153,25 +153,25 @@ class Staged:
         report = (last if share < 0.5 else coming).report
         return self._sheared(reported_decks(self._plan, last, coming, share), clock_s), report
 
-    def roaming(self, box_m: Box, from_s: float, to_s: float) -> list[Storm]:
+    def storm_index(self, box_m: Box, from_s: float, to_s: float) -> list[Storm]:
         """Its region's storms that pass over a box in a span of the world's clock."""
-        delay_s = self.act.delay_s
+        delay_s = self.entry.delay_s
         storms = self.region.storms(box_m, from_s - delay_s, to_s - delay_s) if self.region else ()
-        return [staged for storm in storms if (staged := self._staged(storm))]
+        return [compiled for storm in storms if (compiled := self._in_blend(storm))]
 
     def passing(self, from_s: float, to_s: float) -> list[Cell]:
         """The cells of those that may do something at the site."""
-        delay_s = self.act.delay_s
+        delay_s = self.entry.delay_s
         cells = self.region.passing(from_s - delay_s, to_s - delay_s) if self.region else ()
         return [lived for cell in cells if (lived := self._lived(cell))]
 
-    def _sheared(self, plan: SkyPlan, clock_s: float) -> SkyPlan:
+    def _sheared(self, plan: LayerPlan, clock_s: float) -> LayerPlan:
         """With its sheets as far from their usual drift as a sounding's wind has taken them."""
-        scenario, hemisphere = self.act.scenario, self._hemisphere
+        scenario, hemisphere = self.entry.scenario, self._hemisphere
         sounding = scenario.wind_sounding
         if not sounding:
             return plan
-        age_s = clock_s - self.act.delay_s - scenario.site.start_hour_local * HOUR_S
+        age_s = clock_s - self.entry.delay_s - scenario.site.start_hour_local * HOUR_S
         steering_mps = sounded_steering_mps(sounding, hemisphere, plan.site_elevation_m)
 
         def moved(sheet: Sheet) -> Sheet:
@@ -182,14 +182,14 @@ class Staged:
         return replace(plan, middle=moved(plan.middle), high=moved(plan.high))
 
     def _lived(self, planned: Cell) -> Cell | None:
-        act = self.act
-        moved = delayed(planned, act.delay_s)
-        cell = blended_in(moved, act.enters) if act.enters else moved
-        for span in act.leaves:
+        entry = self.entry
+        moved = delayed(planned, entry.delay_s)
+        cell = blended_in(moved, entry.enters) if entry.enters else moved
+        for span in entry.leaves:
             cell = cell and blended_out(cell, span)
         return cell
 
-    def _staged(self, storm: Storm) -> Storm | None:
+    def _in_blend(self, storm: Storm) -> Storm | None:
         cell = self._lived(storm.cell)
         return cell and self.under_its_sky(replace(storm, cell=cell))
 

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from acron.core.intervals import MOST_CLOCK_S
 from acron.core.settings import Number
-from acron.regional.metar.bulletin import Dated
+from acron.regional.metar.bulletin import DatedReport
 from acron.regional.metar.fetch import TIMEOUT_S, default_url
 from acron.regional.metar.report import STATION
 from acron.regional.metar.settings import REFRESH_S, MetarSettings
@@ -36,7 +36,7 @@ def service_of(target: Scenario, home: Scenario) -> tuple[str, float, float]:
     return default_url(), TIMEOUT_S, REFRESH_S
 
 
-def station_scenario(dated: Dated, target: Scenario, home: Scenario) -> Scenario:
+def station_scenario(dated: DatedReport, target: Scenario, home: Scenario) -> Scenario:
     """The target with a station's report as its weather, at the elevation of the world's site."""
     metar = target.metar or home.metar
     service = metar.model_dump(include=_SERVICE_KEYS, exclude_unset=True) if metar else {}

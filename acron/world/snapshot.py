@@ -19,36 +19,36 @@ from acron.regional import Report
 from acron.regional.airmass.tiling import Front
 from acron.regional.convection.sampling import Convection, Thermal
 from acron.regional.effect_volumes.optics import VolumeOptics
-from acron.regional.effect_volumes.sampling import Overrides
-from acron.regional.effect_volumes.volume import NOT_INSIDE
+from acron.regional.effect_volumes.sampling import ActiveVolumes
+from acron.regional.effect_volumes.volume import NO_VOLUME_VALUES
 from acron.regional.precipitation import (
+    LayerRain,
     RainLevels,
     Rates,
-    Shower,
     falling_mm_h,
     share_of,
     split_rates,
     with_blown_snow,
 )
-from acron.regional.sample_state import Spot, new_spots, site_spot
+from acron.regional.sample_state import SampleState, new_samples, site_sample
 from acron.regional.terrain_following import BaseFollowing, raised
-from acron.regional.wind.orographic_sampling import Hills
+from acron.regional.wind.orographic_sampling import OrographicLift
 from acron.site import Background, State
-from acron.storms.cell import Stage
+from acron.storms.cell import CellState
 from acron.storms.lightning import Lightning, Strike
 from acron.storms.storm import Storm, shafts_of
 from acron.terrain.land import Terrain, height_at
-from acron.world.land.hydrology import Land
-from acron.world.land.swath import TrackNow
-from acron.world.sampling.anomaly import Locality
-from acron.world.sampling.extinction_columns import AirColumns, air_columns
+from acron.world.land.hydrology import Hydrology
+from acron.world.land.swath import SwathState
+from acron.world.sampling.anomaly import AnomalyField
+from acron.world.sampling.extinction_columns import ExtinctionColumns, air_columns
 from acron.world.sampling.ground import Ground, ground_of, under_volumes
-from acron.world.sampling.surface_sampler import Footing, in_squares
+from acron.world.sampling.surface_sampler import SurfaceSampler, in_squares
 from acron.world.sampling.upper_air import UpperAir
-from acron.world.storm_index import Near, Reach, RoamingStorm, reach_of
+from acron.world.storm_index import IndexedStorm, NearbyStorms, SearchBox, reach_of
 
 _MOST_THERMAL_REACH_M = 200_000.0
-_OVERHEAD = (0.0, 0.0, 1.0), (0.0, 0.0), 1  # a `Ray` with no stop but the place's own
+_OVERHEAD = (0.0, 0.0, 1.0), (0.0, 0.0), 1  # a `SunRay` with no stop but the place's own
 _PLACES_A_PASS = 4096  # so that neither memory nor any one wait for numpy grows with a map
 
 
@@ -69,19 +69,21 @@ class Snapshot:
     moon_lit: float
     wind_mps: tuple[float, float]  # east and north, at 10 m over the site, gusting
     shafts: tuple[tuple[float, float, float], ...]  # circles (x, y, radius) round what falls
-    land: Land  # the soil, its frost and the river
+    land: Hydrology  # the soil, its frost and the river
     background: Background
     upper_air: UpperAir
-    storms: tuple[tuple[Storm, Stage], ...]  # the living cells
+    storms: tuple[tuple[Storm, CellState], ...]  # the living cells
     lightning: Lightning
-    track: TrackNow | None  # None while the ground's weather is the same everywhere
-    locality: Locality | None = None  # None while the open land's weather is the same everywhere
+    swath: SwathState | None  # None while the ground's weather is the same everywhere
+    anomaly: AnomalyField | None = None  # None while the open land's weather is the same everywhere
     following: BaseFollowing | None = None  # None while the deck's base does not follow the land
-    near: Near | None = None  # the roaming storms that end `storms`, if the weather has such
-    overrides: Overrides | None = None  # the effect volumes
+    near: NearbyStorms | None = (
+        None  # the roaming storms that end `storms`, if the weather has such
+    )
+    active_volumes: ActiveVolumes | None = None  # the effect volumes
     convection: Convection | None = None  # the thermals, if there can be any
-    hills: Hills | None = None  # ridge lift and waves
-    showers: tuple[Shower, ...] = ()  # from placed layers
+    orographic_lift: OrographicLift | None = None  # ridge lift and waves
+    layer_rains: tuple[LayerRain, ...] = ()  # from placed layers
     place_m: tuple[float, float] = (0.0, 0.0)  # for which the members without a place hold
     metar: Report | None = None  # the report that holds
     metar_failure: str | None = None  # why the last live fetch failed, if it did
@@ -100,7 +102,7 @@ class Snapshot:
     @property
     def layered_haze_share(self) -> float:
         """How far the haze lies in one layer of air."""
-        return self.locality.layered_share if self.locality else 0.0
+        return self.anomaly.layered_share if self.anomaly else 0.0
 
     @property
     def fog_per_m(self) -> float:
@@ -114,7 +116,7 @@ class Snapshot:
     @property
     def deck_rain_mm_h(self) -> float:
         """The rain that falls everywhere: manual, or from nimbostratus."""
-        return self.locality.everywhere_mm_h if self.locality else self.background.deck_rain_mm_h
+        return self.anomaly.everywhere_mm_h if self.anomaly else self.background.deck_rain_mm_h
 
     @property
     def deck_darkness(self) -> float:
@@ -123,51 +125,57 @@ class Snapshot:
     @property
     def freezing_level_m(self) -> float:
         """Above the sea. In a frost with no thaw above it, it lies below the ground."""
-        return self.upper_air.freezing_level_m(self._open_spots(0.0))
+        return self.upper_air.freezing_level_m(self._ambient_samples(0.0))
 
     @property
     def varies(self) -> bool:
         """Whether `columns` differ from place to place."""
         now, highest_m = self.background, self.terrain.highest_m
-        is_wet = now.deck_rain_mm_h or now.open_film_mm or now.open_puddle_mm or now.deck_darkness
+        is_wet = (
+            now.deck_rain_mm_h or now.ambient_film_mm or now.ambient_puddle_mm or now.deck_darkness
+        )
         by_height = is_wet and (self.following or highest_m > self.clouds.deck.base_m)
-        by_region = self.locality and self.locality.varies
-        return bool(self.track or self.overrides or self.showers or by_region or by_height)
+        by_region = self.anomaly and self.anomaly.varies
+        return bool(self.swath or self.active_volumes or self.layer_rains or by_region or by_height)
 
     @property
     def widespread_rain(self) -> bool:
         """Whether cloud may rain besides `deck_rain_mm_h` and what is in the `shafts`."""
-        return bool(self.showers or (self.locality and self.locality.has_skies))
+        return bool(self.layer_rains or (self.anomaly and self.anomaly.has_skies))
 
     @property
     def volume_optics(self) -> tuple[VolumeOptics, ...]:
         """What effect volumes set of the visibility, rain and snow, smallest first."""
-        return self.overrides.optics if self.overrides else ()
+        return self.active_volumes.optics if self.active_volumes else ()
 
     def snow_share_at(self, z_m: ArrayLike) -> Values:
         """What falls at heights above the sea: 0 is rain, 1 is snow, and between them is sleet."""
         z_m = finite_array(z_m, "z_m")
-        share = self.open_snow_share(z_m)
-        if not self.overrides:
+        share = self.ambient_snow_share(z_m)
+        if not self.active_volumes:
             return share
-        inside = self.overrides.inside(*self.place_m, z_m)
+        inside = self.active_volumes.inside(*self.place_m, z_m)
         rain_mm_h, snow_mm_h, _ = split_rates(self.background.deck_rain_mm_h, 0.0, share, inside)
         falls_mm_h = rain_mm_h + snow_mm_h
         return share_of(snow_mm_h, falls_mm_h) + share * (falls_mm_h <= 0.0)
 
-    def open_snow_share(self, z_m: Values) -> Values:
+    def ambient_snow_share(self, z_m: Values) -> Values:
         """`snow_share_at`, clear of effect volumes."""
-        return self.upper_air.snow_shares(self._open_spots(z_m)).reshape(np.shape(z_m))[()]
+        return self.upper_air.snow_shares(self._ambient_samples(z_m)).reshape(np.shape(z_m))[()]
 
     def precipitation_at(self, point_m: Vector) -> Rates:
         """As `World.sample` has it, without the cost of all the rest."""
         (x_m, y_m), z_m = _place(*point_m[:2]), float(point_m[2])
-        ((_, spot, levels),) = self._spots(np.array([[x_m, y_m]]))
-        all_mm_h, hail_mm_h = falling_mm_h(spot, self.showers, levels, z_m)
-        frozen = self.upper_air.snow_shares(self._open_spots(z_m, (x_m, y_m))) if all_mm_h else [0]
-        inside = self.overrides.inside(x_m, y_m, z_m) if self.overrides else NOT_INSIDE
+        ((_, sample, levels),) = self._spots(np.array([[x_m, y_m]]))
+        all_mm_h, hail_mm_h = falling_mm_h(sample, self.layer_rains, levels, z_m)
+        frozen = (
+            self.upper_air.snow_shares(self._ambient_samples(z_m, (x_m, y_m))) if all_mm_h else [0]
+        )
+        inside = (
+            self.active_volumes.inside(x_m, y_m, z_m) if self.active_volumes else NO_VOLUME_VALUES
+        )
         rates = split_rates(all_mm_h, hail_mm_h, frozen[0], inside)
-        return Rates(*map(float, with_blown_snow(rates, spot, levels, z_m)))
+        return Rates(*map(float, with_blown_snow(rates, sample, levels, z_m)))
 
     def strikes(self, from_s: float, to_s: float) -> tuple[Strike, ...]:
         """The lightning that begins from one `sim_s` up to another, in order.
@@ -176,17 +184,17 @@ class Snapshot:
         """
         strikes = self.lightning.strikes(from_s, to_s)
         if self.near:
-            strikes += self.near.herd.lightning.strikes(from_s, to_s)
+            strikes += self.near.storm_set.lightning.strikes(from_s, to_s)
         return tuple(sorted(strikes, key=lambda strike: strike.time_s))
 
     def tile_at(self, x_m: float, y_m: float) -> str | None:
         """The kind of tile over a place, if there is one."""
-        tiles = self.locality and self.locality.tiling
+        tiles = self.anomaly and self.anomaly.tiling
         return tiles.kind_at(self.background.clock_s, *_place(x_m, y_m)) if tiles else None
 
     def fronts(self, x_m: float, y_m: float, reach_m: float) -> tuple[Front, ...]:
         """The fronts that come within a reach of a place, along each axis."""
-        tiles = self.locality and self.locality.tiling
+        tiles = self.anomaly and self.anomaly.tiling
         asked = *_place(x_m, y_m), checked_number("reach_m", reach_m, 0.0, MAX_REACH_M)
         return tiles.fronts(self.background.clock_s, *asked) if tiles else ()
 
@@ -201,15 +209,15 @@ class Snapshot:
         `site` stays the site's, and all that is asked with a place answers as before.
         """
         x_m, y_m = _place(x_m, y_m)
-        if not self.locality:
-            return replace(self, place_m=(x_m, y_m)) if self.overrides else self
+        if not self.anomaly:
+            return replace(self, place_m=(x_m, y_m)) if self.active_volumes else self
         return replace(
             self.among(reach_of(x_m, y_m, x_m, y_m)),
             place_m=(x_m, y_m),
-            **self.locality.members_at(x_m, y_m)._asdict(),
+            **self.anomaly.members_at(x_m, y_m)._asdict(),
         )
 
-    def among(self, reach: Reach) -> "Snapshot":
+    def among(self, reach: SearchBox) -> "Snapshot":
         """With the roaming storms of another reach."""
         if not self.near:
             return self
@@ -218,7 +226,7 @@ class Snapshot:
             return self
         storms = self.storms[: len(self.storms) - len(self.near.living)] + near.living
         heroes = tuple(
-            one for one in self.clouds.heroes if not isinstance(one.source, RoamingStorm)
+            one for one in self.clouds.heroes if not isinstance(one.source, IndexedStorm)
         )
         heroes += raised(near.heroes, near.living, self.following, self.clouds.deck)
         return replace(
@@ -233,65 +241,67 @@ class Snapshot:
         """What falls and what lies at places, as scalars or arrays that broadcast."""
         return Ground._make(self._mapped(x_m, y_m, with_air=False))
 
-    def columns(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[Ground, AirColumns]:
+    def columns(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[Ground, ExtinctionColumns]:
         """The `ground` at places, and the air over them."""
         members, split = self._mapped(x_m, y_m, with_air=True), len(Ground._fields)
-        return Ground._make(members[:split]), AirColumns._make(members[split:])
+        return Ground._make(members[:split]), ExtinctionColumns._make(members[split:])
 
     @property
-    def footing(self) -> Footing:
+    def surface_sampler(self) -> SurfaceSampler:
         """For places that have the storms of `near` round them."""
-        return Footing(
-            start=self.locality.start if self.locality else site_spot(self.background, self.site),
-            locality=self.locality,
-            track=self.track,
+        return SurfaceSampler(
+            start=self.anomaly.start if self.anomaly else site_sample(self.background, self.site),
+            anomaly=self.anomaly,
+            swath=self.swath,
             near=self.near,
             level_decks=self.clouds.level_decks,
             following=self.following,
         )
 
-    def _open_spots(self, z_m: Values, place_m: tuple[float, float] | None = None) -> Records:
+    def _ambient_samples(self, z_m: Values, place_m: tuple[float, float] | None = None) -> Records:
         """Spots with the open air of heights over a place, or else over `place_m`."""
         points_m = np.empty((np.size(z_m), 3))
         points_m[:, :2], points_m[:, 2] = place_m or self.place_m, np.ravel(z_m)
-        _, spots = new_spots(self.footing.start, points_m)
-        if self.locality:
-            self.locality.fill(spots)
-        return spots
+        _, samples = new_samples(self.surface_sampler.start, points_m)
+        if self.anomaly:
+            self.anomaly.fill(samples)
+        return samples
 
     def _mapped(self, x_m: ArrayLike, y_m: ArrayLike, with_air: bool) -> Floats:
         east_m, north_m = np.broadcast_arrays(finite_array(x_m, "x_m"), finite_array(y_m, "y_m"))
-        count = len(Ground._fields) + with_air * len(AirColumns._fields)
+        count = len(Ground._fields) + with_air * len(ExtinctionColumns._fields)
         members = np.empty((count, east_m.size))
-        for chosen, spot, levels in self._spots(np.stack([east_m.ravel(), north_m.ravel()], 1)):
-            ground, inside = ground_of(spot, self.showers, levels), NOT_INSIDE
-            if self.overrides:
-                inside = self.overrides.at_ground(spot.x_m, spot.y_m)
+        for chosen, sample, levels in self._spots(np.stack([east_m.ravel(), north_m.ravel()], 1)):
+            ground, inside = ground_of(sample, self.layer_rains, levels), NO_VOLUME_VALUES
+            if self.active_volumes:
+                inside = self.active_volumes.at_ground(sample.x_m, sample.y_m)
                 ground = under_volumes(ground, inside, self.background.snow_share)
-            air = with_air and air_columns(spot, self.showers, levels, self.deck_rain_mm_h, inside)
+            air = with_air and air_columns(
+                sample, self.layer_rains, levels, self.deck_rain_mm_h, inside
+            )
             for row, values in zip(members, (*ground, *(air or ())), strict=True):
                 row[chosen] = values
         return members.reshape(count, *east_m.shape)
 
-    def _spots(self, places_m: Floats) -> Iterator[tuple[Chosen, Spot, RainLevels]]:
+    def _spots(self, places_m: Floats) -> Iterator[tuple[Chosen, SampleState, RainLevels]]:
         """Some of the places at a time, as arrays; or one place, as floats."""
         for square in in_squares(places_m) if self.near else squares(places_m, math.inf):
-            footing = self.footing
+            surface_sampler = self.surface_sampler
             if self.near:
-                footing = footing._replace(
+                surface_sampler = surface_sampler._replace(
                     near=self.near.moved(reach_of(*box_of(places_m[square])))
                 )
             for chosen in shares(square, len(places_m), _PLACES_A_PASS):
-                rows, _, decks = footing.spots(places_m[chosen], _OVERHEAD)
-                spot, over = (
+                rows, _, decks = surface_sampler.samples(places_m[chosen], _OVERHEAD)
+                sample, over = (
                     one[0].tolist() if len(one) == 1 else one.T for one in (rows, decks[:, OWN])
                 )
-                spot = Spot._make(spot)
-                ground_m = height_at(self.terrain.heights, spot.x_m, spot.y_m)
+                sample = SampleState._make(sample)
+                ground_m = height_at(self.terrain.heights, sample.x_m, sample.y_m)
                 levels = RainLevels(
                     self.site_elevation_m, over[DECK_AT.base_m], over[DECK_AT.depth_m]
                 )
-                yield chosen, spot._replace(ground_m=ground_m), levels
+                yield chosen, sample._replace(ground_m=ground_m), levels
 
 
 def _place(x_m: float, y_m: float) -> tuple[float, float]:

@@ -8,50 +8,50 @@ from acron.atmosphere import Clouds, WeatherField
 from acron.core.conditions import Vector
 from acron.core.jit.kernels import kernel
 from acron.core.units import DAY_S
-from acron.regional.cloud_layers.plan import Sky
+from acron.regional.cloud_layers.plan import CloudLayers
 from acron.regional.convection.population import TRAIL_STEP_S
 from acron.regional.convection.sampling import Convection
-from acron.regional.effect_volumes.sampling import Overrides
-from acron.regional.placed_clouds.placed_cloud import Standing
+from acron.regional.effect_volumes.sampling import ActiveVolumes
+from acron.regional.placed_clouds.placed_cloud import PlacedCloud
 from acron.regional.terrain_following import followed_decks, raised
-from acron.regional.wind.orographic_sampling import Hills
+from acron.regional.wind.orographic_sampling import OrographicLift
 from acron.site import Background
 from acron.storms.lightning import Lightning
-from acron.storms.storm import Storms, shafts_of
-from acron.world.sampling.anomaly import Lights
+from acron.storms.storm import StormShapeCache, shafts_of
+from acron.world.sampling.anomaly import CelestialDirections
 from acron.world.sampling.upper_air import UpperAir
 from acron.world.simulation import Simulation
 from acron.world.snapshot import Snapshot
 from acron.world.storm_index import reach_of
 
 
-class Observer:
+class SnapshotBuilder:
     """It keeps only what is slow to make again: the clouds' voxels and the lightning."""
 
     def __init__(self, simulation: Simulation, field: WeatherField) -> None:
         self._simulation, self._field = simulation, field
         site = self._site = simulation.scenario.site
-        self._elevation_m = float(simulation.staging.terrain.site_elevation_m)
+        self._elevation_m = float(simulation.blend.terrain.site_elevation_m)
         self._midnight = site.midnight
         day = physics.day_of_year(site.year, site.month, site.day)
         self._midnight_days = float(physics.days_since_j2000(day, 0, site.utc_offset_h, site.year))
-        self._storms = Storms(())
-        self._placed: list[tuple[float, Standing]] = []
-        self._take_up_staging()
+        self._storms = StormShapeCache(())
+        self._placed: list[tuple[float, PlacedCloud]] = []
+        self._take_up_blend()
 
     def snapshot(self, revision: int, time_scale: float, metar_failure: str | None) -> Snapshot:
         """The weather at the end of the simulation's last step."""
         simulation, site = self._simulation, self._site
-        if simulation.staging is not self._staging:
-            self._take_up_staging()
-        model, followers = simulation.model, simulation.followers
+        if simulation.blend is not self._blend:
+            self._take_up_blend()
+        model, land_state = simulation.model, simulation.land_state
         state, now = model.current, model.background
-        (deck, sheets, shown), metar = self._staging.sky(now)
-        asked = self._staging.convection(now.clock_s)
+        (deck, sheets, shown), metar = self._blend.sky(now)
+        params = self._blend.convection(now.clock_s)
         placed = self._placed = self._placed_clouds(state.sim_s, now)
         offset_m = deck.offset_m
-        living = self._storms.living(model.stages)
-        following = self._staging.base_following(now.clock_s)
+        living = self._storms.living(model.cell_states)
+        following = self._blend.base_following(now.clock_s)
         placed = [(share, one.over_land(following, offset_m)) for share, one in placed]
         heroes = raised(self._storms.heroes(living, deck.base_m), living, following, deck)
         heroes += tuple(hero for share, one in placed for hero in one.heroes(share, offset_m))
@@ -63,35 +63,35 @@ class Observer:
             state.sun_elevation_deg,
             state.sun_azimuth_deg,
         )
-        lights = Lights(to_sun, to_moon, sidereal_deg)
-        over_site = Sky(deck, sheets, shown)
-        locality = self._staging.locality(now, state, lights, over_site, asked.heaps_apart)
+        lights = CelestialDirections(to_sun, to_moon, sidereal_deg)
+        over_site = CloudLayers(deck, sheets, shown)
+        anomaly = self._blend.anomaly(now, state, lights, over_site, params.single_cumulus_share)
         decks = convection = None
-        if locality and locality.has_skies:
-            decks, sheets = locality.decks, locality.sky.sheets
+        if anomaly and anomaly.has_skies:
+            decks, sheets = anomaly.decks, anomaly.sky.sheets
         if following:
             sheets = tuple(sheet.veiled() for sheet in sheets)
             level = decks or Clouds(deck=deck, sheets=sheets).decks_at
             decks = partial(followed_decks, following, level)
         squares = tuple(square for share, one in placed for square in one.squares(share))
-        if asked.strength or asked.tile_factor or squares:
+        if params.strength or params.tile_factor or squares:
             convection = Convection(
-                *(asked, squares, site, self._terrain),
+                *(params, squares, site, self._terrain),
                 Clouds(site.seed, state.sim_s, deck, sheets, decks=decks),
-                locality.skies if locality and decks else None,
-                *(locality is not None, to_sun, state.snow_cover),
-                followers.drift.trail_m(state.sim_s, now),
+                anomaly.skies if anomaly and decks else None,
+                *(anomaly is not None, to_sun, state.snow_cover),
+                land_state.drift.trail_m(state.sim_s, now),
             )
-        roaming, near = self._staging.roaming, None
-        if roaming:
-            near = roaming.near(reach_of(0.0, 0.0, 0.0, 0.0), model.report)
+        storm_index, near = self._blend.storm_index, None
+        if storm_index:
+            near = storm_index.near(reach_of(0.0, 0.0, 0.0, 0.0), model.diagnostics)
             living += near.living
             heroes += raised(near.heroes, near.living, following, deck)
-        overrides = None
-        if volumes := self._staging.volumes(now.clock_s):
-            overrides = Overrides(volumes, self._terrain, deck.offset_m, state.sim_s)
-        lift_tables = [(weight, one.lift) for weight, one in self._staging.scenarios(now.clock_s)]
-        deck_wind_mps = self._staging.deck_wind_mps(now)
+        active_volumes = None
+        if volumes := self._blend.volumes(now.clock_s):
+            active_volumes = ActiveVolumes(volumes, self._terrain, deck.offset_m, state.sim_s)
+        lift_tables = [(weight, one.lift) for weight, one in self._blend.scenarios(now.clock_s)]
+        deck_wind_mps = self._blend.deck_wind_mps(now)
         east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
         return Snapshot(
             site=simulation.state(),
@@ -105,7 +105,7 @@ class Observer:
                 sheets,
                 heroes,
                 decks,
-                convection.heaps if convection else None,
+                convection.cumuli if convection else None,
                 ice,
             ),
             terrain=self._terrain,
@@ -117,10 +117,10 @@ class Observer:
             moon_lit=moon_lit,
             wind_mps=(float(east_mps), float(north_mps)),
             shafts=shafts_of(living) if now.plan_share > 0.0 else (),
-            land=followers.catchment.at(model.report),
+            land=land_state.catchment.at(model.diagnostics),
             background=now,
             upper_air=UpperAir(
-                scenarios=self._staging.scenarios(now.clock_s),
+                scenarios=self._blend.scenarios(now.clock_s),
                 latitude_deg=site.latitude_deg,
                 terrain=self._terrain,
                 site=state,
@@ -129,20 +129,20 @@ class Observer:
             ),
             storms=living,
             lightning=self._lightning,
-            track=followers.track.at(model.report, model.stages),
-            locality=locality,
+            swath=land_state.swath.at(model.diagnostics, model.cell_states),
+            anomaly=anomaly,
             following=following,
             near=near,
-            overrides=overrides,
+            active_volumes=active_volumes,
             convection=convection,
-            hills=Hills.of(lift_tables, self._terrain, deck_wind_mps),
-            showers=self._staging.showers(now, offset_m),
+            orographic_lift=OrographicLift.of(lift_tables, self._terrain, deck_wind_mps),
+            layer_rains=self._blend.layer_rains(now, offset_m),
             metar=metar,
             metar_failure=metar_failure,
         )
 
-    def _placed_clouds(self, sim_s: float, now: Background) -> list[tuple[float, Standing]]:
-        placed = self._staging.clouds(now.clock_s)
+    def _placed_clouds(self, sim_s: float, now: Background) -> list[tuple[float, PlacedCloud]]:
+        placed = self._blend.clouds(now.clock_s)
         if not any(one.turns for _, one in placed):
             return placed
         late_mps = self._late_winds_mps(sim_s, now)
@@ -154,21 +154,21 @@ class Observer:
 
     def _late_winds_mps(self, sim_s: float, now: Background) -> list[complex]:
         """At the clouds' height through two past minutes, whether it carried them or not."""
-        followers, winds_mps = self._simulation.followers, []
-        trail_m = followers.drift.trail_m(sim_s, now)
+        land_state, winds_mps = self._simulation.land_state, []
+        trail_m = land_state.drift.trail_m(sim_s, now)
         # The newest whole minute is left out, since its end is known only after the next tick.
         for ago in (1, 2):
             wind_mps = complex(*trail_m[ago + 1] - trail_m[ago + 2]) / TRAIL_STEP_S
             ends_s = (sim_s // TRAIL_STEP_S - ago) * TRAIL_STEP_S
-            winds_mps.append(wind_mps + followers.idle_winds.at(ends_s))
+            winds_mps.append(wind_mps + land_state.idle_winds.at(ends_s))
         return winds_mps
 
-    def _take_up_staging(self) -> None:
-        staging = self._staging = self._simulation.staging
-        self._terrain = staging.terrain
-        storms = tuple(staging.storms.values())
+    def _take_up_blend(self) -> None:
+        blend = self._blend = self._simulation.blend
+        self._terrain = blend.terrain
+        storms = tuple(blend.storms.values())
         self._storms = self._storms.revised(storms)
-        self._lightning = Lightning(storms, self._terrain, staging.direction.start_s)
+        self._lightning = Lightning(storms, self._terrain, blend.commands.start_s)
 
 
 @kernel

@@ -12,17 +12,25 @@ from acron.atmosphere import Hero
 from acron.core.arrays import Record, Records
 from acron.core.boxes import Box
 from acron.core.interpolation import clamp, smoothstep
-from acron.core.jit.kernels import formula, kernel, lean_kernel
+from acron.core.jit.kernels import formula, kernel, noalloc_kernel
 from acron.core.units import HOUR_S
 from acron.regional.airmass.tiles import TILE_M
 from acron.regional.column_state import USUAL_DRYING_MM_H
-from acron.regional.sample_state import below_of, put_below
+from acron.regional.sample_state import cell_effects_of, put_cell_effects
 from acron.site import State
 from acron.site.forcing import QUARTER_S
-from acron.storms.cell import STAGE, Stage, cell_table, centre_m, fill_stage, maturity, scale_at
+from acron.storms.cell import (
+    CELL_STATE_DTYPE,
+    CellState,
+    cell_table,
+    centre_m,
+    fill_cell_state,
+    maturity,
+    scale_at,
+)
 from acron.storms.lightning import Lightning
-from acron.storms.storm import Living, Storm, hero_of, shape_of
-from acron.storms.surface import below_cells, in_shaft, joined
+from acron.storms.storm import LivingStorms, Storm, hero_of, shape_of
+from acron.storms.surface import cell_surface_effects, in_shaft, joined
 from acron.terrain import Terrain
 from acron.world.sampling.anomaly_kernels import nearness
 
@@ -32,17 +40,17 @@ _STEP_M = 0.5 * TILE_M
 _WET_FOR_S = 0.3 / USUAL_DRYING_MM_H * HOUR_S  # behind a shaft
 _LONGEST_TRAIL_M = 80_000.0
 
-Finder = Callable[[Box, float, float], tuple[Storm, ...]]
-Reach = tuple[int, int, int, int]  # a `Box`, in steps
+StormFinder = Callable[[Box, float, float], tuple[Storm, ...]]
+SearchBox = tuple[int, int, int, int]  # a `Box`, in steps
 
 
-class RoamingStorm(NamedTuple):
+class IndexedStorm(NamedTuple):
     """The `source` of such a storm's hero."""
 
     seed: int
 
 
-def reach_of(west_m: float, south_m: float, east_m: float, north_m: float) -> Reach:
+def reach_of(west_m: float, south_m: float, east_m: float, north_m: float) -> SearchBox:
     """A box that holds these places with a margin, and stays the same while they move a little."""
     return (
         math.floor((west_m - SIGHT_M) / _STEP_M),
@@ -53,7 +61,7 @@ def reach_of(west_m: float, south_m: float, east_m: float, north_m: float) -> Re
 
 
 @dataclass(frozen=True, eq=False)
-class Herd:
+class StormSet:
     """The storms of a box through a quarter of an hour, with those whose tracks are still wet."""
 
     storms: tuple[Storm, ...]
@@ -61,72 +69,86 @@ class Herd:
     lightning: Lightning
 
 
-class Roaming:
+class StormIndex:
     """It keeps the herds that were last asked for, and the few shapes that their storms share."""
 
-    def __init__(self, finder: Finder, land: Terrain, start_s: float) -> None:
-        self._herd = lru_cache(maxsize=16)(partial(_gather, finder, land, start_s))
+    def __init__(self, finder: StormFinder, land: Terrain, start_s: float) -> None:
+        self._storm_set = lru_cache(maxsize=16)(partial(_gather, finder, land, start_s))
         self.shape_of = cache(shape_of)  # a blend of regions has more than that keeps itself
 
-    def near(self, reach: Reach, report: Records) -> "Near":
+    def near(self, reach: SearchBox, diagnostics: Records) -> "NearbyStorms":
         """At the moment of the site's report."""
-        herd = self._herd(reach, math.floor(report["clock_s"][0] / QUARTER_S))
-        stages = np.zeros(len(herd.cells), STAGE)
-        _fill_stages(herd.cells, stages, report)
-        return Near(self, reach, herd, stages, report)
+        storm_set = self._storm_set(reach, math.floor(diagnostics["clock_s"][0] / QUARTER_S))
+        cell_states = np.zeros(len(storm_set.cells), CELL_STATE_DTYPE)
+        _fill_cell_states(storm_set.cells, cell_states, diagnostics)
+        return NearbyStorms(self, reach, storm_set, cell_states, diagnostics)
 
 
-def _gather(finder: Finder, land: Terrain, start_s: float, reach: Reach, knot: int) -> Herd:
+def _gather(
+    finder: StormFinder, land: Terrain, start_s: float, reach: SearchBox, knot: int
+) -> StormSet:
     west_m, south_m, east_m, north_m = (_STEP_M * step for step in reach)
     from_s, to_s = knot * QUARTER_S - _WET_FOR_S, (knot + 1) * QUARTER_S
     storms = finder((west_m, south_m, east_m, north_m), from_s, to_s)
     cells = cell_table(storm.cell for storm in storms)
-    return Herd(storms, cells, Lightning(storms, land, start_s))
+    return StormSet(storms, cells, Lightning(storms, land, start_s))
 
 
 @dataclass(frozen=True, eq=False)
-class Near:
+class NearbyStorms:
     """A herd at one moment."""
 
-    roaming: Roaming
-    reach: Reach
-    herd: Herd
-    stages: Records
-    report: Records
+    storm_index: StormIndex
+    reach: SearchBox
+    storm_set: StormSet
+    cell_states: Records
+    diagnostics: Records
 
     @cached_property
-    def living(self) -> Living:
-        pairs = zip(self.herd.storms, map(Stage._make, self.stages.tolist()), strict=True)
-        return tuple((storm, stage) for storm, stage in pairs if stage.scale > 0.0)
+    def living(self) -> LivingStorms:
+        pairs = zip(
+            self.storm_set.storms, map(CellState._make, self.cell_states.tolist()), strict=True
+        )
+        return tuple((storm, cell_state) for storm, cell_state in pairs if cell_state.scale > 0.0)
 
     @cached_property
     def heroes(self) -> tuple[Hero, ...]:
-        shape = self.roaming.shape_of
+        shape = self.storm_index.shape_of
         return tuple(
-            hero_of(shape(*storm.looks), stage, storm.base_m or 0.0, RoamingStorm(storm.seed))
-            for storm, stage in self.living
+            hero_of(shape(*storm.looks), cell_state, storm.base_m or 0.0, IndexedStorm(storm.seed))
+            for storm, cell_state in self.living
         )
 
-    def moved(self, reach: Reach) -> "Near":
+    def moved(self, reach: SearchBox) -> "NearbyStorms":
         """The storms near other places, at the same moment."""
         return self if reach == self.reach else self._others(reach)
 
     @cached_property
-    def _others(self) -> Callable[[Reach], "Near"]:
-        return lru_cache(maxsize=4)(partial(self.roaming.near, report=self.report))
+    def _others(self) -> Callable[[SearchBox], "NearbyStorms"]:
+        return lru_cache(maxsize=4)(partial(self.storm_index.near, diagnostics=self.diagnostics))
 
-    def fill(self, spots: Records, site: State) -> None:
+    def fill(self, samples: Records, site: State) -> None:
         """Add what they do to spots, and the region's water. The last spot must be the site."""
-        _fill_below(
-            self.herd.cells, self.stages, self.report, site.surface_wetness, site.puddles, spots
+        _fill_cell_effects(
+            self.storm_set.cells,
+            self.cell_states,
+            self.diagnostics,
+            site.surface_wetness,
+            site.puddles,
+            samples,
         )
 
 
 @kernel
-def _fill_stages(cells: Records, stages: Records, reports: Records) -> None:
+def _fill_cell_states(cells: Records, cell_states: Records, diagnostics_table: Records) -> None:
     for index in range(cells.size):
-        report = reports[0]
-        fill_stage(stages[index], cells[index], report.clock_s, report.spell_evaporating_mm_h)
+        diagnostics = diagnostics_table[0]
+        fill_cell_state(
+            cell_states[index],
+            cells[index],
+            diagnostics.clock_s,
+            diagnostics.interval_evaporating_mm_h,
+        )
 
 
 @formula
@@ -146,31 +168,31 @@ def _trail(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
     return float(left * smoothstep(0.02, 0.15, fallen))
 
 
-@lean_kernel
-def _fill_below(
+@noalloc_kernel
+def _fill_cell_effects(
     cells: Records,
-    stages: Records,
-    reports: Records,
+    cell_states: Records,
+    diagnostics_table: Records,
     wetness: float,
     puddles: float,
-    spots: Records,
+    samples: Records,
 ) -> None:
-    report = reports[0]
-    for at in range(spots.size):
-        spot, trails = spots[at], 0.0
+    diagnostics = diagnostics_table[0]
+    for at in range(samples.size):
+        sample, trails = samples[at], 0.0
         for index in range(cells.size):
-            trails = max(trails, _trail(cells[index], report.clock_s, spot.x_m, spot.y_m))
-        roaming = below_cells(cells, stages, report, spot.x_m, spot.y_m)
-        put_below(spot, joined(below_of(spot), roaming))
-        trails *= report.plan_share
-        spot.wetness = clamp(max(spot.wetness + spot.more_wetness, trails), 0.0, 1.0)
-        spot.puddles = clamp(spot.puddles + spot.more_puddles, 0.0, 1.0)
-        spot.snow_cover = clamp(spot.snow_cover + spot.more_snow_cover, 0.0, 1.0)
+            trails = max(trails, _trail(cells[index], diagnostics.clock_s, sample.x_m, sample.y_m))
+        storm_index = cell_surface_effects(cells, cell_states, diagnostics, sample.x_m, sample.y_m)
+        put_cell_effects(sample, joined(cell_effects_of(sample), storm_index))
+        trails *= diagnostics.plan_share
+        sample.wetness = clamp(max(sample.wetness + sample.more_wetness, trails), 0.0, 1.0)
+        sample.puddles = clamp(sample.puddles + sample.more_puddles, 0.0, 1.0)
+        sample.snow_cover = clamp(sample.snow_cover + sample.more_snow_cover, 0.0, 1.0)
 
     # Away from the site, the water is an estimate. At the site it is known.
-    guessed = spots[spots.size - 1]
-    for at in range(spots.size - 1):
-        spot = spots[at]
-        near = nearness(spot.x_m, spot.y_m)
-        spot.wetness = clamp(spot.wetness + near * (wetness - guessed.wetness), 0.0, 1.0)
-        spot.puddles = clamp(spot.puddles + near * (puddles - guessed.puddles), 0.0, 1.0)
+    guessed = samples[samples.size - 1]
+    for at in range(samples.size - 1):
+        sample = samples[at]
+        near = nearness(sample.x_m, sample.y_m)
+        sample.wetness = clamp(sample.wetness + near * (wetness - guessed.wetness), 0.0, 1.0)
+        sample.puddles = clamp(sample.puddles + near * (puddles - guessed.puddles), 0.0, 1.0)

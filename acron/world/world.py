@@ -16,7 +16,7 @@ from acron.atmosphere import CloudVolume, WeatherField
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
-from acron.core.intervals import Span
+from acron.core.intervals import Interval
 from acron.core.settings import MAX_RAIN_MM_H
 from acron.core.units import DAY_S, HOUR_S
 from acron.effects import Assumptions, Report, report
@@ -24,7 +24,7 @@ from acron.regional.effect_volumes.sampling import AddedVolume
 from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
 from acron.regional.metar.fetch import LiveReports
 from acron.regional.metar.report import STATION
-from acron.regional.placed_clouds.placed_cloud import AddedClouds, Standing, shaping_wind
+from acron.regional.placed_clouds.placed_cloud import AddedClouds, PlacedCloud, shaping_wind
 from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement, placement_of
 from acron.regional.wind.advection import Drift
 from acron.scenario.reader import load_scenario
@@ -35,13 +35,13 @@ from acron.site.settings import MAX_WIND_MPS, checked_date
 from acron.storms.settings import MOST_CELLS, SpawnSettings
 from acron.terrain import Terrain
 from acron.terrain.scene_ground import SceneGround
-from acron.world.commands import Direction
+from acron.world.commands import CommandState
 from acron.world.compiled_scenario import check_hills
 from acron.world.route import NextStation, service_of, station_scenario
 from acron.world.sampling.sampler import Sampler
 from acron.world.simulation import Checkpoint, Command, Simulation
 from acron.world.snapshot import Snapshot
-from acron.world.snapshot_builder import Observer
+from acron.world.snapshot_builder import SnapshotBuilder
 
 MAX_TIME_SCALE = 60_000.0
 MAX_CHANGE_S = 7 * DAY_S
@@ -64,9 +64,9 @@ class World:
         self.field = WeatherField(scenario.site.seed)
         self._assumptions = Assumptions(seed=scenario.site.seed)
         self._simulation = Simulation(scenario, _resume)
-        self._observer = Observer(self._simulation, self.field)
-        direction = self._simulation.staging.direction
-        self._followed = direction.acts[-1]
+        self._snapshots = SnapshotBuilder(self._simulation, self.field)
+        commands = self._simulation.blend.commands
+        self._followed = commands.entries[-1]
         self._live = self._followed.follow()
         # Kept, so that a route which wavers between stations does not fetch at every turn.
         self._reports_of = lru_cache(maxsize=_KEPT_STATIONS)(LiveReports)
@@ -76,13 +76,13 @@ class World:
         self._counting = threading.Lock()  # keeps two callers apart, and is never held for long
         self._commands: deque[Command] = deque()
         self._volume_commands = 0  # these go to the field, past the simulation
-        self._spawns = direction.spawns
-        self._added = [added.volume for added in direction.effect_volumes]
-        self._placed = [added.placement for added in direction.clouds]
+        self._spawns = commands.spawns
+        self._added = [added.volume for added in commands.effect_volumes]
+        self._placed = [added.placement for added in commands.clouds]
         self._time_scale = self._simulation.model.time_scale
         self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
         self._ground = self.terrain.scene
-        first = self._observer.snapshot(0, self._time_scale, None)
+        first = self._snapshots.snapshot(0, self._time_scale, None)
         self._sampler = Sampler(first, self.terrain, scenario.site)
 
     # Reading
@@ -95,7 +95,7 @@ class World:
     @property
     def terrain(self) -> Terrain:
         """The land that is sampled: the scenario's, or the ground of the scene that shows it."""
-        return self._simulation.staging.terrain
+        return self._simulation.blend.terrain
 
     @property
     def time_scale(self) -> float:
@@ -110,7 +110,7 @@ class World:
     @property
     def target_opens_s(self) -> float:
         """The `sim_s` from which the target's plan runs."""
-        return self._simulation.staging.direction.opens_s
+        return self._simulation.blend.commands.opens_s
 
     @property
     def target_age_s(self) -> float:
@@ -171,7 +171,9 @@ class World:
         """
         if not (isinstance(code, str) and re.fullmatch(STATION, code.upper())):
             raise InputError(f"blend_to_station takes an ICAO code such as KSFO, not {code!r}")
-        self._give(Direction.toward_station, NextStation(code.upper(), _checked_duration(over_s)))
+        self._give(
+            CommandState.toward_station, NextStation(code.upper(), _checked_duration(over_s))
+        )
 
     def carry_on(self, scenario: Scenario, opens_s: float) -> None:
         """Cut to an edited copy of the target, whose plan runs from a `sim_s` that may be past.
@@ -182,7 +184,7 @@ class World:
         if not isinstance(scenario, Scenario):
             raise InputError(f"carry_on takes a Scenario, not {scenario!r}")
         opens_s = checked_number("opens_s", opens_s, -MAX_STEP_S, MAX_STEP_S)
-        self._give(Direction.carried_on, scenario, opens_s)
+        self._give(CommandState.carried_on, scenario, opens_s)
 
     def set_time(self, local_hour: float, date: datetime.date | str | None = None) -> None:
         """Make the clock jump, either way, to an hour of today or of a date.
@@ -192,10 +194,10 @@ class World:
         hour_s = HOUR_S * checked_number("the hour", local_hour, 0.0, 24.0)
         day = None if date is None else (checked_date(date) - self.scenario.site.date).days
 
-        def jump(direction: Direction, sim_s: float) -> Direction:
-            clock_s = direction.start_s + sim_s
+        def jump(commands: CommandState, sim_s: float) -> CommandState:
+            clock_s = commands.start_s + sim_s
             to_s = DAY_S * (clock_s // DAY_S if day is None else day) + hour_s
-            return direction.jumped(clock_s, to_s, sim_s)
+            return commands.jumped(clock_s, to_s, sim_s)
 
         self._commands.append(jump)
 
@@ -211,13 +213,13 @@ class World:
                 checked_number("the wind in m/s", speed_mps, 0.0, MAX_WIND_MPS),
                 checked_number("the wind's bearing", from_deg, -360.0, 360.0),
             )
-        self._give(Direction.with_wind, wind, _checked_duration(over_s))
+        self._give(CommandState.with_wind, wind, _checked_duration(over_s))
 
     def set_cover(self, cover: float | None, over_s: float = DECK_CLOSES_S) -> None:
         """Ease the low deck's cover to 0..1, and hold it. None gives it back to the weather."""
         if cover is not None:
             cover = checked_number("the cover", cover, 0.0, 1.0)
-        self._give(Direction.with_cover, cover, _checked_duration(over_s))
+        self._give(CommandState.with_cover, cover, _checked_duration(over_s))
 
     def spawn_storm(self, position_m: ArrayLike, **cell_keys: Any) -> None:
         """Raise a cell from nothing. It stands full-grown over (x, y) after `grow_s` seconds.
@@ -229,12 +231,12 @@ class World:
             raise InputError(f"a storm's place is x and y, not {position_m!r}")
         settings = SpawnSettings(position_m=place_m.tolist(), **cell_keys)
         with self._counting:
-            direction, sim_s = self._simulation.staging.direction, self.snapshot.site.sim_s
-            living = direction.settled(direction.start_s + sim_s).spawned
-            if len(living) + self._spawns - direction.spawns >= MOST_CELLS:
+            commands, sim_s = self._simulation.blend.commands, self.snapshot.site.sim_s
+            living = commands.settled(commands.start_s + sim_s).spawned
+            if len(living) + self._spawns - commands.spawns >= MOST_CELLS:
                 raise InputError(f"at most {MOST_CELLS} spawned storms may live at once")
             self._spawns += 1
-            self._give(Direction.with_storm, settings)
+            self._give(CommandState.with_storm, settings)
 
     def add_volume(self, volume: CloudVolume) -> None:
         """Draw, sample and save a cloud of one's own. It drifts with the low deck."""
@@ -272,19 +274,19 @@ class World:
         It returns what `remove_clouds` takes.
         """
         placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
-        now, staging = self.snapshot.background, self._simulation.staging
-        wind = shaping_wind(staging.deck_wind_mps(now), staging.direction.acts[-1].scenario.lift)
+        now, blend = self.snapshot.background, self._simulation.blend
+        wind = shaping_wind(blend.deck_wind_mps(now), blend.commands.entries[-1].scenario.lift)
         # It is built now, so that a failure is the caller's. The command holds it until the step.
-        standing = Standing.of(placement, self.scenario.site, self.terrain, wind, (0.0, 0.0))
-        if standing.built and standing.built.refusal:
-            raise InputError(standing.built.refusal)
+        placed_cloud = PlacedCloud.of(placement, self.scenario.site, self.terrain, wind, (0.0, 0.0))
+        if placed_cloud.built and placed_cloud.built.refusal:
+            raise InputError(placed_cloud.built.refusal)
 
-        def add(direction: Direction, clock_s: float) -> Direction:
-            forms = Span(clock_s, clock_s + over_s)
+        def add(commands: CommandState, clock_s: float) -> CommandState:
+            forms = Interval(clock_s, clock_s + over_s)
             added = AddedClouds(
-                standing.placement, self._drift_m, wind.from_deg, wind.wavelength_m, forms
+                placed_cloud.placement, self._drift_m, wind.from_deg, wind.wavelength_m, forms
             )
-            return direction.with_clouds(added)
+            return commands.with_clouds(added)
 
         with self._counting:
             if len(self._placed) >= MOST_PLACEMENTS:
@@ -305,11 +307,11 @@ class World:
 
     def _give(
         self,
-        change: Callable[Concatenate[Direction, float, Arguments], Direction],
+        change: Callable[Concatenate[CommandState, float, Arguments], CommandState],
         *arguments: Arguments.args,
         **options: Arguments.kwargs,
     ) -> None:
-        """Have the next step call a method of `Direction`, with the clock's time first."""
+        """Have the next step call a method of `CommandState`, with the clock's time first."""
         self._commands.append(
             lambda now, sim_s: change(now, now.start_s + sim_s, *arguments, **options)
         )
@@ -324,7 +326,7 @@ class World:
             failure = self._take_up_reports()
             self._simulation.model.step(sim_s)
             revision = self._simulation.revision + self._volume_commands
-            snapshot = self._observer.snapshot(revision, self._time_scale, failure)
+            snapshot = self._snapshots.snapshot(revision, self._time_scale, failure)
             self._sampler = self._sampler.following(snapshot, self.terrain)
 
     def step_to(self, local_hour: float) -> None:
@@ -342,39 +344,41 @@ class World:
         It waits for a step that is under way, but steps need not wait for the file.
         """
         from acron.world.saving.world_file import (
-            Saved,  # most games never pay for its import
+            SavedWorld,  # most games never pay for its import
             write_saved,
         )
 
         with self._stepping:
             self._take_up_commands()
             checkpoint = self._simulation.checkpoint()
-        write_saved(Path(path), Saved(self.scenario, checkpoint, self._time_scale, self.volumes))
+        write_saved(
+            Path(path), SavedWorld(self.scenario, checkpoint, self._time_scale, self.volumes)
+        )
 
     def _take_up_commands(self) -> None:
         simulation = self._simulation
         if self._commands:
             simulation.obey([self._commands.popleft() for _ in range(len(self._commands))])
-            self._follow_last_act(self._live)
+            self._follow_last_entry(self._live)
         simulation.set_manual_rain(self._manual_rain_mm_h)
         simulation.set_ground(self._ground)
 
-    def _follow_last_act(self, known: LiveReports | None) -> None:
-        act = self._simulation.staging.direction.acts[-1]
-        if act.number != self._followed.number:
-            self._followed, self._live = act, act.follow(known)
+    def _follow_last_entry(self, known: LiveReports | None) -> None:
+        entry = self._simulation.blend.commands.entries[-1]
+        if entry.number != self._followed.number:
+            self._followed, self._live = entry, entry.follow(known)
 
     def _take_up_reports(self) -> str | None:
         """Obey those that have come. It returns why a fetch failed, if the last one did."""
         simulation, failure = self._simulation, None
-        if station := simulation.staging.direction.next_station:
+        if station := simulation.blend.commands.next_station:
             reports = self._reports_of(station.code, *service_of(self.target, self.scenario))
             if first := reports.current():
                 coming = station_scenario(first, self.target, self.scenario)
                 simulation.obey(
                     [lambda now, at_s: now.at_station(now.start_s + at_s, coming, station)]
                 )
-                self._follow_last_act(reports)
+                self._follow_last_entry(reports)
             failure = reports.failure
         if self._live and (dated := self._live.poll()):
             simulation.obey([lambda now, at_s: now.with_report(now.start_s + at_s, dated)])

@@ -4,7 +4,7 @@
 #pragma include "layer.glsl"
 #pragma include "noise.glsl"
 
-uniform vec2 u_boil;  // How far the noise has risen, in tiles: the layer's, the heroes'.
+uniform vec2 u_noise_offset;  // How far the noise has risen, in tiles: the layer's, the heroes'.
 uniform sampler3D u_hero_shapes;
 
 // The envelope that holds a point deepest.
@@ -27,8 +27,8 @@ Envelope layer_envelope(vec3 offset_m) {
     float dome_m = length(from_axis_m) - column.radius_m;
     float profile = min(min(-dome_m / column.edge_m, at_m.z / column.base_edge_m), 1.0);
     vec3 uvw = vec3(at_m.xy, at_m.z + dot(at_m.xy, LAYER_NOISE_TILT)) / LAYER_NOISE_TILE_M;
-    uvw.z -= u_boil.x;
-    float ripe = clamp(at_m.z / RIPE_HEIGHT_M, 0.0, 1.0);
+    uvw.z -= u_noise_offset.x;
+    float ripe = clamp(at_m.z / HEIGHT_GRADIENT_M, 0.0, 1.0);
     float full = mix(mix(BASE_DENSITY, 1.0, ripe), SHEET_DENSITY, column.stratiform);
     return Envelope(max(dome_m, -at_m.z), profile, column.edge_m, 0.6 * column.stratiform, ripe,
         full, uvw, vec3(at_m.z, column.depth_m, column.stratiform), NO_HERO);
@@ -58,10 +58,10 @@ void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
         envelope.profile = profile;
         envelope.edge_m = form.y * narrowing;
         envelope.fibrous = ice;
-        envelope.ripe = clamp(height_m / RIPE_HEIGHT_M, 0.0, 1.0);
+        envelope.ripe = clamp(height_m / HEIGHT_GRADIENT_M, 0.0, 1.0);
         envelope.full = mix(ICE_DENSITY * frozen * frozen, 1.0, liquid * liquid * liquid)
             * life * mix(BASE_DENSITY, 1.0, envelope.ripe);
-        envelope.noise_uvw = at_m / (HERO_NOISE_TILE_M * hero.growth) - vec3(0.0, 0.0, u_boil.y);
+        envelope.noise_uvw = at_m / (HERO_NOISE_TILE_M * hero.growth) - vec3(0.0, 0.0, u_noise_offset.y);
         envelope.hero = index;
     }
 }

@@ -35,9 +35,9 @@ vec4 domes_for(float spread_m, float depth_m, float stratiform) {
     return vec4(spread_m, gain_m, depth_m * level + lift_m + shrink_m, base_edge_m);
 }
 
-Column with_heap(Column deck, vec2 heap_m) {
-    float share = clamp(0.5 + (deck.footprint_m - heap_m.x) / LAYER_EDGE_M, 0.0, 1.0);
-    return Column(min(deck.footprint_m, heap_m.x), mix(deck.radius_m, heap_m.y, share),
+Column with_cumulus(Column deck, vec2 cumulus_m) {
+    float share = clamp(0.5 + (deck.footprint_m - cumulus_m.x) / LAYER_EDGE_M, 0.0, 1.0);
+    return Column(min(deck.footprint_m, cumulus_m.x), mix(deck.radius_m, cumulus_m.y, share),
         mix(deck.base_edge_m, LAYER_BASE_EDGE_M, share), deck.stratiform * (1.0 - share),
         deck.base_m, deck.depth_m, mix(deck.edge_m, LAYER_EDGE_M, share));
 }
@@ -65,8 +65,8 @@ Column column_at(vec2 offset_m) {
     float bulge_m = LAYER_TALLEST_M * (map.y - 0.2);
     column.footprint_m = max(column.footprint_m, off_street_m(uv, -deck.w) - bulge_m);
 #endif
-#if HEAPS
-    column = with_heap(column, region_heap_m(offset_m));
+#if CUMULI
+    column = with_cumulus(column, region_cumulus_m(offset_m));
 #endif
     return column;
 }

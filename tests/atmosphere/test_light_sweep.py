@@ -24,7 +24,7 @@ def swept(profile, to_light, wrap=False):
     return depth_m
 
 
-def heaps(wrap):
+def cumuli(wrap):
     noise = gaussian_filter(np.random.default_rng(2).normal(size=SHAPE), 4, mode="wrap")
     profile = np.clip(0.45 + 0.3 * noise / noise.std(), 0, 1)
     for axis in (0,) if wrap else (0, 1, 2):
@@ -55,7 +55,7 @@ def test_along_an_axis_it_is_a_running_sum(axis, sign):
 @pytest.mark.parametrize("wrap", [False, True])
 @pytest.mark.parametrize("to_light", OBLIQUE)
 def test_it_matches_rays_marched_one_by_one(to_light, wrap):
-    profile = heaps(wrap)
+    profile = cumuli(wrap)
     voxels = np.random.default_rng(1).integers(0, SHAPE, (150, 3))
     expected_m = ray_integrals(profile, to_light, voxels, wrap)
     error_m = np.abs(swept(profile, to_light, wrap)[tuple(voxels.T)] - expected_m)
@@ -86,7 +86,7 @@ def test_light_that_enters_by_a_side_wall_starts_there(axis):
 
 @pytest.mark.parametrize("to_light", [(1, 0.4, 0.02), (-0.3, 1, -0.01), (1, 0, 0), (0.5, -1, 0)])
 def test_a_periodic_volume_has_no_seam_even_under_level_light(to_light):
-    profile = heaps(wrap=True)
+    profile = cumuli(wrap=True)
     depth_m = swept(profile, to_light, wrap=True)
     moved_m = swept(np.roll(profile, (11, 20), (1, 2)), to_light, wrap=True)
     assert np.isfinite(depth_m).all()
@@ -95,7 +95,7 @@ def test_a_periodic_volume_has_no_seam_even_under_level_light(to_light):
 
 @pytest.mark.parametrize("axis", range(3))
 def test_a_sweep_in_parts_equals_a_whole_one(axis):
-    profile, to_light = heaps(wrap=False), OBLIQUE[8 * axis + 5]
+    profile, to_light = cumuli(wrap=False), OBLIQUE[8 * axis + 5]
     depth_m = np.full(SHAPE, np.nan, np.float32)
     sweep = LightSweep(profile, SIDES_M, to_light, depth_m)
     calls = 1

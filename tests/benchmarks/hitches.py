@@ -10,7 +10,7 @@ import numpy as np
 from panda3d.core import load_prc_file_data
 
 import acron
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.viewer.display import open_headless
 from acron.world.world import MAX_TIME_SCALE
 
@@ -47,7 +47,7 @@ def fly(base, quality, scenario, settings, time_scale, metres_a_frame, act):
     watch = base.task_mgr.add(
         lambda task: drawing_from_s.append(time.thread_time()) or task.cont, "watch", sort=49
     )
-    with Stage(base, world, quality, threaded=True) as stage:
+    with DemoScene(base, world, quality, threaded=True) as stage:
         for frame in range(-20, FRAMES):
             if frame == 0:
                 world.set_time_scale(time_scale)

@@ -5,8 +5,8 @@ import time
 import numpy as np
 
 from acron.regional import EffectVolume
-from acron.regional.column_field import locals_at
-from acron.regional.sample_state import new_spots
+from acron.regional.column_field import columns_at
+from acron.regional.sample_state import new_samples
 from acron.world import World, load_scenario
 
 POINTS = 20_000
@@ -36,13 +36,13 @@ def main():
         ],
     }
     snapshot = World(load_scenario("front", keys)).snapshot
-    ((_, region),) = snapshot.locality.regions
+    ((_, region),) = snapshot.anomaly.regions
     clock_s = np.array([snapshot.background.clock_s])
-    _, spots = new_spots(snapshot.locality.start, points_m)
+    _, spots = new_samples(snapshot.anomaly.start, points_m)
     works = {
         "np.sin": lambda: np.sin(x_m),
-        "tiles": lambda: locals_at(region.tiles, None, clock_s, x_m, y_m),
-        "4 stations": lambda: locals_at(None, region.stations(0.0), clock_s, x_m, y_m),
+        "tiles": lambda: columns_at(region.tiles, None, clock_s, x_m, y_m),
+        "4 stations": lambda: columns_at(None, region.stations(0.0), clock_s, x_m, y_m),
         "wind": lambda: region.winds.filler(0.0, 1.0)(spots),
         "8 volumes": lambda: snapshot.overrides.volumes.at((0.0, 0.0), 0.0, points_m),
     }

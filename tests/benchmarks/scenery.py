@@ -9,7 +9,7 @@ import time
 import numpy as np
 from panda3d.core import load_prc_file_data
 
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.viewer.display import open_headless
 from acron.world import World, load_scenario
 
@@ -42,7 +42,7 @@ def scenery_ms(base, stage):
 def update_ms(base):
     """The main thread's time for the scenery in a low flight at 300 m a frame: mean and worst."""
     times_s = []
-    with Stage(base, World(load_scenario("fair")), "low", threaded=True) as stage:
+    with DemoScene(base, World(load_scenario("fair")), "low", threaded=True) as stage:
         for frame in range(100):
             stage.place_camera((-300 * frame, 0, 600), 270, 0)
             start_s = time.thread_time()
@@ -58,7 +58,7 @@ def main():
     costs_ms = {}
     for kind in ("flat", "farmland"):
         world = World(load_scenario("fair", {"terrain.kind": kind}))
-        with Stage(base, world, "medium") as stage:
+        with DemoScene(base, world, "medium") as stage:
             for view, (x_m, y_m, z_m, bearing_deg, pitch_deg) in VIEWS.items():
                 position_m = (x_m, y_m, z_m + world.terrain.site_elevation_m)
                 stage.place_camera(position_m, bearing_deg, pitch_deg, 50)

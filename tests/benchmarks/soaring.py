@@ -30,7 +30,7 @@ def thermals():
     world = World(load_scenario("soaring"))
     convection = world.snapshot.convection
     for reach_m in (31_000.0, 180_000.0):
-        ms = 1e3 * best_s(lambda: convection.heaps(0.0, 0.0, reach_m), 3)  # noqa: B023
+        ms = 1e3 * best_s(lambda: convection.cumuli(0.0, 0.0, reach_m), 3)  # noqa: B023
         print(f"cumulus within {reach_m / 1000:.0f} km: {ms:.1f} ms")
 
 

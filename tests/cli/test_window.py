@@ -18,8 +18,8 @@ from PIL import Image
 
 from acron.forecast import forecast
 from acron.site import State
-from acron.viewer.editor.panel import Designer
-from acron.viewer.input.weather_controls import Director
+from acron.viewer.editor.panel import ScenarioEditor
+from acron.viewer.input.weather_controls import WeatherControls
 from acron.world import World, load_scenario, load_world
 
 pytestmark = pytest.mark.skipif(
@@ -203,8 +203,10 @@ def test_a_flight(open_window, tmp_path):
 def controls(base):
     """The panel's widgets by their labels, laid out as in any window up to 400 pixels high."""
     world = World(load_scenario("fair"))
-    session = SimpleNamespace(world=world, director=Director(world), notice=SimpleNamespace(say=0))
-    designer, found = Designer(base, session), {}
+    session = SimpleNamespace(
+        world=world, director=WeatherControls(world), notice=SimpleNamespace(say=0)
+    )
+    designer, found = ScenarioEditor(base, session), {}
     for _ in ("Sky", "Time and place"):
         designer.show()
         for row in filter(None, designer.form.rows):

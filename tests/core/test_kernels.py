@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from acron.core.jit import kernels
-from acron.core.jit.kernels import WORKERS, fast_kernel, kernel, spread
+from acron.core.jit.kernels import WORKERS, fast_kernel, kernel, parallel_for
 
 FORKS = """
 import os, signal, time
@@ -31,7 +31,7 @@ def test_work_is_spread_in_a_forked_child_too():
 def test_work_is_done_while_another_thread_keeps_the_whole_pool_busy():
     freed, done = threading.Event(), np.zeros(50)
     others = [kernels._pool_of(os.getpid()).submit(freed.wait, 10) for _ in range(WORKERS)]
-    spread(lambda start, stop: np.add.at(done, range(start, stop), 1), done.size)
+    parallel_for(lambda start, stop: np.add.at(done, range(start, stop), 1), done.size)
     freed.set()
     assert (done == 1).all()
     assert all(other.result() for other in others)  # none ran out of time

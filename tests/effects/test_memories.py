@@ -38,10 +38,10 @@ def test_the_size_of_a_step_does_not_matter(name, data):
     make, drive, longest_s, read = MEMORIES[name]
     spell = st.tuples(st.floats(0, longest_s), st.floats(*drive), st.integers(2, 40))
     whole, divided = make(), make()
-    for spell_s, value, parts in data.draw(st.lists(spell, max_size=6)):
-        whole.step(spell_s, value)
+    for interval_s, value, parts in data.draw(st.lists(spell, max_size=6)):
+        whole.step(interval_s, value)
         for _ in range(parts):
-            divided.step(spell_s / parts, value)
+            divided.step(interval_s / parts, value)
         assert read(divided) == pytest.approx(read(whole), rel=1e-9, abs=1e-9)
 
 

@@ -16,7 +16,7 @@ from acron.render.host.view import View
 from acron.render.inputs import Inputs
 from acron.render.quality import load_quality
 
-_LEFT_OUT = dict.fromkeys(("DISTANT", "DECKS", "HEAPS"), 0)
+_LEFT_OUT = dict.fromkeys(("DISTANT", "DECKS", "CUMULI"), 0)
 BEAM = SHADERS / "cloud" / "beam.glsl"
 FITTED_TERM = re.compile(r"^const float (\w+) = ([\d.]+);", re.M)
 

@@ -261,7 +261,7 @@ def test_old_reports_are_dropped_and_leave_the_weather_as_it_is(world, service, 
             deliver(re.sub(r"\d{6}Z", f"16{hour}00Z", text), each, service, wait)
             each.step(50_000)
     whole, pruned = worlds.values()
-    assert len(pruned._simulation.staging.direction.acts[0].received) == 3
+    assert len(pruned._simulation.blend.commands.entries[0].received) == 3
     assert pruned.snapshot.site == whole.snapshot.site
     assert pruned.snapshot.ground(500, 0) == whole.snapshot.ground(500, 0)
 

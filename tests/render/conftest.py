@@ -4,7 +4,7 @@ import pytest
 from panda3d.core import CardMaker, TransparencyAttrib
 
 import acron
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def stage(base):
             settings = {key.replace("__", "."): value for key, value in overrides.items()}
             world = acron.World(acron.load_scenario(scenario, {"terrain.kind": "flat"} | settings))
             world.step(after_s)
-            return stack.enter_context(Stage(base, world, quality))
+            return stack.enter_context(DemoScene(base, world, quality))
 
         yield make
 

@@ -10,7 +10,7 @@ from acron.atmosphere import Clouds, CloudVolume, Hero
 from acron.atmosphere.atlas import MAX_LAYERS
 from acron.render.clouds.hero_atlas import fitted, lay_out, packed
 from acron.render.clouds.hero_lod import DISTANT_HEROES, NEAR_HEROES, drawn_clouds, shadow_shares
-from acron.render.frame_data import Feed
+from acron.render.frame_data import FrameDataBuilder
 
 ORIGIN = (0.0, 0.0, 0.0)
 
@@ -91,7 +91,7 @@ def test_a_wide_cloud_overhead_keeps_its_shadow():
 
 def test_passing_between_near_storms_remakes_no_atlas():
     world = acron.World(acron.load_scenario("squall", {"terrain.kind": "flat"}))
-    feed = Feed(world, ORIGIN)
+    feed = FrameDataBuilder(world, ORIGIN)
     before = feed.volumes
     feed.update_moment((-28_500.0, 50_000.0, 0.0))
     feed.update_volumes()

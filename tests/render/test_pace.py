@@ -2,13 +2,13 @@ from itertools import pairwise
 
 import pytest
 
-from acron.render.dynamic_resolution import Detail, Pace
+from acron.render.dynamic_resolution import Detail, DynamicResolution
 from acron.viewer.capture.comparison import compare
 
 
 def settle(target_fps, fixed_ms, at_full_detail_ms):
     """The frame times of a machine whose cost goes with the pixels, and the levels chosen."""
-    pace, history = Pace(), []
+    pace, history = DynamicResolution(), []
     pace.target_fps = target_fps
     for _ in range(4000):
         detail = Detail.at(pace.level)
@@ -32,7 +32,7 @@ def test_it_keeps_the_preset_where_it_can_or_is_not_asked(target_fps, cost_ms):
 
 
 def test_one_stall_costs_no_detail():
-    pace = Pace()
+    pace = DynamicResolution()
     pace.target_fps = 30
     for frame in range(100):
         pace.note_frame(2.0 if frame == 50 else 0.02)
@@ -51,7 +51,7 @@ def test_less_detail_gives_the_same_scene_with_no_break_in_the_history(stage):
 
 
 def test_detail_returns_under_a_screen_that_refreshes_at_the_target():
-    pace = Pace()
+    pace = DynamicResolution()
     pace.target_fps = 60
     for dt_s in [1 / 30] * 100 + [1 / 60] * 3000:
         pace.note_frame(dt_s)

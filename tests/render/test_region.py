@@ -6,7 +6,7 @@ import pytest
 import acron
 from acron.atmosphere import Clouds, Deck
 from acron.render.clouds import layer_shadows
-from acron.render.frame_data import Feed
+from acron.render.frame_data import FrameDataBuilder
 
 MURK = {
     "sky__cover": 0,
@@ -18,10 +18,10 @@ MURK = {
 
 
 def test_a_window_is_made_again_only_once_the_camera_has_left_its_middle():
-    def heaps(x_m, y_m, reach_m):
+    def cumuli(x_m, y_m, reach_m):
         return np.array([[0.0, 0.0, 600.0, 900.0, 0.3]])
 
-    clouds, up = Clouds(deck=Deck(offset_m=(5e6, 0)), heaps=heaps), (0.0, 0.0, 1.0)
+    clouds, up = Clouds(deck=Deck(offset_m=(5e6, 0)), cumuli=cumuli), (0.0, 0.0, 1.0)
     first = layer_shadows.refreshed(None, clouds, up, (0.0, 0.0, 0.0))
     assert first.texels.any()
     assert layer_shadows.refreshed(first, clouds, up, (500.0, 0.0, 0.0)) is first
@@ -48,7 +48,7 @@ def test_contrast_in_an_effect_volume_obeys_its_visibility(stage, card):
 
 def test_a_command_to_a_paused_world_reaches_the_maps():
     world = acron.World(acron.load_scenario("front", {"terrain.kind": "flat"}))
-    feed = Feed(world, (0.0, 0.0, 30.0))
+    feed = FrameDataBuilder(world, (0.0, 0.0, 30.0))
     before = feed.volumes.layer.texels.mean()
     world.set_cover(1.0, over_s=0)
     world.step(0)
@@ -61,6 +61,6 @@ def test_a_storm_blended_with_itself_has_a_slot_for_each_of_the_two():
     world = acron.World(acron.load_scenario("storm"))
     world.blend_to("storm", 300)
     world.step(150)
-    volumes = Feed(world, (0.0, 0.0, 30.0)).volumes
+    volumes = FrameDataBuilder(world, (0.0, 0.0, 30.0)).volumes
     assert len(volumes.heroes) == len(world.snapshot.clouds.heroes) == 2
     assert len(volumes.shape_atlas) == len(volumes.light_atlas)

@@ -17,7 +17,7 @@ import acron
 from acron.render.gpu.uniforms import Uniforms
 from acron.render.inputs import Inputs
 from acron.screenshots import assert_matches, render_view
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.world import snapshot
 
 pytest.importorskip("flip_evaluator")
@@ -36,7 +36,7 @@ def draw_scene(base, view):
     if "flight" not in view:
         camera = view.get("camera", [])
         return Image.fromarray(render_view(base, world, "medium", camera[:5], *camera[5:]))
-    with Stage(base, world, "medium") as stage:
+    with DemoScene(base, world, "medium") as stage:
         for frame in range(30):
             pose = view["camera"] + frame * FRAME_S * np.array(view["flight"])
             stage.place_camera(pose[:3], *pose[3:])

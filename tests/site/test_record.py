@@ -4,11 +4,11 @@ import pytest
 from acron import physics
 from acron.core.errors import InputError
 from acron.site import Model, Settings
-from acron.site.state import STATE
+from acron.site.state import STATE_DTYPE
 
 
 def recorded(model, sim_s):
-    states = np.empty(len(sim_s), STATE)
+    states = np.empty(len(sim_s), STATE_DTYPE)
     model.record(np.array(sim_s), states)
     return states
 

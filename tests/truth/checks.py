@@ -14,7 +14,7 @@ from direct.showbase.DirectObject import DirectObject
 from panda3d.core import CardMaker, Shader, Vec3
 
 from acron import physics
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from tests.truth.weathers import Case, begun, random_case
 
 CLOUD_PER_M = 0.07
@@ -314,7 +314,7 @@ def rain_has_cloud(rig):
 
 
 def run(base, case, quality, check):
-    with Stage(base, case.world, quality) as stage:
+    with DemoScene(base, case.world, quality) as stage:
         stage.weather.flashes = False
         rig = Rig(base, stage, case)
         try:

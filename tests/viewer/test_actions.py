@@ -7,14 +7,14 @@ import pytest
 from acron import World, load_scenario, load_world
 from acron.viewer.input.actions import SAVED_WORLD, Actions
 from acron.viewer.input.keys import load_keys
-from acron.viewer.input.weather_controls import Director
+from acron.viewer.input.weather_controls import WeatherControls
 
 
 @pytest.fixture
 def viewer(base, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     world = World(load_scenario("fair"))
-    session = Mock(world=world, director=Director(world))
+    session = Mock(world=world, director=WeatherControls(world))
     session.pilot.flight.position_m = (0, 0, 230)
     controls = Mock(keys=load_keys(), holds=lambda _: False)
     return session, Actions(base, session, controls, Mock(typing=False), Mock())

@@ -1,7 +1,7 @@
 import pytest
 
 from acron import World, load_scenario
-from acron.viewer.input.weather_controls import Director
+from acron.viewer.input.weather_controls import WeatherControls
 
 FARM_M = (0, 0, 230)
 
@@ -15,7 +15,7 @@ def rain_after(world, *commands):
 
 def test_j_switches_between_20_and_0_and_shift_j_returns_to_the_plan():
     world = World(load_scenario("fair"))
-    director = Director(world)
+    director = WeatherControls(world)
     assert rain_after(world, lambda: director.toggle_rain(FARM_M)) == 20
     assert rain_after(world, lambda: director.toggle_rain(FARM_M)) == 0
     assert rain_after(world, lambda: director.toggle_rain(FARM_M)) == 20
@@ -28,12 +28,12 @@ def test_j_goes_by_the_rain_at_the_camera_not_at_the_farm(in_shaft, expected_mm_
     assert world.snapshot.site.rain_mm_h == 0
     x_m, y_m, _ = world.snapshot.shafts[0]
     camera_m = (x_m, y_m, 700) if in_shaft else FARM_M
-    assert rain_after(world, lambda: Director(world).toggle_rain(camera_m)) == expected_mm_h
+    assert rain_after(world, lambda: WeatherControls(world).toggle_rain(camera_m)) == expected_mm_h
 
 
 def test_rain_that_was_switched_on_can_be_switched_off_from_above_the_clouds():
     world = World(load_scenario("fair"))
-    director = Director(world)
+    director = WeatherControls(world)
     director.toggle_rain(FARM_M)
     world.step(120)
     assert rain_after(world, lambda: director.toggle_rain((0, 0, 15_000))) == 0
@@ -41,13 +41,13 @@ def test_rain_that_was_switched_on_can_be_switched_off_from_above_the_clouds():
 
 def test_two_presses_between_steps_count_as_two():
     world = World(load_scenario("fair"))
-    director = Director(world)
+    director = WeatherControls(world)
     assert rain_after(world, *[lambda: director.toggle_rain(FARM_M)] * 2) == 0
 
 
 def test_the_clock_runs_from_real_time_to_a_day_in_15_seconds():
     world = World(load_scenario("fair", {"site.seconds_per_game_minute": 5}))
-    director = Director(world)
+    director = WeatherControls(world)
     director.slow_down()
     assert world.time_scale == 10  # from 12, which is not one of the steps
     for _ in range(20):
@@ -60,7 +60,7 @@ def test_the_clock_runs_from_real_time_to_a_day_in_15_seconds():
 
 def test_a_pause_keeps_the_speed():
     world = World(load_scenario("storm"))
-    director = Director(world)
+    director = WeatherControls(world)
     director.toggle_pause()
     assert world.time_scale == 0
     director.toggle_pause()

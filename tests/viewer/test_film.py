@@ -12,7 +12,7 @@ from acron.core.errors import AcronError, InputError
 from acron.viewer import display
 from acron.viewer.capture import video_writer
 from acron.viewer.capture.camera_path import CameraPath, Key, read_keys
-from acron.viewer.capture.video_writer import Reel
+from acron.viewer.capture.video_writer import VideoWriter
 from acron.viewer.view import Pose
 
 START = Pose(0, 0, 300, 350, 0)
@@ -58,7 +58,7 @@ def test_a_bad_path_is_refused_by_file_and_key(tmp_path, text, complaint):
 @pytest.mark.parametrize("kind", ["mp4", "webm", "webp", "gif"])
 def test_a_reel_plays_back_its_frames_at_their_rate(tmp_path, kind):
     path = tmp_path / f"film.{kind}"
-    Reel(path, (32, 16), range(3), 30).write(iter(PICTURES))
+    VideoWriter(path, (32, 16), range(3), 30).write(iter(PICTURES))
     if kind in ("mp4", "webm"):
         about, *frames = read_frames(str(path))
         colours, length_s = [list(frame[:3]) for frame in frames], len(frames) / about["fps"]
@@ -80,10 +80,10 @@ def test_a_film_that_fails_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
     path = tmp_path / "film.mp4"
     path.write_bytes(b"earlier")
     with pytest.raises(KeyboardInterrupt):
-        Reel(path, (32, 16), range(3), 30).write(interrupted())
+        VideoWriter(path, (32, 16), range(3), 30).write(interrupted())
     monkeypatch.setitem(video_writer._CODECS, ".mp4", "-c:v nonesuch")
     with pytest.raises(AcronError, match="nonesuch"):
-        Reel(path, (32, 16), range(3), 30).write(PICTURES * 500)
+        VideoWriter(path, (32, 16), range(3), 30).write(PICTURES * 500)
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == b"earlier"
 

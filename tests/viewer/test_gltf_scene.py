@@ -14,9 +14,9 @@ from scipy.spatial.transform import Rotation
 
 from acron import load_scenario
 from acron.core.errors import InputError
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.viewer.gltf import read_gltf
-from acron.viewer.gltf.model import Model
+from acron.viewer.gltf.model import UserModel
 
 COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -240,16 +240,16 @@ def test_copies_count_toward_the_limit_before_any_is_made(tmp_path):
 def seen(base, tmp_path):
     """The light from the middle of a model, which is a square."""
     scenario = load_scenario("fair", {"terrain.kind": "flat", "site.clouds": "clear"})
-    Model(File().saved(tmp_path)).stand(base.render, scenario)
+    UserModel(File().saved(tmp_path)).stand(base.render, scenario)
 
     def light(file):
         base.render.find_all_matches("model").detach()
-        Model(file.saved(tmp_path)).stand(base.render, scenario)
+        UserModel(file.saved(tmp_path)).stand(base.render, scenario)
         stage.draw()
         radiance = stage.weather.buffers()["radiance"]
         return pytest.approx(radiance[len(radiance) // 2, radiance.shape[1] // 2], rel=0.03)
 
-    with Stage(base, scenario, "low") as stage:
+    with DemoScene(base, scenario, "low") as stage:
         x_m, y_m, _ = scenario.camera.position_m
         stage.place_camera((x_m, y_m - 5, 1), 0, 0)
         yield light

@@ -7,7 +7,7 @@ from acron.viewer.hud.effects_panel import EffectsPanel
 from acron.viewer.hud.instruments import SECTIONS
 from acron.viewer.hud.readout import readout
 from acron.viewer.input.flight import Flight
-from acron.viewer.input.weather_controls import Director
+from acron.viewer.input.weather_controls import WeatherControls
 from acron.viewer.ui.panel import Panel
 
 
@@ -20,7 +20,7 @@ def read(world, director, position_m, lagging=False):
 def test_the_readout_gives_time_clock_weather_and_frame_rate():
     settings = {"start_hour_local": "09:05", "wind_from_deg": 90, "seconds_per_game_minute": 6}
     world = World(load_scenario("fair", {"site": settings, "terrain.kind": "flat"}))
-    director = Director(world)
+    director = WeatherControls(world)
     title, rows = read(world, director, (0, 0, 10))
     assert title.split() == ["09:05", "15", "Jul"]
     assert rows["Clock"] == "10x"
@@ -42,13 +42,13 @@ def test_the_readout_gives_time_clock_weather_and_frame_rate():
 def test_the_readout_is_of_the_weather_at_the_camera():
     world = World(load_scenario("storm"))
     x_m, y_m, _ = world.snapshot.shafts[0]
-    assert read(world, Director(world), (0, 0, 700))[1]["Rain"] == "none"
-    assert read(world, Director(world), (x_m, y_m, 700))[1]["Rain"].endswith("mm/h")
+    assert read(world, WeatherControls(world), (0, 0, 700))[1]["Rain"] == "none"
+    assert read(world, WeatherControls(world), (x_m, y_m, 700))[1]["Rain"].endswith("mm/h")
 
 
 def test_the_readout_names_a_report_and_what_it_leaves_out():
     world = World(load_scenario("storm", {"metar": "EGLL 151150Z 24005KT 9999 BKN/// 12/08 Q1010"}))
-    rows = read(world, Director(world), (0, 0, 100))[1]
+    rows = read(world, WeatherControls(world), (0, 0, 100))[1]
     assert (rows["METAR"], rows["Unknown"]) == ("EGLL 151150Z", "cloud base")
 
 

@@ -8,8 +8,8 @@ import pytest
 from acron import World, load_scenario
 from acron.core.errors import InputError
 from acron.core.paths import ASSETS
-from acron.viewer.demo_scene import Stage
-from acron.viewer.gltf.model import Model
+from acron.viewer.demo_scene import DemoScene
+from acron.viewer.gltf.model import UserModel
 
 HOUSE = ASSETS / "steading0.glb"
 
@@ -17,9 +17,9 @@ HOUSE = ASSETS / "steading0.glb"
 def test_a_model_stands_in_view_and_is_lit_by_the_weather(base):
     scenario = load_scenario("fair", {"terrain.kind": "flat", "site.clouds": "clear"})
     world, light = World(scenario), []
-    pose = Model(HOUSE).stand(base.render, scenario)
+    pose = UserModel(HOUSE).stand(base.render, scenario)
     try:
-        with Stage(base, world, "low") as stage:
+        with DemoScene(base, world, "low") as stage:
             stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg)
             for hour in (13, 1):
                 world.set_time(hour)
@@ -51,7 +51,7 @@ def wall(folder, alpha_mode, alpha, east_scale=1):
         "buffers": [{"byteLength": 36, "uri": f"data:application/octet-stream;base64,{corners}"}],
     }
     (folder / "wall.gltf").write_text(json.dumps(parts))
-    return Model(folder / "wall.gltf")
+    return UserModel(folder / "wall.gltf")
 
 
 def test_parts_are_cut_out_blended_and_mirrored_as_gltf_says(base, tmp_path):
@@ -65,7 +65,7 @@ def test_parts_are_cut_out_blended_and_mirrored_as_gltf_says(base, tmp_path):
         base.render.find_all_matches("model").detach()
         return stage.weather.buffers()["radiance"][270, 320]
 
-    with Stage(base, scenario, "low") as stage:
+    with DemoScene(base, scenario, "low") as stage:
         stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg)
         red, grass = seen(), seen()
         assert red[0] > 5 * red[1]
@@ -91,5 +91,5 @@ def test_a_bad_file_is_refused_by_name(tmp_path, content, complaint):
     if content is not None:
         (tmp_path / "barn.glb").write_bytes(content)
     with pytest.raises(InputError, match=r"barn\.glb") as refusal:
-        Model(tmp_path / "barn.glb")
+        UserModel(tmp_path / "barn.glb")
     assert complaint in str(refusal.value)

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from acron.core.errors import InputError
-from acron.core.settings import Section
-from acron.regional.effect_volumes.volume import Curve, EffectVolume, Inside
+from acron.core.settings import SettingsModel
+from acron.regional.effect_volumes.volume import Curve, EffectVolume, VolumeValues
 from acron.regional.placed_clouds.settings import AnyPlacement
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 
@@ -42,9 +42,9 @@ def tables_of(table, path=()):
     yield path, type(table)
     for key, value in table:
         first = value[0] if isinstance(value, tuple) and value else None
-        if isinstance(value, Section):
+        if isinstance(value, SettingsModel):
             yield from tables_of(value, (*path, key))
-        elif isinstance(first, Section):
+        elif isinstance(first, SettingsModel):
             yield from tables_of(first, (*path, key, 0))
 
 
@@ -117,7 +117,7 @@ def allowed(schema, named):
 def changes_to(part):
     for path, kind in TABLES[part].items():
         for key, field in kind.model_fields.items():
-            if kind is EffectVolume and key in Inside._fields:  # these have no schema
+            if kind is EffectVolume and key in VolumeValues._fields:  # these have no schema
                 yield st.tuples(
                     st.just((*path, key)), st.sampled_from([-100, 0, 1, 100, 1000, 1e6])
                 )

@@ -31,7 +31,7 @@ PLACES_M = np.random.default_rng(0).uniform(-60_000, 60_000, (2, 200))
 
 def parts_of(clouds):
     """For each kind of cloud, and each one of it: where it is, and how much there is of it."""
-    heaps = clouds.heaps(*clouds.deck.offset_m, 8000) if clouds.heaps else ()
+    cumuli = clouds.cumuli(*clouds.deck.offset_m, 8000) if clouds.cumuli else ()
     decks = clouds.decks_at(*PLACES_M)
     return {
         "heroes": {
@@ -39,7 +39,7 @@ def parts_of(clouds):
             for hero in clouds.heroes
         },
         "sheets": {one.genus: ((*one.offset_m, one.height_m), one.cover) for one in clouds.sheets},
-        "heaps": {look: ((x_m, y_m), radius_m / 500) for x_m, y_m, radius_m, _, look in heaps},
+        "heaps": {look: ((x_m, y_m), radius_m / 500) for x_m, y_m, radius_m, _, look in cumuli},
         "decks": {
             at: ((*clouds.deck.offset_m, base_m, depth_m), cover + sum(upper))
             for at, (cover, base_m, depth_m, _, *upper) in enumerate(np.transpose(decks).tolist())

@@ -28,8 +28,8 @@ def plain(land=(), site=(), **convection):
     return World(Scenario(site=site, terrain=terrain, convection=convection))
 
 
-def heaps(world, reach_m=30_000, x_m=0.0, y_m=0.0):
-    return world.snapshot.clouds.heaps(x_m, y_m, reach_m)
+def cumuli(world, reach_m=30_000, x_m=0.0, y_m=0.0):
+    return world.snapshot.clouds.cumuli(x_m, y_m, reach_m)
 
 
 def grid(reach_m, step_m, z_m, x_m=0.0, y_m=0.0):
@@ -57,7 +57,7 @@ def test_the_day_runs_from_no_lift_to_most_cloud_at_noon_and_most_lift_in_the_af
     world, clouds, peaks_mps, means_mps = soaring(**{"site.start_hour_local": 3}), {}, {}, {}
     for hour in (3, 7, 10, 12, 14, 15.5, 17.5, 19, 22):
         world.step_to(hour)
-        clouds[hour] = len(heaps(world, 65_000))
+        clouds[hour] = len(cumuli(world, 65_000))
         lifts_mps = [one.lift_mps for one in world.snapshot.thermals(0, 0, 65_000)]
         peaks_mps[hour] = max(lifts_mps, default=0.0)
         means_mps[hour] = np.mean(lifts_mps or 0.0)
@@ -79,7 +79,7 @@ def test_the_number_of_thermals_goes_as_the_covers_chance():
         picture = io.BytesIO()
         Image.new("L", (2, 2)).save(picture, "PNG")
         land = {"cover_map": picture.getvalue(), "width_m": 9000, "legend": {"0": cover}}
-        rows = heaps(plain(land, {"start_hour_local": 15}, strength=1), 60_000)
+        rows = cumuli(plain(land, {"start_hour_local": 15}, strength=1), 60_000)
         return len(rows), rows[:, 2]
 
     (town, radii_m), (wood, _), (water, _) = map(count, ("town", "wood", "water"))
@@ -98,7 +98,7 @@ def test_a_town_feeds_a_street_downwind_with_the_strongest_lift():
     areas_m2, strongest = np.zeros(3), []
     for _ in range(8):
         world.step(1200)
-        x_m, y_m, radius_m, *_ = heaps(world).T
+        x_m, y_m, radius_m, *_ = cumuli(world).T
         for index, (east_m, north_m) in enumerate(((6000, 0), (-6000, 0), (6000, 5000))):
             within = (abs(x_m - east_m) < 5000) & (abs(y_m - north_m) < 1000)
             areas_m2[index] += (radius_m[within] ** 2).sum()
@@ -115,7 +115,7 @@ def test_clouds_die_soon_after_they_reach_the_water():
     offshore = ashore = 0
     for _ in range(6):
         world.step(900)
-        x_m, y_m, *_ = heaps(world).T
+        x_m, y_m, *_ = cumuli(world).T
         offshore += ((abs(x_m + 6000) < 3000) & (abs(y_m) < 5000)).sum()
         ashore += ((abs(x_m + 24_000) < 3000) & (abs(y_m) < 5000)).sum()
     assert offshore < ashore / 8
@@ -171,9 +171,9 @@ def test_a_rough_day_has_narrow_strong_turbulent_thermals_and_a_blue_one_no_clou
     assert rough.turbulence.max() > 0.25 > 5 * calm.turbulence.max()
 
     blue, dead = plain(blue_share=1), plain(thermals=False)
-    assert len(heaps(blue)) == 0
+    assert len(cumuli(blue)) == 0
     assert np.array_equal(lift_mps(blue, points_m), lift_mps(plain(), points_m))
-    assert len(heaps(dead)) > 500 and not lift_mps(dead, points_m).any()
+    assert len(cumuli(dead)) > 500 and not lift_mps(dead, points_m).any()
 
 
 def circled(world, place_m, z_m, seconds):
@@ -189,7 +189,7 @@ def test_a_glider_climbs_under_a_drawn_cumulus_and_sinks_over_the_lake():
     assert world.terrain.land_cover(*LAKE_M) == LandCover.WATER
     assert circled(world, (LAKE_M[0] - 300, LAKE_M[1]), 900, 60) < -35
     # As a pilot would, pick the cloud that towers most: a dying one slumps.
-    x_m, y_m, *_ = max(heaps(world, 12_000), key=lambda row: row[3])
+    x_m, y_m, *_ = max(cumuli(world, 12_000), key=lambda row: row[3])
     assert world.sample((x_m, y_m, world.snapshot.clouds.deck.base_m + 300)).cloud_density > 0.3
     assert circled(world, (x_m, y_m), 900, 60) > 45
 
@@ -229,7 +229,7 @@ def test_clouds_drift_with_the_deck_and_never_jump(command):
     for _ in range(300):
         world.step(2)
         offset_m = world.snapshot.clouds.deck.offset_m
-        rows = heaps(world, 8000, *offset_m)
+        rows = cumuli(world, 8000, *offset_m)
         now = {look: (x_m - offset_m[0], y_m - offset_m[1], r_m) for x_m, y_m, r_m, _, look in rows}
         assert now
         for look in now.keys() | last.keys() if last else ():
@@ -240,13 +240,13 @@ def test_clouds_drift_with_the_deck_and_never_jump(command):
 
 
 def test_thermals_need_sunshine_on_the_ground():
-    assert len(heaps(plain(site={"clouds": "overcast"}))) == 0
+    assert len(cumuli(plain(site={"clouds": "overcast"}))) == 0
     winter = plain(site={"month": 12}).snapshot.thermals(0, 0, 30_000)
     assert max(one.lift_mps for one in winter) < 1.0
     world = plain()
     world.set_time(23)
     world.step(0)
-    assert len(heaps(world)) == 0
+    assert len(cumuli(world)) == 0
 
 
 def test_the_tiles_say_where_thermals_are_and_each_place_has_its_own_sun():
@@ -256,10 +256,10 @@ def test_the_tiles_say_where_thermals_are_and_each_place_has_its_own_sun():
         return World(Scenario(site=site, airmass=airmass, convection={}))
 
     cold = under("cold_sector")
-    assert len(heaps(cold)) > 500
-    assert len(heaps(under("low_core"))) == 0
+    assert len(cumuli(cold)) > 500
+    assert len(cumuli(under("low_core"))) == 0
     assert lift_mps(cold, grid(8000, 300, 900)).max() > 1
-    assert len(heaps(cold, x_m=9.5e6)) == 0
+    assert len(cumuli(cold, x_m=9.5e6)) == 0
 
 
 def test_the_ridge_lifts_to_windward_and_waves_stand_in_its_lee():

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from acron.core.errors import InputError
 from acron.regional.placed_clouds import patterns as patterns
-from acron.regional.placed_clouds.settings import Barrier, Layer, Single, Streak
+from acron.regional.placed_clouds.settings import Barrier, PlacedLayer, Single, Streak
 from acron.terrain import Chart, Terrain
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 
@@ -46,7 +46,7 @@ def test_a_cloud_stands_on_its_base_and_drifts_with_the_wind(kind):
 
 
 def test_the_smallest_and_thinnest_layer_still_has_a_cloud():
-    sheet = Layer(radii_m=(500, 500), density=0.05, edge=0.9)
+    sheet = PlacedLayer(radii_m=(500, 500), density=0.05, edge=0.9)
     assert all(len(patterns.layer(sheet, seed).x_m) for seed in range(10))
 
 
@@ -126,7 +126,7 @@ def test_a_convective_field_has_living_cumulus_within_its_square():
     world = World(Scenario(site={"start_hour_local": 16}, sky={"cover": 0}))
     world.place_clouds("convective", position_m=(20_000, 0), size_m=16_000)
     world.step(900)
-    x_m, y_m, *_ = world.snapshot.clouds.heaps(0, 0, 50_000).T
+    x_m, y_m, *_ = world.snapshot.clouds.cumuli(0, 0, 50_000).T
     assert len(x_m) > 60 and max(abs(x_m - 20_000).max(), abs(y_m).max()) < 9500
     assert world.snapshot.thermals(20_000, 0, 8000)[0].lift_mps > 0
 

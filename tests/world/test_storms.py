@@ -117,7 +117,7 @@ def test_puddles_outlast_the_film_along_a_track_and_then_all_is_even():
     ground = world.snapshot.ground(0, [0, 9000])
     assert ground.puddles[0] > 0.2 > ground.puddles[1] == ground.wetness[0] == 0
     world.step(24 * HOUR_S)
-    assert world.snapshot.track is None
+    assert world.snapshot.swath is None
 
 
 def test_a_winter_cell_lays_a_track_of_snow():

@@ -63,7 +63,7 @@ def test_waypoints_blend_by_inverse_distance():
 def test_a_reports_wind_is_that_at_10_m_under_the_usual_profile():
     world = world_of({"metar": "EHAM 151155Z 27020KT 9999 FEW030 18/10 Q1015"}, model="aloft")
     ground_m = world.terrain.site_elevation_m
-    assert world.snapshot.background.open_wind_mps == pytest.approx(20 * KNOT_MPS, rel=1e-4)
+    assert world.snapshot.background.ambient_wind_mps == pytest.approx(20 * KNOT_MPS, rel=1e-4)
     (high_mps,) = wind_at(world, (0, 0, ground_m + 10 + 30_000 * 0.3048))
     assert 1.7 < (np.hypot(*high_mps) / KNOT_MPS - 20) / (20 / 0.922) < 2.2
     assert 10 < np.degrees(np.arctan2(-high_mps[1], high_mps[0])) < 14
@@ -97,7 +97,7 @@ def test_gusts_have_their_frequency_strength_and_turn(hz):
     gusts = {"gust_hz": hz, "gust_strength": 0.6, "gust_turn_deg": 30}
     world = world_of(speed_mps=25 * KNOT_MPS, from_deg=270, **gusts)
     columns = forecast(world.scenario, 1, 1).columns
-    steady_mps = world.snapshot.background.open_wind_mps
+    steady_mps = world.snapshot.background.ambient_wind_mps
     factor = columns["wind_mps"] / steady_mps
     assert (factor.min(), factor.mean(), factor.max()) == pytest.approx((1, 1.3, 1.6), abs=0.02)
     peaks = ((factor[1:-1] > factor[:-2]) & (factor[1:-1] > factor[2:])).sum()

@@ -294,8 +294,13 @@ def test_old_commands_and_dead_worlds_are_freed_without_the_collector(name):
     gc.disable()
     try:
         for _ in range(2):
-            staging = world._simulation.staging
-            held = [staging, staging.acts[0], staging.acts[0].forcing, staging.acts[0].region]
+            staging = world._simulation.blend
+            held = [
+                staging,
+                staging.entries[0],
+                staging.entries[0].forcing,
+                staging.entries[0].region,
+            ]
             held = [weakref.ref(one) for one in held if one]
             del staging
             world.set_time(3)
@@ -303,7 +308,7 @@ def test_old_commands_and_dead_worlds_are_freed_without_the_collector(name):
             world.sample((0, 0, 900))
         assert [one() for one in held if one()] == []
         placed = [hero.shape for hero in world.snapshot.clouds.heroes if name == "barrier"]
-        held = [weakref.ref(one) for one in (world, world._simulation.staging, *placed)]
+        held = [weakref.ref(one) for one in (world, world._simulation.blend, *placed)]
         del world, placed
         assert [one() for one in held if one()] == []
     finally:

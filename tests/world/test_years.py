@@ -8,7 +8,7 @@ import pytest
 
 from acron.forecast import forecast
 from acron.world import World, load_scenario
-from acron.world.simulation import Followers
+from acron.world.simulation import LandState
 
 DECADE = runpy.run_path(str(Path(__file__).parents[1] / "decade.py"))
 
@@ -30,13 +30,13 @@ def test_a_year_of_fronts_brings_a_temperate_lands_rain():
 
 
 def test_ticks_tell_the_time_since_the_start_through_a_blend_and_a_jump(monkeypatch):
-    told_s, follow = [], Followers.follow
+    told_s, follow = [], LandState.follow
 
     def listen(followers, reports):
         told_s.extend(reports["sim_s"])
         follow(followers, reports)
 
-    monkeypatch.setattr(Followers, "follow", listen)
+    monkeypatch.setattr(LandState, "follow", listen)
     world = World(load_scenario("fair"))
     told_s.clear()
     world.blend_to("fog", 600)

@@ -18,7 +18,7 @@ from acron.atmosphere.volume_shape import read_only
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
 from acron.core.interpolation import mix
-from acron.core.jit.kernels import fast_lean_kernel, formula, records
+from acron.core.jit.kernels import fast_noalloc_kernel, formula, records
 
 ICE_VOXELS = (32, 256, 512)
 """The most of any shape: up, across and along."""
@@ -112,7 +112,7 @@ def _density_at(cloud: Any, noise: NDArray[np.uint8], x_m: float, y_m: float, z_
     return float(density)
 
 
-@fast_lean_kernel
+@fast_noalloc_kernel
 def add_ice(
     clouds: NDArray[np.void],
     noise: NDArray[np.uint8],

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.atmosphere.layers.layer_field import HeapField
+from acron.atmosphere.layers.layer_field import CumulusField
 from acron.atmosphere.layers.low_deck import LAYER_ASPECT, LAYER_EDGE_M, LAYER_RANGE_M
 from acron.core.arrays import Floats
 from acron.core.boxes import Box, longer_side
 from acron.core.jit.kernels import fast_kernel, formula
 
-HEAP_CLEAR_M = 0.7 * LAYER_RANGE_M
+CUMULUS_CLEAR_M = 0.7 * LAYER_RANGE_M
 """The distance that stands for no heap."""
 
-HEAP_REACH_M = 2500.0
+CUMULUS_REACH_M = 2500.0
 """No heap does anything farther than this from its centre."""
 
 _LOBES = 5
@@ -23,7 +23,7 @@ _NEAR_M = 350.0  # Farther than this from a heap, its bounding circle will do fo
 _CELL_M = 1000.0
 
 
-class Heaps(NamedTuple):
+class CumulusTable(NamedTuple):
     """Heaps over a square, sorted into cells."""
 
     lobes: Floats
@@ -36,21 +36,21 @@ class Heaps(NamedTuple):
     """Cell c touches the heaps `members[starts[c] : starts[c + 1]]`."""
 
 
-NO_HEAPS = Heaps(
+NO_CUMULI = CumulusTable(
     np.empty((0, 1 + _LOBES, 4)), (0.0, 0.0), 0, np.zeros(1, np.int64), np.empty(0, np.int64)
 )
 
 
-def lobes_near(field: HeapField, x_m: float, y_m: float, reach_m: float) -> Floats:
-    """`Heaps.lobes` of all that touch a square."""
-    return _lobes(np.ascontiguousarray(field(x_m, y_m, reach_m + HEAP_REACH_M), np.float64))
+def lobes_near(field: CumulusField, x_m: float, y_m: float, reach_m: float) -> Floats:
+    """`CumulusTable.lobes` of all that touch a square."""
+    return _lobes(np.ascontiguousarray(field(x_m, y_m, reach_m + CUMULUS_REACH_M), np.float64))
 
 
-def heaps_in(rows: Floats, box_m: Box) -> Heaps:
-    """For places in a box, from a `HeapField`'s rows of all within `HEAP_REACH_M` of it."""
+def cumuli_in(rows: Floats, box_m: Box) -> CumulusTable:
+    """For places in a box, from a `CumulusField`'s rows of all within `CUMULUS_REACH_M` of it."""
     cells = math.floor(longer_side(box_m) / _CELL_M) + 1
     lobes = _lobes(np.ascontiguousarray(rows, np.float64))
-    return Heaps(lobes, box_m[:2], cells, *_sort_into_cells(lobes, box_m[:2], cells))
+    return CumulusTable(lobes, box_m[:2], cells, *_sort_into_cells(lobes, box_m[:2], cells))
 
 
 @fast_kernel
@@ -102,7 +102,7 @@ def _touched(middle_m: float, reach_m: float, cell_m: float, cells: int) -> rang
 
 
 @formula
-def _add_heap(
+def _add_cumulus(
     lobes: Floats, index: int, x_m: float, y_m: float, sums: tuple[float, float, float]
 ) -> tuple[float, float, float]:
     """Keep the least distance, and a mean of dome radii that favours the nearest lobes."""
@@ -117,39 +117,41 @@ def _add_heap(
 
 
 @formula
-def heap_at(heaps: Heaps, x_m: float, y_m: float) -> tuple[float, float]:
+def cumulus_at(cumuli: CumulusTable, x_m: float, y_m: float) -> tuple[float, float]:
     """The distance to the nearest footprint, or less, and the radius of the dome there."""
-    i = math.floor((x_m - heaps.corner_m[0]) / _CELL_M)
-    j = math.floor((y_m - heaps.corner_m[1]) / _CELL_M)
-    if not (0 <= i < heaps.cells and 0 <= j < heaps.cells):
-        return HEAP_CLEAR_M, 0.0
+    i = math.floor((x_m - cumuli.corner_m[0]) / _CELL_M)
+    j = math.floor((y_m - cumuli.corner_m[1]) / _CELL_M)
+    if not (0 <= i < cumuli.cells and 0 <= j < cumuli.cells):
+        return CUMULUS_CLEAR_M, 0.0
     sums = _NEAR_M, 0.0, 1e-9
-    for member in range(heaps.starts[j * heaps.cells + i], heaps.starts[j * heaps.cells + i + 1]):
-        index = heaps.members[member]
-        east_m, north_m = x_m - heaps.lobes[index, 0, 0], y_m - heaps.lobes[index, 0, 1]
-        if east_m * east_m + north_m * north_m < (heaps.lobes[index, 0, 2] + _NEAR_M) ** 2:
-            sums = _add_heap(heaps.lobes, index, x_m, y_m, sums)
+    for member in range(
+        cumuli.starts[j * cumuli.cells + i], cumuli.starts[j * cumuli.cells + i + 1]
+    ):
+        index = cumuli.members[member]
+        east_m, north_m = x_m - cumuli.lobes[index, 0, 0], y_m - cumuli.lobes[index, 0, 1]
+        if east_m * east_m + north_m * north_m < (cumuli.lobes[index, 0, 2] + _NEAR_M) ** 2:
+            sums = _add_cumulus(cumuli.lobes, index, x_m, y_m, sums)
     return sums[0], sums[1] / sums[2]
 
 
 @fast_kernel
-def heap_map(
+def cumulus_map(
     lobes: Floats, corner_m: tuple[float, float], texel_m: float, texels: int
 ) -> NDArray[np.float32]:
-    """`heap_at` over a grid, [y, x, 2], with true distances farther out for rays to skip by."""
-    distance_m = np.full((texels, texels), HEAP_CLEAR_M, np.float32)
+    """`cumulus_at` over a grid, [y, x, 2], with true distances farther out for rays to skip by."""
+    distance_m = np.full((texels, texels), CUMULUS_CLEAR_M, np.float32)
     sums = np.zeros((texels, texels, 2), np.float32)
     for index in range(len(lobes)):
         x_m, y_m, bound_m, _ = lobes[index, 0]
-        x_m, y_m, reach_m = x_m - corner_m[0], y_m - corner_m[1], bound_m + HEAP_CLEAR_M
+        x_m, y_m, reach_m = x_m - corner_m[0], y_m - corner_m[1], bound_m + CUMULUS_CLEAR_M
         for j in _touched(y_m, reach_m, texel_m, texels):
             for i in _touched(x_m, reach_m, texel_m, texels):
                 at_m = (i + 0.5) * texel_m, (j + 0.5) * texel_m
                 out_m = math.sqrt((at_m[0] - x_m) ** 2 + (at_m[1] - y_m) ** 2) - bound_m
                 if out_m < _NEAR_M:
                     east_m, north_m = at_m[0] + corner_m[0], at_m[1] + corner_m[1]
-                    start = HEAP_CLEAR_M, 0.0, 0.0
-                    out_m, weighted_m, weights = _add_heap(lobes, index, east_m, north_m, start)
+                    start = CUMULUS_CLEAR_M, 0.0, 0.0
+                    out_m, weighted_m, weights = _add_cumulus(lobes, index, east_m, north_m, start)
                     sums[j, i, 0] += weighted_m
                     sums[j, i, 1] += weights
                 distance_m[j, i] = min(distance_m[j, i], out_m)

@@ -25,7 +25,7 @@ class Decks(NamedTuple):
 DeckField = Callable[[Floats, Floats], Decks]
 """From x and y, each (n,). It must be smooth over 2 km, which is how finely it is drawn."""
 
-HeapField = Callable[[float, float, float], Floats]
+CumulusField = Callable[[float, float, float], Floats]
 """The single cumulus within a reach of x and y, along each axis.
 
 A row is x, y, radius and depth in metres, and a number from 0 to 1 that fixes the cloud's lobes.

@@ -132,7 +132,7 @@ def domes_for(spread_m: float, depth_m: float, stratiform: float, streets: float
     return Domes(spread_m, gain_m, bias_m, base_edge_m, stratiform, deep * LAYER_EDGE_M, streets)
 
 
-class Column(NamedTuple):
+class DeckColumn(NamedTuple):
     """The envelope over one place."""
 
     footprint_m: float
@@ -161,7 +161,7 @@ def off_street_m(waves: tuple[float, float], streets: float, x_m: float, y_m: fl
 @formula
 def deck_column(
     texels: NDArray[np.uint16], domes: Domes, waves: tuple[float, float], x_m: float, y_m: float
-) -> Column:
+) -> DeckColumn:
     """Over a place of the deck's own frame."""
     packed_distance, tallness = map_at(texels, x_m, y_m)
     footprint_m = (2.0 * packed_distance - 1.0) * LAYER_RANGE_M - domes.spread_m
@@ -169,14 +169,14 @@ def deck_column(
         bulge_m = LAYER_TALLEST_M * (tallness - 0.2)
         footprint_m = max(footprint_m, off_street_m(waves, domes.streets, x_m, y_m) - bulge_m)
     radius_m = LAYER_ASPECT * max(tallness * domes.top_gain_m + domes.top_bias_m, 0.0)
-    return Column(footprint_m, radius_m, domes.base_edge_m, domes.stratiform, domes.edge_m)
+    return DeckColumn(footprint_m, radius_m, domes.base_edge_m, domes.stratiform, domes.edge_m)
 
 
 @formula
-def with_heap(deck: Column, footprint_m: float, radius_m: float) -> Column:
+def with_cumulus(deck: DeckColumn, footprint_m: float, radius_m: float) -> DeckColumn:
     """Where a single heap stands among the deck's clouds, the deeper footprint decides."""
     share = min(max(0.5 + (deck.footprint_m - footprint_m) / LAYER_EDGE_M, 0.0), 1.0)
-    return Column(
+    return DeckColumn(
         min(deck.footprint_m, footprint_m),
         deck.radius_m + (radius_m - deck.radius_m) * share,
         deck.base_edge_m + (LAYER_BASE_EDGE_M - deck.base_edge_m) * share,
@@ -186,14 +186,14 @@ def with_heap(deck: Column, footprint_m: float, radius_m: float) -> Column:
 
 
 @formula
-def dome_distance_m(column: Column, height_m: float) -> float:
+def dome_distance_m(column: DeckColumn, height_m: float) -> float:
     """Signed distance to the column's dome, at a height above the base."""
     out_m, up_m = max(column.footprint_m + column.radius_m, 0.0), LAYER_ASPECT * height_m
     return math.sqrt(out_m * out_m + up_m * up_m) - column.radius_m
 
 
 @formula
-def layer_profile(dome_m: float, height_m: float, column: Column) -> float:
+def layer_profile(dome_m: float, height_m: float, column: DeckColumn) -> float:
     return max(min(min(-dome_m / column.edge_m, height_m / column.base_edge_m), 1.0), 0.0)
 
 

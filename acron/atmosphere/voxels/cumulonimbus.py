@@ -16,7 +16,7 @@ _FINEST_VOXELS_A_RADIUS = 30
 
 
 @dataclass(frozen=True)
-class Layout:
+class StormLayout:
     """A box and its metaballs, in metres from the box's lowest corner."""
 
     size_m: tuple[float, float, float]
@@ -123,7 +123,7 @@ def lay_out(
     anvil: float,
     anvil_radius: float,
     seed: int,
-) -> Layout:
+) -> StormLayout:
     """The metaballs of a cell `depth` metres tall, in a box that fits them."""
     cell = _Cell(depth, body_radius, complex(*shear), seed)
     cell.body()
@@ -143,7 +143,7 @@ def lay_out(
         min(body_radius, depth) / _FINEST_VOXELS_A_RADIUS, (size_m.prod() / _MOST_VOXELS) ** (1 / 3)
     )
     nx, ny, nz = np.clip(8 * np.ceil(size_m / voxel_m / 8), 16, 512).astype(int).tolist()
-    return Layout(
+    return StormLayout(
         size_m=(float(size_m[0]), float(size_m[1]), float(size_m[2])),
         resolution=(nx, ny, nz),
         anchor_m=(float(-low_m[0]), float(-low_m[1]), float(-low_m[2])),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.jit import simd
-from acron.core.jit.kernels import formula, kernel, spread
+from acron.core.jit.kernels import formula, kernel, parallel_for
 from acron.core.jit.simd import WIDTH
 
 _X, _Y, _Z = range(3)
@@ -37,7 +37,7 @@ def squared_distance_to_cuts(
         (_SPREAD, _Y, spare, spare),
         (_SPREAD_AND_MERGE, _Z, spare, squared),
     ):
-        spread(_pass, ny if axis == _Z else nz, job, axis, nx, sides[axis], source, target)
+        parallel_for(_pass, ny if axis == _Z else nz, job, axis, nx, sides[axis], source, target)
 
 
 @kernel

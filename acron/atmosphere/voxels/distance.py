@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from acron.atmosphere.voxels.cut_distance import squared_distance_to_cuts
 from acron.atmosphere.voxels.metaballs import dealt
 from acron.core.jit import simd
-from acron.core.jit.kernels import formula, kernel, spread
+from acron.core.jit.kernels import formula, kernel, parallel_for
 from acron.core.jit.simd import WIDTH, Lanes
 
 Triple = tuple[Lanes, Lanes, Lanes]
@@ -55,8 +55,8 @@ def measure_distance(
     sides = side_x, side_y, side_z
     diagonal = math.hypot(nx * side_x, ny * side_y, nz * side_z)
     squared_distance_to_cuts(level, nx, sides, work, spare)
-    spread(_take_signed_roots, level.size // WIDTH, diagonal, level, work)
-    spread(_finish, nz, sides, unit_m, edge_m, level, work, distance_m, profile)
+    parallel_for(_take_signed_roots, level.size // WIDTH, diagonal, level, work)
+    parallel_for(_finish, nz, sides, unit_m, edge_m, level, work, distance_m, profile)
 
 
 @kernel

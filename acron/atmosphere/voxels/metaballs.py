@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.jit import simd
-from acron.core.jit.kernels import formula, kernel, spread
+from acron.core.jit.kernels import formula, kernel, parallel_for
 from acron.core.jit.simd import WIDTH
 
 # A halo too faint to move the envelope carries a thin ball's type to all the voxels that a sample
@@ -37,7 +37,7 @@ def sum_metaballs(
     in_voxels = balls.copy()
     in_voxels[:, 0:3] = balls[:, 0:3] / voxel_size_m - 0.5
     in_voxels[:, 3:6] = balls[:, 3:6] * reach / voxel_size_m
-    spread(_sum_slices, len(level), in_voxels, math.sqrt(threshold), level, cloud_type)
+    parallel_for(_sum_slices, len(level), in_voxels, math.sqrt(threshold), level, cloud_type)
 
 
 @formula

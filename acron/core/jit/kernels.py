@@ -30,7 +30,7 @@ def fast_kernel(function: Function) -> Function:
     return _compiled(function, fastmath=True, _nrt=True)
 
 
-def lean_kernel(function: Function) -> Function:
+def noalloc_kernel(function: Function) -> Function:
     """A `kernel` with its formulas inlined, that counts no references. Nothing in it may allocate.
 
     For loops over points whose formulas take tuples of arrays: the counting would be most of it.
@@ -39,8 +39,8 @@ def lean_kernel(function: Function) -> Function:
     return _compiled(function, fastmath=reorder, forceinline=True, _nrt=False)
 
 
-def fast_lean_kernel(function: Function) -> Function:
-    """Both a `fast_kernel` and a `lean_kernel`."""
+def fast_noalloc_kernel(function: Function) -> Function:
+    """Both a `fast_kernel` and a `noalloc_kernel`."""
     return _compiled(function, fastmath=True, forceinline=True, _nrt=False)
 
 
@@ -88,7 +88,7 @@ def _pool_of(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(WORKERS, thread_name_prefix="acron-kernel")
 
 
-def spread(work: Callable[..., object], count: int, *arguments: object) -> None:
+def parallel_for(work: Callable[..., object], count: int, *arguments: object) -> None:
     """Call `work(start, stop, *arguments)` over shares of `range(count)` on a pool of threads.
 
     This stands in for `parallel=True`, which aborts the process under numba's workqueue layer

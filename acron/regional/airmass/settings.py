@@ -5,13 +5,13 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from acron.core.settings import Bearing, Number, Section, SettingsError, suggestion
+from acron.core.settings import Bearing, Number, SettingsError, SettingsModel, suggestion
 from acron.regional.airmass.tiles import FRONTS, KINDS, LINKED, TILE_M, Tile, bundled_tile
 
 USUAL_SCALE_M = 200_000.0
 
 
-class AirmassSettings(Section):
+class AirmassSettings(SettingsModel):
     """Which tiles make the weather, and how they move. docs/local-weather.md has a table."""
 
     mode: Literal["single", "repeat", "realistic", "metar"] = "realistic"

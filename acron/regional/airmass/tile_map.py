@@ -14,10 +14,10 @@ from acron import physics
 from acron.core.arrays import Floats
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula
-from acron.physics.radiation import overlay
+from acron.physics.radiation import random_overlap
 from acron.regional.airmass.synoptic import SHAPE
 from acron.regional.airmass.tiles import BANDS, TILE_M
-from acron.regional.column_state import AT, CHANNELS, DRAWN, Row
+from acron.regional.column_state import AT, CHANNELS, DRAWN, ColumnRow
 from acron.site import fog
 from acron.site.angles import cos_turns
 from acron.site.forcing import QUARTER_S
@@ -31,11 +31,11 @@ _PATCHES_A_TILE = 3.0
 _BLEND = 0.22  # of a tile, to either side of its edge
 _ALONG, _ACROSS = SHAPE[0] - 1, SHAPE[1] - 1  # as masks
 _OF_SKIES = AT.patchiness + 1  # the channels that a sky sets
-_HEAP_COVER = 0.45  # at a convective strength of 1
-_MOST_CLOSURE = 0.9  # short of 1, so that what else closes the deck can be told from it
+_CUMULUS_COVER = 0.45  # at a convective strength of 1
+_MOST_RAIN_DECK_COVER = 0.9  # short of 1, so that what else closes the deck can be told from it
 
 
-class Frame(NamedTuple):
+class LatticeFrame(NamedTuple):
     """Where the lattice lies and how it moves."""
 
     start_s: float
@@ -49,7 +49,7 @@ class Frame(NamedTuple):
 
 
 class TileMap(NamedTuple):
-    frame: Frame
+    frame: LatticeFrame
     sky: NDArray[np.int16]  # [along, across]: a row of `skies`
     drawn: NDArray[np.float32]  # [along, across, DRAWN]
     skies: Floats  # [sky, BANDS, CHANNELS], to which a tile's draws are added
@@ -68,14 +68,14 @@ def _wave(turns: float) -> float:
 
 
 @formula
-def _bend(frame: Frame, across: float) -> float:
+def _bend(frame: LatticeFrame, across: float) -> float:
     """How far a row of tiles has slid along the wind, so that no front is straight."""
     aside = across - frame.across
     return 0.9 * (_wave(aside * (1.0 / 15.0)) - 1.0) + 0.07 * _wave(aside * (1.0 / 2.7) + 0.25)
 
 
 @formula
-def to_lattice(frame: Frame, clock_s: float, x_m: float, y_m: float) -> tuple[float, float]:
+def to_lattice(frame: LatticeFrame, clock_s: float, x_m: float, y_m: float) -> tuple[float, float]:
     """A place in tiles, along and across. Tile (i, j) reaches from i to i + 1 and j to j + 1."""
     east = (x_m - frame.east_mps * (clock_s - frame.start_s)) * (1.0 / TILE_M)
     north = (y_m - frame.north_mps * (clock_s - frame.start_s)) * (1.0 / TILE_M)
@@ -86,7 +86,9 @@ def to_lattice(frame: Frame, clock_s: float, x_m: float, y_m: float) -> tuple[fl
 
 
 @formula
-def from_lattice(frame: Frame, clock_s: float, along: float, across: float) -> tuple[float, float]:
+def from_lattice(
+    frame: LatticeFrame, clock_s: float, along: float, across: float
+) -> tuple[float, float]:
     """The inverse of `to_lattice`."""
     upwind_m = TILE_M * (along - _bend(frame, across) - frame.along)
     aside_m = TILE_M * frame.hemisphere * (across - frame.across)
@@ -128,7 +130,7 @@ def _patch(patches: Floats, along: float, across: float) -> float:
 
 
 @formula
-def _blend_tiles(tiles: TileMap, along: float, across: float, row: Row) -> None:
+def _blend_tiles(tiles: TileMap, along: float, across: float, row: ColumnRow) -> None:
     """Most values hold inside a tile and blend near its edge. Pressure slopes all the way."""
     i, j = math.floor(along - 0.5), math.floor(across - 0.5)
     up, aside = along - 0.5 - i, across - 0.5 - j
@@ -167,11 +169,13 @@ def _blend_tiles(tiles: TileMap, along: float, across: float, row: Row) -> None:
 
 
 @formula
-def _add_fog(tiles: TileMap, clock_s: float, x_m: float, range_c: float, row: Row) -> None:
+def _add_fog(tiles: TileMap, clock_s: float, x_m: float, range_c: float, row: ColumnRow) -> None:
     """The site's law. A place keeps no store, so its fog is that which was due a lag ago."""
     wind_mps = tiles.low_mps + complex(row[AT.wind_east_mps], row[AT.wind_north_mps])
     speed_mps = math.sqrt(wind_mps.real**2 + wind_mps.imag**2)
-    cover = overlay(overlay(row[AT.cover], row[AT.closure]), row[AT.middle_cover])
+    cover = random_overlap(
+        random_overlap(row[AT.cover], row[AT.rain_deck_cover]), row[AT.middle_cover]
+    )
     fogginess = 0.0
     if tiles.fog_forms and fog.most_fogginess(speed_mps, cover) > 0.0:
         warmed = _of_day(tiles, clock_s, x_m, 0) - _of_day(tiles, clock_s - GROUND_LAG_S, x_m, 0)
@@ -185,8 +189,8 @@ def _add_fog(tiles: TileMap, clock_s: float, x_m: float, range_c: float, row: Ro
 
 
 @formula
-def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row: Row) -> None:
-    """Write the `Local` of a place."""
+def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row: ColumnRow) -> None:
+    """Write the `ColumnState` of a place."""
     along, across = to_lattice(tiles.frame, clock_s, x_m, y_m)
     _blend_tiles(tiles, along, across, row)
     layer, rain_mm_h = row[AT.layer_cover], row[AT.rain_mm_h]
@@ -198,15 +202,15 @@ def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row:
         rain_mm_h *= 1.0 - smoothstep(0.0, 0.4, gap)
     closed = smoothstep(0.6, 1.0, layer)
     rain_mm_h *= closed  # it needs a cloud
-    warmth, heaps = time_of_day(tiles, clock_s, x_m)
-    cover = overlay(layer, heaps * min(_HEAP_COVER * row[AT.convection], 0.6))
+    warmth, cumuli = time_of_day(tiles, clock_s, x_m)
+    cover = random_overlap(layer, cumuli * min(_CUMULUS_COVER * row[AT.convection], 0.6))
     wet = smoothstep(0.0, 1.0, rain_mm_h)
     row[AT.layer_cover], row[AT.rain_mm_h] = layer, rain_mm_h
-    row[AT.closure] = _MOST_CLOSURE * wet * closed
+    row[AT.rain_deck_cover] = _MOST_RAIN_DECK_COVER * wet * closed
     row[AT.cover] = cover
 
     # A tile's temperature is its afternoon's. Cloud and damp air keep the night from cooling.
-    shade = overlay(layer, row[AT.middle_cover] * row[AT.middle_veil])
+    shade = random_overlap(layer, row[AT.middle_cover] * row[AT.middle_veil])
     spread_c = max(row[AT.air_c] - row[AT.dew_point_c], 0.0)
     range_c = min(tiles.range_c * (1.0 - 0.7 * shade), 0.9 * spread_c)
     fall_c = range_c * (1.0 - warmth)

@@ -14,10 +14,10 @@ from acron.core.random import splitmix64, stream, uniform
 from acron.regional.airmass.tile_map import TileMap, from_lattice, sky_of, time_of_day, to_lattice
 from acron.regional.airmass.tiles import MOST_STORMS, StormSize
 from acron.regional.airmass.tiling import Tiling
-from acron.storms.cell import CELL, SHAFT_RADII, SLOWEST_MPS, Cell
+from acron.storms.cell import CELL_DTYPE, SHAFT_RADII, SLOWEST_MPS, Cell
 
 
-class Size(NamedTuple):
+class StormDimensions(NamedTuple):
     radius_m: float
     depth_m: float
     anvil_radius_m: float
@@ -26,11 +26,11 @@ class Size(NamedTuple):
 
 
 SIZES = (  # in the order of `StormSize`
-    Size(3600.0, 7500.0, 8000.0, 18.0, 0.0),
-    Size(5000.0, 9300.0, 11_000.0, 28.0, 0.0),
-    Size(6000.0, 10_800.0, 14_000.0, 40.0, 0.3),
+    StormDimensions(3600.0, 7500.0, 8000.0, 18.0, 0.0),
+    StormDimensions(5000.0, 9300.0, 11_000.0, 28.0, 0.0),
+    StormDimensions(6000.0, 10_800.0, 14_000.0, 40.0, 0.3),
 )
-FOUND = np.dtype([("cell", CELL), ("size", "f8"), ("seed", "f8")])
+FOUND = np.dtype([("cell", CELL_DTYPE), ("size", "f8"), ("seed", "f8")])
 _COLUMNS = FOUND.itemsize // 8
 _LIFE_S = 4.0 * 3600.0
 _GROWN, _FADING = 0.2, 0.82  # of that

@@ -10,8 +10,8 @@ from acron.core.paths import CONFIG
 from acron.core.settings import (
     MAX_RAIN_MM_H,
     Number,
-    Section,
     SettingsError,
+    SettingsModel,
     Share,
     Whole,
     suggestion,
@@ -41,7 +41,7 @@ def _rising(span: tuple[float, ...]) -> tuple[float, float]:
     return span[0], span[-1]
 
 
-Span: TypeAlias = Annotated[
+ValueRange: TypeAlias = Annotated[
     tuple[Value, ...],
     BeforeValidator(_listed),
     Field(min_length=1, max_length=2),
@@ -54,12 +54,12 @@ Across: TypeAlias = Annotated[
 """A number, or values at even steps from a tile's leading edge to its trailing one."""
 
 
-class TileSky(Section):
+class TileSky(SettingsModel):
     """One of the cloud scenarios of a kind of tile."""
 
     name: str = Field(default="sky", min_length=1, max_length=64)
     weight: Number = Field(default=1.0, gt=0, le=1000)
-    convection: Span[Annotated[Number, Field(ge=0, le=2)]] = (0.0, 0.0)
+    convection: ValueRange[Annotated[Number, Field(ge=0, le=2)]] = (0.0, 0.0)
     cover: Across[Share] = (0.0,)
     base_m: Across[Annotated[Number, Field(ge=30, le=6000)]] | None = None  # None: by the spread
     depth_m: Across[Annotated[Number, Field(ge=100, le=5000)]] = (1300.0,)
@@ -78,15 +78,15 @@ class TileSky(Section):
     storms_by_day: bool = False
 
 
-class Tile(Section):
+class Tile(SettingsModel):
     """A kind of tile. What it leaves out is as in the bundled kind that it is `like`."""
 
     name: str = Field(min_length=1, max_length=64)
     like: str | None = None  # None: the one of its own name, if there is one
-    pressure_hpa: Span[Annotated[Number, Field(ge=850, le=1100)]] | None = None
-    visibility_m: Span[Annotated[Number, Field(ge=500, le=300_000)]] | None = None
-    air_c: Span[Annotated[Number, Field(ge=-60, le=55)]] | None = None
-    spread_c: Span[Annotated[Number, Field(ge=0, le=50)]] | None = None
+    pressure_hpa: ValueRange[Annotated[Number, Field(ge=850, le=1100)]] | None = None
+    visibility_m: ValueRange[Annotated[Number, Field(ge=500, le=300_000)]] | None = None
+    air_c: ValueRange[Annotated[Number, Field(ge=-60, le=55)]] | None = None
+    spread_c: ValueRange[Annotated[Number, Field(ge=0, le=50)]] | None = None
     warmer_c: Across[Annotated[Number, Field(ge=-20, le=20)]] | None = None
     wind_turn_deg: Across[Annotated[Number, Field(ge=-180, le=180)]] | None = None
     wind_gain: Across[Annotated[Number, Field(ge=0, le=5)]] | None = None

@@ -21,7 +21,7 @@ from acron.regional.airmass.tile_map import (
     GROUND_LAG_S,
     PATCH_NODES,
     WATER_NODES,
-    Frame,
+    LatticeFrame,
     TileMap,
     from_lattice,
     sky_of,
@@ -148,7 +148,7 @@ def tiling(settings: AirmassSettings, site: Settings, elevation_m: float, motion
     hemisphere = hemisphere_of(site.latitude_deg)
     upwind = -motion.heading * cmath.rect(1.0, _SKEW_RAD)
     velocity = motion.heading * motion.speed_mps
-    frame = Frame(
+    frame = LatticeFrame(
         *(site.start_hour_local * HOUR_S, velocity.real, velocity.imag, upwind.real, upwind.imag),
         hemisphere=hemisphere,
         along=start[0] + 0.5 - settings.upwind_m / TILE_M,
@@ -200,9 +200,9 @@ def _choose_skies(
 ) -> NDArray[np.int16]:
     """Tiles of a kind share a sky in blocks of the pattern's size, laid like bricks."""
     along, across = np.indices(SHAPE)
-    course = (across / pattern_tiles).astype(int)
-    brick = (along / pattern_tiles + 0.5 * (course % 2)).astype(int) % SHAPE[0]
-    draw = uniforms(seed, "skies", *SHAPE)[brick, course]
+    series = (across / pattern_tiles).astype(int)
+    brick = (along / pattern_tiles + 0.5 * (series % 2)).astype(int) % SHAPE[0]
+    draw = uniforms(seed, "skies", *SHAPE)[brick, series]
     # Each kind's skies share out a stretch of length 1, and so one search finds them all.
     weights = [np.cumsum([sky.weight for sky in tile.skies or ()]) for tile in tiles]
     ends = np.concatenate([index + total / total[-1] for index, total in enumerate(weights)])
@@ -265,18 +265,18 @@ def _draws(
 class _Spell(NamedTuple):
     """What `water_after` reads of a report."""
 
-    spell_s: float
-    spell_deck_mm: float
-    spell_drying_mm: float
-    spell_melt_mm: float
-    spell_snow_share: float
-    spell_least_snow_mm: float
+    interval_s: float
+    interval_deck_mm: float
+    interval_drying_mm: float
+    interval_melt_mm: float
+    interval_snow_share: float
+    interval_least_snow_mm: float
 
 
 @kernel
-def _water_mm(sky: NDArray[np.int16], skies: Floats, spell_s: float) -> NDArray[np.float32]:
+def _water_mm(sky: NDArray[np.int16], skies: Floats, interval_s: float) -> NDArray[np.float32]:
     """The water on the ground that each row of tiles leaves as it passes, by the site's rule."""
-    count, hours = WATER_NODES * sky.shape[0], spell_s / HOUR_S
+    count, hours = WATER_NODES * sky.shape[0], interval_s / HOUR_S
     water_mm = np.zeros((count, sky.shape[1], 2), np.float32)
     for node in range(-count // 8, count):  # the last eighth first, for the wrap
         band = (node % WATER_NODES * 2 + 1) * (BANDS - 1) // (2 * WATER_NODES)
@@ -284,7 +284,9 @@ def _water_mm(sky: NDArray[np.int16], skies: Floats, spell_s: float) -> NDArray[
             rain_mm = hours * skies[sky[node // WATER_NODES, across], band, AT.rain_mm_h]
             drying_mm = 0.0 if rain_mm > 0.0 else hours * USUAL_DRYING_MM_H
             before = float(water_mm[node - 1, across, 0]), float(water_mm[node - 1, across, 1]), 0.0
-            after, _ = water_after(before, _Spell(spell_s, rain_mm, drying_mm, 0.0, 0.0, 0.0), 0.0)
+            after, _ = water_after(
+                before, _Spell(interval_s, rain_mm, drying_mm, 0.0, 0.0, 0.0), 0.0
+            )
             water_mm[node, across, 0], water_mm[node, across, 1] = after[0], after[1]
     return water_mm
 

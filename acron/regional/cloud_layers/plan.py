@@ -20,7 +20,7 @@ from acron.upper_air.wind import (
     sounded_wind_mps,
 )
 
-_HEAPS, _RAIN_DECK = LOW_DECKS["cumulus"], LOW_DECKS["nimbostratus"]
+_CUMULUS, _RAIN_DECK = LOW_DECKS["cumulus"], LOW_DECKS["nimbostratus"]
 _SHEET_DEPTH_M = 900.0
 _SHEET_BASE_SHARE = 0.75  # of the condensation level: a sheet hangs lower than cumulus
 _RAIN_DECK_BASE_M = 700.0  # above the site, at most
@@ -39,7 +39,9 @@ def planned_drift_mps(
 
 
 def _drift_m(now: Background, height_m: float, more_m: Offset = (0.0, 0.0)) -> Offset:
-    drift_m = cloud_ratio(now.hemisphere, height_m) * complex(now.run_east_m, now.run_north_m)
+    drift_m = cloud_ratio(now.hemisphere, height_m) * complex(
+        now.displacement_east_m, now.displacement_north_m
+    )
     return drift_m.real + more_m[0], drift_m.imag + more_m[1]
 
 
@@ -47,7 +49,7 @@ def _given(value: float | None, otherwise: float) -> float:
     return otherwise if value is None else value
 
 
-class Sky(NamedTuple):
+class CloudLayers(NamedTuple):
     """Over the site."""
 
     deck: Deck
@@ -56,7 +58,7 @@ class Sky(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SkyPlan:
+class LayerPlan:
     """A scenario's `[sky]` with its genera's defaults filled in. None follows the site."""
 
     site_elevation_m: float
@@ -66,17 +68,19 @@ class SkyPlan:
     stratiform: float | None
     streets_deg: float | None
     steady_rain_mm_h: float
-    closure: float  # how much of the site's `deck_closure` these values already allow for
+    rain_deck_cover: (
+        float  # how much of the site's `rain_deck_cover` these values already allow for
+    )
     middle: Sheet
     high: Sheet
     varies: bool = False  # whether other places have sheets of their own
-    shown: tuple[float, float] = (1.0, 1.0)  # as in a `Sky`
+    shown: tuple[float, float] = (1.0, 1.0)  # as in a `CloudLayers`
     street_bearing_deg: float = 0.0  # of the tiles that have streets
 
     @classmethod
     def of(
         cls, sky: SkySettings, site: Settings, sounding: Sounding | None, site_elevation_m: float
-    ) -> "SkyPlan":
+    ) -> "LayerPlan":
         cover, base_m, depth_m = sky.cover, sky.base_m, sky.depth_m
         stratiform, rain_mm_h = None, 0.0
         if sky.genus:
@@ -97,7 +101,7 @@ class SkyPlan:
             *(site_elevation_m, cover, base_m, depth_m, stratiform),
             streets_deg=drift_deg % 360.0 if sky.streets else None,
             steady_rain_mm_h=rain_mm_h,
-            closure=float(rain_mm_h > 0.0),
+            rain_deck_cover=float(rain_mm_h > 0.0),
             middle=Sheet(middle_cover, sky.middle_height_m or middle.height_m, genus=middle_genus),
             high=Sheet(high_cover, sky.high_height_m or high.height_m, genus=high_genus),
         )
@@ -107,9 +111,9 @@ class SkyPlan:
         stratiform = _given(self.stratiform, now.deck_stratiform)
         above_m = now.cloud_base_m * mix(1.0, _SHEET_BASE_SHARE, stratiform)
         base_m = _given(self.base_m, self.site_elevation_m + above_m)
-        depth_m = self.depth_m or mix(_HEAPS.depth_m, _SHEET_DEPTH_M, stratiform)
+        depth_m = self.depth_m or mix(_CUMULUS.depth_m, _SHEET_DEPTH_M, stratiform)
         rain_base_m = min(base_m, self.site_elevation_m + _RAIN_DECK_BASE_M)
-        closing = max(now.deck_closure - self.closure, 0.0)
+        closing = max(now.rain_deck_cover - self.rain_deck_cover, 0.0)
         return Deck(
             cover=now.deck_cover,
             base_m=mix(base_m, rain_base_m, closing),
@@ -128,11 +132,11 @@ class SkyPlan:
         )
 
 
-def mixed_sky(parts: Sequence[tuple[float, SkyPlan]], now: Background) -> Sky:
+def mixed_sky(parts: Sequence[tuple[float, LayerPlan]], now: Background) -> CloudLayers:
     """One that is part one plan and part another, by weights."""
     first = parts[0][1]
     if len(parts) == 1:
-        return Sky(first.low_deck(now), first.sheets(now), first.shown)
+        return CloudLayers(first.low_deck(now), first.sheets(now), first.shown)
     lows = [(weight, decks.low_deck(now)) for weight, decks in parts]
     low = replace(
         max(lows, key=lambda low: low[0])[1],
@@ -141,12 +145,12 @@ def mixed_sky(parts: Sequence[tuple[float, SkyPlan]], now: Background) -> Sky:
         stratiform=sum(weight * deck.stratiform for weight, deck in lows),
     )
     (middle, middle_shown), (high, high_shown) = (_mixed_sheet(parts, at) for at in (0, 1))
-    return Sky(
+    return CloudLayers(
         low, replace(first, middle=middle, high=high).sheets(now), (middle_shown, high_shown)
     )
 
 
-def _mixed_sheet(parts: Sequence[tuple[float, SkyPlan]], at: int) -> tuple[Sheet, float]:
+def _mixed_sheet(parts: Sequence[tuple[float, LayerPlan]], at: int) -> tuple[Sheet, float]:
     """The middle or the high one, and how far it is shown.
 
     One of another genus or height has another pattern, so the old one fades out first.

@@ -8,7 +8,7 @@ from pydantic import (
 
 from acron.core.settings import (
     Number,
-    Section,
+    SettingsModel,
     Share,
 )
 
@@ -46,7 +46,7 @@ SHEETS: dict[MiddleGenus | HighGenus, UpperDeck] = {
 }
 
 
-class SkySettings(Section):
+class SkySettings(SettingsModel):
     """Up to three decks. What is left out follows the genus, or without one the site."""
 
     genus: LowGenus | None = None

@@ -30,7 +30,7 @@ TRAIL_KNOTS = int(LAST_AGE * LONGEST_LIFE_S / TRAIL_STEP_S) + 2
 PRESENCE_RANGE = (0.85, 1.15)
 """A thermal fades in as the convective strength passes these shares of what it needs."""
 
-THERMAL = np.dtype(
+THERMAL_DTYPE = np.dtype(
     [
         (name, "f8")
         for name in (
@@ -63,7 +63,7 @@ _STREET_SPACING_M = 4400.0
 _MOST_IN_STREETS = 16.0 / 5.0  # over the mean of a cosine's sixth power
 
 
-class Day(NamedTuple):
+class PopulationParams(NamedTuple):
     """All that decides the thermals at one moment, in a form that kernels take."""
 
     key: np.uint64
@@ -117,7 +117,9 @@ def _grouping(key: np.uint64, column: int, row: int) -> float:
 
 
 @formula
-def _age(day: Day, air_x_m: float, air_y_m: float, born_s: float, hardiness: float) -> float:
+def _age(
+    day: PopulationParams, air_x_m: float, air_y_m: float, born_s: float, hardiness: float
+) -> float:
     """In lives, or anything from `LAST_AGE` up. Cool ground ages a thermal faster."""
     age, clock_s = 0.0, born_s
     while clock_s < day.clock_s and age < LAST_AGE:
@@ -131,7 +133,7 @@ def _age(day: Day, air_x_m: float, air_y_m: float, born_s: float, hardiness: flo
 
 
 @formula
-def _streets(day: Day, air_x_m: float, air_y_m: float) -> float:
+def _streets(day: PopulationParams, air_x_m: float, air_y_m: float) -> float:
     per_x, per_y = day.street_waves_per_m
     if per_x == 0.0 and per_y == 0.0:
         return 1.0
@@ -141,7 +143,7 @@ def _streets(day: Day, air_x_m: float, air_y_m: float) -> float:
 @formula
 def _try(
     thermal: Any,
-    day: Day,
+    day: PopulationParams,
     key: np.uint64,
     cell: tuple[int, int, int],
     sun: tuple[float, float],
@@ -188,7 +190,7 @@ def _try(
 
 
 @formula
-def _fill_suns(day: Day, column: int, row: int, first_slot: int, suns: Floats) -> None:
+def _fill_suns(day: PopulationParams, column: int, row: int, first_slot: int, suns: Floats) -> None:
     """For each slot, the sun's part in a block's number of thermals and in their vigour."""
     sun, pole = day.to_sun, day.to_pole
     if day.is_round:
@@ -212,20 +214,20 @@ def solar_angles(to_sun: Vector, to_pole: Vector) -> tuple[float, float, float]:
 
 @kernel
 def thermals_in(
-    day: Day, west_m: float, east_m: float, south_m: float, north_m: float
+    day: PopulationParams, west_m: float, east_m: float, south_m: float, north_m: float
 ) -> NDArray[np.void]:
-    """The `THERMAL` rows whose centres lie in a rectangle, in an order that it does not change."""
+    """The thermals whose centres lie in a rectangle, in an order that it does not change."""
     first_slot = math.floor((day.clock_s - LAST_AGE * LONGEST_LIFE_S) / _SLOT_S)
     suns = np.empty((math.floor(day.clock_s / _SLOT_S) + 1 - first_slot, 2))
     offset_x_m, offset_y_m = day.trail_m[0]
     first_row, last_row = _cell(south_m - offset_y_m), _cell(north_m - offset_y_m)
     first_column, last_column = _cell(west_m - offset_x_m), _cell(east_m - offset_x_m)
-    thermals, count = np.empty(0, THERMAL), 0
+    thermals, count = np.empty(0, THERMAL_DTYPE), 0
     groups_key, sunned = splitmix64(day.key, -1), (1 << 62, 0)
     for row in range(first_row, last_row + 1):
-        room = count + len(suns) * (last_column - first_column + 1)
-        if room > len(thermals):
-            roomier = np.empty(2 * room, THERMAL)
+        scratch = count + len(suns) * (last_column - first_column + 1)
+        if scratch > len(thermals):
+            roomier = np.empty(2 * scratch, THERMAL_DTYPE)
             roomier[:count] = thermals[:count]
             thermals = roomier
         for column in range(first_column, last_column + 1):

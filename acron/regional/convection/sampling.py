@@ -12,23 +12,28 @@ import numpy as np
 
 from acron.atmosphere import Clouds
 from acron.atmosphere.field import deck_members
-from acron.atmosphere.layers.cumulus import HEAP_REACH_M, Heaps, heaps_in
+from acron.atmosphere.layers.cumulus import CUMULUS_REACH_M, CumulusTable, cumuli_in
 from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats, Record, Records
 from acron.core.boxes import Box, contains, holding, longer_side, widened
 from acron.core.conditions import Values, Vector
 from acron.core.interpolation import smoothstep
-from acron.core.jit.kernels import float_record, formula, kernel, lean_kernel, records
+from acron.core.jit.kernels import float_record, formula, kernel, noalloc_kernel, records
 from acron.core.random import stream
 from acron.regional.convection.heating import heating_of
-from acron.regional.convection.population import Day, solar_angles, street_waves_per_m, thermals_in
+from acron.regional.convection.population import (
+    PopulationParams,
+    solar_angles,
+    street_waves_per_m,
+    thermals_in,
+)
 from acron.regional.convection.settings import ConvectionSettings
 from acron.regional.convection.thermal import Bins, binned, cap_clouds, lift_at, peak_lift_mps
-from acron.regional.sample_state import Filler
+from acron.regional.sample_state import SampleStage
 from acron.site import Settings
 from acron.site.thermal_cover import (
     MOST_STRENGTH,
-    Thermals,
+    ThermalForcing,
     cloud_area,
     cover_of_area,
     heated_share,
@@ -51,7 +56,7 @@ class Thermal(NamedTuple):
     base_m: float  # of its cloud, above the sea
 
 
-class Square(NamedTuple):
+class ConvectiveArea(NamedTuple):
     """A convective field that has been placed."""
 
     x_m: float
@@ -64,63 +69,63 @@ class ConvectionInputs(NamedTuple):
     """What one scenario of a blend says about convection."""
 
     table: ConvectionSettings | None
-    thermals: Thermals | None
+    thermals: ThermalForcing | None
     has_tiles: bool
     has_skies: bool  # whether its cloud differs from place to place
 
 
-class Asked(NamedTuple):
+class ConvectionParams(NamedTuple):
     """The `[convection]` tables of a blend, each by its weight."""
 
     strength: float  # of those without tiles
     tile_factor: float
-    heaps_apart: float  # the share of the tiles' heaps that stand on thermals
+    single_cumulus_share: float  # the share of the tiles' heaps that stand on thermals
     roughness: float
     blue_share: float
     lifting: float
 
     @classmethod
-    def of(cls, parts: Sequence[tuple[float, ConvectionInputs]], free: float) -> "Asked":
+    def of(cls, parts: Sequence[tuple[float, ConvectionInputs]], free: float) -> "ConvectionParams":
         """`free` is how far the cover is the weather's own, and not set by hand."""
         tables = [(weight, one.table) for weight, one in parts if one.table]
         if not tables:
-            return _NOT_ASKED
-        strength = tile_factor = tiled = varied = heaps_apart = 0.0
+            return _NO_CONVECTION
+        strength = tile_factor = tiled = varied = single_cumulus_share = 0.0
         for weight, (_, thermals, has_tiles, has_skies) in parts:
             tiled, varied = tiled + weight * has_tiles, varied + weight * has_skies
             if thermals:
                 strength += weight * thermals.strength
                 tile_factor += weight * thermals.tile_factor
-                heaps_apart += weight * has_skies * thermals.replace_cumulus
+                single_cumulus_share += weight * has_skies * thermals.replace_cumulus
         kinds = [(table.roughness, table.blue_share, table.thermals) for _, table in tables]
         weights = [weight for weight, _ in tables]
         return cls(
             free * strength,
             free * tile_factor / (tiled or 1.0),
-            heaps_apart / (varied or 1.0),
+            single_cumulus_share / (varied or 1.0),
             *(np.dot(weights, kinds) / sum(weights)).tolist(),
         )
 
 
-_NOT_ASKED = Asked(0.0, 0.0, 0.0, ConvectionSettings().roughness, 0.0, 1.0)
-_TERMS = float_record((*Asked._fields, "snow_cover", "cloud_area"))
-_SQUARE = float_record(Square._fields)
+_NO_CONVECTION = ConvectionParams(0.0, 0.0, 0.0, ConvectionSettings().roughness, 0.0, 1.0)
+_TERMS = float_record((*ConvectionParams._fields, "snow_cover", "cloud_area"))
+_SQUARE = float_record(ConvectiveArea._fields)
 
 
-class Patch(NamedTuple):
+class ThermalGrid(NamedTuple):
     """The thermals that reach into a box."""
 
     box_m: Box
-    heaps: Heaps
-    lift: Filler  # it adds theirs to spots, and takes their decks too
+    cumuli: CumulusTable
+    lift: SampleStage  # it adds theirs to spots, and takes their decks too
 
 
 @dataclass(frozen=True, eq=False)
 class Convection:
     """It works nothing out until it is asked."""
 
-    asked: Asked
-    squares: tuple[Square, ...]
+    params: ConvectionParams
+    squares: tuple[ConvectiveArea, ...]
     site: Settings
     terrain: Terrain
     sky: Clouds  # only its time and its decks count
@@ -129,16 +134,18 @@ class Convection:
     to_sun: Vector
     snow_cover: float
     trail_m: Floats
-    _recent: deque[Patch] = field(init=False, default_factory=lambda: deque(maxlen=_RECENT_PATCHES))
-    _wide: deque[Patch] = field(init=False, default_factory=lambda: deque(maxlen=1))
+    _recent: deque[ThermalGrid] = field(
+        init=False, default_factory=lambda: deque(maxlen=_RECENT_PATCHES)
+    )
+    _wide: deque[ThermalGrid] = field(init=False, default_factory=lambda: deque(maxlen=1))
     _builds: Iterator[int] = field(init=False, default_factory=lambda: count(1))
 
     @cached_property
-    def day(self) -> Day:
-        site, asked = self.site, self.asked
+    def day(self) -> PopulationParams:
+        site, params = self.site, self.params
         latitude = math.radians(site.latitude_deg)
-        everywhere = asked.strength + asked.tile_factor * MOST_STRENGTH
-        return Day(
+        everywhere = params.strength + params.tile_factor * MOST_STRENGTH
+        return PopulationParams(
             stream(site.seed, "thermals"),
             float(self.sky.time_s),
             self.to_sun,
@@ -156,22 +163,22 @@ class Convection:
             skies = self.skies_at(x_m, y_m)
         else:  # one place serves for a level sky, which has no tiles
             skies = np.array([[*deck_members(self.sky.deck, self.sky.sheets), 0.0]]).T.copy()
-        return _strengths(self._terms, self._squares, x_m, y_m, skies)
+        return _strengths(self._params_table, self._squares, x_m, y_m, skies)
 
     def foresee(self, box_m: Box) -> None:
         """Make one patch for the many passes of a batch, with room for most of their rays."""
         self._patch(widened(box_m, _RAYS_MARGIN_M))
 
-    def patches(self, own_m: Box, rays_m: Box) -> tuple[Patch, Patch]:
+    def patches(self, own_m: Box, rays_m: Box) -> tuple[ThermalGrid, ThermalGrid]:
         """For points in one box and their rays in another. One serves both, if they lie close."""
         both_m = holding(holding(own_m, *rays_m[:2]), *rays_m[2:])
-        if longer_side(both_m) > longer_side(own_m) + longer_side(rays_m) + 2.0 * HEAP_REACH_M:
+        if longer_side(both_m) > longer_side(own_m) + longer_side(rays_m) + 2.0 * CUMULUS_REACH_M:
             return self._patch(own_m), self._patch(rays_m)
         patch = self._patch(both_m)
         return patch, patch
 
-    def heaps(self, x_m: float, y_m: float, reach_m: float) -> Floats:
-        """A `HeapField`."""
+    def cumuli(self, x_m: float, y_m: float, reach_m: float) -> Floats:
+        """A `CumulusField`."""
         _, caps = self._near(x_m, y_m, reach_m)
         return np.asarray(caps[caps[:, 2] > 0.0])
 
@@ -179,10 +186,10 @@ class Convection:
         """Those that lift, nearest first."""
         rows, caps = self._near(x_m, y_m, reach_m)
         east_m, north_m = caps.T[:2].copy()
-        lift_mps = peak_lift_mps(rows, self.strength(east_m, north_m), self.asked.roughness)
+        lift_mps = peak_lift_mps(rows, self.strength(east_m, north_m), self.params.roughness)
         base_m = self.sky.decks_at(east_m, north_m).base_m
         table = np.array(
-            [east_m, north_m, lift_mps * self.asked.lifting, rows["age"], caps[:, 2], base_m]
+            [east_m, north_m, lift_mps * self.params.lifting, rows["age"], caps[:, 2], base_m]
         )
         table = table[:, np.argsort(np.hypot(east_m - x_m, north_m - y_m))]
         return tuple(map(Thermal._make, table.T[(table[2] > 0.0) & (table[3] < 1.0)].tolist()))
@@ -194,9 +201,9 @@ class Convection:
         west_m, south_m, east_m, north_m = box_m
         rows = thermals_in(self.day, west_m, east_m, south_m, north_m)
         strength = self.strength(rows["x_m"].copy(), rows["y_m"].copy())
-        return rows, cap_clouds(rows, strength, self.asked.roughness, self.asked.blue_share)
+        return rows, cap_clouds(rows, strength, self.params.roughness, self.params.blue_share)
 
-    def _patch(self, box_m: Box) -> Patch:
+    def _patch(self, box_m: Box) -> ThermalGrid:
         for patch in (*self._wide, *self._recent):
             if contains(patch.box_m, box_m):
                 return patch
@@ -204,22 +211,22 @@ class Convection:
         is_wide = next(self._builds) % _BUILDS_A_WIDE_PATCH == 0 and longer_side(box_m) < _WIDE_M
         margin_m = _PATCH_MARGIN_M + _PATCH_MARGIN_SHARE * longer_side(box_m)
         box_m = widened(box_m, _WIDE_M if is_wide else margin_m)
-        rows, caps = self._within(widened(box_m, HEAP_REACH_M))
-        bins, heaps = (
-            binned(rows, self.asked.roughness, box_m),
-            heaps_in(caps[caps[:, 2] > 0.0], box_m),
+        rows, caps = self._within(widened(box_m, CUMULUS_REACH_M))
+        bins, cumuli = (
+            binned(rows, self.params.roughness, box_m),
+            cumuli_in(caps[caps[:, 2] > 0.0], box_m),
         )
         middle_cover = -1.0 if self.sky.decks else self.sky.sheets[0].cover
-        lift = partial(_add_lift, self._terms, self._squares, middle_cover, bins)
-        patch = Patch(box_m, heaps, lift)
+        lift = partial(_add_lift, self._params_table, self._squares, middle_cover, bins)
+        patch = ThermalGrid(box_m, cumuli, lift)
         (self._wide if is_wide else self._recent).append(patch)
         return patch
 
     @cached_property
-    def _terms(self) -> Records:
+    def _params_table(self) -> Records:
         area = cloud_area(*solar_angles(self.to_sun, self.day.to_pole))
         return records(
-            [self.asked, [self.snow_cover, (1.0 - self.asked.blue_share) * area]], _TERMS
+            [self.params, [self.snow_cover, (1.0 - self.params.blue_share) * area]], _TERMS
         )
 
     @cached_property
@@ -229,44 +236,51 @@ class Convection:
 
 @formula
 def _strength(
-    terms: Record, squares: Records, x_m: float, y_m: float, sky: tuple[float, float, float]
+    params: Record, squares: Records, x_m: float, y_m: float, sky: tuple[float, float, float]
 ) -> Values:
     """`sky` is the low and the middle cover there, and the tiles' own strength."""
     cover, middle_cover, of_tiles = sky
-    strength = terms.strength + terms.tile_factor * min(of_tiles, MOST_STRENGTH)
+    strength = params.strength + params.tile_factor * min(of_tiles, MOST_STRENGTH)
     for index in range(squares.size):
         square = squares[index]
         out_m = max(abs(x_m - square.x_m), abs(y_m - square.y_m)) - square.half_side_m
         strength = max(strength, square.strength * smoothstep(_FIELD_EDGE_M, -_FIELD_EDGE_M, out_m))
-    return strength * heated_share(cover, middle_cover, terms.snow_cover)
+    return strength * heated_share(cover, middle_cover, params.snow_cover)
 
 
 @kernel
-def _strengths(terms: Records, squares: Records, x_m: Floats, y_m: Floats, skies: Floats) -> Floats:
+def _strengths(
+    params: Records, squares: Records, x_m: Floats, y_m: Floats, skies: Floats
+) -> Floats:
     strengths = np.empty(len(x_m))
     for at in range(len(x_m)):
         own = min(at, skies.shape[1] - 1)
         sky = skies[DECK_AT.cover, own], skies[DECK_AT.middle_cover, own], skies[-1, own]
-        strengths[at] = _strength(terms[0], squares, x_m[at], y_m[at], sky)
+        strengths[at] = _strength(params[0], squares, x_m[at], y_m[at], sky)
     return strengths
 
 
-@lean_kernel
+@noalloc_kernel
 def _add_lift(
-    terms: Records, squares: Records, middle_cover: float, bins: Bins, spots: Records, decks: Floats
+    params: Records,
+    squares: Records,
+    middle_cover: float,
+    bins: Bins,
+    samples: Records,
+    decks: Floats,
 ) -> None:
     """A negative `middle_cover` leaves that to the decks. A level sky's may omit that sheet."""
-    for at in range(spots.size):
-        spot, over = spots[at], decks[min(at, len(decks) - 1), OWN]
+    for at in range(samples.size):
+        sample, over = samples[at], decks[min(at, len(decks) - 1), OWN]
         middle = middle_cover if middle_cover >= 0.0 else over[DECK_AT.middle_cover]
-        sky = over[DECK_AT.cover], middle, spot.convection
-        strength = _strength(terms[0], squares, spot.x_m, spot.y_m, sky)
-        base_m = spot.above_ground_m - (spot.altitude_m - over[DECK_AT.base_m])
+        sky = over[DECK_AT.cover], middle, sample.convection
+        strength = _strength(params[0], squares, sample.x_m, sample.y_m, sky)
+        base_m = sample.above_ground_m - (sample.altitude_m - over[DECK_AT.base_m])
         up_mps, turbulence = lift_at(
-            bins, spot.x_m, spot.y_m, spot.above_ground_m, base_m, strength
+            bins, sample.x_m, sample.y_m, sample.above_ground_m, base_m, strength
         )
-        spot.up_mps += terms[0].lifting * up_mps
-        spot.turbulence += terms[0].lifting * turbulence
-        sky = over[DECK_AT.cover], middle, spot.mean_convection
-        strength = _strength(terms[0], squares[:0], spot.x_m, spot.y_m, sky)
-        spot.thermal_cover = cover_of_area(terms[0].cloud_area * strength)
+        sample.up_mps += params[0].lifting * up_mps
+        sample.turbulence += params[0].lifting * turbulence
+        sky = over[DECK_AT.cover], middle, sample.mean_convection
+        strength = _strength(params[0], squares[:0], sample.x_m, sample.y_m, sky)
+        sample.thermal_cover = cover_of_area(params[0].cloud_area * strength)

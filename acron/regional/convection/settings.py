@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
-from acron.core.settings import Number, Section
+from acron.core.settings import Number, SettingsModel
 from acron.site.thermal_cover import MOST_STRENGTH
 
 
-class ConvectionSettings(Section):
+class ConvectionSettings(SettingsModel):
     """Cumulus that stand on thermals. With no such table, a scenario has none of its own."""
 
     # None: that of the tiles, or else the usual one. With tiles, a value multiplies theirs.

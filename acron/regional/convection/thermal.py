@@ -118,7 +118,7 @@ def lift_at(
 
 @kernel
 def binned(thermals: NDArray[np.void], roughness: float, box_m: Box) -> Bins:
-    """What `lift_at` needs in a box, from the `THERMAL` rows that lie in or near it."""
+    """What `lift_at` needs in a box, from the `THERMAL_DTYPE` rows that lie in or near it."""
     (west_m, south_m, east_m, north_m), wider = box_m, widening(roughness)
     across, along = int((east_m - west_m) / _BIN_M) + 1, int((north_m - south_m) / _BIN_M) + 1
     # A counting sort. Counts go two places on, so that filling leaves each start in its place.

@@ -10,7 +10,7 @@ from acron.core.conditions import Values, Vector
 from acron.core.interpolation import clamp
 from acron.core.jit.kernels import kernel
 from acron.regional.effect_volumes.optics import VolumeOptics, optics_of
-from acron.regional.effect_volumes.volume import EffectVolume, Inside, Volumes
+from acron.regional.effect_volumes.volume import EffectVolume, Volumes, VolumeValues
 from acron.regional.sample_state import HIGHEST_M, LOWEST_M
 from acron.regional.wind.advection import Drift
 from acron.terrain import Terrain
@@ -28,7 +28,7 @@ class AddedVolume:
 
 
 @dataclass(frozen=True, eq=False)
-class Overrides:
+class ActiveVolumes:
     """A world's volumes at one moment."""
 
     volumes: Volumes
@@ -40,19 +40,19 @@ class Overrides:
     def optics(self) -> tuple[VolumeOptics, ...]:
         return optics_of(self.volumes, self.drift_m, self.sim_s)
 
-    def inside(self, x_m: Values, y_m: Values, z_m: Values) -> Inside:
+    def inside(self, x_m: Values, y_m: Values, z_m: Values) -> VolumeValues:
         points_m = np.stack(np.broadcast_arrays(x_m, y_m, z_m), axis=-1)
         rows = self.volumes.at(self.drift_m, self.sim_s, points_m.reshape(-1, 3))
-        return Inside(*(row.reshape(points_m.shape[:-1])[()] for row in rows.T))
+        return VolumeValues(*(row.reshape(points_m.shape[:-1])[()] for row in rows.T))
 
-    def at_ground(self, x_m: Values, y_m: Values) -> Inside:
+    def at_ground(self, x_m: Values, y_m: Values) -> VolumeValues:
         return self.inside(x_m, y_m, self.land.height_m(x_m, y_m) + _OVER_GROUND_M)
 
     def about(self, points_m: Floats) -> Floats:
-        """[point, at itself and on the ground below it, member of `Inside`]."""
+        """[point, at itself and on the ground below it, member of `VolumeValues`]."""
         pairs_m = _with_ground(self.land.heights, points_m).reshape(-1, 3)
         return self.volumes.at(self.drift_m, self.sim_s, pairs_m).reshape(
-            -1, 2, len(Inside._fields)
+            -1, 2, len(VolumeValues._fields)
         )
 
 

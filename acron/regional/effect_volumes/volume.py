@@ -16,19 +16,19 @@ from acron.core.arrays import Floats, Records
 from acron.core.conditions import Values, Vector
 from acron.core.errors import InputError
 from acron.core.interpolation import mix
-from acron.core.jit.kernels import formula, lean_kernel
-from acron.core.settings import MAX_RAIN_MM_H, Bearing, Number, Section, SettingsError
-from acron.regional.position import Placed
+from acron.core.jit.kernels import formula, noalloc_kernel
+from acron.core.settings import MAX_RAIN_MM_H, Bearing, Number, SettingsError, SettingsModel
+from acron.regional.position import PositionSettings
 
 MOST_VOLUMES = 256
 _MOST_KNOTS = 32
 
 Along = Literal["time", "height", "radius", "length"]
-Function: TypeAlias = Callable[[Floats, Floats, Floats, float], Values]
+ValueFunction: TypeAlias = Callable[[Floats, Floats, Floats, float], Values]
 """From x and y off the volume's centre and z above the sea, each (n,), and `sim_s`."""
 
 
-class Inside(NamedTuple):
+class VolumeValues(NamedTuple):
     """What volumes set at a point. It is NaN where none does. Arrays, for many points."""
 
     visibility_m: Values
@@ -39,26 +39,28 @@ class Inside(NamedTuple):
     light: Values
 
 
-NOT_INSIDE = Inside(*[math.nan] * len(Inside._fields))
+NO_VOLUME_VALUES = VolumeValues(*[math.nan] * len(VolumeValues._fields))
 
 
 @formula
 def set_or(value: Values, otherwise: Values) -> Values:
-    """A member of `Inside`, or `otherwise` where it is NaN. In a kernel `np.where` allocates."""
+    """A volume's value, or `otherwise` where it is NaN. In a kernel `np.where` allocates."""
     return np.fmax(value, otherwise - 1e300 * (1 - np.isnan(value)))
 
 
 @formula
-def shading_fog_per_m(fog_per_m: Values, inside: Inside) -> Values:
+def shading_fog_per_m(fog_per_m: Values, inside: VolumeValues) -> Values:
     """The fog that dims the sun. Where a volume clears the air, it lets the sun in."""
     return np.fmin(fog_per_m, physics.KOSCHMIEDER / inside.visibility_m)
 
 
-_LIMITS = Inside((1, 1e6), (0, MAX_RAIN_MM_H), (0, MAX_RAIN_MM_H), (0, 1), (-100, 100), (0, 1))
-_PARAMETERS = len(Inside._fields)
+_LIMITS = VolumeValues(
+    (1, 1e6), (0, MAX_RAIN_MM_H), (0, MAX_RAIN_MM_H), (0, 1), (-100, 100), (0, 1)
+)
+_PARAMETERS = len(VolumeValues._fields)
 
 
-class Curve(Section):
+class Curve(SettingsModel):
     """A function as data: straight lines between points, and level beyond them."""
 
     along: Along
@@ -74,7 +76,7 @@ class Curve(Section):
         return self
 
 
-def _checked(value: Any, known: ValidationInfo) -> "float | Curve | Function | None":
+def _checked(value: Any, known: ValidationInfo) -> "float | Curve | ValueFunction | None":
     if value is None or callable(value):
         return value  # type: ignore[no-any-return]
     if isinstance(value, dict):
@@ -94,11 +96,11 @@ def _dumped(value: object) -> object:
 
 
 Parameter: TypeAlias = Annotated[
-    float | Curve | Function | None, PlainValidator(_checked), PlainSerializer(_dumped)
+    float | Curve | ValueFunction | None, PlainValidator(_checked), PlainSerializer(_dumped)
 ]
 
 
-class EffectVolume(Placed):
+class EffectVolume(PositionSettings):
     """Where several set one parameter, the smallest wins. docs/local-weather.md has a table."""
 
     shape: Literal["circle", "ellipse", "rectangle"] = "circle"
@@ -168,7 +170,7 @@ class Volumes:
         curves = np.zeros((len(ordered), _PARAMETERS, _MOST_KNOTS, 2))
         for index, (volume, place_m, drift_m) in enumerate(ordered):
             along, knots = [0] * _PARAMETERS, [_UNSET] * _PARAMETERS
-            for at, value in enumerate(getattr(volume, name) for name in Inside._fields):
+            for at, value in enumerate(getattr(volume, name) for name in VolumeValues._fields):
                 if callable(value):
                     knots[at] = _CALLED
                 elif isinstance(value, Curve):
@@ -188,7 +190,7 @@ class Volumes:
         return any(getattr(volume, name) is not None for volume in self.volumes for name in names)
 
     def at(self, drift_m: tuple[float, float], sim_s: float, points_m: Floats) -> Floats:
-        """A row of `Inside` for each of (n, 3) points, when the air has drifted so far."""
+        """A row of `VolumeValues` for each of (n, 3) points, when the air has drifted so far."""
         values = np.empty((len(points_m), _PARAMETERS))
         winners = np.empty(values.shape, np.int64)
         _fill_inside(self.table, drift_m, sim_s, points_m, values, winners)
@@ -199,16 +201,18 @@ class Volumes:
                 values[held, parameter] = self._called(index, parameter, from_centre_m, sim_s)
         return values
 
-    def passing(self, point_m: Vector, drift_m: NDArray[np.complex128], sim_s: Floats) -> Inside:
+    def passing(
+        self, point_m: Vector, drift_m: NDArray[np.complex128], sim_s: Floats
+    ) -> VolumeValues:
         """At one point, for like arrays of drifts and times. No Python function is called."""
         values = np.empty((sim_s.size, _PARAMETERS))
         winners = np.empty(_PARAMETERS, np.int64)
         _fill_passing(self.table, point_m, drift_m.ravel(), sim_s.ravel(), values, winners)
-        return Inside(*(row.reshape(sim_s.shape)[()] for row in values.T))
+        return VolumeValues(*(row.reshape(sim_s.shape)[()] for row in values.T))
 
     def own_values(self, index: int, name: str, points_m: Floats, sim_s: float) -> Floats:
         """What one volume sets at rows of x and y from its centre, z, radius and length."""
-        parameter, shape = Inside._fields.index(name), self.table.shapes[index]
+        parameter, shape = VolumeValues._fields.index(name), self.table.shapes[index]
         if callable(getattr(self.volumes[index], name)):
             return self._called(index, parameter, points_m[:, :3], sim_s)
         along = (np.full(len(points_m), sim_s), *points_m.T[2:])[shape["along"][parameter]]
@@ -225,7 +229,7 @@ class Volumes:
         return x_m + drifts * drift_m[0], y_m + drifts * drift_m[1]
 
     def _called(self, index: int, parameter: int, points_m: Floats, sim_s: float) -> Floats:
-        name = Inside._fields[parameter]
+        name = VolumeValues._fields[parameter]
         answer = getattr(self.volumes[index], name)(*points_m.T, sim_s)
         try:
             values = np.broadcast_to(np.asarray(answer, np.float64), len(points_m))
@@ -254,7 +258,7 @@ def fill_from_volumes(
     values: Floats,
     winners: NDArray[np.int64],
 ) -> None:
-    """Write a point's `Inside`, and which volume sets each part. A Python function's stays NaN."""
+    """Write a point's `VolumeValues`, and which volume sets each. A function's stays NaN."""
     for parameter in range(_PARAMETERS):
         values[parameter], winners[parameter] = math.nan, -1
     x_m, y_m, z_m = point_m
@@ -279,7 +283,7 @@ def fill_from_volumes(
                     values[parameter] = _on_curve(table.curves[index, parameter], knots, at)
 
 
-@lean_kernel
+@noalloc_kernel
 def _fill_inside(
     table: VolumeTable,
     drift_m: tuple[float, float],
@@ -293,7 +297,7 @@ def _fill_inside(
         fill_from_volumes(table, drift_m, sim_s, point_m, values[at], winners[at])
 
 
-@lean_kernel
+@noalloc_kernel
 def _fill_passing(
     table: VolumeTable,
     point_m: Vector,

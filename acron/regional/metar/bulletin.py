@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from acron.core.errors import InputError
 from acron.regional.metar.dates import DATE, WrittenDate, dates_in, report_dates
-from acron.regional.metar.records import Record, records_in
+from acron.regional.metar.records import ReportRecord, records_in
 from acron.regional.metar.report import HEAD, STATION, Report, decode
 
 _REPORT_ENDS = re.compile(
@@ -27,7 +27,7 @@ class Bulletin(NamedTuple):
     refused: tuple[str, ...]  # why each of the others could not be read
 
 
-class Dated(NamedTuple):
+class DatedReport(NamedTuple):
     time: datetime.datetime  # UTC
     report: Report
 
@@ -73,7 +73,7 @@ def parse_metar(text: str) -> Report:
     return reports[0]
 
 
-def saved_text(reports: Iterable[Dated]) -> str:
+def saved_text(reports: Iterable[DatedReport]) -> str:
     """What `read_bulletin` reads back word for word, whatever it may come to make of other text."""
     return SAVED_HEADING + "".join(f"{time:%Y-%m-%d}\n{report.metar}\n" for time, report in reports)
 
@@ -99,7 +99,7 @@ def _saved_reports(text: str) -> tuple[Report, ...]:
         return ()
 
 
-def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[Dated, ...]:
+def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[DatedReport, ...]:
     """One station's reports with their dates.
 
     Of two for one time, the latest correction counts, or else the later in the text.
@@ -120,10 +120,12 @@ def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[
         time = datetime.datetime.combine(date, report.time, datetime.UTC)
         if report.correction >= by_time.get(time, report).correction:
             by_time[time] = report
-    return tuple(Dated(time, by_time[time]) for time in sorted(by_time))
+    return tuple(DatedReport(time, by_time[time]) for time in sorted(by_time))
 
 
-def _parts(record: Record) -> Iterator[tuple[re.Match[str], str, list[str], list[WrittenDate]]]:
+def _parts(
+    record: ReportRecord,
+) -> Iterator[tuple[re.Match[str], str, list[str], list[WrittenDate]]]:
     """Each report's head, its body, the words such as COR that flag it, and its dates."""
     text = "\n".join(record.text.splitlines())
     heads = list(HEAD.finditer(text))

@@ -15,11 +15,11 @@ _LOW_OVERCAST_M, _LOW_RAIN_M, _LOW_M, _HIGH_M = (
 # A closed layer thins with height, from altostratus to a cirrostratus that the sun shines through.
 _THINS_M, _THINNEST_VEIL = (14_000 * FOOT_M, 26_000 * FOOT_M), 1.5  # in optical depth
 _HALF_OPAQUE_DEPTH = 1.2
-_HIGHEST_HEAPS_M = FOOT_M * 7050
-_HEAP_HOURS = {"FEW": (0, 24), "SCT": (9, 21), "BKN": (11, 19)}
+_HIGHEST_CUMULUS_M = FOOT_M * 7050
+_CUMULUS_HOURS = {"FEW": (0, 24), "SCT": (9, 21), "BKN": (11, 19)}
 
 
-class Cloud(NamedTuple):
+class ReportedCloud(NamedTuple):
     genus: str
     cover: float
     base_m: float  # above the station
@@ -46,15 +46,15 @@ class Cloud(NamedTuple):
         return Sheet(self.cover, station_m + self.base_m, genus=self.genus, optical_scale=scale)
 
 
-class Sky(NamedTuple):
+class ReportedSky(NamedTuple):
     """The three decks that can be drawn."""
 
-    low: Cloud  # of no cover, in a sky with no low cloud
-    middle: Cloud | None
-    high: Cloud | None
+    low: ReportedCloud  # of no cover, in a sky with no low cloud
+    middle: ReportedCloud | None
+    high: ReportedCloud | None
 
 
-class Clues(NamedTuple):
+class GenusClues(NamedTuple):
     """What the rest of a report says about its cloud."""
 
     local_hour: float
@@ -65,30 +65,30 @@ class Clues(NamedTuple):
     thunder: bool
 
 
-def guess_sky(layers: list[tuple[str, float]], clues: Clues) -> Sky:
+def guess_sky(layers: list[tuple[str, float]], clues: GenusClues) -> ReportedSky:
     """Reported layers, each an amount and a base, as three decks.
 
     The low layers become one deck: the most cover of any, based at the ceiling if there is one.
     """
     layers = sorted(layers, key=lambda layer: layer[1])
-    low = [layer for layer in layers if layer[1] < _HIGHEST_HEAPS_M]
+    low = [layer for layer in layers if layer[1] < _HIGHEST_CUMULUS_M]
     if layers and not low and (layers[0][1] < _LOW_M or clues.steady or clues.showers):
         low = layers[:1]
     upper = [_sheet(*layer) for layer in layers[len(low) :]]
-    deck = Cloud("cumulus", 0.0, max(clues.condensation_m, _LOW_OVERCAST_M))
+    deck = ReportedCloud("cumulus", 0.0, max(clues.condensation_m, _LOW_OVERCAST_M))
     if low:
         amount = max((amount for amount, _ in low), key=COVER.__getitem__)
         _, base_m = max(low, key=lambda layer: min(COVER[layer[0]], COVER["BKN"]))
         overcast = any(COVER[amount] == 1.0 for amount, _ in layers)
-        deck = Cloud(_low_genus(amount, base_m, overcast, clues), COVER[amount], base_m)
-    return Sky(
+        deck = ReportedCloud(_low_genus(amount, base_m, overcast, clues), COVER[amount], base_m)
+    return ReportedSky(
         deck,
         _widest([cloud for cloud in upper if cloud.genus.startswith("alto")]),
         _widest([cloud for cloud in upper if cloud.genus.startswith("cirr")]),
     )
 
 
-def _low_genus(amount: str, base_m: float, overcast: bool, clues: Clues) -> str:
+def _low_genus(amount: str, base_m: float, overcast: bool, clues: GenusClues) -> str:
     if amount == "VV":
         return "nimbostratus" if clues.steady else "stratus"
     if clues.thunder or (clues.showers and amount != "OVC"):
@@ -97,20 +97,20 @@ def _low_genus(amount: str, base_m: float, overcast: bool, clues: Clues) -> str:
         return "nimbostratus" if base_m < _LOW_OVERCAST_M or clues.steady > 1 else "stratus"
     if clues.steady:
         return "nimbostratus" if amount == "BKN" and base_m < _LOW_RAIN_M else "stratus"
-    first_h, last_h = _HEAP_HOURS[amount]
-    if not overcast and base_m < _HIGHEST_HEAPS_M and first_h <= clues.local_hour <= last_h:
+    first_h, last_h = _CUMULUS_HOURS[amount]
+    if not overcast and base_m < _HIGHEST_CUMULUS_M and first_h <= clues.local_hour <= last_h:
         return "cumulus"
     return "stratocumulus" if amount != "FEW" and clues.pressure_hpa > 1010.0 else "stratus"
 
 
-def _sheet(amount: str, base_m: float) -> Cloud:
+def _sheet(amount: str, base_m: float) -> ReportedCloud:
     cover = COVER[amount]
     if base_m >= _HIGH_M:
         genus = {"FEW": "cirrus", "SCT": "cirrocumulus"}.get(amount, "cirrostratus")
     else:
         genus = "altostratus" if cover == 1.0 else "altocumulus"
-    return Cloud(genus, cover, base_m)
+    return ReportedCloud(genus, cover, base_m)
 
 
-def _widest(clouds: list[Cloud]) -> Cloud | None:
+def _widest(clouds: list[ReportedCloud]) -> ReportedCloud | None:
     return max(clouds, key=lambda cloud: cloud.cover, default=None)

@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from urllib.parse import urlsplit
 
 from acron.core.errors import AcronError, InputError
-from acron.regional.metar.bulletin import Dated, in_time_order, read_bulletin
+from acron.regional.metar.bulletin import DatedReport, in_time_order, read_bulletin
 from acron.regional.metar.report import STATION
 
 TIMEOUT_S = 10.0
@@ -38,7 +38,7 @@ def now_s() -> float:
     return time.monotonic()
 
 
-def fetch_metar(station: str, url: str | None = None, timeout_s: float = TIMEOUT_S) -> Dated:
+def fetch_metar(station: str, url: str | None = None, timeout_s: float = TIMEOUT_S) -> DatedReport:
     """Wait for a station's latest report, but never longer than the time limit."""
     return _Fetch(station, url or default_url(), timeout_s).result()
 
@@ -52,7 +52,7 @@ class LiveReports:
         url: str,
         timeout_s: float,
         refresh_s: float,
-        latest: Dated | None = None,
+        latest: DatedReport | None = None,
         fetched_s: float | None = -math.inf,
     ) -> None:
         """The first fetch is due `refresh_s` after `fetched_s` on `now_s`, or else after now."""
@@ -69,15 +69,15 @@ class LiveReports:
         same_request = (self._request, self._refresh_s) == (other._request, other._refresh_s)
         return same_request and self._knows(other._latest)
 
-    def _knows(self, dated: Dated | None) -> bool:
+    def _knows(self, dated: DatedReport | None) -> bool:
         return bool(dated and self._latest and dated.report.metar == self._latest.report.metar)
 
-    def current(self) -> Dated | None:
+    def current(self) -> DatedReport | None:
         """The latest report, unless a fetch is due or has failed. It never waits."""
         self.poll()
         return None if self._fetch or self.failure else self._latest
 
-    def poll(self) -> Dated | None:
+    def poll(self) -> DatedReport | None:
         """A newer or corrected report, if one has come since the last call. It never waits."""
         if self._fetch is None and now_s() >= self._due_s:
             self._fetch = _Fetch(*self._request)
@@ -111,14 +111,14 @@ class _Fetch:
         self._url = url.replace("{station}", self._station)
         self._timeout_s = timeout_s
         self._deadline_s = time.monotonic() + timeout_s
-        self._outcome: Future[Dated] = Future()
+        self._outcome: Future[DatedReport] = Future()
         threading.Thread(target=self._run, name="acron METAR", daemon=True).start()
 
     @property
     def is_over(self) -> bool:
         return self._outcome.done() or time.monotonic() >= self._deadline_s
 
-    def result(self) -> Dated:
+    def result(self) -> DatedReport:
         try:
             return self._outcome.result(max(self._deadline_s - time.monotonic(), 0.0))
         except TimeoutError:

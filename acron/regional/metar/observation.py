@@ -8,9 +8,9 @@ from typing import NamedTuple
 from acron import physics
 from acron.core.interpolation import clamp, smoothstep
 from acron.physics.air import STANDARD_AIR_C
-from acron.physics.radiation import overlay
+from acron.physics.radiation import random_overlap
 from acron.physics.wind import GUST_SIGMAS
-from acron.regional.metar.cloud_types import Clues, Sky, guess_sky
+from acron.regional.metar.cloud_types import GenusClues, ReportedSky, guess_sky
 from acron.regional.metar.report import Report
 
 _SNOW, _HAIL = {"SN", "SG", "IC"}, {"GR", "GS"}
@@ -37,7 +37,7 @@ _STEADY_TURBULENCE = 0.08
 _CLEAR_SWING_C, _WARMEST_HOUR = 5.0, 16.0  # to either side of the mean
 
 
-class Tower(NamedTuple):
+class ConvectiveCloud(NamedTuple):
     """Convective cloud that a report tells of."""
 
     distance_m: float  # 0: the station's precipitation falls from it
@@ -65,11 +65,11 @@ class Observation:
     fog_depth_m: float
     rain_mm_h: float  # from the low deck, as water
     snow_share: float  # of that
-    blown_snow_mm_h: float  # these two are as in the site's `Observed`
+    blown_snow_mm_h: float  # these two are as in the site's `ObservedForcing`
     least_snow_mm: float
     wet_bulb_shift_c: float  # makes what falls as frozen as it was seen to be
-    sky: Sky
-    tower: Tower | None
+    sky: ReportedSky
+    tower: ConvectiveCloud | None
 
     @property
     def layer_cover(self) -> float:
@@ -82,14 +82,16 @@ class Observation:
 
     @property
     def sheet_cover(self) -> float:
-        return float(overlay(*(cloud.opaque_cover if cloud else 0.0 for cloud in self.sky[1:])))
+        return float(
+            random_overlap(*(cloud.opaque_cover if cloud else 0.0 for cloud in self.sky[1:]))
+        )
 
     @property
     def upper_cover(self) -> float:
-        return float(overlay(*(cloud.cover if cloud else 0.0 for cloud in self.sky[1:])))
+        return float(random_overlap(*(cloud.cover if cloud else 0.0 for cloud in self.sky[1:])))
 
     @property
-    def closure(self) -> float:
+    def rain_deck_cover(self) -> float:
         """What falls everywhere needs cloud everywhere."""
         return float(self.rain_mm_h > 0.0)
 
@@ -127,13 +129,13 @@ def observe(
     showers = present.intensity > 0 and bool(here & {"TS", "SH", *_HAIL})
     steady = 0 if showers else present.intensity
     condensation_m = max(float(physics.condensation_level_m(air_c, dew_point_c)), 150.0)
-    clues = Clues(local_hour, pressure_hpa, condensation_m, steady, showers, "TS" in here)
+    clues = GenusClues(local_hour, pressure_hpa, condensation_m, steady, showers, "TS" in here)
     sky = guess_sky(_layers(report, present, condensation_m), clues)
 
     total_per_m = _extinction_per_m(report, here, pressure_hpa, falling_per_m)
-    murk_per_m = max(total_per_m - air_per_m - falling_per_m, 0.0)
+    dry_air_per_m = max(total_per_m - air_per_m - falling_per_m, 0.0)
     is_shallow = here & {"FG", "BR", "BL", "DR"}
-    haze_per_m = min(murk_per_m, _HAZE_OVER_FOG_PER_M if is_shallow else _THICKEST_HAZE_PER_M)
+    haze_per_m = min(dry_air_per_m, _HAZE_OVER_FOG_PER_M if is_shallow else _THICKEST_HAZE_PER_M)
     under_cloud_m = sky.low.base_m if sky.low.cover else 0.0
     return Observation(
         report=report,
@@ -148,11 +150,11 @@ def observe(
         turbulence_intensity=float(clamp(gust_share / GUST_SIGMAS, _STEADY_TURBULENCE, 1.0)),
         gust_turn_deg=0.5 * (report.wind_sector_deg or 0.0),
         haze_per_m=haze_per_m,
-        fog_per_m=murk_per_m - haze_per_m,
+        fog_per_m=dry_air_per_m - haze_per_m,
         fog_depth_m=min(_OPEN_FOG_DEPTH_M + under_cloud_m, _DEEPEST_FOG_M),
         rain_mm_h=0.0 if showers else rate_mm_h,
         snow_share=snow_share,
-        blown_snow_mm_h=_blown_snow_mm_h(report.weather, murk_per_m),
+        blown_snow_mm_h=_blown_snow_mm_h(report.weather, dry_air_per_m),
         least_snow_mm=_BLOWABLE_SNOW_MM * any(map(_RAISED_SNOW.search, report.weather)),
         wet_bulb_shift_c=shift_c,
         sky=sky,
@@ -228,10 +230,10 @@ def _rate_mm_h(
     return _rate_within(*rates_mm_h[present.intensity - 1], snow_share, room_per_m)
 
 
-def _blown_snow_mm_h(weather: tuple[str, ...], murk_per_m: float) -> float:
+def _blown_snow_mm_h(weather: tuple[str, ...], dry_air_per_m: float) -> float:
     """The rate of a snowfall that would hide as much."""
     is_blowing = any("BLSN" in group and "VC" not in group for group in weather)
-    return _rate_within(*_BLOWN_SNOW_MM_H, 1.0, murk_per_m) if is_blowing else 0.0
+    return _rate_within(*_BLOWN_SNOW_MM_H, 1.0, dry_air_per_m) if is_blowing else 0.0
 
 
 def _rate_within(
@@ -272,17 +274,17 @@ def _layers(report: Report, present: _Present, condenses_m: float) -> list[tuple
     return layers
 
 
-def _tower(report: Report, present: _Present, shower_mm_h: float) -> Tower | None:
+def _tower(report: Report, present: _Present, shower_mm_h: float) -> ConvectiveCloud | None:
     here, near, _ = present
     thunder, hail = "TS" in here | near, bool(here & _HAIL)
     is_cumulonimbus = thunder or hail or report.towers == "CB"
     if shower_mm_h:
-        return Tower(0.0, is_cumulonimbus, thunder, shower_mm_h, hail)
+        return ConvectiveCloud(0.0, is_cumulonimbus, thunder, shower_mm_h, hail)
     rain_mm_h = _RAIN_MM_H[2 if is_cumulonimbus else 1][1]
     if thunder or "SH" in near:
-        return Tower(
+        return ConvectiveCloud(
             8000.0 if "TS" in here else 13_000.0, is_cumulonimbus, thunder, rain_mm_h, hail
         )
     if report.towers:
-        return Tower(20_000.0, is_cumulonimbus, False, rain_mm_h * is_cumulonimbus, hail)
+        return ConvectiveCloud(20_000.0, is_cumulonimbus, False, rain_mm_h * is_cumulonimbus, hail)
     return None

@@ -24,12 +24,12 @@ _MOST_DATES = 32  # in one record
 Fields = list[tuple[str, "Fields | str"]]
 
 
-class Record(NamedTuple):
+class ReportRecord(NamedTuple):
     text: str  # in upper case, with one report or many
     dates: list[WrittenDate]  # in its other fields
 
 
-def records_in(text: str) -> list[Record]:
+def records_in(text: str) -> list[ReportRecord]:
     """Text of no such format is one record."""
     text = text.lstrip("\ufeff").strip()
     try:
@@ -39,7 +39,7 @@ def records_in(text: str) -> list[Record]:
             return _markup_records(text)
     except RecursionError:
         raise InputError("its records are nested too deeply") from None
-    return _table_records(text.upper()) or [Record(text.upper(), [])]
+    return _table_records(text.upper()) or [ReportRecord(text.upper(), [])]
 
 
 def _json_values(text: str) -> Iterator[object]:
@@ -61,9 +61,11 @@ def _json_fields(value: object) -> Fields | str:
     return str(value).upper()
 
 
-def _markup_records(text: str) -> list[Record]:
+def _markup_records(text: str) -> list[ReportRecord]:
     if not text.startswith("<?xml") and re.search("<(html|pre|br|p)[ >/]", text, re.I):
-        return [Record(html.unescape(re.sub("<[^<>]*>", "\n", text)).upper(), [])]  # a web page
+        return [
+            ReportRecord(html.unescape(re.sub("<[^<>]*>", "\n", text)).upper(), [])
+        ]  # a web page
     if "<!ENTITY" in text:  # a few of them can expand to gigabytes
         raise InputError("XML that declares entities is not read")
     try:
@@ -83,7 +85,7 @@ def _xml_fields(element: ElementTree.Element) -> Fields | str:
     return _folded(fields)
 
 
-def _table_records(text: str) -> list[Record]:
+def _table_records(text: str) -> list[ReportRecord]:
     """Empty unless every row from the first report on has several cells."""
     for delimiter in filter(text.__contains__, "\t;,|"):
         reader = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True)
@@ -102,7 +104,7 @@ def _table_records(text: str) -> list[Record]:
     return []
 
 
-def _records(fields: Fields, outer_dates: list[WrittenDate]) -> Iterator[Record]:
+def _records(fields: Fields, outer_dates: list[WrittenDate]) -> Iterator[ReportRecord]:
     """A report takes the dates of its own record, or failing those, of the one that holds it."""
     texts = [(name, value) for name, value in fields if isinstance(value, str)]
     reports = [(name, text) for name, text in texts if HEAD.search(text)]
@@ -110,13 +112,13 @@ def _records(fields: Fields, outer_dates: list[WrittenDate]) -> Iterator[Record]
     dates = dates_in(", ".join(others))
     dates += [] if any(date.is_sure for date in dates) else outer_dates
     if len(dict(reports)) < len(reports):  # a list of lines, in which a date stands by its report
-        yield Record("\n".join(text for _, text in texts), outer_dates[:_MOST_DATES])
+        yield ReportRecord("\n".join(text for _, text in texts), outer_dates[:_MOST_DATES])
     elif reports and len(dates) > _MOST_DATES:
         raise InputError("its dates are listed apart from its reports; give each report a record")
     else:
         for name, text in reports:
             flags = [flag for flag in ("TAF", "COR") if flag in others or name.endswith(flag)]
-            yield Record(" ".join([*flags, text]), dates)
+            yield ReportRecord(" ".join([*flags, text]), dates)
     for _, value in fields:
         if not isinstance(value, str):
             yield from _records(value, dates[: _MOST_DATES + 1])

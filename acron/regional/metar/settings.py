@@ -16,12 +16,12 @@ from pydantic import Field, field_validator
 
 from acron.core.errors import InputError
 from acron.core.files import read_limited
-from acron.core.settings import Number, Section, suggestion
+from acron.core.settings import Number, SettingsModel, suggestion
 from acron.regional.metar.airports import Airport, find_airport
 from acron.regional.metar.bulletin import (
     SAVED_HEADING,
     Bulletin,
-    Dated,
+    DatedReport,
     in_time_order,
     read_bulletin,
 )
@@ -40,13 +40,13 @@ _STALE = datetime.timedelta(hours=3)  # a station with no report so near in time
 class Reports(NamedTuple):
     """Those of one station."""
 
-    dated: tuple[Dated, ...]  # in the order of time
+    dated: tuple[DatedReport, ...]  # in the order of time
     refused: tuple[str, ...] = ()  # why others of it could not be read
     other_stations: tuple[str, ...] = ()
     fetched_s: float | None = None  # if they are live
 
 
-class MetarSettings(Section):
+class MetarSettings(SettingsModel):
     source: str = Field(min_length=1)  # reports, a file of them, or an ICAO code to fetch
     station: str | None = None  # None: that of the first report
     blend: bool = True  # the other stations of the source give the weather round them
@@ -94,7 +94,7 @@ class MetarSettings(Section):
             raise InputError(f"{self.source}: {error}" if self._is_file else str(error)) from None
 
     @cached_property
-    def neighbours(self) -> tuple[tuple[Airport, tuple[Dated, ...]], ...]:
+    def neighbours(self) -> tuple[tuple[Airport, tuple[DatedReport, ...]], ...]:
         """The nearest other airports of the source, each with its reports."""
         home = None if self.is_live or not self.blend else self.airport
         if not home:

@@ -12,11 +12,11 @@ import numpy as np
 
 from acron.core.conditions import Values
 from acron.core.units import HOUR_S
-from acron.regional.metar.bulletin import Dated
-from acron.regional.metar.observation import Observation, Tower, observe
+from acron.regional.metar.bulletin import DatedReport
+from acron.regional.metar.observation import ConvectiveCloud, Observation, observe
 from acron.site import Settings
 from acron.site.forcing import QUARTER_S
-from acron.site.forcing_series import KNOTS_A_DAY, Course, Days, Observed, daily_mean
+from acron.site.forcing_series import KNOTS_A_DAY, Days, ForcingSeries, ObservedForcing, daily_mean
 
 _WET_BEFORE_KNOTS = 8  # what falls at the start has done so for two hours
 
@@ -35,7 +35,7 @@ class Timeline:
     elevation_m: float
 
     @classmethod
-    def of(cls, reports: Sequence[Dated], site: Settings, elevation_m: float) -> Self:
+    def of(cls, reports: Sequence[DatedReport], site: Settings, elevation_m: float) -> Self:
         """Each report holds by its own time, unless that would cut the first one short."""
         knots = [
             math.floor((time - site.midnight).total_seconds() / QUARTER_S) for time, _ in reports
@@ -50,7 +50,7 @@ class Timeline:
             last = held[max(knot, knots[0] + 2)] = timeline._observe(dated, last)
         return replace(timeline, knots=tuple(held), observations=tuple(held.values()))
 
-    def then(self, dated: Dated, clock_s: float) -> Self:
+    def then(self, dated: DatedReport, clock_s: float) -> Self:
         """With a report that has just come. Nothing changes before the next knot."""
         knot = math.floor(clock_s / QUARTER_S) + 2
         kept = bisect_right(self.knots, knot - 1)
@@ -63,7 +63,7 @@ class Timeline:
         last, coming = (max(bisect_right(self.knots, at) - 1, 0) for at in (knot, knot + 1))
         return self.observations[last], self.observations[coming], since_s / QUARTER_S
 
-    def towers(self) -> Iterator[tuple[Tower, float, float]]:
+    def towers(self) -> Iterator[tuple[ConvectiveCloud, float, float]]:
         """Each run of reports of the same tower, from when to when [s] it holds in full."""
         ends = [*(knot - 1 for knot in self.knots[1:]), math.inf]
         spans = zip(self.observations, self.knots, ends, strict=True)
@@ -72,7 +72,7 @@ class Timeline:
                 run = list(grouped)
                 yield tower, run[0][1] * QUARTER_S, run[-1][2] * QUARTER_S
 
-    def course(self, days: Days) -> Course:
+    def series(self, days: Days) -> ForcingSeries:
         """The site's `Source`."""
         knots = days.since_start * KNOTS_A_DAY + np.arange(KNOTS_A_DAY)
         holding = np.maximum(np.searchsorted(self.knots, knots, "right") - 1, 0)
@@ -82,18 +82,18 @@ class Timeline:
 
         air_c = column("air_c")
         same_names = "dew_point_c sea_level_pressure_hpa cover wind_mps wind_from_deg rain_mm_h"
-        return Course(
+        return ForcingSeries(
             low_c=air_c.min(axis=1, keepdims=True),
             high_c=air_c.max(axis=1, keepdims=True),
             air_c=air_c,
             mean_air_c=daily_mean(column("mean_air_c")),
             warmth=0.0,
-            closure=column("closure"),
+            rain_deck_cover=column("rain_deck_cover"),
             layer_cover=column("layer_cover"),
-            observed=Observed._make(map(column, Observed._fields)),
+            observed=ObservedForcing._make(map(column, ObservedForcing._fields)),
             **{name: column(name) for name in same_names.split()},
         )
 
-    def _observe(self, dated: Dated, last: Observation | None) -> Observation:
+    def _observe(self, dated: DatedReport, last: Observation | None) -> Observation:
         local_hour = (dated.time - self.midnight).total_seconds() / HOUR_S % 24.0
         return observe(dated.report, local_hour, self.elevation_m, last)

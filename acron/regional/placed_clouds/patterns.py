@@ -16,7 +16,7 @@ from acron.regional.placed_clouds.settings import (
     Barrier,
     Cirrus,
     Cloudbox,
-    Layer,
+    PlacedLayer,
     Shaped,
     Single,
     Streak,
@@ -26,7 +26,7 @@ from acron.regional.wind.orographic import share_in_reach, wave_grids
 from acron.terrain import Terrain
 from acron.terrain.farmland.relief import bilinear
 
-Place = tuple[float, float]
+MapPoint = tuple[float, float]
 
 _FOLLOWS_WITHIN_M = 305.0  # of the ground: a heap this low rises with it in full
 _SMALL = 0.6  # an edge's clouds, against the core's
@@ -41,7 +41,7 @@ _TUFT_SHARE = 0.42
 _LENS_STEPS = 110  # across the square
 
 
-class Wind(NamedTuple):
+class ShapingWind(NamedTuple):
     """At the clouds' height, when they are placed."""
 
     from_deg: float
@@ -59,7 +59,7 @@ class Puffs(NamedTuple):
     depth_m: Floats
 
 
-def base_of(placement: Shaped, terrain: Terrain, middle_m: Place) -> float:
+def base_of(placement: Shaped, terrain: Terrain, middle_m: MapPoint) -> float:
     """Above the sea. Heaps go by the land's lowest fifth, so that a gorge does not draw them down.
 
     Near the ground they also rise with it, as far as its median. Layers keep to the lowlands.
@@ -67,7 +67,7 @@ def base_of(placement: Shaped, terrain: Terrain, middle_m: Place) -> float:
     if placement.base_m is not None:
         return placement.base_m
     levels, form = terrain.presample(*middle_m), placement.form
-    if not form.heaped:
+    if not form.cumuliform:
         return 0.5 * (levels.lowest_m + levels.low_m) + form.above_ground_m
     ground_m, base_m = terrain.height_m(*middle_m), levels.low_m + form.above_ground_m
     rise_m = clamp(ground_m, levels.low_m, levels.median_m) - levels.low_m
@@ -101,7 +101,7 @@ def streak(grid: Streak, seed: int) -> Puffs:
     return _puffs(x_m, y_m, astray_m[2], scale * grid.form.radius_m, scale * grid.form.depth_m)
 
 
-def layer(sheet: Layer, seed: int) -> Puffs:
+def layer(sheet: PlacedLayer, seed: int) -> Puffs:
     form, (long_m, wide_m) = sheet.form, sheet.radii_m
     wanted = max(_LAYER_CLOUDS_PER_M2 * sheet.density * math.pi * long_m * wide_m, 1.0)
     count = min(round(wanted), MOST_CLOUDS)
@@ -158,7 +158,7 @@ def cloudbox(box: Cloudbox, seed: int) -> Puffs:
     return _puffs(*np.hstack(parts))
 
 
-def barrier(bank: Barrier, seed: int, terrain: Terrain, at_m: Vector, wind: Wind) -> Puffs:
+def barrier(bank: Barrier, seed: int, terrain: Terrain, at_m: Vector, wind: ShapingWind) -> Puffs:
     """A place below the base is taken the more readily, the sooner the wind meets higher land."""
     steps_m = bank.reach_m * np.arange(_BARRIER_SAMPLES + 1) / _BARRIER_SAMPLES
     from_deg = wind.from_deg if bank.from_deg is None else bank.from_deg
@@ -185,7 +185,7 @@ def barrier(bank: Barrier, seed: int, terrain: Terrain, at_m: Vector, wind: Wind
     return _puffs(x_m, y_m, 0, scale * bank.radius_m, depth_m)
 
 
-def lenses(clouds: WaveClouds, terrain: Terrain, middle_m: Place, wind: Wind) -> Puffs:
+def lenses(clouds: WaveClouds, terrain: Terrain, middle_m: MapPoint, wind: ShapingWind) -> Puffs:
     """Cloud where the waves lift the air most, thickest along each crest."""
     crests_m = wave_grids(terrain, wind.wavelength_m, (wind.from_deg + 180.0) % 360.0)[1]
     across_m = np.linspace(-0.5, 0.5, _LENS_STEPS) * clouds.size_m

@@ -12,23 +12,23 @@ from pydantic import Field
 from acron.atmosphere import Hero
 from acron.atmosphere.ice_clouds.density_grid import IceCloud
 from acron.core.errors import InputError
-from acron.core.intervals import Span
+from acron.core.intervals import Interval
 from acron.core.random import stream
 from acron.core.settings import Bearing, Number
 from acron.physics.wind import from_deg
 from acron.regional.convection.population import TRAIL_STEP_S
-from acron.regional.convection.sampling import Square
-from acron.regional.placed_clouds.patterns import Place, Wind
+from acron.regional.convection.sampling import ConvectiveArea
+from acron.regional.placed_clouds.patterns import MapPoint, ShapingWind
 from acron.regional.placed_clouds.settings import (
     Barrier,
     ConvectiveField,
-    Layer,
+    PlacedLayer,
     Placement,
     Shaped,
     WaveClouds,
 )
 from acron.regional.placed_clouds.voxels import placed_cloud
-from acron.regional.precipitation import Shower
+from acron.regional.precipitation import LayerRain
 from acron.regional.terrain_following import BaseFollowing, base_rise_m
 from acron.regional.wind.advection import Drift
 from acron.regional.wind.field import LiftSettings
@@ -49,55 +49,57 @@ class AddedClouds:
     drift_m: Drift
     from_deg: Bearing
     wavelength_m: Annotated[Number, Field(ge=WAVELENGTHS_M[0], le=WAVELENGTHS_M[1])]
-    forms: Span
+    forms: Interval
 
-    def standing(self, site: Settings, terrain: Terrain, lift: LiftSettings) -> "Standing":
-        wind = Wind(self.from_deg, lift.wavelength_m or self.wavelength_m, bool(lift.wavelength_m))
-        return Standing.of(self.placement, site, terrain, wind, self.drift_m)
+    def placed_cloud(self, site: Settings, terrain: Terrain, lift: LiftSettings) -> "PlacedCloud":
+        wind = ShapingWind(
+            self.from_deg, lift.wavelength_m or self.wavelength_m, bool(lift.wavelength_m)
+        )
+        return PlacedCloud.of(self.placement, site, terrain, wind, self.drift_m)
 
 
-class Recipe(NamedTuple):
+class VoxelKey(NamedTuple):
     """All that decides a placement's voxels."""
 
     placement: Shaped
-    middle_m: Place
+    middle_m: MapPoint
     seed: int
     terrain: Terrain
-    wind: Wind
+    wind: ShapingWind
 
     @classmethod
-    def of(cls, placement: Shaped, site: Settings, terrain: Terrain, wind: Wind) -> Self:
+    def of(cls, placement: Shaped, site: Settings, terrain: Terrain, wind: ShapingWind) -> Self:
         """`site` is the one that its place counts from."""
         middle_m, seed = placement.place_m(site), placement.seed
         if seed is None:
             seed = int(stream(site.seed, f"{placement.kind} {middle_m[0]:.0f} {middle_m[1]:.0f}"))
-        shaping = wind if _takes_the_wind(placement) else Wind(0.0, 0.0)
+        shaping = wind if _takes_the_wind(placement) else ShapingWind(0.0, 0.0)
         return cls(placement, middle_m, seed, terrain, shaping)
 
 
 @dataclass(frozen=True, eq=False)
-class Built:
-    recipe: Recipe
+class CloudVoxels:
+    key: VoxelKey
     cloud: Hero | IceCloud | None
     refusal: str = ""  # why it has none
 
 
-_in_use: WeakValueDictionary[Recipe, Built] = WeakValueDictionary()
+_in_use: WeakValueDictionary[VoxelKey, CloudVoxels] = WeakValueDictionary()
 
 
-def _built(recipe: Recipe) -> Built:
+def _built(key: VoxelKey) -> CloudVoxels:
     """The same voxels for as long as anything holds them, so that no command builds them again."""
-    if built := _in_use.get(recipe):
+    if built := _in_use.get(key):
         return built
     try:
-        built = Built(recipe, placed_cloud(*recipe))
+        built = CloudVoxels(key, placed_cloud(*key))
     except InputError as error:
-        built = Built(recipe, None, str(error))
-    return _in_use.setdefault(recipe, built)
+        built = CloudVoxels(key, None, str(error))
+    return _in_use.setdefault(key, built)
 
 
 def rains(placement: Placement) -> bool:
-    return isinstance(placement, Layer) and placement.rain_mm_h > 0.0
+    return isinstance(placement, PlacedLayer) and placement.rain_mm_h > 0.0
 
 
 def _takes_the_wind(placement: Shaped | ConvectiveField) -> bool:
@@ -107,22 +109,27 @@ def _takes_the_wind(placement: Shaped | ConvectiveField) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class PlacedCloud:
     """A placement in a world."""
 
     placement: Placement
-    middle_m: Place
+    middle_m: MapPoint
     drift_m: Drift  # of the air, when it was placed
-    built: Built | None  # a convective field has no voxels
+    built: CloudVoxels | None  # a convective field has no voxels
     risen_m: float = 0.0
 
     @classmethod
     def of(
-        cls, placement: Placement, site: Settings, terrain: Terrain, wind: Wind, drift_m: Drift
+        cls,
+        placement: Placement,
+        site: Settings,
+        terrain: Terrain,
+        wind: ShapingWind,
+        drift_m: Drift,
     ) -> Self:
         built = None
         if isinstance(placement, Shaped):
-            built = _built(Recipe.of(placement, site, terrain, wind))
+            built = _built(VoxelKey.of(placement, site, terrain, wind))
         return cls(placement, placement.place_m(site), drift_m, built)
 
     @property
@@ -138,8 +145,8 @@ class Standing:
         """
         if not (self.built and self.turns):
             return [(1.0, self)]
-        recipe, share = self.built.recipe, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
-        coming, last = (_in_wind(recipe, wind_mps) for wind_mps in late_mps)
+        key, share = self.built.key, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
+        coming, last = (_in_wind(key, wind_mps) for wind_mps in late_mps)
         parts = [(1.0, last)]
         if coming != last:
             parts = [(min(2.0 - 2.0 * share, 1.0), last), (min(2.0 * share, 1.0), coming)]
@@ -150,7 +157,10 @@ class Standing:
         placement, hero = self.placement, self._hero
         if not (following and hero and isinstance(placement, Shaped) and placement.base_m is None):
             return self
-        form = hero.origin_m[2] + hero.scale * hero.shape.floor_m, float(not placement.form.heaped)
+        form = (
+            hero.origin_m[2] + hero.scale * hero.shape.floor_m,
+            float(not placement.form.cumuliform),
+        )
         now_m = np.add(self.middle_m, self._moved_m(offset_m)).tolist()
         rises_m = [base_rise_m(following, x_m, y_m, *form) for x_m, y_m in (self.middle_m, now_m)]
         return replace(self, risen_m=float(rises_m[1] - rises_m[0]))
@@ -170,22 +180,22 @@ class Standing:
         (x_m, y_m, z_m), (east_m, north_m) = cloud.middle_m, self._moved_m(offset_m)
         return [replace(cloud, middle_m=(x_m + east_m, y_m + north_m, z_m), strength=share)]
 
-    def squares(self, share: float) -> list[Square]:
+    def squares(self, share: float) -> list[ConvectiveArea]:
         field = self.placement
         if not isinstance(field, ConvectiveField):
             return []
-        return [Square(*self.middle_m, 0.5 * field.size_m, share * field.strength)]
+        return [ConvectiveArea(*self.middle_m, 0.5 * field.size_m, share * field.strength)]
 
-    def showers(self, share: float, offset_m: Drift) -> list[Shower]:
+    def layer_rains(self, share: float, offset_m: Drift) -> list[LayerRain]:
         layer, hero = self.placement, self._hero
-        if not (isinstance(layer, Layer) and hero and share * layer.rain_mm_h > 0.0):
+        if not (isinstance(layer, PlacedLayer) and hero and share * layer.rain_mm_h > 0.0):
             return []
         (x_m, y_m), (east_m, north_m) = self.middle_m, self._moved_m(offset_m)
         base_m = hero.origin_m[2] + hero.scale * hero.shape.floor_m + self.risen_m
         bearing, rain_mm_h = math.radians(layer.bearing_deg), share * layer.rain_mm_h
         length_m, width_m = ((1.0 - layer.edge) * radius_m for radius_m in layer.radii_m)
         core = math.sin(bearing), math.cos(bearing), length_m, width_m
-        return [Shower(x_m + east_m, y_m + north_m, *core, rain_mm_h, base_m)]
+        return [LayerRain(x_m + east_m, y_m + north_m, *core, rain_mm_h, base_m)]
 
     @property
     def _hero(self) -> Hero | None:
@@ -206,20 +216,20 @@ class Standing:
         return drifts * (offset_m[0] - self.drift_m[0]), drifts * (offset_m[1] - self.drift_m[1])
 
 
-def _in_wind(recipe: Recipe, wind_mps: complex) -> Recipe:
+def _in_wind(key: VoxelKey, wind_mps: complex) -> VoxelKey:
     """Turned and stretched by whole steps to a wind at the clouds' height, unless it is calm."""
-    wind = recipe.wind
+    wind = key.wind
     if abs(wind_mps) <= _CALM_MPS:
-        return recipe
+        return key
     turns = math.ceil((from_deg(wind_mps) - wind.from_deg) / _TURN_STEP_DEG - _ROUNDS_UP_FROM)
     wind = wind._replace(from_deg=wind.from_deg + _TURN_STEP_DEG * turns % 360.0)
-    if isinstance(recipe.placement, WaveClouds) and not wind.is_wavelength_given:
+    if isinstance(key.placement, WaveClouds) and not wind.is_wavelength_given:
         steps = round(math.log(wavelength_m(abs(wind_mps)) / wind.wavelength_m, WAVELENGTH_RATIO))
         wind = wind._replace(wavelength_m=wind.wavelength_m * WAVELENGTH_RATIO**steps)
-    return recipe._replace(wind=wind)
+    return key._replace(wind=wind)
 
 
-def shaping_wind(aloft_mps: complex, lift: LiftSettings) -> Wind:
+def shaping_wind(aloft_mps: complex, lift: LiftSettings) -> ShapingWind:
     """As it shapes clouds, from the wind at their height."""
     length_m = lift.wavelength_m or wavelength_m(abs(aloft_mps))
-    return Wind(float(from_deg(aloft_mps)), length_m, bool(lift.wavelength_m))
+    return ShapingWind(float(from_deg(aloft_mps)), length_m, bool(lift.wavelength_m))

@@ -15,7 +15,7 @@ from acron.core.settings import (
     split,
     suggestion,
 )
-from acron.regional.position import Placed
+from acron.regional.position import PositionSettings
 from acron.site.thermal_cover import MOST_STRENGTH
 
 _CONTRAIL_ABOVE_GROUND_M = 10_000.0
@@ -24,14 +24,14 @@ MOST_CLOUDS = 4000  # in one placement
 WIDEST_M = 60_000.0
 
 
-class Form(NamedTuple):
+class CloudForm(NamedTuple):
     radius_m: float
     depth_m: float
     above_ground_m: float
-    heaped: bool  # or else layered
+    cumuliform: bool  # or else layered
 
 
-Genus = Literal[
+PlacedGenus = Literal[
     "cumulus",
     "congestus",
     "stratocumulus",
@@ -41,26 +41,26 @@ Genus = Literal[
     "fog",
     "cirrus",
 ]
-FORMS: dict[Genus, Form] = {
-    "cumulus": Form(550.0, 600.0, 1200.0, True),
-    "congestus": Form(1100.0, 2000.0, 1200.0, True),
-    "stratocumulus": Form(750.0, 500.0, 1000.0, True),
-    "stratus": Form(1000.0, 450.0, 400.0, False),
-    "nimbostratus": Form(1300.0, 1000.0, 700.0, False),
-    "altocumulus": Form(400.0, 300.0, 3500.0, False),
-    "fog": Form(700.0, 200.0, 0.0, False),
-    "cirrus": Form(500.0, 1600.0, 7500.0, False),
+FORMS: dict[PlacedGenus, CloudForm] = {
+    "cumulus": CloudForm(550.0, 600.0, 1200.0, True),
+    "congestus": CloudForm(1100.0, 2000.0, 1200.0, True),
+    "stratocumulus": CloudForm(750.0, 500.0, 1000.0, True),
+    "stratus": CloudForm(1000.0, 450.0, 400.0, False),
+    "nimbostratus": CloudForm(1300.0, 1000.0, 700.0, False),
+    "altocumulus": CloudForm(400.0, 300.0, 3500.0, False),
+    "fog": CloudForm(700.0, 200.0, 0.0, False),
+    "cirrus": CloudForm(500.0, 1600.0, 7500.0, False),
 }
 
 _Item = TypeVar("_Item")
 Pair = Annotated[tuple[_Item, _Item], BeforeValidator(split)]
-Triple = Annotated[tuple[_Item, _Item, _Item], BeforeValidator(split)]
+BoxSize = Annotated[tuple[_Item, _Item, _Item], BeforeValidator(split)]
 Length = Annotated[Number, Field(ge=200, le=WIDEST_M)]
 Scatter = Annotated[Number, Field(ge=0, le=WIDEST_M / 2)]
-Count = Annotated[Whole, Field(ge=1, le=MOST_CLOUDS)]
+CloudCount = Annotated[Whole, Field(ge=1, le=MOST_CLOUDS)]
 
 
-class _Kind(Placed):
+class _Kind(PositionSettings):
     kind: str
 
     def model_post_init(self, _: Any, /) -> None:
@@ -80,13 +80,13 @@ class Shaped(_Kind):
 
     base_m: Number | None = Field(default=None, ge=-500, le=12_000)  # None: by the terrain
     above_ground_m: Number | None = Field(default=None, ge=0, le=12_000)  # None: by the genus
-    genus: Genus = "cumulus"
+    genus: PlacedGenus = "cumulus"
     depth_m: Number | None = Field(default=None, ge=100, le=5000)  # None: by the genus
     drifts: bool = True
     seed: Whole | None = Field(default=None, ge=0, lt=2**64)  # None: from the site's
 
     @property
-    def form(self) -> Form:
+    def form(self) -> CloudForm:
         usual = FORMS[self.genus]
         above_m = usual.above_ground_m if self.above_ground_m is None else self.above_ground_m
         return usual._replace(depth_m=self.depth_m or usual.depth_m, above_ground_m=above_m)
@@ -108,11 +108,11 @@ class Streak(Shaped):
 
     kind: Literal["streak"] = "streak"
     bearing_deg: Bearing = 0.0
-    counts: Pair[Count] = (10, 3)
+    counts: Pair[CloudCount] = (10, 3)
     spacing_m: Pair[Scatter] = (1500.0, 1500.0)
     edges: Pair[Annotated[Number, Field(ge=0, le=0.5)]] = (0.2, 0.2)  # borders of small clouds
     taper: Number = Field(default=1.0, ge=0, le=10)  # the far end's width over the near end's
-    scatter_m: Triple[Scatter] = (300.0, 300.0, 0.0)  # the third is up and down
+    scatter_m: BoxSize[Scatter] = (300.0, 300.0, 0.0)  # the third is up and down
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
@@ -132,10 +132,10 @@ class Barrier(Shaped):
     """Cloud that banks up where the wind meets land higher than its base."""
 
     kind: Literal["barrier"] = "barrier"
-    genus: Genus = "stratocumulus"
+    genus: PlacedGenus = "stratocumulus"
     drifts: bool = False
     size_m: Number = Field(default=20_000.0, ge=1000, le=WIDEST_M)
-    count: Count = 500
+    count: CloudCount = 500
     reach_m: Number = Field(default=3000.0, ge=100, le=30_000)  # upwind of the barrier
     radius_m: Number = Field(default=350.0, ge=100, le=5000)
     from_deg: Bearing | None = None  # None: the wind's
@@ -145,17 +145,17 @@ class WaveClouds(Shaped):
     """Lenses on the crests of the lee waves."""
 
     kind: Literal["wave"] = "wave"
-    genus: Genus = "altocumulus"
+    genus: PlacedGenus = "altocumulus"
     depth_m: Number | None = Field(default=300.0, ge=100, le=5000)
     drifts: bool = False
     size_m: Number = Field(default=40_000.0, ge=5000, le=WIDEST_M)
 
 
-class Layer(Shaped):
+class PlacedLayer(Shaped):
     """An ellipse of cloud with a ragged edge, and the rain from its core."""
 
     kind: Literal["layer"] = "layer"
-    genus: Genus = "stratus"
+    genus: PlacedGenus = "stratus"
     bearing_deg: Bearing = 0.0
     radii_m: Pair[Annotated[Number, Field(ge=500, le=WIDEST_M / 2)]] = (8000.0, 5000.0)
     density: Number = Field(default=1.0, ge=0.05, le=3)
@@ -207,13 +207,21 @@ class Contrail(Shaped):
     depth_m: Number | None = Field(default=300.0, ge=100, le=5000)
 
     @property
-    def form(self) -> Form:
+    def form(self) -> CloudForm:
         above_m = _CONTRAIL_ABOVE_GROUND_M if self.above_ground_m is None else self.above_ground_m
         return super().form._replace(above_ground_m=above_m)
 
 
 AnyPlacement = (
-    Single | Streak | ConvectiveField | Barrier | WaveClouds | Layer | Cloudbox | Cirrus | Contrail
+    Single
+    | Streak
+    | ConvectiveField
+    | Barrier
+    | WaveClouds
+    | PlacedLayer
+    | Cloudbox
+    | Cirrus
+    | Contrail
 )
 _KINDS: dict[str, type[AnyPlacement]] = {
     kind.model_fields["kind"].default: kind for kind in AnyPlacement.__args__

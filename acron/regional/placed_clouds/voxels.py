@@ -14,13 +14,13 @@ from acron.core.conditions import Vector
 from acron.core.interpolation import mix
 from acron.core.random import uniforms
 from acron.regional.placed_clouds import patterns as patterns
-from acron.regional.placed_clouds.patterns import Place, Puffs
+from acron.regional.placed_clouds.patterns import MapPoint, Puffs
 from acron.regional.placed_clouds.settings import (
     Barrier,
     Cirrus,
     Cloudbox,
     Contrail,
-    Layer,
+    PlacedLayer,
     Shaped,
     Single,
     Streak,
@@ -48,7 +48,7 @@ _HEAPED, _LAYERED, _SMOOTH = Finish(0.65, 0.06, 0.0), Finish(0.9, 0.1, 0.0), Fin
 
 
 def placed_puffs(
-    placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
+    placement: Shaped, middle_m: MapPoint, seed: int, terrain: Terrain, wind: patterns.ShapingWind
 ) -> Puffs:
     """It is an `InputError` if they need a hill, and find none."""
     match placement:
@@ -56,7 +56,7 @@ def placed_puffs(
             return patterns.single(placement)
         case Streak():
             return patterns.streak(placement, seed)
-        case Layer():
+        case PlacedLayer():
             return patterns.layer(placement, seed)
         case Cloudbox():
             return patterns.cloudbox(placement, seed)
@@ -70,7 +70,7 @@ def placed_puffs(
 
 
 def placed_cloud(
-    placement: Shaped, middle_m: Place, seed: int, terrain: Terrain, wind: patterns.Wind
+    placement: Shaped, middle_m: MapPoint, seed: int, terrain: Terrain, wind: patterns.ShapingWind
 ) -> Hero | IceCloud:
     """The clouds of a placement, where they are placed."""
     at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
@@ -81,12 +81,12 @@ def placed_cloud(
     puffs = placed_puffs(placement, middle_m, seed, terrain, wind)
     if placement.genus == "cirrus":
         return _as_cirrus(puffs, getattr(placement, "bearing_deg", 0.0), seed, at_m)
-    finish = _HEAPED if placement.form.heaped else _LAYERED
+    finish = _HEAPED if placement.form.cumuliform else _LAYERED
     if isinstance(placement, WaveClouds):
         finish = _SMOOTH
     thinnest_m = float(np.percentile(np.minimum(puffs.radius_m, puffs.depth_m), 70))
     edge_m = min(finish.edge_share * thinnest_m, _WIDEST_EDGE_M)
-    balls = _lumps(puffs) if isinstance(placement, Cloudbox | WaveClouds) else _heaps(puffs, seed)
+    balls = _lumps(puffs) if isinstance(placement, Cloudbox | WaveClouds) else _cumuli(puffs, seed)
     balls[:, 3:] += _ERODED_SHARE * edge_m
     lowest_m = 0.0 if finish is _SMOOTH else float(puffs.z_m.min())
     return _voxelised(balls, lowest_m, edge_m, finish, at_m)
@@ -108,7 +108,7 @@ def _lumps(puffs: Puffs) -> Floats:
     return np.stack([x_m, y_m, z_m + 0.3 * depth_m, radius_m, radius_m, 0.7 * depth_m], axis=1)
 
 
-def _heaps(puffs: Puffs, seed: int) -> Floats:
+def _cumuli(puffs: Puffs, seed: int) -> Floats:
     """Likewise, but a broad body for each, and turrets up its sides to its top."""
     x_m, y_m, z_m, radius_m, depth_m = puffs
     turrets = min(_TURRETS * math.ceil(np.max(depth_m / radius_m)), _MOST_TURRETS // len(x_m))

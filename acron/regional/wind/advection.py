@@ -13,30 +13,37 @@ from acron.regional.convection.population import TRAIL_KNOTS, TRAIL_STEP_S
 from acron.site import Background
 from acron.upper_air.wind import deck_ratio
 
-MOST_RUN_M = 1e14  # ten times what a storm's wind covers in the clock's range
-Run = Annotated[Number, Field(ge=-MOST_RUN_M, le=MOST_RUN_M)]
-Drift = tuple[Run, Run]  # how far the air has gone, east and north
-Row = tuple[float, float, float]  # `sim_s`, and the steering wind's run east and north
+MOST_DISPLACEMENT_M = 1e14  # ten times what a storm's wind covers in the clock's range
+Displacement = Annotated[Number, Field(ge=-MOST_DISPLACEMENT_M, le=MOST_DISPLACEMENT_M)]
+Drift = tuple[Displacement, Displacement]  # how far the air has gone, east and north
+HistoryRow = tuple[float, float, float]  # `sim_s`, and the steering wind's run east and north
 
 _KNOTS_AGO_S = TRAIL_STEP_S * np.arange(TRAIL_KNOTS)
 _KEPT_S = TRAIL_STEP_S * TRAIL_KNOTS
 _FINEST_S = 4.0  # a slider that is dragged turns the wind in every frame
 _SAME_MPS = 1e-4
 KEPT_TICKS = 6
-_IDLE_FIELDS = ["sim_s", "clock_s", "open_wind_mps", "open_wind_from_deg"]
+_IDLE_FIELDS = ["sim_s", "clock_s", "ambient_wind_mps", "ambient_wind_from_deg"]
 
 
-class DriftLog:
+class AdvectionHistory:
     """The corners of the run over a thermal's life. A steady wind leaves only its two ends."""
 
-    def __init__(self, rows: list[Row] | None = None) -> None:
+    def __init__(self, rows: list[HistoryRow] | None = None) -> None:
         self._rows = np.array(rows or [], np.float64).reshape(-1, 3)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[HistoryRow]:
         return [(sim_s, east_m, north_m) for sim_s, east_m, north_m in self._rows.tolist()]
 
-    def follow(self, reports: Records) -> None:
-        new = np.stack([reports["sim_s"], reports["run_east_m"], reports["run_north_m"]], axis=1)
+    def follow(self, diagnostics_table: Records) -> None:
+        new = np.stack(
+            [
+                diagnostics_table["sim_s"],
+                diagnostics_table["displacement_east_m"],
+                diagnostics_table["displacement_north_m"],
+            ],
+            axis=1,
+        )
         rows = np.vstack([self._rows, new])
         if (at_start := rows[:, 0] == 0.0).any():  # the site counts its run afresh from there
             rows[rows[:, 0] < 0.0, 1:] -= rows[at_start.argmax(), 1:]
@@ -51,22 +58,26 @@ class DriftLog:
 
     def trail_m(self, sim_s: float, now: Background) -> Floats:
         """`Day.trail_m`."""
-        rows = np.vstack([self._rows, (sim_s, now.run_east_m, now.run_north_m)])
+        rows = np.vstack([self._rows, (sim_s, now.displacement_east_m, now.displacement_north_m)])
         times_s = np.append(sim_s, sim_s // TRAIL_STEP_S * TRAIL_STEP_S - _KNOTS_AGO_S)
         east_m, north_m = (np.interp(times_s, rows[:, 0], run_m) for run_m in rows.T[1:])
         drift_m = deck_ratio(now.hemisphere) * (east_m + 1j * north_m)
         return np.stack([drift_m.real, drift_m.imag], axis=1)
 
 
-class IdleWindLog:
+class UnadvectedWindHistory:
     """The wind that carried nothing at the last few ticks, and so left no trail."""
 
-    def __init__(self, rows: Sequence[Row] = ()) -> None:
+    def __init__(self, rows: Sequence[HistoryRow] = ()) -> None:
         self.rows = list(rows)  # `sim_s`, east and north
 
-    def follow(self, reports: Records, idle_mps: Callable[[float, float, float], complex]) -> None:
+    def follow(
+        self, diagnostics_table: Records, idle_mps: Callable[[float, float, float], complex]
+    ) -> None:
         """`idle_mps` takes the clock, and the open wind's speed and bearing."""
-        ticks = reports[(reports["clock_s"] % TICK_S == 0.0) & (reports["spell_s"] > 0.0)]
+        ticks = diagnostics_table[
+            (diagnostics_table["clock_s"] % TICK_S == 0.0) & (diagnostics_table["interval_s"] > 0.0)
+        ]
         for sim_s, *moment in ticks[_IDLE_FIELDS][-KEPT_TICKS:].tolist():
             wind_mps = idle_mps(*moment)
             self.rows = [*self.rows, (sim_s, wind_mps.real, wind_mps.imag)][-KEPT_TICKS:]

@@ -12,9 +12,9 @@ from acron.core.arrays import Floats
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula, kernel
 from acron.core.random import uniform
-from acron.core.settings import Bearing, Number, Section, SettingsError
+from acron.core.settings import Bearing, Number, SettingsError, SettingsModel
 from acron.core.units import FOOT_M, KNOT_MPS
-from acron.regional.position import Placed
+from acron.regional.position import PositionSettings
 from acron.site import Settings
 
 REPORTED_AT_M = 10.0
@@ -39,31 +39,33 @@ _USUAL = np.array(
 ) * (1000 * FOOT_M, 1.0, KNOT_MPS, math.pi / 180.0)
 
 Speed = Annotated[Number, Field(ge=0, le=150)]
-Level = tuple[Annotated[Number, Field(ge=-500, le=100_000)], Speed, Bearing]
+WindLevel = tuple[Annotated[Number, Field(ge=-500, le=100_000)], Speed, Bearing]
 
 
-def _rising(levels: tuple[Level, ...]) -> tuple[Level, ...]:
+def _rising(levels: tuple[WindLevel, ...]) -> tuple[WindLevel, ...]:
     if any(lower[0] >= upper[0] for lower, upper in pairwise(levels)):
         raise ValueError("should rise; each is [height_m, speed_mps, from_deg]")
     return levels
 
 
-Levels = Annotated[tuple[Level, ...], Field(min_length=1, max_length=32), AfterValidator(_rising)]
+WindLevels = Annotated[
+    tuple[WindLevel, ...], Field(min_length=1, max_length=32), AfterValidator(_rising)
+]
 
 
-class Waypoint(Placed):
+class Waypoint(PositionSettings):
     """The wind's profile over a place."""
 
-    levels: Levels
+    levels: WindLevels
 
 
-class WindSettings(Section):
+class WindSettings(SettingsModel):
     """docs/local-weather.md has a table."""
 
     model: Literal["constant", "tile", "aloft", "waypoints"] | None = None  # None: by the rest
     speed_mps: Speed | None = None  # above the boundary layer; None: from the wind at 10 m
     from_deg: Bearing | None = None
-    levels: Levels | None = None
+    levels: WindLevels | None = None
     waypoints: tuple[Waypoint, ...] = Field(default=(), max_length=64)
     terrain: bool = True  # shapes the boundary layer
     gust_hz: Number = Field(default=0.3, gt=0, le=5)
@@ -248,7 +250,7 @@ def gusts_at_site(gusts: Gusts, clocks_s: Floats) -> Floats:
     return out
 
 
-class LiftSettings(Section):
+class LiftSettings(SettingsModel):
     """What hills do to the wind."""
 
     ridge: bool = False

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from acron.core.arrays import Records
-from acron.core.jit.kernels import lean_kernel
-from acron.regional.sample_state import Filler
+from acron.core.jit.kernels import noalloc_kernel
+from acron.regional.sample_state import SampleStage
 from acron.regional.wind.field import LiftSettings
 from acron.regional.wind.orographic import (
     Waves,
@@ -21,7 +21,7 @@ from acron.terrain.land import Heights
 
 
 @dataclass(frozen=True, eq=False)
-class Hills:
+class OrographicLift:
     terrain: Terrain
     ridge_share: float
     wavelengths_m: tuple[tuple[float, float], ...]  # each after its weight in a blend
@@ -30,7 +30,7 @@ class Hills:
     @classmethod
     def of(
         cls, tables: Sequence[tuple[float, LiftSettings]], terrain: Terrain, wind_mps: complex
-    ) -> "Hills | None":
+    ) -> "OrographicLift | None":
         """None where no `[lift]` table asks for either."""
         if not any(table.ridge or table.wave for _, table in tables):
             return None
@@ -46,32 +46,37 @@ class Hills:
         ridge_share = sum(weight for weight, table in tables if table.ridge)
         return cls(terrain, ridge_share, lengths_m, wind_mps)
 
-    def fillers(self) -> list[Filler]:
+    def stages(self) -> list[SampleStage]:
         """For spots that have their level wind."""
         wind_mps = self.wind_mps.real, self.wind_mps.imag
-        fillers: list[Filler] = [
+        stages: list[SampleStage] = [
             partial(_add_wave_lift, waves_in(self.terrain, length_m, *wind_mps), float(weight))
             for weight, length_m in self.wavelengths_m
         ]
         if self.ridge_share:
-            fillers.append(partial(_add_ridge_lift, self.terrain.heights, self.ridge_share))
-        return fillers
+            stages.append(partial(_add_ridge_lift, self.terrain.heights, self.ridge_share))
+        return stages
 
 
-@lean_kernel
-def _add_ridge_lift(heights: Heights, share: float, spots: Records) -> None:
-    for at in range(spots.size):
-        spot = spots[at]
+@noalloc_kernel
+def _add_ridge_lift(heights: Heights, share: float, samples: Records) -> None:
+    for at in range(samples.size):
+        sample = samples[at]
         up_mps, turbulence = ridge_lift(
-            heights, spot.x_m, spot.y_m, spot.above_ground_m, spot.east_mps, spot.north_mps
+            heights,
+            sample.x_m,
+            sample.y_m,
+            sample.above_ground_m,
+            sample.east_mps,
+            sample.north_mps,
         )
-        spot.up_mps += share * up_mps
-        spot.turbulence += share * turbulence
+        sample.up_mps += share * up_mps
+        sample.turbulence += share * turbulence
 
 
-@lean_kernel
-def _add_wave_lift(waves: Waves, share: float, spots: Records) -> None:
-    for at in range(spots.size):
-        spot = spots[at]
-        up_mps = wave_lift(waves, spot.x_m, spot.y_m, spot.altitude_m, spot.above_ground_m)
-        spot.up_mps += share * up_mps
+@noalloc_kernel
+def _add_wave_lift(waves: Waves, share: float, samples: Records) -> None:
+    for at in range(samples.size):
+        sample = samples[at]
+        up_mps = wave_lift(waves, sample.x_m, sample.y_m, sample.altitude_m, sample.above_ground_m)
+        sample.up_mps += share * up_mps

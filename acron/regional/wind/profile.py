@@ -6,7 +6,7 @@ from acron import physics
 from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats, Record, Records
 from acron.core.interpolation import mix, smoothstep
-from acron.core.jit.kernels import formula, lean_kernel
+from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.storms.draughts import (
     _REACH_RADII,
     _stir,
@@ -18,32 +18,36 @@ _OUTFLOW_THINS_M = (300.0, 1200.0)  # above the ground
 
 
 @formula
-def outflow_at(spot: Record) -> complex:
+def outflow_at(sample: Record) -> complex:
     """The cells' level wind at a spot's height, as east + 1j × north."""
-    share = 1.0 - smoothstep(*_OUTFLOW_THINS_M, spot.above_ground_m)
-    return complex(share * spot.outflow_east_mps, share * spot.outflow_north_mps)
+    share = 1.0 - smoothstep(*_OUTFLOW_THINS_M, sample.above_ground_m)
+    return complex(share * sample.outflow_east_mps, share * sample.outflow_north_mps)
 
 
 @formula
-def _blow(spot: Record, moment: Record) -> None:
+def _blow(sample: Record, params: Record) -> None:
     """A log profile near the ground, which gives way to the free wind that the spot has."""
-    low_m = min(spot.above_ground_m, _SURFACE_LAYER_M)
-    profile = moment.gustiness * physics.log_wind_ratio(low_m, moment.roughness_m)
-    high = spot.east_mps, spot.north_mps
-    free = smoothstep(_SURFACE_LAYER_M, BOUNDARY_LAYER_M, spot.above_ground_m)
-    outflow_mps = outflow_at(spot)
-    spot.east_mps = mix(profile * spot.open_east_mps, high[0], free) + profile * outflow_mps.real
-    spot.north_mps = mix(profile * spot.open_north_mps, high[1], free) + profile * outflow_mps.imag
+    low_m = min(sample.above_ground_m, _SURFACE_LAYER_M)
+    profile = params.gustiness * physics.log_wind_ratio(low_m, params.roughness_m)
+    high = sample.east_mps, sample.north_mps
+    free = smoothstep(_SURFACE_LAYER_M, BOUNDARY_LAYER_M, sample.above_ground_m)
+    outflow_mps = outflow_at(sample)
+    sample.east_mps = (
+        mix(profile * sample.ambient_east_mps, high[0], free) + profile * outflow_mps.real
+    )
+    sample.north_mps = (
+        mix(profile * sample.ambient_north_mps, high[1], free) + profile * outflow_mps.imag
+    )
 
 
-@lean_kernel
-def fill_flow(moments: Records, towers: Records, spots: Records, decks: Floats) -> None:
+@noalloc_kernel
+def fill_flow(params_table: Records, towers: Records, samples: Records, decks: Floats) -> None:
     """Write each spot's usual wind, and what the cells do to it."""
-    for at in range(spots.size):
-        spot, base_m = spots[at], decks[min(at, len(decks) - 1), OWN, DECK_AT.base_m]
-        _blow(spot, moments[0])
+    for at in range(samples.size):
+        sample, base_m = samples[at], decks[min(at, len(decks) - 1), OWN, DECK_AT.base_m]
+        _blow(sample, params_table[0])
         for index in range(towers.size):
             cell = towers[index]
-            apart_m2 = (spot.x_m - cell.x_m) ** 2 + (spot.y_m - cell.y_m) ** 2
+            apart_m2 = (sample.x_m - cell.x_m) ** 2 + (sample.y_m - cell.y_m) ** 2
             if apart_m2 < (_REACH_RADII * cell.radius_m) ** 2:
-                _stir(spot, cell, math.sqrt(apart_m2) / cell.radius_m, spot.altitude_m - base_m)
+                _stir(sample, cell, math.sqrt(apart_m2) / cell.radius_m, sample.altitude_m - base_m)

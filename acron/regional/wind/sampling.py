@@ -10,11 +10,11 @@ import numpy as np
 from acron.core.arrays import Floats, Records
 from acron.core.conditions import Values
 from acron.core.interpolation import mix
-from acron.core.jit.kernels import formula, lean_kernel
+from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.core.random import stream
 from acron.physics.wind import GUST_SIGMAS, as_complex
 from acron.regional.metar.timeline import Timeline
-from acron.regional.sample_state import Filler
+from acron.regional.sample_state import SampleStage
 from acron.regional.wind import field
 from acron.regional.wind.field import REPORTED_AT_M, Gusts, WindSettings, WindTable
 from acron.regional.wind.profile import outflow_at
@@ -27,7 +27,7 @@ _SLOWEST_GUST_MPS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Winds:
+class WindModel:
     """Winds are complex numbers here. A low one is at 10 m over the site."""
 
     settings: WindSettings
@@ -80,14 +80,14 @@ class Winds:
         distinct, places = np.unique(rest_mps, return_inverse=True)
         return free(distinct)[places].reshape(np.shape(low_mps))
 
-    def filler(self, clock_s: float, share: float) -> Filler:
+    def stage(self, clock_s: float, share: float) -> SampleStage:
         """It mixes this wind into that of spots."""
         strength, turn_rad = map(float, self._gustiness(clock_s))
         gusts = self.gusts._replace(strength=strength, turn_rad=turn_rad)
         return partial(_fill_winds, self.table, gusts, self.slowed, self.given_mps, clock_s, share)
 
     def gust_site(self, states: Records, clocks_s: Floats) -> None:
-        """Put the gusts into `STATE` or `REPORT` rows that hold the steady wind."""
+        """Put the gusts into rows of states or diagnostics that hold the steady wind."""
         force, turn = field.gusts_at_site(self.gusts._replace(strength=1.0, turn_rad=1.0), clocks_s)
         strength, turn_rad = self._gustiness(clocks_s)
         states["gust_mps"] = states["wind_mps"] * (1.0 + strength)
@@ -113,7 +113,7 @@ def _rest_mps(low_mps: Values, slowed: float, given_mps: complex) -> Values:
     return low_mps * (1.0 / slowed) - given_mps
 
 
-@lean_kernel
+@noalloc_kernel
 def _fill_winds(
     table: WindTable,
     gusts: Gusts,
@@ -121,14 +121,16 @@ def _fill_winds(
     given_mps: complex,
     clock_s: float,
     share: float,
-    spots: Records,
+    samples: Records,
 ) -> None:
-    for at in range(spots.size):
-        spot = spots[at]
-        rest_mps = _rest_mps(complex(spot.open_east_mps, spot.open_north_mps), slowed, given_mps)
-        point_m, ground_m = (spot.x_m, spot.y_m, spot.z_m), spot.z_m - spot.above_ground_m
-        own_mps = field.wind_at(
-            table, gusts, clock_s, point_m, ground_m, rest_mps, outflow_at(spot)
+    for at in range(samples.size):
+        sample = samples[at]
+        rest_mps = _rest_mps(
+            complex(sample.ambient_east_mps, sample.ambient_north_mps), slowed, given_mps
         )
-        spot.east_mps = mix(spot.east_mps, own_mps.real, share)
-        spot.north_mps = mix(spot.north_mps, own_mps.imag, share)
+        point_m, ground_m = (sample.x_m, sample.y_m, sample.z_m), sample.z_m - sample.above_ground_m
+        own_mps = field.wind_at(
+            table, gusts, clock_s, point_m, ground_m, rest_mps, outflow_at(sample)
+        )
+        sample.east_mps = mix(sample.east_mps, own_mps.real, share)
+        sample.north_mps = mix(sample.north_mps, own_mps.imag, share)

@@ -6,7 +6,7 @@ import numpy as np
 
 from acron.core.conditions import Values, Vector
 from acron.physics.air import LAPSE_C_PER_M
-from acron.render.sky.scattering import Table
+from acron.render.sky.scattering import Lut
 from acron.storms.surface import storm_dimming
 from acron.world import Snapshot
 from acron.world.sampling.extinction_columns import rough_wet_bulb_c
@@ -21,9 +21,9 @@ _FAINTEST_FOG_PER_M = 1e-5
 class GroundMap:
     snapshot: Snapshot
     centre_m: tuple[float, float]
-    surface_texels: Table
+    surface_texels: Lut
     """Three layers, as `acron/light.glsl` reads them."""
-    rain_texels: Table
+    rain_texels: Lut
     """Two layers, as `air/shafts.glsl` reads them."""
     rain_top_m: float
     highest_fog_m: float
@@ -71,7 +71,7 @@ def ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) ->
     )
 
 
-def _layers(*layers: tuple[Values, ...]) -> Table:
+def _layers(*layers: tuple[Values, ...]) -> Lut:
     """From the red, green, blue and alpha of each."""
     texels = np.empty((len(layers), *layers[0][0].shape, 4), np.float32)
     for layer, channels in zip(texels, layers, strict=True):

@@ -31,7 +31,7 @@ class AirProfiles(NamedTuple):
 def air_profiles(snapshot: Snapshot, deck: Deck) -> AirProfiles:
     """`deck` is the one overhead."""
     site_m, rain_mm_h = snapshot.site_elevation_m, snapshot.deck_rain_mm_h
-    falls = rain_mm_h or snapshot.shafts or snapshot.widespread_rain or snapshot.overrides
+    falls = rain_mm_h or snapshot.shafts or snapshot.widespread_rain or snapshot.active_volumes
     melting_m = _melting_m(snapshot) if falls else (site_m, site_m + 1.0)
     low_m, top_m = deck_rain_span_m(RainLevels(site_m, deck.base_m, deck.depth_m))
     # Each is a little above the last, or a slab would have no depth.
@@ -45,7 +45,7 @@ def air_profiles(snapshot: Snapshot, deck: Deck) -> AirProfiles:
 def _melting_m(snapshot: Snapshot) -> tuple[float, float]:
     """The heights between which a straight line from rain to snow fits the lowest such change."""
     heights_m = snapshot.site_elevation_m + _MELTING_SEARCH_M
-    shares = np.maximum.accumulate(snapshot.open_snow_share(heights_m))
+    shares = np.maximum.accumulate(snapshot.ambient_snow_share(heights_m))
     if shares[0] >= 1.0 - _NEARLY or shares[-1] < 1.0 - _NEARLY:  # all snow, or all rain
         at_m = heights_m[0] - 10_000.0 if shares[0] >= 1.0 - _NEARLY else heights_m[-1]
         return at_m, at_m + 1.0

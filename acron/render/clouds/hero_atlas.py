@@ -21,7 +21,7 @@ Voxels = tuple[int, int, int]  # z, y, x
 _halves: WeakKeyDictionary[VolumeShape, VolumeShape] = WeakKeyDictionary()
 
 
-class Layout(NamedTuple):
+class AtlasLayout(NamedTuple):
     size: Voxels
     corners: tuple[Voxels, ...]
 
@@ -62,7 +62,7 @@ def _halved(shape: VolumeShape) -> VolumeShape:
     )
 
 
-def lay_out(shapes: Sequence[VolumeShape], near: int) -> Layout:
+def lay_out(shapes: Sequence[VolumeShape], near: int) -> AtlasLayout:
     """Each of the first `near` starts a storey of its own. The rest share theirs, in rows."""
     sizes = [shape.profile.shape for shape in shapes]
     _, rows, columns = np.max([(1, 1, 1), *sizes], axis=0).tolist()
@@ -75,11 +75,11 @@ def lay_out(shapes: Sequence[VolumeShape], near: int) -> Layout:
             z, y, x, row_end = top, 0, 0, 0
         corners.append((z, y, x))
         top, row_end, x = max(top, z + nz), max(row_end, y + ny), x + nx
-    return Layout((max(top, 1), rows, columns), tuple(corners))
+    return AtlasLayout((max(top, 1), rows, columns), tuple(corners))
 
 
 def packed(
-    volumes: Sequence[NDArray[Scalar]], layout: Layout, empty: NDArray[Scalar]
+    volumes: Sequence[NDArray[Scalar]], layout: AtlasLayout, empty: NDArray[Scalar]
 ) -> NDArray[Scalar]:
     if len(volumes) < 2:
         return volumes[0] if volumes else empty

@@ -7,7 +7,7 @@ from dataclasses import replace
 from acron.atmosphere import Clouds, Hero
 from acron.core.conditions import Vector
 from acron.render.gpu.uniforms import declared_floats
-from acron.world.storm_index import SIGHT_M, RoamingStorm
+from acron.world.storm_index import SIGHT_M, IndexedStorm
 
 NEAR_HEROES = declared_floats("u_hero_growths")
 """These have all their voxels, and cast shadows."""
@@ -55,7 +55,7 @@ def _dwindled(heroes: Sequence[Hero], shares: Sequence[float]) -> list[Hero]:
 
 def _share_in_sight(hero: Hero, camera_m: Vector) -> float:
     """Beyond sight, a tile's storms are known or not according to where the camera is."""
-    if not isinstance(hero.source, RoamingStorm):
+    if not isinstance(hero.source, IndexedStorm):
         return 1.0
     return _share_left(math.dist(hero.middle_m, camera_m), _FADES_FROM * SIGHT_M, SIGHT_M)
 

@@ -15,7 +15,7 @@ from acron.render.clouds.hero_lod import DISTANT_FLOATS, DISTANT_HEROES, NEAR_HE
 from acron.render.clouds.layer_shadows import LayerLight
 from acron.render.clouds.shadow_volumes import LightVolumes, by_key
 
-Values = dict[str, Any]
+UniformValues = dict[str, Any]
 
 _NOWHERE_M = 0.0, 0.0, -1e5
 # A shader may have more slots than there are heroes: the rest hold nothing, far underground.
@@ -24,7 +24,7 @@ _NO_HEROES[:, 2] = 1e7
 _NEAR_REACH = 0.48  # of the near window's side, from its middle
 
 
-class Contents(NamedTuple):
+class ShaderVariant(NamedTuple):
     """What the sky holds. The shaders are compiled for it, as defines of these names."""
 
     heroes: int
@@ -33,7 +33,7 @@ class Contents(NamedTuple):
     sheets: int
     windows: bool
     decks: bool
-    heaps: bool
+    cumuli: bool
     sheet_map: bool
     wide_rain: bool = False
     regional_air: bool = False
@@ -43,9 +43,9 @@ class Contents(NamedTuple):
     volumes: int = 0
     ice: bool = False
 
-    def holds(self, other: "Contents") -> bool:
+    def holds(self, other: "ShaderVariant") -> bool:
         """Whether programs for this can draw the other. The maps are read whenever compiled in."""
-        maps = attrgetter("windows", "decks", "heaps", "regional_air")
+        maps = attrgetter("windows", "decks", "cumuli", "regional_air")
         same_maps = maps(self) == maps(other)
         return same_maps and all(mine >= needed for mine, needed in zip(self, other, strict=True))
 
@@ -64,7 +64,9 @@ def placed_heroes(clouds: Clouds, volumes: LightVolumes) -> list[Hero]:
     return heroes
 
 
-def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m: Vector) -> Values:
+def layer_values(
+    clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m: Vector
+) -> UniformValues:
     deck, depth_m = clouds.deck, clouds.domes.depth_m
     x_m, y_m, z_m = camera_m[0] - deck.offset_m[0], camera_m[1] - deck.offset_m[1], camera_m[2]
     east, north, up = layer.windows[0].light.to_light
@@ -101,9 +103,9 @@ def layer_values(clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m
         "u_domes_m": clouds.domes[:4],
         "u_layer_edge_m": clouds.domes.edge_m,
         "u_street_waves": clouds.street_waves,
-        "u_boil": (
-            clouds.boil_m / LAYER_NOISE_TILE_M % 1.0,
-            clouds.boil_m / density.HERO_NOISE_TILE_M % 1.0,
+        "u_noise_offset": (
+            clouds.noise_offset_m / LAYER_NOISE_TILE_M % 1.0,
+            clouds.noise_offset_m / density.HERO_NOISE_TILE_M % 1.0,
         ),
         "u_cloud_top_m": max([span_m[1], *tops_m]),
     }
@@ -121,7 +123,7 @@ def _hero_row(hero: Hero, corner: Voxels, camera_m: Vector) -> list[float]:
     ]
 
 
-def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> Values:
+def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> UniformValues:
     rows = _NO_HEROES.copy()
     for index, (hero, corner) in enumerate(zip(heroes, volumes.layout.corners, strict=True)):
         rows[index] = _hero_row(hero, corner, camera_m)
@@ -140,7 +142,7 @@ def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> 
     }
 
 
-def sheet_values(clouds: Clouds, camera_m: Vector) -> Values:
+def sheet_values(clouds: Clouds, camera_m: Vector) -> UniformValues:
     sheets = (*clouds.sheets, Sheet(), Sheet())[:2]
     places: list[float] = []
     for sheet in sheets:

@@ -10,25 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds
-from acron.atmosphere.bake import NO_HEAP_MAP
-from acron.atmosphere.layers.cumulus import HEAP_CLEAR_M, heap_map, lobes_near
+from acron.atmosphere.bake import NO_CUMULUS_MAP
+from acron.atmosphere.layers.cumulus import CUMULUS_CLEAR_M, cumulus_map, lobes_near
 from acron.atmosphere.layers.low_deck import LAYER_ASPECT, LAYER_EDGE_M, LAYER_TILE_M, spreads_for
 
 WINDOWS_M = (LAYER_TILE_M, 6.0 * LAYER_TILE_M)
 REGION_NODES = 193
-REGION_HEAP_TEXELS = 512
+REGION_CUMULUS_TEXELS = 512
 REGION_LOWEST_M, REGION_RANGE_M = -4096.0, 16384.0
 """How lengths are packed."""
 
 _HEIGHT_STEP_M = 100.0
 
 
-class _HeapMap(NamedTuple):
+class _CumulusMap(NamedTuple):
     texels: NDArray[np.uint16]
     cover: float
 
 
-HeapMap = _HeapMap | None
+CumulusMap = _CumulusMap | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Maps:
     centre_m: tuple[float, float]
     texels: NDArray[np.uint16]
     """Near and far heaps, in two channels each. Above them the low deck, and then the sheets."""
-    heap_cover: float
+    cumulus_cover: float
     """The share of the near window that heaps stand on."""
 
 
@@ -60,28 +60,30 @@ def within(planes: NDArray[np.float64], side_m: float) -> NDArray[np.float64]:
     return np.ascontiguousarray(planes[:4, inner, inner])
 
 
-def heap_maps(
+def cumulus_maps(
     clouds: Clouds, centre_m: tuple[float, float], side_m: float, light_texels: int
-) -> tuple[HeapMap, NDArray[np.float32]]:
+) -> tuple[CumulusMap, NDArray[np.float32]]:
     """A window's heaps, as the shaders read them and as light is swept through them."""
-    if not clouds.heaps:
-        return None, NO_HEAP_MAP
+    if not clouds.cumuli:
+        return None, NO_CUMULUS_MAP
     x_m, y_m = np.add(centre_m, clouds.deck.offset_m).tolist()
-    lobes = lobes_near(clouds.heaps, x_m, y_m, side_m / 2)
+    lobes = lobes_near(clouds.cumuli, x_m, y_m, side_m / 2)
     drawn, lit = (
-        heap_map(lobes, (x_m - side_m / 2, y_m - side_m / 2), side_m / texels, texels)
-        for texels in (REGION_HEAP_TEXELS, light_texels)
+        cumulus_map(lobes, (x_m - side_m / 2, y_m - side_m / 2), side_m / texels, texels)
+        for texels in (REGION_CUMULUS_TEXELS, light_texels)
     )
     cover = float((drawn[..., 0] < -0.5 * LAYER_EDGE_M).mean())
-    return _HeapMap(_packed_m(drawn), cover), lit
+    return _CumulusMap(_packed_m(drawn), cover), lit
 
 
-def height_range_m(deck: NDArray[np.float64], heaps: NDArray[np.float32]) -> tuple[float, float]:
+def height_range_m(deck: NDArray[np.float64], cumuli: NDArray[np.float32]) -> tuple[float, float]:
     """The heights that a window's low cloud lies between, in steps, so that they seldom change."""
     spread_m, base_m, depth_m, _ = deck
-    cloudy = spread_m > spread_m.min() if np.ptp(spread_m) and not heaps.size else spread_m < np.inf
+    cloudy = (
+        spread_m > spread_m.min() if np.ptp(spread_m) and not cumuli.size else spread_m < np.inf
+    )
     tallest_m = np.maximum(
-        depth_m + 0.5 * LAYER_EDGE_M, heaps[..., 1].max(initial=0) / LAYER_ASPECT
+        depth_m + 0.5 * LAYER_EDGE_M, cumuli[..., 1].max(initial=0) / LAYER_ASPECT
     )
     low, high = (
         base_m[cloudy].min() / _HEIGHT_STEP_M,
@@ -90,21 +92,23 @@ def height_range_m(deck: NDArray[np.float64], heaps: NDArray[np.float32]) -> tup
     return float(np.floor(low)) * _HEIGHT_STEP_M, float(np.ceil(high)) * _HEIGHT_STEP_M
 
 
-def pack(centre_m: tuple[float, float], planes: NDArray[np.float64], heaps: list[HeapMap]) -> Maps:
-    texels = np.zeros((REGION_HEAP_TEXELS + REGION_NODES, REGION_HEAP_TEXELS, 4), np.uint16)
+def pack(
+    centre_m: tuple[float, float], planes: NDArray[np.float64], cumuli: list[CumulusMap]
+) -> Maps:
+    texels = np.zeros((REGION_CUMULUS_TEXELS + REGION_NODES, REGION_CUMULUS_TEXELS, 4), np.uint16)
     # Panda3D keeps blue first.
-    for channels, window in zip((np.s_[2:0:-1], np.s_[::3]), heaps, strict=True):
-        none = _packed_m(np.array([HEAP_CLEAR_M, 0.0]))
-        texels[:REGION_HEAP_TEXELS, :, channels] = window.texels if window else none
+    for channels, window in zip((np.s_[2:0:-1], np.s_[::3]), cumuli, strict=True):
+        none = _packed_m(np.array([CUMULUS_CLEAR_M, 0.0]))
+        texels[:REGION_CUMULUS_TEXELS, :, channels] = window.texels if window else none
     units = planes[3:].copy()
     units[::2] = 0.5 + 0.5 * units[::2]  # The form and the veils have signs.
     shares = (units.clip(0.0, 1.0) * 65535.0 + 0.5).astype(np.uint16)
     nodes = np.concatenate([_packed_m(planes[:3]), shares])
     for column, order in ((0, [2, 1, 0, 3]), (REGION_NODES, [6, 5, 4, 7])):
-        texels[REGION_HEAP_TEXELS:, column : column + REGION_NODES] = nodes[order].transpose(
+        texels[REGION_CUMULUS_TEXELS:, column : column + REGION_NODES] = nodes[order].transpose(
             1, 2, 0
         )
-    return Maps(centre_m, texels, heaps[0].cover if heaps[0] else 0.0)
+    return Maps(centre_m, texels, cumuli[0].cover if cumuli[0] else 0.0)
 
 
 def _packed_m(lengths_m: NDArray[np.floating]) -> NDArray[np.uint16]:

@@ -13,7 +13,7 @@ from acron.atmosphere.layers.low_deck import LAYER_TEXELS, LAYER_TILE_M, spread_
 from acron.core.conditions import Vector
 from acron.render.clouds import layer_maps
 from acron.render.clouds.layer_maps import WINDOWS_M, Maps
-from acron.render.clouds.swept_light import STALE_BOIL_M, STALE_SHARE, LightVolume, swept
+from acron.render.clouds.swept_light import STALE_NOISE_OFFSET_M, STALE_SHARE, LightVolume, swept
 
 _TILE_SLICES = 16
 _WINDOW_TEXELS, _WINDOW_SLICES = 384, 20
@@ -26,7 +26,7 @@ _SNAP_M = 5760.0  # A whole number of every map's texels, so that a window that 
 class Window(NamedTuple):
     block: Block
     light: LightVolume
-    heaps: layer_maps.HeapMap
+    cumuli: layer_maps.CumulusMap
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def refreshed(
     known: LayerLight | None, clouds: Clouds, to_light: Vector, camera_m: Vector
 ) -> LayerLight:
     """`known` if it still serves, or else what does."""
-    if clouds.decks or clouds.heaps:
+    if clouds.decks or clouds.cumuli:
         return _windows(known if known and known.maps else None, clouds, to_light, camera_m)
     return _tile(known if known and not known.maps else None, clouds, to_light)
 
@@ -56,7 +56,7 @@ def _shape_state(clouds: Clouds) -> tuple[float, ...]:
 
 
 def _tile(known: LayerLight | None, clouds: Clouds, to_light: Vector) -> LayerLight:
-    state = clouds.boil_m / STALE_BOIL_M, id(clouds.layer), *_shape_state(clouds)
+    state = clouds.noise_offset_m / STALE_NOISE_OFFSET_M, id(clouds.layer), *_shape_state(clouds)
     if known and known.windows[0].light.serves(to_light, state):
         return known
     domes, side_m = clouds.domes, LAYER_TILE_M / LAYER_TEXELS
@@ -77,7 +77,7 @@ def _windows(
 
     # Where only the heaps vary, the deck between them may change as fast as the tile does.
     fixed = () if clouds.decks else _shape_state(clouds)
-    fixed = (*fixed, *[0.0] * (4 - len(fixed)), id(clouds.layer), 2.0 * bool(clouds.heaps))
+    fixed = (*fixed, *[0.0] * (4 - len(fixed)), id(clouds.layer), 2.0 * bool(clouds.cumuli))
     states = [(clouds.time_s / stale_s, *fixed) for stale_s in _WINDOW_STALE_S]
     kept = [
         known.windows[index]
@@ -93,7 +93,9 @@ def _windows(
         for window, side_m, state in zip(kept, WINDOWS_M, states, strict=True)
     )
     texels = np.concatenate([window.light.texels for window in windows])
-    return LayerLight(windows, texels, layer_maps.pack(centre_m, decks, [w.heaps for w in windows]))
+    return LayerLight(
+        windows, texels, layer_maps.pack(centre_m, decks, [w.cumuli for w in windows])
+    )
 
 
 def _window(
@@ -105,7 +107,7 @@ def _window(
     state: tuple[float, ...],
 ) -> Window:
     deck = layer_maps.within(decks, side_m)
-    drawn, lit = layer_maps.heap_maps(clouds, centre_m, side_m, _WINDOW_TEXELS)
+    drawn, lit = layer_maps.cumulus_maps(clouds, centre_m, side_m, _WINDOW_TEXELS)
     floor_m, top_m = layer_maps.height_range_m(deck, lit)
     corner_m = centre_m[0] - side_m / 2, centre_m[1] - side_m / 2
     heights = floor_m, (top_m - floor_m) / _WINDOW_SLICES, _WINDOW_SLICES

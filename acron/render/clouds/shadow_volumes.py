@@ -14,11 +14,11 @@ from acron.atmosphere.bake import carve_hero
 from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.conditions import Vector
 from acron.render.clouds import layer_shadows
-from acron.render.clouds.hero_atlas import Layout, fitted, lay_out, packed
+from acron.render.clouds.hero_atlas import AtlasLayout, fitted, lay_out, packed
 from acron.render.clouds.hero_lod import NEAR_HEROES
 from acron.render.clouds.layer_shadows import LayerLight
 from acron.render.clouds.sheet_shadows import SheetShadows
-from acron.render.clouds.swept_light import STALE_BOIL_M, STALE_SHARE, LightVolume, swept
+from acron.render.clouds.swept_light import STALE_NOISE_OFFSET_M, STALE_SHARE, LightVolume, swept
 
 _NO_SHAPE, _NO_LIGHT = np.zeros((1, 1, 1, 4), np.uint8), np.zeros((1, 1, 1, 1), np.uint16)
 
@@ -33,7 +33,7 @@ class LightVolumes:
     layer: LayerLight
     heroes: dict[Hashable, Slot]
     """As `by_key` has them, in the atlases' order: the near ones, and then the distant."""
-    layout: Layout
+    layout: AtlasLayout
     shape_atlas: NDArray[np.uint8]
     light_atlas: NDArray[np.uint16]
     sheet: SheetShadows | None = None
@@ -61,7 +61,7 @@ def _in_atlas_order(
 
 def _slot(hero: Hero, clouds: Clouds, to_light: Vector, known: Slot | None) -> Slot:
     state = (
-        0.5 * clouds.boil_m / STALE_BOIL_M,
+        0.5 * clouds.noise_offset_m / STALE_NOISE_OFFSET_M,
         hero.strength / STALE_SHARE,
         hero.anvil / STALE_SHARE,
     )

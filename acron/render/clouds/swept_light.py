@@ -10,7 +10,7 @@ from acron.atmosphere.atlas import light_texels
 from acron.atmosphere.light_sweep import sweep_light
 from acron.core.conditions import Vector
 
-STALE_BOIL_M = 40.0
+STALE_NOISE_OFFSET_M = 40.0
 STALE_SHARE = 0.02
 _STALE_TURN = math.radians(0.5)
 

@@ -28,7 +28,7 @@ _PLASTIC = 0.7548776662, 0.5698402910  # Roberts's R2 sequence
 _SIDE = 64
 
 
-class History:
+class TemporalReprojection:
     def __init__(self, quality: Quality) -> None:
         self._quality = quality
         self.still_frames = quality.settle_cycles * quality.stride**2
@@ -69,7 +69,7 @@ class History:
             fresh = max(_FRESH_WEIGHTS[stride], 1.0 / (cycle + 1))
             # A sky that is closing, or boiling under a fast clock, outdates its history.
             change = 15.0 * abs(clouds.deck.cover - last_clouds.deck.cover)
-            change += 0.02 * abs(clouds.boil_m - last_clouds.boil_m)
+            change += 0.02 * abs(clouds.noise_offset_m - last_clouds.noise_offset_m)
             change += 0.005 * by_rain * math.dist(view.position_m, last_view.position_m)
             neighbours = min(max(_NEIGHBOUR_WEIGHT, 1.0 / (self.frame + 1) ** 2, change), 0.7)
         # A pixel's own rays, a cycle apart, must cover the range of each jitter evenly.

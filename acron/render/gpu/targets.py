@@ -10,7 +10,7 @@ from panda3d.core import ATS_none, ATS_unspecified, Texture
 from acron.core.errors import GraphicsError
 from acron.render.gpu.textures import as_array, make_texture
 
-Size = tuple[int, int]
+TargetSize = tuple[int, int]
 
 _CONE_SIDES = 24
 _AUX_PLANES = (
@@ -127,7 +127,7 @@ class Target:
         region.camera = camera
         return region
 
-    def resize(self, size: Size) -> None:
+    def resize(self, size: TargetSize) -> None:
         self.buffer.set_size(*(-(-side // self._stride) for side in size))
 
     def read(self) -> NDArray[np.float32]:

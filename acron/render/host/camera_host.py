@@ -5,7 +5,7 @@ from typing import cast
 
 from panda3d import core as p3d
 
-from acron.render.gpu.targets import Size, Target
+from acron.render.gpu.targets import Target, TargetSize
 
 _WHOLE = p3d.LVecBase4(0, 1, 0, 1)
 
@@ -37,7 +37,7 @@ class Host:
         self._twin: p3d.NodePath[p3d.Camera] = p3d.NodePath()
 
     @property
-    def size(self) -> Size:
+    def size(self) -> TargetSize:
         return max(self.region.get_pixel_width(), 1), max(self.region.get_pixel_height(), 1)
 
     @property

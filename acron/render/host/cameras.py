@@ -8,7 +8,7 @@ from panda3d import core as p3d
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
 from acron.render.host.camera_host import Host, camera_of
-from acron.render.view_renderer import Outlook
+from acron.render.view_renderer import ViewRenderer
 
 
 def check_camera(camera: "p3d.NodePath[p3d.Camera]") -> None:
@@ -33,14 +33,14 @@ class Cameras:
         engine: p3d.GraphicsEngine,
         scene: p3d.NodePath,
         windows: Sequence[p3d.GraphicsOutput],
-        make_outlook: Callable[[Host], Outlook],
+        make_outlook: Callable[[Host], ViewRenderer],
     ) -> None:
         self._engine, self._scene, self._windows = engine, scene, windows
         self._make_outlook = make_outlook
         engine.open_windows()  # A new buffer is not listed until then.
         self.wanted: dict[p3d.Camera, bool] = {}
         """The cameras that the host has named, for or against."""
-        self.outlooks: tuple[Outlook, ...] = ()
+        self.outlooks: tuple[ViewRenderer, ...] = ()
         """Replaced whole, for the weather's threads. The first one lights the scene."""
         self._first_m: Vector = (0.0, 0.0, 0.0)
 
@@ -80,7 +80,7 @@ class Cameras:
         outlook.host.follow()
         self.outlooks = (*self.outlooks, outlook)
 
-    def _drop(self, outlook: Outlook) -> None:
+    def _drop(self, outlook: ViewRenderer) -> None:
         outlook.destroy()
         self.outlooks = tuple(other for other in self.outlooks if other is not outlook)
 

@@ -14,7 +14,7 @@ _FIRST = 100  # Shaders that take one light take the one of highest priority.
 _FILM_MARGIN = 1.2  # The weather's sun sees the same things from another side.
 
 
-class Lamps:
+class WeatherLights:
     def __init__(self, scene: p3d.NodePath, origin: p3d.NodePath) -> None:
         """The right, forward and up of `origin` are east, north and up."""
         self._scene, self._origin = scene, origin
@@ -45,7 +45,7 @@ class Lamps:
             lamp.remove_node()
 
 
-class OwnDaylight:
+class HostLights:
     """Takes the fog, and the ambient and directional lights, off a scene's root."""
 
     def __init__(self, scene: p3d.NodePath) -> None:

@@ -3,25 +3,25 @@
 from panda3d import core as p3d
 
 from acron.render.gpu.programs import check_programs, scene_programs
-from acron.render.host.lights import Lamps, OwnDaylight
-from acron.render.host.srgb import Paints
+from acron.render.host.lights import HostLights, WeatherLights
+from acron.render.host.srgb import SrgbTextures
 from acron.render.host.ursina import dress_ursina
-from acron.render.view_renderer import Outlook
+from acron.render.view_renderer import ViewRenderer
 
 _LAST_CHECKED_FRAME = 4096
 _PAINT_SURVEY_FRAMES = 30
 
 
-class Dressing:
+class SceneIntegration:
     def __init__(self, scene: p3d.NodePath, origin: p3d.NodePath, keep_lights: bool) -> None:
         self._scene = scene
-        self._own = None if keep_lights else OwnDaylight(scene)
-        self.lamps = Lamps(scene, origin)
+        self._own = None if keep_lights else HostLights(scene)
+        self.lamps = WeatherLights(scene, origin)
         self._entities = dress_ursina(scene)
-        self._paints = Paints(scene)
+        self._paints = SrgbTextures(scene)
         self._inputs: dict[str, object] = {}
 
-    def update(self, outlook: Outlook) -> None:
+    def update(self, outlook: ViewRenderer) -> None:
         """Light the scene as this camera finds it."""
         host = outlook.host
         self.lamps.update(outlook.feed.moment.lighting, outlook.painter.exposure, host.maps_tones)

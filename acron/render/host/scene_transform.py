@@ -21,7 +21,7 @@ def _point(point: ArrayLike) -> NDArray[np.float64]:
     return array
 
 
-class Placement:
+class SceneTransform:
     """Keeps `origin`, a node of the scene, at the sea's level under the site and facing north."""
 
     def __init__(

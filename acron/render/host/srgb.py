@@ -28,7 +28,7 @@ def _reformat(texture: p3d.Texture, new_format: Any, shown: bool = True) -> None
     texture.release_all()  # The driver's copy would keep the old one.
 
 
-class Paints:
+class SrgbTextures:
     def __init__(self, scene: p3d.NodePath) -> None:
         self._scene = scene
         self._own_formats: dict[p3d.Texture, Any] = {}

@@ -6,7 +6,7 @@ import numpy as np
 
 from acron.physics import RAIN_FALL_MPS
 from acron.regional.precipitation import share_of
-from acron.render.frame_data import Moment
+from acron.render.frame_data import FrameData
 from acron.render.gpu.uniforms import Uniforms
 from acron.render.host.view import View
 from acron.render.overlays.geometry import DROP_BOXES_M
@@ -24,7 +24,7 @@ class Rainfall:
         self._camera_m: tuple[float, ...] | None = None
 
     def advance(
-        self, uniforms: Uniforms, moment: Moment, view: View, dt_s: float, exposure: float
+        self, uniforms: Uniforms, moment: FrameData, view: View, dt_s: float, exposure: float
     ) -> bool:
         """Returns whether any of it shows."""
         falling, last_m, self._camera_m = moment.falling, self._camera_m, view.position_m

@@ -21,7 +21,7 @@ _BACK_FACES, _BOTH_FACES = (
 )
 
 
-class Part(NamedTuple):
+class GeometryPart(NamedTuple):
     """A `Geom`, or the heightfield of a `ShaderTerrainMesh`, as it stands in the scene."""
 
     path: p3d.NodePath  # its key lasts only while it is held
@@ -38,7 +38,7 @@ class Part(NamedTuple):
 
 
 PartKey = tuple[int, int]  # that of the node's path, and the Geom's number
-Parts = dict[PartKey, Part]
+Parts = dict[PartKey, GeometryPart]
 
 
 def solid_parts(
@@ -69,7 +69,7 @@ def _own_parts(
     transform: p3d.TransformState,
     state: p3d.RenderState,
     metres_per_unit: float,
-) -> Iterator[tuple[PartKey, Part]]:
+) -> Iterator[tuple[PartKey, GeometryPart]]:
     node = path.node()
     sources: list[tuple[Any, Any, p3d.RenderState, float]] = []
     if isinstance(node, p3d.GeomNode):
@@ -84,7 +84,7 @@ def _own_parts(
             scale = max(map(abs, transform.get_scale())) if transform.has_components() else math.inf
             yield (
                 (path.get_key(), index),
-                Part(
+                GeometryPart(
                     path=path,
                     source=source,
                     version=version,
@@ -95,7 +95,7 @@ def _own_parts(
             )
 
 
-def mesh_of(part: Part, metres_per_unit: float) -> Mesh:
+def mesh_of(part: GeometryPart, metres_per_unit: float) -> Mesh:
     """In metres along the scene's own axes."""
     is_geom = isinstance(part.source, p3d.Geom)
     vertices, triangles = (_geom_mesh if is_geom else _heightfield_mesh)(part.source)

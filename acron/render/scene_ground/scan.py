@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from panda3d import core as p3d
 
-from acron.render.scene_ground.geometry import NO_MESH, Part, PartKey, Parts, mesh_of, solid_parts
+from acron.render.scene_ground.geometry import (
+    NO_MESH,
+    GeometryPart,
+    PartKey,
+    Parts,
+    mesh_of,
+    solid_parts,
+)
 from acron.terrain.mesh import STEP_M, Mesh, SceneHeights, ground_of, surfaces_of
 from acron.terrain.scene_ground import SceneGround
 
@@ -19,7 +26,7 @@ _FEW_PARTS, _FEW_SHARE = 32, 0.1
 _MARGIN_SHARE = 0.1  # of the ground's relief
 
 
-class Survey(NamedTuple):
+class GroundScan(NamedTuple):
     plain_m: float | None  # as a height of the scene; None while that holds no geometry
     ground: SceneGround
 
@@ -46,11 +53,11 @@ def guessed_plain_m(heights: SceneHeights, elevation_m: float, known_m: float | 
 
 
 def _surveyed(
-    meshes: list[Mesh], elevation_m: float, given_m: float | None, known: Survey
-) -> Survey:
+    meshes: list[Mesh], elevation_m: float, given_m: float | None, known: GroundScan
+) -> GroundScan:
     """It touches no Panda3D object, so any thread may run it."""
     if not meshes:
-        return Survey(known.plain_m, SceneGround())
+        return GroundScan(known.plain_m, SceneGround())
     firsts = np.cumsum([0, *(len(mesh.vertices_m) for mesh in meshes)])
     triangles = np.concatenate([mesh.triangles for mesh in meshes])
     triangles += np.repeat(firsts[:-1], [len(mesh.triangles) for mesh in meshes])[:, None]
@@ -58,10 +65,10 @@ def _surveyed(
         Mesh(np.vstack([mesh.vertices_m for mesh in meshes]), triangles)
     )
     plain_m = guessed_plain_m(heights, elevation_m, known.plain_m) if given_m is None else given_m
-    return Survey(plain_m, ground_of(surfaces, plain_m))
+    return GroundScan(plain_m, ground_of(surfaces, plain_m))
 
 
-class GroundSurveyor:
+class GroundScanner:
     """`survey` is the latest. `given_m` fixes the plain's height in the scene."""
 
     def __init__(
@@ -69,7 +76,7 @@ class GroundSurveyor:
     ) -> None:
         self._scene, self._metres_per_unit = scene, metres_per_unit
         self._elevation_m, self._given_m = elevation_m, given_m
-        self.survey = Survey(given_m, SceneGround())
+        self.survey = GroundScan(given_m, SceneGround())
         self._seen: Parts = {}  # in the last walk
         self._counted: Parts = {}  # likewise, but as they last stood still
         self._wide: Parts = {}  # the wide ones in the last survey
@@ -77,7 +84,7 @@ class GroundSurveyor:
         self._walk: Generator[None, None, list[Mesh] | None] | None = None
         self._resting_frames = 0
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="acron-ground")
-        self._pending: Future[Survey] | None = None
+        self._pending: Future[GroundScan] | None = None
 
     @property
     def has_geometry(self) -> bool:
@@ -143,7 +150,7 @@ class GroundSurveyor:
         self._wide, self._meshes = wide, meshes
         return [mesh for _, mesh in meshes.values() if len(mesh.triangles)]
 
-    def _at_rest(self, key: PartKey, part: Part) -> Part | None:
+    def _at_rest(self, key: PartKey, part: GeometryPart) -> GeometryPart | None:
         """As it last stood still. What goes on moving is a vehicle, and no ground."""
         seen, counted = self._seen.get(key), self._counted.get(key)
         if seen is None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from panda3d import core as p3d
 
-from acron.render.scene_ground.scan import GroundSurveyor
+from acron.render.scene_ground.scan import GroundScanner
 from acron.terrain.scene_ground import SceneGround
 from acron.world import World
 
@@ -25,7 +25,7 @@ class WorldGround:
         is_at_sea_level = terrain.kind == "flat" and terrain.elevation_m is None
         if level_m is None and (draws_terrain or terrain.land.chart or is_at_sea_level):
             level_m = self.elevation_m
-        self._surveyor = GroundSurveyor(scene, metres_per_unit, self.elevation_m, level_m)
+        self._surveyor = GroundScanner(scene, metres_per_unit, self.elevation_m, level_m)
         self._surveys = not draws_terrain and terrain.height_map is None
         self._ground: SceneGround | None = world.terrain.scene
         self._laid: tuple[SceneGround, float] | None = None

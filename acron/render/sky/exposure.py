@@ -15,7 +15,7 @@ _ADAPTATION = 0.72  # The eye makes up for dim light only in part, so dusk and s
 _MOST_EXPOSURE = 1500 * _NOON_EXPOSURE
 
 
-class Surroundings(NamedTuple):
+class MeteringInputs(NamedTuple):
     deck: Deck
     above: float
     """0 under the deck, 1 over it."""
@@ -31,7 +31,7 @@ class Surroundings(NamedTuple):
     ambient_wm2: NDArray[np.float64]
 
 
-def adapted(at: Surroundings) -> tuple[float, float]:
+def adapted(at: MeteringInputs) -> tuple[float, float]:
     """The exposure, and how far the eye has gone over to its rods."""
     deck, above, depth = at.deck, at.above, at.optical_depth
     # Exposure follows the light round about, not each passing shadow. Looking at sunlit cloud

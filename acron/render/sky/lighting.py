@@ -10,15 +10,15 @@ from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
 from acron.physics.extinction import fog_transmittance
 from acron.physics.radiation import CLEAR_BEAM_SHARE, ONWARD_FADES_DEPTH
-from acron.regional.effect_volumes.volume import NOT_INSIDE, set_or, shading_fog_per_m
+from acron.regional.effect_volumes.volume import NO_VOLUME_VALUES, set_or, shading_fog_per_m
 from acron.render.clouds.sheet_shadows import mapped_slot
-from acron.render.sky.exposure import Surroundings, adapted
-from acron.render.sky.luts import Sky
+from acron.render.sky.exposure import MeteringInputs, adapted
+from acron.render.sky.luts import AtmosphereLuts
 from acron.render.sky.scattering import GROUND_ALBEDO
 from acron.storms.surface import storm_dimming
 from acron.world import Ground, Snapshot
 
-Colour = NDArray[np.float64]
+LinearRgb = NDArray[np.float64]
 
 SUN_WM2 = 1361.0
 SUN_COLOUR = SUN_WM2 * np.array([0.93, 1.0, 1.06])  # balanced so that daylight is white
@@ -34,30 +34,30 @@ _LAND_FROM_ALOFT = GROUND_ALBEDO * (0.85, 0.92, 1.45)
 
 
 @dataclass(frozen=True)
-class Source:
+class LightSource:
     toward: Vector
-    irradiance: Colour
+    irradiance: LinearRgb
 
 
 @dataclass(frozen=True)
 class Lighting:
     """Irradiances in W/m²."""
 
-    key: Source
+    key: LightSource
     """The one that casts shadows."""
-    sky_on_ground: Colour
-    sky_on_deck: Colour
-    clear_sky: Colour
+    sky_on_ground: LinearRgb
+    sky_on_deck: LinearRgb
+    clear_sky: LinearRgb
     """The same, without the light that sheets scatter down."""
-    under_deck: Colour
+    under_deck: LinearRgb
     """Diffuse light under the deck, before storm darkness."""
-    clear_beam_on_ground: Colour
+    clear_beam_on_ground: LinearRgb
     """Before any cloud."""
-    neighbour_radiance: Colour
+    neighbour_radiance: LinearRgb
     """What a heap gets from the sunlit heaps round it."""
-    ground_radiance: Colour
-    beam_at_camera: Colour
-    ambient_at_camera: Colour
+    ground_radiance: LinearRgb
+    beam_at_camera: LinearRgb
+    ambient_at_camera: LinearRgb
     sheet_shade: tuple[float, ...]
     """The share of the beam that each of two sheets passes, or 1 if its shadows are mapped."""
     daylight: float
@@ -65,23 +65,28 @@ class Lighting:
     night: float
 
 
-def sources(snapshot: Snapshot) -> tuple[Source, Source]:
+def sources(snapshot: Snapshot) -> tuple[LightSource, LightSource]:
     """The sun, and the moon, which comes in as twilight fades."""
     dusk = min(max((_HANDOVER_SINE - snapshot.to_sun[2]) / 0.07, 0.0), 1.0)
     moonlight = _MOON_COLOUR * snapshot.moon_lit**2 * dusk
-    return Source(snapshot.to_sun, SUN_COLOUR), Source(snapshot.to_moon, moonlight)
+    return LightSource(snapshot.to_sun, SUN_COLOUR), LightSource(snapshot.to_moon, moonlight)
 
 
-def key_light(snapshot: Snapshot) -> Source:
+def key_light(snapshot: Snapshot) -> LightSource:
     sun, moon = sources(snapshot)
     return sun if sun.toward[2] > _HANDOVER_SINE else moon
 
 
 def light_up(
-    snapshot: Snapshot, clouds: Clouds, heap_cover: float, sky: Sky, camera_m: Vector, below: Ground
+    snapshot: Snapshot,
+    clouds: Clouds,
+    cumulus_cover: float,
+    sky: AtmosphereLuts,
+    camera_m: Vector,
+    below: Ground,
 ) -> Lighting:
     deck, ground_m = clouds.deck, snapshot.site_elevation_m
-    deck = replace(deck, cover=deck.cover + (1.0 - deck.cover) * heap_cover)
+    deck = replace(deck, cover=deck.cover + (1.0 - deck.cover) * cumulus_cover)
     deck_m = deck.base_m + deck.depth_m - ground_m
     key, both = key_light(snapshot), sources(snapshot)
     sine = key.toward[2]
@@ -129,12 +134,14 @@ def light_up(
     deck_beam = below_sheets * sky.beam_at(max(z_m - ground_m, 0.5 * deck_m), sine)
     sheets_m = min((sheet.height_m for sheet in clouds.sheets if sheet.is_middle), default=math.inf)
     beam_share = math.exp(-BEAM_LOSS * depth)
-    inside = snapshot.overrides.inside(*camera_m) if snapshot.overrides else NOT_INSIDE
+    inside = (
+        snapshot.active_volumes.inside(*camera_m) if snapshot.active_volumes else NO_VOLUME_VALUES
+    )
     beam *= beam_share * set_or(inside.light, 1.0)
     fog_per_m, fog_m = shading_fog_per_m(snapshot.fog_per_m, inside), snapshot.fog_top_m - ground_m
     past_fog = fog_transmittance(fog_per_m, z_m - ground_m, max(fog_m, 1.0), sine)
     exposure, night = adapted(
-        Surroundings(
+        MeteringInputs(
             deck=deck,
             above=above,
             daylight=daylight,

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from acron.physics import AIR_SCALE_HEIGHT_M
 from acron.render.gpu.textures import bgra
 from acron.render.sky import scattering
-from acron.render.sky.scattering import Air, Table, horizon_sine, look_up, table_axes, trace
+from acron.render.sky.scattering import (
+    Lut,
+    ScatteringMedium,
+    horizon_sine,
+    look_up,
+    table_axes,
+    trace,
+)
 
 _LEAST_HAZE_PER_M = 4e-6
 _HAZE_RATIO = 3.0  # between the hazes for which multiple scattering is worked out
@@ -18,9 +25,9 @@ _VIEW_ROWS, _VIEW_COLUMNS = 56, 24
 
 
 @dataclass(frozen=True, eq=False)
-class Sky:
-    air: Air
-    diffuse: Table
+class AtmosphereLuts:
+    air: ScatteringMedium
+    diffuse: Lut
     """The sky's irradiance on a level surface."""
 
     def beam_at(self, height_m: float, sine: float) -> NDArray[np.float64]:
@@ -30,10 +37,10 @@ class Sky:
         return np.array(look_up(self.diffuse, height_m, sine))
 
     @cached_property
-    def transmittance_texels(self) -> Table:
+    def transmittance_texels(self) -> Lut:
         return bgra(self.air.transmittance)
 
-    def airlight(self, height_m: float, light_sine: float, columns: int = _VIEW_COLUMNS) -> Table:
+    def airlight(self, height_m: float, light_sine: float, columns: int = _VIEW_COLUMNS) -> Lut:
         """[rise, turn, rgb]: scattered radiance over opacity, which varies far less than either."""
         horizon = horizon_sine(height_m)
         rises = table_axes(1, _VIEW_ROWS)[1]
@@ -50,12 +57,12 @@ class Sky:
 _columns_to_space_m = cache(scattering.columns_to_space_m)
 
 
-def _air(haze_per_m: float, elevation_m: float, multiple: Table) -> Air:
+def _air(haze_per_m: float, elevation_m: float, multiple: Lut) -> ScatteringMedium:
     air = scattering.AIR_PER_M * math.exp(-elevation_m / AIR_SCALE_HEIGHT_M)
     haze = scattering.HAZE_COLOUR * haze_per_m
     columns_m, risen = _columns_to_space_m(40, 128)
     per_m = np.array([air, haze, scattering.OZONE_PER_M], np.float32)
-    return Air(air, haze, np.exp(-columns_m @ per_m) * risen, multiple)
+    return ScatteringMedium(air, haze, np.exp(-columns_m @ per_m) * risen, multiple)
 
 
 @lru_cache(maxsize=32)
@@ -80,14 +87,16 @@ def _scattered_tables(haze_level: int, elevation_m: float) -> NDArray[np.float32
 
 
 @lru_cache(maxsize=2)
-def _sky(level: float, elevation_m: float) -> Sky:
+def _sky(level: float, elevation_m: float) -> AtmosphereLuts:
     below, share = math.floor(level), level % 1.0
     low, high = _scattered_tables(below, elevation_m), _scattered_tables(below + 1, elevation_m)
     multiple, diffuse = low + (high - low) * np.float32(share)
-    return Sky(_air(_LEAST_HAZE_PER_M * _HAZE_RATIO**level, elevation_m, multiple), diffuse)
+    return AtmosphereLuts(
+        _air(_LEAST_HAZE_PER_M * _HAZE_RATIO**level, elevation_m, multiple), diffuse
+    )
 
 
-def sky_for(haze_per_m: float, elevation_m: float) -> Sky:
+def sky_for(haze_per_m: float, elevation_m: float) -> AtmosphereLuts:
     """The same object for as long as the haze stays within about 1%."""
     level = math.log(max(haze_per_m / _LEAST_HAZE_PER_M, 1.0), _HAZE_RATIO)
     return _sky(round(level, 2), elevation_m)

@@ -19,7 +19,7 @@ from acron.physics import (
     HAZE_SCALE_HEIGHT_M,
 )
 
-Table = NDArray[np.float32]
+Lut = NDArray[np.float32]
 
 TOP_M = 80_000.0
 _WAVELENGTHS = np.array([665.0, 545.0, 458.0]) / 550.0
@@ -32,13 +32,13 @@ _HAZE_ALBEDO = 0.92
 _STEPS = 20
 
 
-class Air(NamedTuple):
+class ScatteringMedium(NamedTuple):
     """Extinctions at the ground, and the tables that follow from them."""
 
     air_per_m: NDArray[np.float64]
     haze_per_m: NDArray[np.float64]
-    transmittance: Table
-    multiple: Table
+    transmittance: Lut
+    multiple: Lut
     """The mean radiance from all sides, of light that has been scattered before."""
 
 
@@ -59,7 +59,7 @@ def horizon_sine(height_m: float) -> float:
     return -math.sqrt(max(1.0 - (EARTH_RADIUS_M / (EARTH_RADIUS_M + height_m)) ** 2, 0.0))
 
 
-def columns_to_space_m(rows: int, columns: int) -> tuple[Table, Table]:
+def columns_to_space_m(rows: int, columns: int) -> tuple[Lut, Lut]:
     """Metres of air, haze and ozone toward the light, and the share of its disc that has risen."""
     heights_m, sines = table_axes(rows, columns)
     horizons = np.array([[horizon_sine(height_m)] for height_m in heights_m])
@@ -76,7 +76,7 @@ def columns_to_space_m(rows: int, columns: int) -> tuple[Table, Table]:
 
 
 @fast_kernel
-def look_up(table: Table, height_m: float, sine: float) -> tuple[float, float, float]:
+def look_up(table: Lut, height_m: float, sine: float) -> tuple[float, float, float]:
     rows, columns = table.shape[:2]
     y = min(max(math.sqrt(max(height_m, 0.0) / TOP_M) * rows - 0.5, 0.0), rows - 1.001)
     x = (0.5 + 0.5 * math.copysign(math.sqrt(abs(sine)), sine)) * columns - 0.5
@@ -104,7 +104,7 @@ def haze_phase(cosine: float) -> float:
 
 @fast_kernel
 def trace(
-    air: Air, rays: NDArray[np.float64], turns: NDArray[np.float64]
+    air: ScatteringMedium, rays: NDArray[np.float64], turns: NDArray[np.float64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
     """Scattered radiance [ray, turn, rgb], transmittance [ray, rgb], and the ground's radiance.
 

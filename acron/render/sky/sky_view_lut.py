@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from acron.core.conditions import Vector
 from acron.render.gpu.textures import bgra
 from acron.render.sky.lighting import NIGHT_GLOW, sources
-from acron.render.sky.luts import Sky, sky_for
-from acron.render.sky.scattering import Table, horizon_sine
+from acron.render.sky.luts import AtmosphereLuts, sky_for
+from acron.render.sky.scattering import Lut, horizon_sine
 from acron.world import Snapshot
 
 _STALE_TURN = math.radians(0.04)
@@ -15,16 +15,16 @@ _TWILIGHT_END_SINE = -0.2
 
 
 @dataclass(frozen=True, eq=False)
-class SkyView:
-    sky: Sky
+class SkyViewLut:
+    sky: AtmosphereLuts
     to_sun: Vector
     height_m: float
     frame: Vector
     """The level direction that its azimuths start from, and its horizon's sine."""
-    texels: Table
+    texels: Lut
 
 
-def sky_view(known: SkyView | None, snapshot: Snapshot, camera_m: Vector) -> SkyView:
+def sky_view(known: SkyViewLut | None, snapshot: Snapshot, camera_m: Vector) -> SkyViewLut:
     """`known` if it still serves, or else what does."""
     sky = sky_for(snapshot.haze_per_m, snapshot.site_elevation_m)
     height_m = min(max(camera_m[2] - snapshot.site_elevation_m, 2.0), 70_000.0)
@@ -42,4 +42,4 @@ def sky_view(known: SkyView | None, snapshot: Snapshot, camera_m: Vector) -> Sky
         airlight += sky.airlight(height_m, other.toward[2], columns=1) * other.irradiance
     bearing = math.atan2(main.toward[1], main.toward[0])
     frame = math.cos(bearing), math.sin(bearing), horizon_sine(height_m)
-    return SkyView(sky, snapshot.to_sun, height_m, frame, bgra(airlight))
+    return SkyViewLut(sky, snapshot.to_sun, height_m, frame, bgra(airlight))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from acron.viewer.bench.routes import FOV_DEG, pose_along
 from acron.viewer.capture.comparison import compare
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.world import Scenario, World
 
 _FLIGHT_FRAMES = 200
@@ -31,7 +31,7 @@ def flight_error(base: ShowBase, view: str, scenario: Scenario, quality: str) ->
 
 
 def references(base: ShowBase, view: str, scenario: Scenario) -> Iterator[Reference]:
-    with Stage(base, World(scenario), "reference") as stage:
+    with DemoScene(base, World(scenario), "reference") as stage:
         stage.weather.flashes = False
         for stop in _STOPS:
             _go_to(stage, view, stop)
@@ -44,7 +44,7 @@ def in_flight(
     base: ShowBase, view: str, scenario: Scenario, quality: str
 ) -> Iterator[NDArray[np.uint8]]:
     """The frames that a flight shows at the same places and times as the `references`."""
-    with Stage(base, World(scenario), quality) as stage:
+    with DemoScene(base, World(scenario), quality) as stage:
         stage.weather.flashes = False
         for stop in _STOPS:
             stage.weather.set_scenario(stage.weather.world)
@@ -64,7 +64,7 @@ def flip_error(wanted: list[Reference], pictures: list[NDArray[np.uint8]]) -> fl
     return float(cloudy.mean()) if cloudy.size else 0.0
 
 
-def _go_to(stage: Stage, view: str, frame: int) -> None:
+def _go_to(stage: DemoScene, view: str, frame: int) -> None:
     world = stage.weather.world
     world.step(frame * _FRAME_S - world.snapshot.site.sim_s)
     *position_m, bearing_deg, pitch_deg = pose_along(view, world, frame / _FLIGHT_FRAMES)

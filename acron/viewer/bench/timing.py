@@ -11,7 +11,7 @@ from acron.viewer.bench.fidelity import flight_error
 from acron.viewer.bench.routes import FOV_DEG, pose_along
 from acron.viewer.bench.yardstick import YARDSTICK_SIZE, yardstick_ms
 from acron.viewer.configuration import configured
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.world import Scenario, World
 
 # Whole frames of @takram/three-clouds 0.7.6 in yardsticks, at 640x360 on Mesa's llvmpipe.
@@ -48,7 +48,7 @@ def time_view(
     # Without it a frame would count as done when it is queued, not when it is drawn.
     with configured("gl-finish true", "sync-video false"):
         before_ms = yardstick_ms(base)
-        with Stage(base, world, quality, threaded=True) as stage:
+        with DemoScene(base, world, quality, threaded=True) as stage:
             _fly(base, stage, view, np.zeros(_WARM_UP_FRAMES))
             times_ms = _fly(base, stage, view, np.linspace(0, 1, frames))
             _fly(base, stage, view, np.full(_WARM_UP_FRAMES, 0.25))
@@ -76,7 +76,7 @@ def time_view(
     )
 
 
-def _fly(base: ShowBase, stage: Stage, view: str, stops: Iterable[float]) -> list[float]:
+def _fly(base: ShowBase, stage: DemoScene, view: str, stops: Iterable[float]) -> list[float]:
     """Draw a frame at each point of the route, and return the milliseconds that each took."""
     times_ms = []
     for progress in stops:

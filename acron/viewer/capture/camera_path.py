@@ -11,28 +11,28 @@ from pydantic import Field, model_validator
 
 from acron.core.errors import InputError
 from acron.core.files import read_table
-from acron.core.settings import Number, Section, SettingsError, Whole
+from acron.core.settings import Number, SettingsError, SettingsModel, Whole
 from acron.viewer.view import CEILING_M, FLOOR_M, FOV_RANGE_DEG, RANGE_M, Pose
 
 LONGEST_FILM_S = 3600.0
 MOST_KEYS = 1000
 _MOST_BYTES = 256 * 1024
 
-Across = Annotated[Number, Field(ge=-RANGE_M, le=RANGE_M)]
-Height = Annotated[Number, Field(ge=FLOOR_M, le=CEILING_M)]
+KeyCoordinate = Annotated[Number, Field(ge=-RANGE_M, le=RANGE_M)]
+KeyHeight = Annotated[Number, Field(ge=FLOOR_M, le=CEILING_M)]
 
 
-class Key(Section):
+class Key(SettingsModel):
     """What is left out stays as it was at the key before."""
 
     at_s: Number = Field(ge=0, le=LONGEST_FILM_S)
-    position_m: tuple[Across, Across, Height] | None = None
+    position_m: tuple[KeyCoordinate, KeyCoordinate, KeyHeight] | None = None
     bearing_deg: Number | None = Field(default=None, ge=-360, le=360)
     pitch_deg: Number | None = Field(default=None, ge=-90, le=90)
     fov_deg: Number | None = Field(default=None, ge=FOV_RANGE_DEG[0], le=FOV_RANGE_DEG[1])
 
 
-class _File(Section):
+class _File(SettingsModel):
     version: Whole = Field(default=1, ge=1, le=1)
     keys: tuple[Key, ...] = ()
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from acron.viewer.capture.camera_path import CameraPath
 from acron.viewer.capture.shot import above_ground
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.world import World
 
 
@@ -26,7 +26,7 @@ def film_frames(
     # The very steps of the whole film, so that the clock is rounded alike.
     for _ in range(frames.start):
         world.step(step_s)
-    with Stage(base, world, quality) as stage:
+    with DemoScene(base, world, quality) as stage:
         stage.weather.flashes = flashes
         for frame in frames:
             time_s = frame / frames_per_s

@@ -8,7 +8,7 @@ from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
 
 from acron.terrain import Terrain
-from acron.viewer.demo_scene import Stage
+from acron.viewer.demo_scene import DemoScene
 from acron.viewer.input.flight import EYE_HEIGHT_M
 from acron.viewer.view import Pose
 from acron.world import Scenario, World
@@ -55,7 +55,7 @@ def take_shot(
     pose = unburied(asked, world.terrain)
     raised_to_m = None if pose == asked else pose.z_m
 
-    with Stage(base, world, quality) as stage:
+    with DemoScene(base, world, quality) as stage:
         stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
         stage.converge()
         return Shot(stage.weather.picture(), stage.weather.buffers(), raised_to_m)

@@ -38,7 +38,7 @@ _FASTEST_GIF_PER_S = 50.0
 _NUMBER = re.compile(r"%(0[1-9])?d")
 
 
-class Reel:
+class VideoWriter:
     """A film's file. It refuses what cannot be written before any frame is drawn."""
 
     def __init__(self, path: Path, size: Size, frames: range, frames_per_s: float) -> None:

@@ -6,14 +6,14 @@ from functools import partial
 
 from acron.climate import bundled_climates
 from acron.regional.airmass.tiles import LINKED
-from acron.regional.cloud_layers.plan import SkyPlan
+from acron.regional.cloud_layers.plan import LayerPlan
 from acron.viewer.editor.draft import Draft
 from acron.viewer.editor.revision import UNSET, Source, revised, source_of, with_source
 from acron.viewer.editor.rows import buttons, label, slider, stepper
 from acron.viewer.hud.readout import compass, distance
 from acron.viewer.input.weather_controls import CLOCK_SPEEDS
 from acron.viewer.session import Session
-from acron.viewer.ui.form import Row
+from acron.viewer.ui.form import FormRow
 from acron.viewer.ui.widgets import Button, Field, Label
 from acron.world import Scenario, bundled_scenarios
 
@@ -38,7 +38,7 @@ class Pages:
         self._session, self._draft = session, draft
         self._asking_metar_for: Scenario | None = None  # it lapses when the plan changes
         self.metar = Field("", self._open_metar, share=0.78)
-        self.by_name: dict[str, Callable[[], list[Row]]] = {
+        self.by_name: dict[str, Callable[[], list[FormRow]]] = {
             "Sky": self._sky,
             "Time and place": self._time_and_place,
             "Source": self._source,
@@ -50,7 +50,7 @@ class Pages:
         plan = self._draft.plan
         return "metar" if self._asking_metar_for is plan else source_of(plan)
 
-    def _sky(self) -> list[Row]:
+    def _sky(self) -> list[FormRow]:
         session, draft, source = self._session, self._draft, source_of(self._draft.plan)
         ahead = {"Storm": draft.put_storm, "Clouds": draft.put_clouds, "Clear all": draft.clear}
         rows = self._cloud() if source == "plan" else []
@@ -69,7 +69,7 @@ class Pages:
         )
         return [*rows, rain, buttons("Put ahead", ahead, lambda put: put())]
 
-    def _cloud(self) -> list[Row]:
+    def _cloud(self) -> list[FormRow]:
         session, draft = self._session, self._draft
         return [
             slider(
@@ -85,7 +85,7 @@ class Pages:
                 "High cloud",
                 _SHARES,
                 lambda: (
-                    SkyPlan.of(
+                    LayerPlan.of(
                         draft.plan.sky,
                         draft.plan.site,
                         None,
@@ -97,7 +97,7 @@ class Pages:
             ),
         ]
 
-    def _wind(self) -> list[Row]:
+    def _wind(self) -> list[FormRow]:
         session, draft = self._session, self._draft
         return [
             slider(
@@ -118,7 +118,7 @@ class Pages:
             ),
         ]
 
-    def _fog(self) -> Row:
+    def _fog(self) -> FormRow:
         def visibility_m() -> float:
             site = self._draft.plan.site
             return site.fixed_visibility_m if site.fog == "fixed" else _NO_FIXED_FOG_M
@@ -132,7 +132,7 @@ class Pages:
 
         return slider("Fog", _FOG_M, visibility_m, spell, choose, choose)
 
-    def _time_and_place(self) -> list[Row]:
+    def _time_and_place(self) -> list[FormRow]:
         session, draft = self._session, self._draft
         rows = [
             slider(
@@ -181,10 +181,10 @@ class Pages:
             rows.append(slider("Day's high", *warmth, self._set_warmth))
         return rows
 
-    def _source(self) -> list[Row]:
+    def _source(self) -> list[FormRow]:
         session, draft, source = self._session, self._draft, self.source
         choose = partial(self._take_source, source)
-        details: dict[Source, list[Row]] = {
+        details: dict[Source, list[FormRow]] = {
             "plan": [],
             "climate": [stepper("Climate", bundled_climates(), self._choice, choose)],
             "airmass": [stepper("First tile", LINKED, self._choice, choose)],

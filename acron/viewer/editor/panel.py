@@ -11,12 +11,12 @@ from acron.viewer.editor.pages import Pages
 from acron.viewer.editor.revision import source_of
 from acron.viewer.editor.rows import buttons, label
 from acron.viewer.session import Session
-from acron.viewer.ui.form import Form, Row
+from acron.viewer.ui.form import Form, FormRow
 from acron.viewer.ui.text import em_px
 from acron.viewer.ui.widgets import Button, Field, Label
 
 
-class Designer:
+class ScenarioEditor:
     """It has no nodes while it is hidden."""
 
     def __init__(self, base: ShowBase, session: Session) -> None:
@@ -55,7 +55,7 @@ class Designer:
             self.form.destroy()
             self.form = None
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[FormRow]:
         tabs = {name: name for name in self._pages.by_name}
         rows = [
             buttons("", tabs, self._turn_to, lambda: self._page),

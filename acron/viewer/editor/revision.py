@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from acron.core.settings import Section
+from acron.core.settings import SettingsModel
 from acron.core.units import HOUR_S
 from acron.site import Settings
 from acron.sources.region import Region
@@ -29,7 +29,7 @@ def revised(scenario: Scenario, changes: Mapping[str, object]) -> Scenario:
         if not name:
             values[table] = value
             continue
-        if isinstance(section := values[table], Section):
+        if isinstance(section := values[table], SettingsModel):
             values[table] = {field: getattr(section, field) for field in section.model_fields_set}
         values[table][name] = value
         if value is UNSET:

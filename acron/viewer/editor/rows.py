@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from acron.viewer.ui.form import Row
+from acron.viewer.ui.form import FormRow
 from acron.viewer.ui.widgets import Button, Label, Slider
 
 Choice = TypeVar("Choice")
@@ -22,7 +22,7 @@ def slider(
     spell: Callable[[float], str],
     choose: Callable[[float], object],
     preview: Callable[[float], object] | None = None,
-) -> Row:
+) -> FormRow:
     """Its knob rests at the stop that is nearest to the value."""
 
     def step() -> int:
@@ -41,7 +41,7 @@ def buttons(
     choices: Mapping[str, Choice],
     choose: Callable[[Choice], object],
     chosen: Callable[[], object] = object,
-) -> Row:
+) -> FormRow:
     def button(text: str, choice: Choice) -> Button:
         return Button(text, lambda: choose(choice), lambda: chosen() == choice, 1 / len(choices))
 
@@ -50,7 +50,7 @@ def buttons(
 
 def stepper(
     name: str, choices: Sequence[str], chosen: Callable[[], str], choose: Callable[[str], object]
-) -> Row:
+) -> FormRow:
     def turn(steps: int) -> None:
         at = choices.index(chosen()) + steps if chosen() in choices else 0
         choose(choices[at % len(choices)])

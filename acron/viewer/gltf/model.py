@@ -17,7 +17,7 @@ LARGEST_M = 50_000.0
 _NEAREST_M = 4.5  # to the camera
 
 
-class Model:
+class UserModel:
     """It stands where a scenario's camera would, and the camera steps back to see it."""
 
     def __init__(self, path: Path) -> None:
@@ -58,5 +58,5 @@ class Model:
         self._root.set_z(float(scenario.terrain.land.height_m(*self._root.get_pos().xy)))
 
 
-def load_model(path: Path | None) -> Model | None:
-    return Model(path) if path else None
+def load_model(path: Path | None) -> UserModel | None:
+    return UserModel(path) if path else None

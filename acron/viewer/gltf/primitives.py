@@ -38,14 +38,14 @@ class Placing(NamedTuple):
     morph_weights: Sequence[float]
 
 
-class Shape(NamedTuple):
+class BakedPrimitive(NamedTuple):
     columns: dict[str, Floats]  # by the shader's names, each indexed [copy, vertex, component]
     corners: NDArray[np.uint32]  # a row for each point, line or triangle
 
 
 def shape_of(
     document: Document, primitive: Table, placing: Placing, mappings: Sequence[TextureMapping]
-) -> Shape:
+) -> BakedPrimitive:
     attributes = primitive["attributes"]
     used, indices = _used_vertices(document, primitive)
 
@@ -86,7 +86,7 @@ def shape_of(
 
     firsts = len(positions) * np.arange(len(matrices), dtype=np.uint32)[:, None, None]
     copied = firsts + np.where(is_mirrored[:, None, None], corners[:, ::-1], corners)
-    return Shape(columns, copied.reshape(-1, corners.shape[1]))
+    return BakedPrimitive(columns, copied.reshape(-1, corners.shape[1]))
 
 
 def _used_vertices(
@@ -135,7 +135,7 @@ def _skinned(
     return np.asarray(blended / blended[:, 3:, 3:].clip(1e-9))  # rounded weights miss a sum of 1
 
 
-def geom_of(shape: Shape, origin_m: Floats) -> Geom:
+def geom_of(shape: BakedPrimitive, origin_m: Floats) -> Geom:
     layout = tuple((name, column.shape[-1]) for name, column in shape.columns.items())
     rows = np.empty(shape.columns["vertex"].shape[:2], [(name, "f4", n) for name, n in layout])
     for name, column in shape.columns.items():

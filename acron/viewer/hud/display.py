@@ -15,7 +15,7 @@ from acron.viewer.ui.panel import Panel
 from acron.world import bundled_scenarios
 
 if TYPE_CHECKING:
-    from acron.viewer.editor.panel import Designer
+    from acron.viewer.editor.panel import ScenarioEditor
 
 _INTERVAL_S = 0.25  # between renewals of text
 
@@ -32,7 +32,7 @@ class Hud:
         self._key_rows = key_help.columns(bundled_scenarios())
         self._effects = EffectsPanel(base, key_help.name("more_effects"))
         self._notice = session.notice
-        self.designer: Designer | None = None  # made when first asked for
+        self.designer: ScenarioEditor | None = None  # made when first asked for
         self.on_top: Literal["keys", "designer"] | None = None
         self._readout_shown = True
         self._due_s = 0.0
@@ -89,10 +89,10 @@ class Hud:
     def _texts(self) -> tuple[Panel | EffectsPanel, ...]:
         return self._readout, *self._keys, self._effects
 
-    def _designer(self) -> "Designer":
-        from acron.viewer.editor.panel import Designer
+    def _designer(self) -> "ScenarioEditor":
+        from acron.viewer.editor.panel import ScenarioEditor
 
-        self.designer = self.designer or Designer(self._base, self._session)
+        self.designer = self.designer or ScenarioEditor(self._base, self._session)
         return self.designer
 
     def _show_text(self, frames_per_s: float) -> None:

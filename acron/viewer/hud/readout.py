@@ -3,13 +3,13 @@
 from acron.climate.records import COMPASS
 from acron.physics.wind import from_deg
 from acron.viewer.input.flight import Flight
-from acron.viewer.input.weather_controls import NOTICEABLE_RAIN_MM_H, Director
+from acron.viewer.input.weather_controls import NOTICEABLE_RAIN_MM_H, WeatherControls
 from acron.viewer.view import Rows
 from acron.world import Snapshot, World
 
 
 def readout(
-    world: World, director: Director, flight: Flight, lagging: bool, frames_per_s: float
+    world: World, director: WeatherControls, flight: Flight, lagging: bool, frames_per_s: float
 ) -> tuple[str, Rows]:
     """A title and rows. The weather is that at the camera, but for the cloud cover."""
     snapshot = world.snapshot
@@ -42,7 +42,7 @@ def _metar(snapshot: Snapshot) -> Rows:
     return rows + [("" if at else "Unknown", name) for at, name in enumerate(report.unknown)]
 
 
-def _clock(director: Director, lagging: bool) -> str:
+def _clock(director: WeatherControls, lagging: bool) -> str:
     if director.paused:
         return "paused"
     speed = "real time" if director.clock_speed == 1 else f"{director.clock_speed:g}x"

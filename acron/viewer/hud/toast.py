@@ -14,7 +14,7 @@ _LETTER_EM = 0.6  # a little over the mean
 _MOST_LINES = 4
 
 
-class Notice:
+class Toast:
     def __init__(self, base: ShowBase) -> None:
         self._base = base
         self._panel = Panel(base, anchor=(0.5, 1), in_front=True)

@@ -9,7 +9,7 @@ NOTICEABLE_RAIN_MM_H = 0.05
 CLOCK_SPEEDS = (1, 3, 10, 30, 60, 180, 600, 1800, 5760)  # the last is a day in 15 s
 
 
-class Director:
+class WeatherControls:
     """Sends commands to a world.
 
     A command shows in the snapshot only after the next step, so the director remembers what it

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from acron.world import World
 
-Grid = NDArray[np.float64]  # [row, column], with north at the top
+MapGrid = NDArray[np.float64]  # [row, column], with north at the top
 
 CELLS = 160
 _LIFT_CELLS, _WIND_CELLS = 80, 6
@@ -18,20 +18,20 @@ _STRIPS = 8  # numpy holds the GIL through some calls, so no call may be long
 
 
 @dataclass(frozen=True)
-class Survey:
+class MapData:
     centre_m: tuple[float, float]
     reach_m: float  # from the centre to each side
     air_m: float  # above the sea: where the wind and the lift are taken
-    height_m: Grid
+    height_m: MapGrid
     land_cover: NDArray[np.uint8]
-    cloud_depth: Grid  # optical, straight up from the ground
-    rain_mm_h: Grid
-    lift_mps: Grid | None
-    wind_mps: Grid  # [row, column, (east, north)]
-    fronts: tuple[tuple[str, Grid, float], ...]
+    cloud_depth: MapGrid  # optical, straight up from the ground
+    rain_mm_h: MapGrid
+    lift_mps: MapGrid | None
+    wind_mps: MapGrid  # [row, column, (east, north)]
+    fronts: tuple[tuple[str, MapGrid, float], ...]
 
 
-def survey(world: World, camera_m: tuple[float, float, float], reach_m: float) -> Survey:
+def survey(world: World, camera_m: tuple[float, float, float], reach_m: float) -> MapData:
     # On a lattice that stays with the ground, so that the map does not shimmer as it follows.
     step_m = 2.0 * reach_m / _LIFT_CELLS
     x_m, y_m = (round(at_m / step_m) * step_m for at_m in camera_m[:2])
@@ -45,15 +45,15 @@ def survey(world: World, camera_m: tuple[float, float, float], reach_m: float) -
         values = np.concatenate([measure(*place) for place in places])
         return values.reshape(cells, cells, *values.shape[1:])
 
-    def cloud_depth(east_m: Grid, north_m: Grid) -> Any:
+    def cloud_depth(east_m: MapGrid, north_m: MapGrid) -> Any:
         ground_m = np.column_stack([east_m, north_m, terrain.height_m(east_m, north_m)])
         return snapshot.clouds.sun_column(ground_m, (0.0, 0.0, 1.0))
 
-    def wind_mps(east_m: Grid, north_m: Grid) -> Any:
+    def wind_mps(east_m: MapGrid, north_m: MapGrid) -> Any:
         z_m = np.maximum(air_m, terrain.height_m(east_m, north_m) + 0.2 * _LOWEST_AIR_M)
         return world.sample(np.column_stack([east_m, north_m, z_m])).wind_mps
 
-    return Survey(
+    return MapData(
         (x_m, y_m),
         reach_m,
         air_m,

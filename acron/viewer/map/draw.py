@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from acron.terrain import LandCover
-from acron.viewer.map.data import Grid, Survey
+from acron.viewer.map.data import MapData, MapGrid
 
 Rgb = tuple[int, int, int]
 
@@ -33,7 +33,7 @@ _FULL_LIFT_MPS = 2.5
 _SPECKLED_FROM_M = 50_000.0  # a cell is then wider than a cumulus, and hits or misses by chance
 
 
-def paint(survey: Survey, side_px: int, em: int) -> Image.Image:
+def paint(survey: MapData, side_px: int, em: int) -> Image.Image:
     """`side_px` wide, and `LEGEND_EM` higher than that."""
     side, size_px = _FINE * side_px, (side_px, side_px + round(LEGEND_EM * em))
     fields = Image.fromarray(_fields(survey)).resize((side, side), Image.Resampling.BICUBIC)
@@ -49,13 +49,13 @@ def paint(survey: Survey, side_px: int, em: int) -> Image.Image:
     return page
 
 
-def _fields(survey: Survey) -> NDArray[np.uint8]:
+def _fields(survey: MapData) -> NDArray[np.uint8]:
     palette = np.array([_LAND.get(cover, _FIELD) for cover in LandCover], float)
     southward, eastward = np.gradient(survey.height_m, 2.0 * survey.reach_m / len(survey.height_m))
     lit = 1.0 + 0.35 * np.tanh(5.0 * (southward + eastward))  # from the north-west
     picture = palette[survey.land_cover]
 
-    def wash(colour: Any, share: Grid) -> None:
+    def wash(colour: Any, share: MapGrid) -> None:
         picture[:] += (np.asarray(colour) - picture) * share[..., None]
 
     wash(_CLOUD, 0.7 * survey.cloud_depth / (survey.cloud_depth + 4.0))
@@ -78,7 +78,7 @@ def _points(places: Sequence[complex]) -> list[tuple[float, float]]:
     return [(place.real, place.imag) for place in places]
 
 
-def _draw_wind(pen: ImageDraw.ImageDraw, wind_mps: Grid, side: int, em: int) -> None:
+def _draw_wind(pen: ImageDraw.ImageDraw, wind_mps: MapGrid, side: int, em: int) -> None:
     """Arrows that fly with the wind, and lengthen with it."""
     pitch = side / len(wind_mps)
     for row, column in np.ndindex(wind_mps.shape[:2]):
@@ -109,7 +109,7 @@ def _draw_front(
         pen.polygon(_points([(start + end) / 2 + half * at for at in outline]), FRONTS[kind])
 
 
-def _write_legend(pen: ImageDraw.ImageDraw, survey: Survey, side: int, em: int) -> None:
+def _write_legend(pen: ImageDraw.ImageDraw, survey: MapData, side: int, em: int) -> None:
     font = ImageFont.load_default(em)
     wind_mps = float(np.median(np.hypot(*survey.wind_mps.T)))
     margin, first, second = 0.6 * em, side + 1.25 * em, side + 2.55 * em

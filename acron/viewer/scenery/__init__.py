@@ -11,7 +11,7 @@ from acron.render.sky.lighting import key_light
 from acron.terrain import Terrain
 from acron.viewer.scenery.covers import cover_inputs, map_inputs
 from acron.viewer.scenery.farm import YARD_REACH_M, Farm, read_models
-from acron.viewer.scenery.ground import Ground
+from acron.viewer.scenery.ground import GroundMesh
 from acron.viewer.scenery.ground_shaders import ground_shaders
 from acron.viewer.scenery.lake import Lake
 from acron.viewer.scenery.palette import land_inputs, land_texels
@@ -54,7 +54,7 @@ class Scenery:
         if terrain.is_farmland or is_painted:
             root.set_shader_inputs(**land_inputs())
             shaders = ground_shaders(terrain, in_software)
-            self._ground = Ground(root, terrain.heights, shaders, terrain.is_farmland)
+            self._ground = GroundMesh(root, terrain.heights, shaders, terrain.is_farmland)
         if is_painted:
             root.set_shader_inputs(**cover_inputs(terrain))
             squares.append(build_houses(root, terrain))

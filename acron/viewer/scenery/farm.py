@@ -32,7 +32,7 @@ from acron.viewer.scenery.resources import (
     set_box,
 )
 from acron.viewer.scenery.smoke import Smoke
-from acron.viewer.scenery.squares import Recipe, squares_of_plots
+from acron.viewer.scenery.squares import ChunkRecipe, squares_of_plots
 from acron.world import Snapshot
 
 YARD_REACH_M = SPACING_M  # the land is level this far each way from the site
@@ -122,7 +122,7 @@ class Farm:
             _ramp(snapshot.to_sun[2], *_DUSK), _ramp(snapshot.site.storm_darkness, *_GLOOM)
         )
 
-    def _plan_neighbours(self, column: int, row: int, plots: int) -> Recipe:
+    def _plan_neighbours(self, column: int, row: int, plots: int) -> ChunkRecipe:
         farms = steadings(column, row, plots).tolist()
         return partial(self._neighbours, farms) if farms else None
 

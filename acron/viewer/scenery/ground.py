@@ -25,7 +25,7 @@ _FARTHEST_M = 780_000.0
 _STEEP_RINGS = 3  # those beyond are seen so aslant that a row of cells is a few pixels high
 
 
-class Ground:
+class GroundMesh:
     """Land, as square rings whose cells double in size outward."""
 
     def __init__(

@@ -14,8 +14,8 @@ from acron.terrain.farmland.parcels import PLOT_M
 from acron.terrain.farmland.relief import faceted, relief
 from acron.terrain.farmland.survey import from_survey, to_survey
 
-Square = tuple[int, int]
-Recipe = Callable[[], NodePath] | None
+ChunkIndex = tuple[int, int]
+ChunkRecipe = Callable[[], NodePath] | None
 """Makes a square's model from arrays that are ready. An empty square has none."""
 
 _STEP_M = 48.0  # how far the camera moves before the squares are looked at again
@@ -29,13 +29,13 @@ class Squares:
     def __init__(
         self,
         parent: NodePath,
-        plan: Callable[[int, int], Recipe],
-        in_sight: Callable[[float, float, float], list[Square]],
+        plan: Callable[[int, int], ChunkRecipe],
+        in_sight: Callable[[float, float, float], list[ChunkIndex]],
     ) -> None:
         self._parent, self._plan, self._in_sight = parent, plan, in_sight
-        self._recipes: dict[Square, Recipe] = {}
+        self._recipes: dict[ChunkIndex, ChunkRecipe] = {}
         self._finished = self._recipes
-        self._models: dict[Square, NodePath] = {}
+        self._models: dict[ChunkIndex, NodePath] = {}
 
     def prepare(self, x_m: float, y_m: float, z_m: float) -> None:
         """Plan what has come into sight. It touches no Panda3D object, so any thread may run it."""
@@ -103,7 +103,7 @@ def _stepped(at_m: float) -> float:
 
 
 def squares_of_plots(
-    parent: NodePath, plan: Callable[[int, int, int], Recipe], plots: int, seen_m: float
+    parent: NodePath, plan: Callable[[int, int, int], ChunkRecipe], plots: int, seen_m: float
 ) -> Squares:
     """Squares of the survey, from `plan(column, row, plots)` with their first plot."""
     return Squares(
@@ -115,7 +115,7 @@ def squares_of_plots(
 
 def _surveyed_in_sight(
     side_m: float, seen_m: float, x_m: float, y_m: float, z_m: float
-) -> list[Square]:
+) -> list[ChunkIndex]:
     """The nearest come first."""
     reach = math.ceil(seen_m / side_m) + 1
     offsets = np.indices((2 * reach + 1,) * 2).reshape(2, -1) - reach

@@ -12,7 +12,7 @@ from acron.core.arrays import Floats
 from acron.core.random import uniforms
 from acron.terrain import LandCover, Terrain
 from acron.viewer.scenery.resources import load_shader, make_mesh
-from acron.viewer.scenery.squares import Recipe, Square, Squares
+from acron.viewer.scenery.squares import ChunkIndex, ChunkRecipe, Squares
 
 TOWN_M = 1024.0
 _TEXEL_M = 2.0
@@ -87,14 +87,14 @@ def build_houses(parent: NodePath, terrain: Terrain) -> Squares:
     return Squares(root, partial(_houses, terrain), _in_sight)
 
 
-def _in_sight(x_m: float, y_m: float, _: float) -> list[Square]:
+def _in_sight(x_m: float, y_m: float, _: float) -> list[ChunkIndex]:
     column, row = math.floor(x_m / TOWN_M), math.floor(y_m / TOWN_M)
     reach = math.ceil(_SEEN_M / TOWN_M)
     offsets = range(-reach, reach + 1)
     return [(column + east, row + north) for east, north in product(offsets, offsets)]
 
 
-def _houses(terrain: Terrain, column: int, row: int) -> Recipe:
+def _houses(terrain: Terrain, column: int, row: int) -> ChunkRecipe:
     houses = town_plan().houses.copy()
     houses[:, :2] += column * TOWN_M, row * TOWN_M
     houses = houses[terrain.land_cover(houses[:, 0], houses[:, 1]) == LandCover.TOWN]

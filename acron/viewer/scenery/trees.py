@@ -15,7 +15,7 @@ from acron.viewer.scenery.resources import (
     make_mesh,
     set_box,
 )
-from acron.viewer.scenery.squares import Recipe, Squares, squares_of_plots
+from acron.viewer.scenery.squares import ChunkRecipe, Squares, squares_of_plots
 
 _LARGEST_M = 30.0  # no card reaches further from its foot
 
@@ -28,7 +28,7 @@ def plant_trees(
     trees.set_shader_input("trees", load_texture("trees", UNBLENDED))
     _cards(farm_trees)().reparent_to(trees)
 
-    def unpainted(plants: Plants) -> Recipe:
+    def unpainted(plants: Plants) -> ChunkRecipe:
         codes = painted_at(covers.painted, covers.spacing_m, plants[:, 0], plants[:, 1])
         kept = plants[codes == UNPAINTED]
         return _cards(kept) if len(kept) else None

@@ -4,7 +4,7 @@ from direct.showbase.DirectObject import DirectObject
 
 from acron.render.host.events import LIGHTNING
 from acron.viewer.input.pilot import Pilot
-from acron.viewer.sound.mix import Level, variometer_levels, weather_levels
+from acron.viewer.sound.mix import SoundLevel, variometer_levels, weather_levels
 from acron.viewer.sound.player import Player
 from acron.world import World
 
@@ -16,7 +16,7 @@ class Listener(DirectObject):
     def __init__(self, muted: bool) -> None:
         self.player = Player(muted)
         self._world: World | None = None
-        self._levels: dict[str, Level] = {}
+        self._levels: dict[str, SoundLevel] = {}
         self._now_s, self._due_s = -_FIRST_AFTER_S, 0.0
         self.accept(LIGHTNING, lambda _, distance_m: self.player.expect_thunder(distance_m))
 

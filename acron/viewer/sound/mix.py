@@ -12,32 +12,32 @@ _CLIMB_TONE_MPS, _SINK_TONE_MPS = 0.2, -2.0  # between them a variometer is sile
 _TONE_OCTAVES_PER_MPS = 0.2
 
 
-class Level(NamedTuple):
+class SoundLevel(NamedTuple):
     volume: float
     rate: float = 1.0
 
 
-def weather_levels(here: Conditions, airspeed_mps: float | None = None) -> dict[str, Level]:
+def weather_levels(here: Conditions, airspeed_mps: float | None = None) -> dict[str, SoundLevel]:
     """The wind is that of a listener at rest, unless an airspeed is given. Snow is silent."""
     wind_mps = math.hypot(*here.wind_mps) if airspeed_mps is None else 0.4 * airspeed_mps
     strength = wind_mps / (wind_mps + 14.0)
     rain_mm_h = float(here.rain_mm_h + 3.0 * here.hail_mm_h)
     return {
-        "rumble": Level(0.9 * strength**1.5, 0.7 + 0.8 * strength),
+        "rumble": SoundLevel(0.9 * strength**1.5, 0.7 + 0.8 * strength),
         # An edge's note rises with the speed of the air past it.
-        "whistle": Level(0.5 * float(smoothstep(5.0, 35.0, wind_mps)), 0.5 + 1.2 * strength),
-        "patter": Level(0.5 * math.sqrt(rain_mm_h / (rain_mm_h + 2.0))),
-        "downpour": Level(0.8 * rain_mm_h / (rain_mm_h + 20.0)),
+        "whistle": SoundLevel(0.5 * float(smoothstep(5.0, 35.0, wind_mps)), 0.5 + 1.2 * strength),
+        "patter": SoundLevel(0.5 * math.sqrt(rain_mm_h / (rain_mm_h + 2.0))),
+        "downpour": SoundLevel(0.8 * rain_mm_h / (rain_mm_h + 20.0)),
     }
 
 
-def variometer_levels(climb_mps: float | None) -> dict[str, Level]:
+def variometer_levels(climb_mps: float | None) -> dict[str, SoundLevel]:
     """Beeps that rise and quicken in lift, and a low hum in strong sink. None: no glider."""
     climb_mps = float(clamp(climb_mps or 0.0, -5.0, 5.0))
     rate = 2.0 ** (_TONE_OCTAVES_PER_MPS * climb_mps)
     return {
-        "beep": Level(0.22 * (climb_mps > _CLIMB_TONE_MPS), rate),
-        "hum": Level(0.12 * (climb_mps < _SINK_TONE_MPS), 0.7 * rate),
+        "beep": SoundLevel(0.22 * (climb_mps > _CLIMB_TONE_MPS), rate),
+        "hum": SoundLevel(0.12 * (climb_mps < _SINK_TONE_MPS), 0.7 * rate),
     }
 
 

@@ -12,7 +12,7 @@ from panda3d.core import AudioManager, AudioSound
 
 from acron.viewer.background import in_background
 from acron.viewer.sound import synthesis
-from acron.viewer.sound.mix import SOUND_MPS, THUNDER_HEARD_M, Level, thunder_volume
+from acron.viewer.sound.mix import SOUND_MPS, THUNDER_HEARD_M, SoundLevel, thunder_volume
 from acron.viewer.ui.memory_files import memory_file
 
 _LOOPS = ("rumble", "whistle", "patter", "downpour", "beep", "hum")
@@ -50,7 +50,7 @@ class Player:
     def forget_thunder(self) -> None:
         self._peals.clear()
 
-    def update(self, dt_s: float, levels: Mapping[str, Level]) -> None:
+    def update(self, dt_s: float, levels: Mapping[str, SoundLevel]) -> None:
         """Ease each loop toward its level, and play the thunder that has arrived."""
         self._now_s += dt_s
         if self.muted:
@@ -110,7 +110,7 @@ def _synthesise() -> dict[str, bytes]:
     }
 
 
-def _ease(loop: AudioSound, level: Level, share: float) -> None:
+def _ease(loop: AudioSound, level: SoundLevel, share: float) -> None:
     volume = loop.get_volume() + (level.volume - loop.get_volume()) * share
     loop.set_volume(volume)
     loop.set_play_rate(loop.get_play_rate() + (level.rate - loop.get_play_rate()) * share)

@@ -8,9 +8,9 @@ from panda3d.core import GraphicsWindow
 
 from acron.core.errors import InputError
 from acron.viewer.ui.overlay import CARD, PADDING_EM, add_card, add_layer, stretch
-from acron.viewer.ui.widgets import Box, Widget, add_region
+from acron.viewer.ui.widgets import PixelBox, Widget, add_region
 
-Row = Sequence[Widget]  # an empty one is a gap
+FormRow = Sequence[Widget]  # an empty one is a gap
 
 _WIDTH_EM, _ROW_EM, _GAP_EM = 24, 1.6, 0.25
 
@@ -19,7 +19,7 @@ class Form:
     """`refuse` is told why, when what a widget asked for raises `InputError`."""
 
     def __init__(
-        self, base: ShowBase, rows: Sequence[Row], em: int, refuse: Callable[[str], None]
+        self, base: ShowBase, rows: Sequence[FormRow], em: int, refuse: Callable[[str], None]
     ) -> None:
         self._window, self._refuse = base.win, refuse
         self.rows = rows
@@ -27,13 +27,17 @@ class Form:
         margin, gap, height = (round(ems * em) for ems in (PADDING_EM, _GAP_EM, _ROW_EM))
         width, inner = _WIDTH_EM * em, 2 * margin
         tops = list(accumulate((gap + (height if row else gap) for row in rows), initial=inner))
-        self._backing = add_region(self._root, Box(margin, margin, width + inner, tops[-1] - gap))
+        self._backing = add_region(
+            self._root, PixelBox(margin, margin, width + inner, tops[-1] - gap)
+        )
         stretch(add_card(self._backing, CARD), width + inner, tops[-1] - gap, em / 2)
         for row, top in zip(rows, tops, strict=False):
             shares = list(accumulate((widget.share for widget in row), initial=0.0))
             for widget, start, end in zip(row, shares, shares[1:], strict=False):
                 left, right = (round((width + gap) * at / shares[-1]) for at in (start, end))
-                widget.build(self._root, Box(inner + left, top, right - left - gap, height), em)
+                widget.build(
+                    self._root, PixelBox(inner + left, top, right - left - gap, height), em
+                )
 
     def draw(self) -> None:
         """Do what the mouse has asked since the last frame, and show the values."""

@@ -23,7 +23,7 @@ _VALUE_EM = 5.6
 _MOST_LETTERS = 400
 
 
-class Box(NamedTuple):
+class PixelBox(NamedTuple):
     """In pixels, from the top left of the parent."""
 
     left: int
@@ -32,7 +32,7 @@ class Box(NamedTuple):
     height: int
 
 
-def add_region(parent: NodePath, box: Box) -> DirectFrame:
+def add_region(parent: NodePath, box: PixelBox) -> DirectFrame:
     """An unseen rectangle that takes the mouse's buttons from the rest of the viewer."""
     region = DirectFrame(
         parent,
@@ -55,7 +55,7 @@ class Widget:
 
     share: float = 1.0  # of its row's width
 
-    def build(self, parent: NodePath, box: Box, em: int) -> None:
+    def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         self.box, self._em, self._hovered = box, em, False
         self._wishes: list[Callable[[], object]] = []
         self._text_top = (box.height - 1.3 * em) / 2
@@ -85,7 +85,7 @@ class Label(Widget):
     share: float = 1.0
     align: float = 0.0
 
-    def build(self, parent: NodePath, box: Box, em: int) -> None:
+    def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         super().build(parent, box, em)
         self._text = add_text(self.region, BRIGHT if self.align else DIM)
 
@@ -101,7 +101,7 @@ class Button(Widget):
     is_chosen: Callable[[], bool] = bool
     share: float = 1.0
 
-    def build(self, parent: NodePath, box: Box, em: int) -> None:
+    def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         super().build(parent, box, em)
         self._card = add_card(self.region, _WELL)
         stretch(self._card, box.width, box.height, em / 3)
@@ -123,7 +123,7 @@ class Slider(Widget):
     choose: Callable[[int], object]
     preview: Callable[[int], object] | None = None  # while dragged; it chooses when let go
 
-    def build(self, parent: NodePath, box: Box, em: int) -> None:
+    def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         super().build(parent, box, em)
         self._dragging = self._letting_go = False
         self._held_step = -1
@@ -191,7 +191,7 @@ class Field(Widget):
     _entry: DirectEntry | None = None
     _had_focus: bool = False
 
-    def build(self, parent: NodePath, box: Box, em: int) -> None:
+    def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         super().build(parent, box, em)
         stretch(add_card(self.region, _FIELD), box.width, box.height, em / 3)
         inset, baseline = em // 2, round(self._text_top) + em

@@ -7,18 +7,18 @@ import numpy as np
 from acron.core.arrays import Floats, Record, Records
 from acron.core.units import HOUR_S, TICK_S
 from acron.regional.effect_volumes.sampling import over_site_m
-from acron.regional.effect_volumes.volume import NOT_INSIDE
-from acron.regional.precipitation import shower_through_mm_h, split_rates, total_mm_h
+from acron.regional.effect_volumes.volume import NO_VOLUME_VALUES
+from acron.regional.precipitation import layer_rain_through_mm_h, split_rates, total_mm_h
 from acron.upper_air.wind import deck_ratio
-from acron.world.blend import Staging
+from acron.world.blend import Blend
 
 _SLICE_S = 2.0  # a sharp edge may pass at any moment between two ticks
 _SLICES_S = np.arange(0.0, TICK_S, _SLICE_S)
-_WIND = ["run_east_m", "run_north_m", "steering_east_mps", "steering_north_mps"]
+_WIND = ["displacement_east_m", "displacement_north_m", "steering_east_mps", "steering_north_mps"]
 _HELD = ["clock_s", "rain_total_mm", *_WIND]
 
 
-class Gauge:
+class RainGauge:
     """It follows the site's ticks. Slices count from the last one, so no step's size matters."""
 
     def __init__(self, site: Mapping[str, Sequence[float]], extra_mm: float) -> None:
@@ -27,45 +27,47 @@ class Gauge:
         stores = (site[name][0] for name in ("clock_s", "rain_mm", *_WIND))
         self._last: Record = dict(zip(_HELD, stores, strict=True))
 
-    def follow(self, reports: Records, staging: Staging) -> None:
+    def follow(self, diagnostics_table: Records, blend: Blend) -> None:
         """Keep up with these ticks."""
-        self.extra_mm = self.extra_mm_after(reports, staging)
-        self._last = reports[-1]
+        self.extra_mm = self.extra_mm_after(diagnostics_table, blend)
+        self._last = diagnostics_table[-1]
 
-    def extra_mm_after(self, reports: Records, staging: Staging) -> float:
+    def extra_mm_after(self, diagnostics_table: Records, blend: Blend) -> float:
         """By the end of reports that follow the last tick, which leave no trace."""
-        if not staging.precipitates_locally:
+        if not blend.precipitates_locally:
             return self.extra_mm
-        held = np.stack([np.append(self._last[name], reports[name][:-1]) for name in _HELD], 1)
+        held = np.stack(
+            [np.append(self._last[name], diagnostics_table[name][:-1]) for name in _HELD], 1
+        )
         # While volumes and layers come and go, each spell has those of its own start.
-        changing = min(int((held[:, 0] < staging.settled_s).sum()), reports.size - 1)
+        changing = min(int((held[:, 0] < blend.settled_s).sum()), diagnostics_table.size - 1)
         spells = [*(slice(at, at + 1) for at in range(changing)), slice(changing, None)]
-        extras_mm = (_extras_mm(held[some], reports[some], staging) for some in spells)
+        extras_mm = (_extras_mm(held[some], diagnostics_table[some], blend) for some in spells)
         # Added in turn, so that how ticks are batched changes no bit.
         return float(np.concatenate([[self.extra_mm], *extras_mm]).cumsum()[-1])
 
 
-def _extras_mm(held: Floats, reports: Records, staging: Staging) -> Floats:
+def _extras_mm(held: Floats, diagnostics_table: Records, blend: Blend) -> Floats:
     """For each spell, from the row of `_HELD` at its start and the report at its end."""
-    clock_s, ends = float(held[0, 0]), reports[:, None]
+    clock_s, ends = float(held[0, 0]), diagnostics_table[:, None]
     _, total_mm, east_m, north_m, east_mps, north_mps = held.T[..., None]
-    spell_s, since_s = ends["spell_s"], _SLICES_S + 0.5 * _SLICE_S
+    interval_s, since_s = ends["interval_s"], _SLICES_S + 0.5 * _SLICE_S
     run_m = east_m + east_mps * since_s + 1j * (north_m + north_mps * since_s)
-    drift_m = deck_ratio(float(reports["hemisphere"][0])) * run_m
-    point_m = over_site_m(staging.terrain)
+    drift_m = deck_ratio(float(diagnostics_table["hemisphere"][0])) * run_m
+    point_m = over_site_m(blend.terrain)
 
-    open_mm_h = HOUR_S * (ends["rain_total_mm"] - total_mm) / np.maximum(spell_s, 1e-9)
-    all_mm_h, inside = open_mm_h, NOT_INSIDE
-    for shower, drifts in staging.showers_over_site(clock_s):
+    ambient_mm_h = HOUR_S * (ends["rain_total_mm"] - total_mm) / np.maximum(interval_s, 1e-9)
+    all_mm_h, inside = ambient_mm_h, NO_VOLUME_VALUES
+    for layer_rain, drifts in blend.layer_rains_over_site(clock_s):
         from_m = -drift_m * drifts
-        through_mm_h = shower_through_mm_h(shower, from_m.real, from_m.imag, point_m[2])
-        all_mm_h = all_mm_h + ends["spell_plan_share"] * through_mm_h
-    if volumes := staging.volumes(clock_s):
-        inside = volumes.passing(point_m, drift_m, ends["sim_s"] - spell_s + since_s)
-    hail_mm_h = open_mm_h * ends["hail_share"]
-    rates = split_rates(all_mm_h, hail_mm_h, ends["spell_snow_share"], inside)
+        through_mm_h = layer_rain_through_mm_h(layer_rain, from_m.real, from_m.imag, point_m[2])
+        all_mm_h = all_mm_h + ends["interval_plan_share"] * through_mm_h
+    if volumes := blend.volumes(clock_s):
+        inside = volumes.passing(point_m, drift_m, ends["sim_s"] - interval_s + since_s)
+    hail_mm_h = ambient_mm_h * ends["hail_share"]
+    rates = split_rates(all_mm_h, hail_mm_h, ends["interval_snow_share"], inside)
     # Where nothing is set, the rounding of the split must not add up.
-    is_open = (all_mm_h == open_mm_h) & np.isnan(inside.rain_mm_h) & np.isnan(inside.snow_mm_h)
-    extra_mm_h = np.where(is_open, 0.0, total_mm_h(rates) - open_mm_h)
-    lasts_s = np.clip(spell_s - _SLICES_S, 0.0, _SLICE_S)
+    is_open = (all_mm_h == ambient_mm_h) & np.isnan(inside.rain_mm_h) & np.isnan(inside.snow_mm_h)
+    extra_mm_h = np.where(is_open, 0.0, total_mm_h(rates) - ambient_mm_h)
+    lasts_s = np.clip(interval_s - _SLICES_S, 0.0, _SLICE_S)
     return np.asarray((extra_mm_h * lasts_s).sum(axis=1) / HOUR_S)

@@ -25,7 +25,7 @@ _SEALING_DEGREE_DAYS = 4.0  # 10 cm of frost, through which nothing soaks
 _FORGOTTEN_H = 1000.0
 
 
-class Land(NamedTuple):
+class Hydrology(NamedTuple):
     """The same for all the land, but that puddles soak the soil under them."""
 
     soil_moisture: float  # 0..1
@@ -42,22 +42,31 @@ def _runoff_share(soil_moisture: float, freezing_degree_days: float) -> float:
 
 
 @kernel
-def _carry(records: Records, reports: Records, lag_s: float) -> None:
+def _carry(records: Records, diagnostics_table: Records, lag_s: float) -> None:
     held = records[0]
-    for report in reports:
-        arrived_mm = report.rain_total_mm - report.lying_snow_mm
-        if report.spell_s > 0.0:  # in no time at all, a total changes only by being set anew
-            share = _runoff_share(report.soil_water_mm / SOIL_CAPACITY_MM, held.freezing)
+    for diagnostics in diagnostics_table:
+        arrived_mm = diagnostics.rain_total_mm - diagnostics.lying_snow_mm
+        if (
+            diagnostics.interval_s > 0.0
+        ):  # in no time at all, a total changes only by being set anew
+            share = _runoff_share(diagnostics.soil_water_mm / SOIL_CAPACITY_MM, held.freezing)
             liquid_mm = max(arrived_mm - held.arrived_mm, 0.0)
-            if report.lying_snow_mm >= SNOW_CAPACITY_MM:  # what the pack sheds is firn, not water
-                melted_mm = min(liquid_mm, report.spell_melt_mm)
-                liquid_mm = melted_mm + (liquid_mm - melted_mm) * (1.0 - report.spell_snow_share)
-            inflow_mm_h = share * liquid_mm * HOUR_S / report.spell_s
+            if (
+                diagnostics.lying_snow_mm >= SNOW_CAPACITY_MM
+            ):  # what the pack sheds is firn, not water
+                melted_mm = min(liquid_mm, diagnostics.interval_melt_mm)
+                liquid_mm = melted_mm + (liquid_mm - melted_mm) * (
+                    1.0 - diagnostics.interval_snow_share
+                )
+            inflow_mm_h = share * liquid_mm * HOUR_S / diagnostics.interval_s
             held.first_mm, held.second_mm, held.third_mm = stores_after_mm(
-                (held.first_mm, held.second_mm, held.third_mm), inflow_mm_h, report.spell_s, lag_s
+                (held.first_mm, held.second_mm, held.third_mm),
+                inflow_mm_h,
+                diagnostics.interval_s,
+                lag_s,
             )
             held.freezing, held.thawing = degree_days_after(
-                held.freezing, held.thawing, report.air_c, report.spell_s
+                held.freezing, held.thawing, diagnostics.air_c, diagnostics.interval_s
             )
         held.arrived_mm = arrived_mm
 
@@ -95,18 +104,18 @@ class Catchment:
             raise InputError(f"the catchment's stores should be {', '.join(_STORES)}")
         self._held[0] = tuple(stores[name] for name in _STORES)
 
-    def follow(self, reports: Records) -> None:
+    def follow(self, diagnostics_table: Records) -> None:
         """Keep up with these ticks."""
-        _carry(self._held, reports, self._river.lag_s)
+        _carry(self._held, diagnostics_table, self._river.lag_s)
 
-    def at(self, report: Records) -> Land:
+    def at(self, diagnostics: Records) -> Hydrology:
         """The land at the moment of one report since the last tick, which leaves no trace."""
         now = self._held.copy()
-        _carry(now, report, self._river.lag_s)
+        _carry(now, diagnostics, self._river.lag_s)
         first_mm, second_mm, third_mm, freezing, thawing, _ = now.item()
         self._river.stores_mm = first_mm, second_mm, third_mm
-        return Land(
-            soil_moisture=report["soil_water_mm"].item() / SOIL_CAPACITY_MM,
+        return Hydrology(
+            soil_moisture=diagnostics["soil_water_mm"].item() / SOIL_CAPACITY_MM,
             frost_depth_m=stefan_depth_m(freezing),
             thaw_depth_m=stefan_depth_m(thawing),
             river_flow_m3_s=self._river.flow_m3_s,

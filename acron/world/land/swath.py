@@ -17,11 +17,11 @@ from acron.core.arrays import Floats, Record, Records
 from acron.core.conditions import Values
 from acron.core.jit.kernels import formula, kernel
 from acron.core.units import HOUR_S, TICK_S
-from acron.regional.sample_state import Spot, new_spots, put_below
-from acron.site.state import SPELL_FIELDS
+from acron.regional.sample_state import SampleState, new_samples, put_cell_effects
+from acron.site.state import INTERVAL_FIELDS
 from acron.site.water import Water, water_after, water_shares
-from acron.storms.cell import SHAFT_WIDTH_RADII, STAGE, Cell, cell_table, centre_m
-from acron.storms.surface import below_cells, pour, poured_mm, within_gust_front
+from acron.storms.cell import CELL_STATE_DTYPE, SHAFT_WIDTH_RADII, Cell, cell_table, centre_m
+from acron.storms.surface import cell_surface_effects, pour, poured_mm, within_gust_front
 
 _FINEST_M = 150.0
 _MOST_ROWS = 1200  # along a track
@@ -29,7 +29,7 @@ _MOST_SPENT_STRIPS = 12  # under snow, which may lie for months, a track never d
 _COLUMNS_EACH_SIDE = 11
 _STORES = len(Water._fields)
 
-Piece = tuple[str, Records, Floats]  # a cell's name, its strip, and that strip's nodes
+SavedStrip = tuple[str, Records, Floats]  # a cell's name, its strip, and that strip's nodes
 
 # Row r lies (first_row + r) × row_m along the heading from the site; columns lie to its right.
 STRIP = np.dtype(
@@ -40,9 +40,9 @@ _NO_STRIPS, _NO_NODES = np.empty(0, STRIP), np.empty((0, _STORES))
 
 
 @formula
-def _along_and_across_m(track: Record, x_m: float, y_m: float) -> tuple[float, float]:
+def _along_and_across_m(swath: Record, x_m: float, y_m: float) -> tuple[float, float]:
     """From east and north. It is its own inverse."""
-    east, north = track.heading_east, track.heading_north
+    east, north = swath.heading_east, swath.heading_north
     return x_m * east + y_m * north, x_m * north - y_m * east
 
 
@@ -73,14 +73,14 @@ class _Pour(NamedTuple):
 
 
 @formula
-def _pours(cells: Records, report: Record) -> list[_Pour]:
+def _pours(cells: Records, diagnostics: Record) -> list[_Pour]:
     pours = []
     for index in range(cells.size):
         cell = cells[index]
-        scale, mean_mm_h = pour(cell, report)
+        scale, mean_mm_h = pour(cell, diagnostics)
         if mean_mm_h > 0.0:
-            x_m, y_m = centre_m(cell, report.clock_s)
-            reach_m = cell.radius_m + cell.speed_mps * report.spell_s
+            x_m, y_m = centre_m(cell, diagnostics.clock_s)
+            reach_m = cell.radius_m + cell.speed_mps * diagnostics.interval_s
             pours.append(_Pour(index, scale, mean_mm_h, x_m, y_m, reach_m))
     return pours
 
@@ -92,68 +92,80 @@ def _node_place_m(strip: Record, row: Values, column: Values) -> tuple[Values, V
 
 
 @formula
-def _row_is_rained_on(strip: Record, row: float, shower: _Pour) -> bool:
+def _row_is_rained_on(strip: Record, row: float, layer_rain: _Pour) -> bool:
     """Whether rain may reach the rows on either side. Most are far from any, and skip its cost."""
-    along_m, _ = _along_and_across_m(strip, shower.x_m, shower.y_m)
-    return bool(abs((strip.first_row + row) * strip.row_m - along_m) < shower.reach_m + strip.row_m)
+    along_m, _ = _along_and_across_m(strip, layer_rain.x_m, layer_rain.y_m)
+    return bool(
+        abs((strip.first_row + row) * strip.row_m - along_m) < layer_rain.reach_m + strip.row_m
+    )
 
 
 @formula
 def _node_rain_mm(
-    cells: Records, pours: list[_Pour], report: Record, strip: Record, row: int, column: int
+    cells: Records, pours: list[_Pour], diagnostics: Record, strip: Record, row: int, column: int
 ) -> float:
     x_m, y_m = _node_place_m(strip, row, column)
     cell_mm = 0.0
-    for shower in pours:
-        cell_mm += poured_mm(cells[shower.cell], report, shower.scale, shower.mean_mm_h, x_m, y_m)
+    for layer_rain in pours:
+        cell_mm += poured_mm(
+            cells[layer_rain.cell], diagnostics, layer_rain.scale, layer_rain.mean_mm_h, x_m, y_m
+        )
     return cell_mm
 
 
 @formula
-def _node_after(before: tuple[float, float, float], report: Record, cell_mm: float) -> Water:
+def _node_after(before: tuple[float, float, float], diagnostics: Record, cell_mm: float) -> Water:
     """A node's water after the report's spell."""
-    water, _ = water_after(before, report, cell_mm)
+    water, _ = water_after(before, diagnostics, cell_mm)
     # Prior rain and snow come to the open land outside any spell, and no place has less than it.
     return Water(
-        max(water.film_mm, report.open_film_mm),
-        max(water.puddle_mm, report.open_puddle_mm),
-        max(water.snow_mm, report.open_snow_mm),
+        max(water.film_mm, diagnostics.ambient_film_mm),
+        max(water.puddle_mm, diagnostics.ambient_puddle_mm),
+        max(water.snow_mm, diagnostics.ambient_snow_mm),
     )
 
 
 @kernel
-def _step_nodes(cells: Records, strips: Records, nodes: Floats, reports: Records) -> None:
-    for report in reports:
-        pours = _pours(cells, report)
+def _step_nodes(cells: Records, strips: Records, nodes: Floats, diagnostics_table: Records) -> None:
+    for diagnostics in diagnostics_table:
+        pours = _pours(cells, diagnostics)
         for strip in strips:
             for row in range(strip.rows):
                 wet = False
-                for shower in pours:
-                    wet |= _row_is_rained_on(strip, row, shower)
+                for layer_rain in pours:
+                    wet |= _row_is_rained_on(strip, row, layer_rain)
                 for column in range(strip.columns):
                     node = strip.first_node + row * strip.columns + column
-                    mm = _node_rain_mm(cells, pours, report, strip, row, column) if wet else 0.0
+                    mm = (
+                        _node_rain_mm(cells, pours, diagnostics, strip, row, column) if wet else 0.0
+                    )
                     before = nodes[node, 0], nodes[node, 1], nodes[node, 2]
-                    nodes[node, 0], nodes[node, 1], nodes[node, 2] = _node_after(before, report, mm)
+                    nodes[node, 0], nodes[node, 1], nodes[node, 2] = _node_after(
+                        before, diagnostics, mm
+                    )
 
 
 @kernel
 def _fill_ground(
     cells: Records,
-    stages: Records,
+    cell_states: Records,
     strips: Records,
     nodes: Floats,
-    reports: Records,
-    spots: Records,
+    diagnostics_table: Records,
+    samples: Records,
 ) -> None:
-    report = reports[0]
-    pours = _pours(cells, report)
-    open_water = report.open_film_mm, report.open_puddle_mm, report.open_snow_mm
+    diagnostics = diagnostics_table[0]
+    pours = _pours(cells, diagnostics)
+    ambient_water = (
+        diagnostics.ambient_film_mm,
+        diagnostics.ambient_puddle_mm,
+        diagnostics.ambient_snow_mm,
+    )
     gain, water = np.empty(_STORES), np.empty(_STORES)
-    for spot in spots:
-        x_m, y_m = spot.x_m, spot.y_m
+    for sample in samples:
+        x_m, y_m = sample.x_m, sample.y_m
         for store in range(_STORES):
-            water[store] = open_water[store]
+            water[store] = ambient_water[store]
         for strip in strips:
             along_m, across_m = _along_and_across_m(strip, x_m, y_m)
             row = along_m / strip.row_m - strip.first_row
@@ -161,31 +173,37 @@ def _fill_ground(
             if not (0.0 <= row < strip.rows - 1 and 0.0 <= column < strip.columns - 1):
                 continue
             wet = False
-            for shower in pours:
-                wet |= _row_is_rained_on(strip, row, shower)
+            for layer_rain in pours:
+                wet |= _row_is_rained_on(strip, row, layer_rain)
             # Nodes are brought up to now before they are blended, so a tick makes no jump.
             gain[:] = 0.0
             for corner in range(4):
                 i, j = int(row) + (corner & 1), int(column) + (corner >> 1)
                 weight = (1.0 - abs(row - i)) * (1.0 - abs(column - j))
                 node = strip.first_node + i * strip.columns + j
-                mm = _node_rain_mm(cells, pours, report, strip, i, j) if wet else 0.0
-                after = _node_after((nodes[node, 0], nodes[node, 1], nodes[node, 2]), report, mm)
+                mm = _node_rain_mm(cells, pours, diagnostics, strip, i, j) if wet else 0.0
+                after = _node_after(
+                    (nodes[node, 0], nodes[node, 1], nodes[node, 2]), diagnostics, mm
+                )
                 for store in range(_STORES):
-                    gain[store] += weight * (after[store] - open_water[store])
+                    gain[store] += weight * (after[store] - ambient_water[store])
             for store in range(_STORES):
-                water[store] = max(water[store], open_water[store] + gain[store])
+                water[store] = max(water[store], ambient_water[store] + gain[store])
 
-        spot.film_mm, spot.puddle_mm, spot.snow_mm = stores = water[0], water[1], water[2]
-        spot.wetness, spot.puddles, spot.snow_cover = water_shares(stores)
+        sample.film_mm, sample.puddle_mm, sample.snow_mm = stores = water[0], water[1], water[2]
+        sample.wetness, sample.puddles, sample.snow_cover = water_shares(stores)
         near = False
         for index in range(cells.size):
-            near |= within_gust_front(cells[index], stages[index], x_m, y_m)
+            near |= within_gust_front(cells[index], cell_states[index], x_m, y_m)
         if near:
-            put_below(spot, below_cells(cells, stages, report, x_m, y_m))
+            put_cell_effects(
+                sample, cell_surface_effects(cells, cell_states, diagnostics, x_m, y_m)
+            )
 
 
-def _handed_on(pieces: list[Piece], cells: Mapping[str, Cell], clock_s: float) -> list[Piece]:
+def _handed_on(
+    pieces: list[SavedStrip], cells: Mapping[str, Cell], clock_s: float
+) -> list[SavedStrip]:
     """A raining cell that goes on under a new name keeps its strip, or edits would pile them up."""
     names = [name for name, _, _ in pieces]
     for name, cell in cells.items():
@@ -200,7 +218,7 @@ def _handed_on(pieces: list[Piece], cells: Mapping[str, Cell], clock_s: float) -
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class PrecipitationSwath:
     """The water along all cells' tracks at the site's last tick or command. It never changes."""
 
     cells: Records
@@ -215,8 +233,8 @@ class Track:
         cls,
         cells: Mapping[str, Cell],
         clock_s: float = -math.inf,
-        laid: Sequence[Piece] = (),
-    ) -> "Track":
+        laid: Sequence[SavedStrip] = (),
+    ) -> "PrecipitationSwath":
         """The land at a tick or command, from its `pieces`. By default no cell has rained yet."""
         names = tuple(name for name, _, _ in laid)
         spans_s = {name: cell.rain_span_s for name, cell in cells.items()}
@@ -234,12 +252,14 @@ class Track:
             np.concatenate([_NO_NODES, *(nodes for _, _, nodes in laid)]),
         )
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[SavedStrip]:
         """Each strip, with the name of its cell and its own nodes."""
         nodes = np.split(self.nodes, self.strips["first_node"][1:])
         return [(name, self.strips[at : at + 1], nodes[at]) for at, name in enumerate(self.laid)]
 
-    def revised(self, cells: Mapping[str, Cell], clock_s: float, open_water: Water) -> "Track":
+    def revised(
+        self, cells: Mapping[str, Cell], clock_s: float, ambient_water: Water
+    ) -> "PrecipitationSwath":
         """At a command, for cells that differ from its own only in what is still to come.
 
         Strips whose rain is over go once they are dry, and the oldest if they are too many.
@@ -247,55 +267,63 @@ class Track:
         pieces = _handed_on(self.pieces(), cells, clock_s)
         raining = {name for name, cell in cells.items() if cell.rain_span_s[1] > clock_s}
         wet = [
-            name for name, _, nodes in pieces if name not in raining and (nodes > open_water).any()
+            name
+            for name, _, nodes in pieces
+            if name not in raining and (nodes > ambient_water).any()
         ]
         kept = raining.union(wet[-_MOST_SPENT_STRIPS:])
-        return Track.of(cells, clock_s, [piece for piece in pieces if piece[0] in kept])
+        return PrecipitationSwath.of(
+            cells, clock_s, [piece for piece in pieces if piece[0] in kept]
+        )
 
-    def after(self, reports: Records) -> "Track":
+    def after(self, diagnostics_table: Records) -> "PrecipitationSwath":
         """The track once the site has made these ticks."""
-        track, done = self, 0
+        swath, done = self, 0
         for _, cell in self.waiting:
             # A strip is laid at the last tick before its rain, however the ticks are batched.
-            due = int(np.searchsorted(reports["clock_s"], cell.rain_span_s[0] - TICK_S))
-            if due == reports.size:
+            due = int(np.searchsorted(diagnostics_table["clock_s"], cell.rain_span_s[0] - TICK_S))
+            if due == diagnostics_table.size:
                 break
-            track = track._stepped(reports[done : due + 1])._widened(reports[due : due + 1])
+            swath = swath._stepped(diagnostics_table[done : due + 1])._widened(
+                diagnostics_table[due : due + 1]
+            )
             done = due + 1
-        return track._stepped(reports[done:])
+        return swath._stepped(diagnostics_table[done:])
 
-    def at(self, report: Records, stages: Records) -> "TrackNow | None":
+    def at(self, diagnostics: Records, cell_states: Records) -> "SwathState | None":
         """The track at a later moment before the next tick, unless all the land is alike."""
-        uneven = self.strips.size or any(stages["scale"].tolist())
-        return TrackNow(self, report, stages) if uneven else None
+        uneven = self.strips.size or any(cell_states["scale"].tolist())
+        return SwathState(self, diagnostics, cell_states) if uneven else None
 
-    def _stepped(self, reports: Records) -> "Track":
+    def _stepped(self, diagnostics_table: Records) -> "PrecipitationSwath":
         """Strips that have dried go on the hour, so that how ticks are batched changes no bit."""
-        if not (self.strips.size and reports.size):
+        if not (self.strips.size and diagnostics_table.size):
             return self
-        nodes, clocks_s = self.nodes.copy(), reports["clock_s"]
+        nodes, clocks_s = self.nodes.copy(), diagnostics_table["clock_s"]
         checks = np.flatnonzero((clocks_s % HOUR_S == 0.0) & (clocks_s > self.rain_ends_s))
         done = 0
         for check in checks.tolist():
-            _step_nodes(self.cells, self.strips, nodes, reports[done : check + 1])
+            _step_nodes(self.cells, self.strips, nodes, diagnostics_table[done : check + 1])
             done = check + 1
-            if (nodes == [reports[check][f"open_{store}"] for store in Water._fields]).all():
+            if (
+                nodes == [diagnostics_table[check][f"open_{store}"] for store in Water._fields]
+            ).all():
                 return replace(self, laid=(), strips=_NO_STRIPS, nodes=_NO_NODES)
-        _step_nodes(self.cells, self.strips, nodes, reports[done:])
+        _step_nodes(self.cells, self.strips, nodes, diagnostics_table[done:])
         return replace(self, nodes=nodes)
 
-    def _widened(self, report: Records) -> "Track":
+    def _widened(self, diagnostics: Records) -> "PrecipitationSwath":
         """With a strip for the next cell, as wet as the land there is at its last report."""
         name, cell = self.waiting[0]
         strip = _strip(cell, len(self.nodes))
         record = strip.view(np.recarray)[0]
         places_m = _node_place_m(record, *np.indices((record.rows, record.columns)))
-        still = report.copy()
-        still[SPELL_FIELDS] = 0.0
-        now = TrackNow(self, still, np.zeros(self.cells.size, STAGE))
-        _, spots = new_spots(np.array(Spot()), np.reshape(places_m, (2, -1)).T)
-        now.fill(spots)
-        water = np.stack([spots[store] for store in Water._fields], axis=1)
+        still = diagnostics.copy()
+        still[INTERVAL_FIELDS] = 0.0
+        now = SwathState(self, still, np.zeros(self.cells.size, CELL_STATE_DTYPE))
+        _, samples = new_samples(np.array(SampleState()), np.reshape(places_m, (2, -1)).T)
+        now.fill(samples)
+        water = np.stack([samples[store] for store in Water._fields], axis=1)
         return replace(
             self,
             waiting=self.waiting[1:],
@@ -306,14 +334,16 @@ class Track:
         )
 
 
-class TrackNow(NamedTuple):
-    """A `Track` with the site's report and the cells' stages at one moment."""
+class SwathState(NamedTuple):
+    """A `PrecipitationSwath` with the site's report and the cells' stages at one moment."""
 
-    track: Track
-    report: Records
-    stages: Records
+    swath: PrecipitationSwath
+    diagnostics: Records
+    cell_states: Records
 
-    def fill(self, spots: Records) -> None:
+    def fill(self, samples: Records) -> None:
         """Write the water that lies at spots, and what the cells do there."""
-        track = self.track
-        _fill_ground(track.cells, self.stages, track.strips, track.nodes, self.report, spots)
+        swath = self.swath
+        _fill_ground(
+            swath.cells, self.cell_states, swath.strips, swath.nodes, self.diagnostics, samples
+        )

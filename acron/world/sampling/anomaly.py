@@ -21,22 +21,28 @@ from acron.core.jit.kernels import records
 from acron.physics.air import STANDARD_AIR_C
 from acron.physics.wind import as_complex, from_deg
 from acron.regional.airmass.tiling import Tiling
-from acron.regional.cloud_layers.plan import Sky
-from acron.regional.column_field import NO_STATIONS, NO_TILES, locals_at
-from acron.regional.column_state import CHANNELS, Local
-from acron.regional.sample_state import Filler, Spot, new_spots, open_shares, site_spot
-from acron.regional.wind.sampling import Winds
+from acron.regional.cloud_layers.plan import CloudLayers
+from acron.regional.column_field import NO_STATIONS, NO_TILES, columns_at
+from acron.regional.column_state import CHANNELS, ColumnState
+from acron.regional.sample_state import (
+    SampleStage,
+    SampleState,
+    ambient_water_shares,
+    new_samples,
+    site_sample,
+)
+from acron.regional.wind.sampling import WindModel
 from acron.scenario.schema import Scenario
 from acron.site import Background, State
 from acron.sources.region import LOWEST_BASE_M, Region
 from acron.terrain.projection import seen_from, to_lat_lon
 from acron.world.sampling.anomaly_kernels import (
-    TERMS,
+    ANOMALY_PARAMS_DTYPE,
     TRACE_MM_H,
-    Differences,
-    Terms,
+    AnomalyInputs,
+    AnomalyParams,
+    fill_ambient_air,
     fill_decks,
-    fill_open_air,
     nearness,
 )
 
@@ -44,12 +50,12 @@ _ORIGIN_M = np.zeros(1)
 _NO_DECKS = np.empty((0, STOPS, len(Decks._fields)))
 _NO_RAY = (0.0, 0.0, 1.0), (0.0, 0.0), 0
 _NO_SOURCE = 0.0, NO_TILES, NO_STATIONS
-_CHANGED = tuple(name for name in Background._fields if name in Spot._fields)
+_CHANGED = tuple(name for name in Background._fields if name in SampleState._fields)
 
-Ray = tuple[Vector, tuple[float, float], int]  # to the sun, the sheets' heights, and its stops
+SunRay = tuple[Vector, tuple[float, float], int]  # to the sun, the sheets' heights, and its stops
 
 
-class Lights(NamedTuple):
+class CelestialDirections(NamedTuple):
     """As the site has them."""
 
     to_sun: Vector
@@ -57,7 +63,7 @@ class Lights(NamedTuple):
     sidereal_deg: float
 
 
-class Members(NamedTuple):
+class PlaceState(NamedTuple):
     """Those of a `Snapshot` that are of one place."""
 
     background: Background
@@ -68,7 +74,7 @@ class Members(NamedTuple):
     sidereal_deg: float
 
 
-class Pins(NamedTuple):
+class OverrideWeights(NamedTuple):
     """How far commands have taken the weather's place, each 0..1."""
 
     cover_share: float
@@ -81,17 +87,19 @@ def _as_floats(vector: Vector) -> Vector:
 
 
 @dataclass(frozen=True, eq=False)
-class Locality:
+class AnomalyField:
     """It works nothing out until it is asked."""
 
     regions: tuple[tuple[float, Region], ...]  # each with its weight in a blend
     home: Scenario  # the world's first, which has its place and its land
     now: Background
     site: State
-    lights: Lights
-    sky: Sky
-    pins: Pins
-    heaps_apart: float = 0.0  # the share of the tiles' heaps that is drawn singly, and not as cover
+    lights: CelestialDirections
+    sky: CloudLayers
+    override_weights: OverrideWeights
+    single_cumulus_share: float = (
+        0.0  # the share of the tiles' heaps that is drawn singly, and not as cover
+    )
 
     @cached_property
     def site_m(self) -> float:
@@ -117,9 +125,9 @@ class Locality:
         return sum(weight for weight, region in self.regions if region.has_layered_haze)
 
     @property
-    def _winds(self) -> list[tuple[float, Winds]]:
+    def _winds(self) -> list[tuple[float, WindModel]]:
         """The `[wind]` tables that have a say, with their weights."""
-        free = 1.0 - self.pins.wind_share
+        free = 1.0 - self.override_weights.wind_share
         return [(free * share, region.winds) for share, region in self.regions if region.winds]
 
     @cached_property
@@ -138,7 +146,7 @@ class Locality:
     @cached_property
     def start(self) -> Floats:
         """The site's spot."""
-        return site_spot(self.now, self.site)
+        return site_sample(self.now, self.site)
 
     def skies(self, x_m: Floats, y_m: Floats) -> Floats:
         """Rows of the members of `Decks` over places, and then of their convective strength."""
@@ -150,30 +158,35 @@ class Locality:
         """A `DeckField`."""
         return Decks(*self.skies(np.array(x_m, np.float64), np.array(y_m, np.float64))[:-1])
 
-    def fill(self, spots: Records, ray: Ray | None = None) -> Floats | None:
+    def fill(self, samples: Records, ray: SunRay | None = None) -> Floats | None:
         """Give spots their own open air. With a ray, return the decks that their probes need."""
-        decks = np.zeros((len(spots), *_NO_DECKS.shape[1:])) if ray else _NO_DECKS
-        fill_open_air(self._differences, *(ray or _NO_RAY), spots, decks, np.empty((2, CHANNELS)))
+        decks = np.zeros((len(samples), *_NO_DECKS.shape[1:])) if ray else _NO_DECKS
+        fill_ambient_air(
+            self._differences, *(ray or _NO_RAY), samples, decks, np.empty((2, CHANNELS))
+        )
         return decks if ray else None
 
-    def members_at(self, x_m: float, y_m: float) -> Members:
+    def members_at(self, x_m: float, y_m: float) -> PlaceState:
         """The wind is that of the open land, and the site's own near the site."""
-        _, spots = new_spots(self.start, np.array([[x_m, y_m]]))
-        self.fill(spots)
-        spot, now, site = Spot._make(spots.item()), self.now, self.site
+        _, samples = new_samples(self.start, np.array([[x_m, y_m]]))
+        self.fill(samples)
+        sample, now, site = SampleState._make(samples.item()), self.now, self.site
         to_sun, to_moon, sidereal_deg = self.lights
-        open_mps = complex(spot.open_east_mps, spot.open_north_mps)
-        changes = {name: getattr(spot, name) for name in _CHANGED}
+        ambient_mps = complex(sample.ambient_east_mps, sample.ambient_north_mps)
+        changes = {name: getattr(sample, name) for name in _CHANGED}
         if self.has_skies:
             changes.update(
-                open_wind_mps=abs(open_mps), open_wind_from_deg=float(from_deg(open_mps))
+                ambient_wind_mps=abs(ambient_mps),
+                ambient_wind_from_deg=float(from_deg(ambient_mps)),
             )
         gusting_mps = as_complex(site.wind_mps, site.wind_from_deg)
-        site_mps = now.gustiness * as_complex(now.open_wind_mps, now.open_wind_from_deg)
-        wind_mps = complex(now.gustiness * open_mps + nearness(x_m, y_m) * (gusting_mps - site_mps))
+        site_mps = now.gustiness * as_complex(now.ambient_wind_mps, now.ambient_wind_from_deg)
+        wind_mps = complex(
+            now.gustiness * ambient_mps + nearness(x_m, y_m) * (gusting_mps - site_mps)
+        )
         origin = self.home.site.latitude_deg, self.home.site.longitude_deg
         latitude_deg, longitude_deg = map(float, to_lat_lon(x_m, y_m, *origin))
-        return Members(
+        return PlaceState(
             now._replace(turbulence_intensity=self.turbulence_intensity, **changes),
             (wind_mps.real, wind_mps.imag),
             _as_floats(seen_from(to_sun, x_m, y_m)),
@@ -186,47 +199,55 @@ class Locality:
         to_sun = self.lights.to_sun
         return _as_floats(seen_from(to_sun, x_m, y_m)) if x_m or y_m else to_sun
 
-    def wind_fillers(self) -> list[Filler]:
+    def wind_stages(self) -> list[SampleStage]:
         """For spots that have the usual wind, where `[wind]` tables replace it by their weights."""
-        mixed, fillers = 1.0 - sum(weight for weight, _ in self._winds), []
+        mixed, stages = 1.0 - sum(weight for weight, _ in self._winds), []
         for weight, winds in self._winds:
             mixed += weight
             if weight > 0.0:
-                fillers.append(winds.filler(self.now.clock_s, weight / max(mixed, weight)))
-        return fillers
+                stages.append(winds.stage(self.now.clock_s, weight / max(mixed, weight)))
+        return stages
 
     @cached_property
     def _varying(self) -> list[tuple[float, Region]]:
         return [(weight, region) for weight, region in self.regions if region.varies]
 
     @cached_property
-    def _home(self) -> Local:
+    def _home(self) -> ColumnState:
         """What the regions gave the site."""
         rows = (weight * region.at_site(self.now.clock_s) for weight, region in self._varying)
-        return Local(*sum(rows, np.zeros(CHANNELS)).tolist())
+        return ColumnState(*sum(rows, np.zeros(CHANNELS)).tolist())
 
     @cached_property
-    def _differences(self) -> Differences:
-        now, sky, pins = self.now, self.sky, self.pins
+    def _differences(self) -> AnomalyInputs:
+        now, sky, override_weights = self.now, self.sky, self.override_weights
         sources = [
             (float(weight), region.tiles or NO_TILES, region.stations(now.clock_s) or NO_STATIONS)
             for weight, region in self._varying
         ]
         at_site, clocks_s = np.array([self._home, self._home]), np.array([now.clock_s])
         for weight, tiles, stations in sources:
-            at_site[1] -= weight * locals_at(tiles, stations, clocks_s, _ORIGIN_M, _ORIGIN_M)[0]
+            at_site[1] -= weight * columns_at(tiles, stations, clocks_s, _ORIGIN_M, _ORIGIN_M)[0]
         sources += [_NO_SOURCE] * (2 - len(sources))  # so that a blend needs no other kernel
-        terms = Terms(
+        params = AnomalyParams(
             *(now.clock_s, now.plan_share),
             sum(weight for weight, region in self.regions if region.has_skies),
-            *(self._open, self.heaps_apart, pins.cover_share, pins.cover, 1.0 - pins.wind_share),
-            *(self.site_m + LOWEST_BASE_M, _thinning(self.site_m), *open_shares(now)[:2]),
+            *(
+                self._open,
+                self.single_cumulus_share,
+                override_weights.cover_share,
+                override_weights.cover,
+                1.0 - override_weights.wind_share,
+            ),
+            *(self.site_m + LOWEST_BASE_M, _thinning(self.site_m), *ambient_water_shares(now)[:2]),
             *(*self.lights.to_sun, *sky.shown),
             *(self._streets_shown, *street_waves(sky.deck.street_bearing_deg), *sky.deck.offset_m),
             tiles_share=sum(weight for weight, region in self.regions if region.tiling),
         )
         decks = deck_members(sky.deck, sky.sheets)
-        return Differences(tuple(sources), at_site, records([terms, decks], TERMS))
+        return AnomalyInputs(
+            tuple(sources), at_site, records([params, decks], ANOMALY_PARAMS_DTYPE)
+        )
 
     @property
     def _streets_shown(self) -> float:
@@ -236,8 +257,8 @@ class Locality:
     @cached_property
     def _open(self) -> float:
         """How much of the sky is left to the region by a rain deck that covers all the land."""
-        now, own = self.now, self._home.closure
-        closed = (now.deck_closure - own) / max(1.0 - own, 0.05)
+        now, own = self.now, self._home.rain_deck_cover
+        closed = (now.rain_deck_cover - own) / max(1.0 - own, 0.05)
         if own > 0.95 and self.everywhere_mm_h:  # the site's deck was closed already
             closed = max(closed, 1.0 - now.plan_share)
         return 1.0 - min(max(closed, 0.0), 1.0)

@@ -12,11 +12,16 @@ from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats, Record, Records
 from acron.core.conditions import Conditions, Surface, Values
 from acron.core.interpolation import clamp, mix, smoothstep
-from acron.core.jit.kernels import float_record, formula, lean_kernel
+from acron.core.jit.kernels import float_record, formula, noalloc_kernel
 from acron.physics.extinction import fog_share, fog_transmittance
-from acron.physics.radiation import CLEAR_BEAM_SHARE, ONWARD_FADES_DEPTH, overlay
+from acron.physics.radiation import CLEAR_BEAM_SHARE, ONWARD_FADES_DEPTH, random_overlap
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
-from acron.regional.effect_volumes.volume import NOT_INSIDE, Inside, set_or, shading_fog_per_m
+from acron.regional.effect_volumes.volume import (
+    NO_VOLUME_VALUES,
+    VolumeValues,
+    set_or,
+    shading_fog_per_m,
+)
 from acron.regional.haze import haze_aloft_per_m, haze_top_m
 from acron.regional.precipitation import (
     RainLevels,
@@ -30,14 +35,14 @@ from acron.regional.wind.profile import BOUNDARY_LAYER_M
 from acron.storms.surface import storm_dimming
 from acron.terrain.cover import Covers, cover_at
 from acron.terrain.land import Heights, height_at
-from acron.world.land.hydrology import Land
+from acron.world.land.hydrology import Hydrology
 from acron.world.sampling.ground import Ground, darkness_at, ground_of, under_volumes
 from acron.world.sampling.upper_air import in_cold_pool, put_air, snow_share_of
 
 _SLOPE_OVER_M = 10.0
 
 
-class Moment(NamedTuple):
+class SampleParams(NamedTuple):
     """What is the same for all the points of a sample."""
 
     time_s: float
@@ -55,13 +60,13 @@ class Moment(NamedTuple):
     second_sheet_depth_m: float
 
 
-MOMENT = float_record((*Moment._fields, *Land._fields))
+SAMPLE_PARAMS_DTYPE = float_record((*SampleParams._fields, *Hydrology._fields))
 
 _AIR = [field.name for field in fields(Conditions) if field.name != "surface"]
 _SURFACE = [field.name for field in fields(Surface)]
 _WIND, _LAND_COVER = _AIR.index("wind_mps"), _SURFACE.index("land_cover")
 _AIR.remove("wind_mps")
-ANSWER = float_record(
+CONDITIONS_DTYPE = float_record(
     (*_AIR, *(f"surface_{name}" for name in _SURFACE), "east_mps", "north_mps", "up_mps")
 )
 SCALARS = len(_AIR) + len(_SURFACE)
@@ -80,42 +85,48 @@ def conditions_of(scalars: Values, wind_mps: Floats) -> Conditions:
 
 @formula
 def _put_falling(
-    answer: Record, spot: Record, showers: Records, levels: RainLevels, inside: Inside
+    conditions: Record,
+    sample: Record,
+    layer_rains: Records,
+    levels: RainLevels,
+    inside: VolumeValues,
 ) -> Values:
     """Write the rain, snow and hail, and return their extinction."""
-    z_m = spot.altitude_m
-    all_mm_h, hail_mm_h = falling_mm_h(spot, showers, levels, z_m)
-    frozen = snow_share_of(spot) if all_mm_h else 0.0
+    z_m = sample.altitude_m
+    all_mm_h, hail_mm_h = falling_mm_h(sample, layer_rains, levels, z_m)
+    frozen = snow_share_of(sample) if all_mm_h else 0.0
     rates = split_rates(all_mm_h, hail_mm_h, frozen, inside)
-    answer.rain_mm_h, answer.snow_mm_h, answer.hail_mm_h = with_blown_snow(rates, spot, levels, z_m)
+    conditions.rain_mm_h, conditions.snow_mm_h, conditions.hail_mm_h = with_blown_snow(
+        rates, sample, levels, z_m
+    )
     return extinction_per_m(rates) if total_mm_h(rates) else 0.0
 
 
 @formula
-def _clear_air_per_m(spot: Record, moment: Record, decks: Floats) -> Values:
+def _clear_air_per_m(sample: Record, params: Record, decks: Floats) -> Values:
     """The extinction of air, haze and fog."""
-    site_m = moment.site_m
-    above_site_m = spot.altitude_m - site_m
+    site_m = params.site_m
+    above_site_m = sample.altitude_m - site_m
     top_m = haze_top_m(decks[DECK_AT.base_m] - site_m, decks[DECK_AT.cover])
     return (
-        physics.air_extinction_per_m(spot.altitude_m)
-        + haze_aloft_per_m(spot.haze_per_m, site_m, above_site_m, top_m, moment.layered_share)
-        + spot.fog_per_m * fog_share(above_site_m, spot.fog_depth_m)
+        physics.air_extinction_per_m(sample.altitude_m)
+        + haze_aloft_per_m(sample.haze_per_m, site_m, above_site_m, top_m, params.layered_share)
+        + sample.fog_per_m * fog_share(above_site_m, sample.fog_depth_m)
     )
 
 
 @formula
-def _turbulence(spot: Record, moment: Record, decks: Floats) -> Values:
+def _turbulence(sample: Record, params: Record, decks: Floats) -> Values:
     """A game index: gusts near the ground, convective cloud, and the draughts."""
-    wind_mps = math.sqrt(spot.open_east_mps**2 + spot.open_north_mps**2)
-    gusts_mps = moment.turbulence_intensity * wind_mps
-    mechanical = 0.15 * gusts_mps * math.exp(-spot.above_ground_m / BOUNDARY_LAYER_M)
-    in_cloud = spot.density * mix(0.3, 0.1, decks[DECK_AT.stratiform])
+    wind_mps = math.sqrt(sample.ambient_east_mps**2 + sample.ambient_north_mps**2)
+    gusts_mps = params.turbulence_intensity * wind_mps
+    mechanical = 0.15 * gusts_mps * math.exp(-sample.above_ground_m / BOUNDARY_LAYER_M)
+    in_cloud = sample.density * mix(0.3, 0.1, decks[DECK_AT.stratiform])
     above_deck_m = (
-        spot.above_ground_m + moment.site_m - decks[DECK_AT.base_m] - decks[DECK_AT.depth_m]
+        sample.above_ground_m + params.site_m - decks[DECK_AT.base_m] - decks[DECK_AT.depth_m]
     )
-    in_cloud += spot.tile_turbulence * (1.0 - smoothstep(0.0, 1000.0, above_deck_m))
-    return min(mechanical + in_cloud + spot.turbulence, 1.0)
+    in_cloud += sample.tile_turbulence * (1.0 - smoothstep(0.0, 1000.0, above_deck_m))
+    return min(mechanical + in_cloud + sample.turbulence, 1.0)
 
 
 @formula
@@ -124,112 +135,118 @@ def _share_above(z_m: float, base_m: float, depth_m: float) -> Values:
 
 
 @formula
-def _cover_above(spot: Record, moment: Record, decks: Floats) -> Values:
+def _cover_above(sample: Record, params: Record, decks: Floats) -> Values:
     """Each deck counts by how much of its depth lies overhead."""
-    z_m, base_m = spot.altitude_m, decks[DECK_AT.base_m]
-    cover = overlay(decks[DECK_AT.cover], spot.thermal_cover)
+    z_m, base_m = sample.altitude_m, decks[DECK_AT.base_m]
+    cover = random_overlap(decks[DECK_AT.cover], sample.thermal_cover)
     cover *= _share_above(z_m, base_m, decks[DECK_AT.depth_m])
-    first = _share_above(z_m, moment.first_sheet_m, moment.first_sheet_depth_m)
-    second = _share_above(z_m, moment.second_sheet_m, moment.second_sheet_depth_m)
-    cover = overlay(cover, decks[DECK_AT.middle_cover] * first)
-    cover = overlay(cover, decks[DECK_AT.high_cover] * second)
-    return overlay(cover, spot.shade * spot.under_cells)
+    first = _share_above(z_m, params.first_sheet_m, params.first_sheet_depth_m)
+    second = _share_above(z_m, params.second_sheet_m, params.second_sheet_depth_m)
+    cover = random_overlap(cover, decks[DECK_AT.middle_cover] * first)
+    cover = random_overlap(cover, decks[DECK_AT.high_cover] * second)
+    return random_overlap(cover, sample.shade * sample.under_cells)
 
 
 @formula
 def _put_daylight(
-    answer: Record, spot: Record, moment: Record, darkness: float, inside: Inside
+    conditions: Record, sample: Record, params: Record, darkness: float, inside: VolumeValues
 ) -> None:
     """The beam, and the sunshine on a level plate."""
-    fog_per_m, light = shading_fog_per_m(spot.fog_per_m, inside), set_or(inside.light, 1.0)
-    above_m = spot.altitude_m - moment.site_m
-    sunlight = math.exp(-spot.optical_depth)
-    sunlight *= fog_transmittance(fog_per_m, above_m, spot.fog_depth_m, moment.sun_up)
+    fog_per_m, light = shading_fog_per_m(sample.fog_per_m, inside), set_or(inside.light, 1.0)
+    above_m = sample.altitude_m - params.site_m
+    sunlight = math.exp(-sample.optical_depth)
+    sunlight *= fog_transmittance(fog_per_m, above_m, sample.fog_depth_m, params.sun_up)
     # Thin cloud scatters the beam onward, and a full overcast leaves the site model's quarter.
-    onward = (1.0 - sunlight) * math.exp(-spot.optical_depth / ONWARD_FADES_DEPTH)
+    onward = (1.0 - sunlight) * math.exp(-sample.optical_depth / ONWARD_FADES_DEPTH)
     diffuse = 1.0 - CLEAR_BEAM_SHARE * (1.0 - onward)
     diffuse *= storm_dimming(darkness)
-    sunlight *= smoothstep(SUNRISE_ELEVATION_DEG, 0.0, spot.sun_elevation_deg)
+    sunlight *= smoothstep(SUNRISE_ELEVATION_DEG, 0.0, sample.sun_elevation_deg)
     beam = CLEAR_BEAM_SHARE * sunlight
-    answer.sunlight = light * sunlight
-    answer.ghi_wm2 = light * spot.clear_ghi_wm2 * (beam + diffuse)
-    answer.direct_share = beam / (beam + diffuse)
+    conditions.sunlight = light * sunlight
+    conditions.ghi_wm2 = light * sample.clear_ghi_wm2 * (beam + diffuse)
+    conditions.direct_share = beam / (beam + diffuse)
 
 
 @formula
-def _inside(row: Floats) -> Inside:
-    return Inside(row[0], row[1], row[2], row[3], row[4], row[5])
+def _inside(row: Floats) -> VolumeValues:
+    return VolumeValues(row[0], row[1], row[2], row[3], row[4], row[5])
 
 
-@lean_kernel
-def fill_answers(
-    moments: Records,
+@noalloc_kernel
+def fill_conditions(
+    params_table: Records,
     heights: Heights,
     covers: Covers,
-    showers: Records,
-    spots: Records,
+    layer_rains: Records,
+    samples: Records,
     decks: Floats,
     insides: Floats,
-    answers: Records,
+    conditions_rows: Records,
 ) -> None:
-    """Write an `ANSWER` for each spot. `insides` is as `Overrides.about` gives it, or empty."""
-    moment = moments[0]
-    for at in range(answers.size):
-        spot, answer, over = spots[at], answers[at], decks[min(at, len(decks) - 1), OWN]
-        levels = RainLevels(moment.site_m, over[DECK_AT.base_m], over[DECK_AT.depth_m])
-        ground, inside = ground_of(spot, showers, levels), NOT_INSIDE
+    """Write each sample's conditions. `insides` is from `ActiveVolumes.about`, or empty."""
+    params = params_table[0]
+    for at in range(conditions_rows.size):
+        sample, conditions, over = (
+            samples[at],
+            conditions_rows[at],
+            decks[min(at, len(decks) - 1), OWN],
+        )
+        levels = RainLevels(params.site_m, over[DECK_AT.base_m], over[DECK_AT.depth_m])
+        ground, inside = ground_of(sample, layer_rains, levels), NO_VOLUME_VALUES
         if insides.size:
             inside = _inside(insides[at, 0])
-            ground = under_volumes(ground, _inside(insides[at, 1]), moment.snow_share)
-        put_surface(answer, spot, moment, heights, ground)
-        answer.surface_land_cover = cover_at(covers, spot.x_m, spot.y_m)
+            ground = under_volumes(ground, _inside(insides[at, 1]), params.snow_share)
+        put_surface(conditions, sample, params, heights, ground)
+        conditions.surface_land_cover = cover_at(covers, sample.x_m, sample.y_m)
 
-        put_air(answer, spot, moment)
-        darkness = darkness_at(spot, showers, levels, spot.altitude_m)
-        _put_daylight(answer, spot, moment, darkness, inside)
-        answer.cloud_cover = _cover_above(spot, moment, over)
-        per_m = _clear_air_per_m(spot, moment, over)
-        per_m += _put_falling(answer, spot, showers, levels, inside)
-        answer.visibility_m = set_or(inside.visibility_m, physics.visibility_m(per_m))
-        if spot.density > 0.0:  # Cloud is there whatever a volume sets.
-            per_m = physics.KOSCHMIEDER / answer.visibility_m + EXTINCTION_PER_M * spot.density
-            answer.visibility_m = physics.visibility_m(per_m)
-        answer.east_mps, answer.north_mps = spot.east_mps, spot.north_mps
-        answer.up_mps = set_or(inside.lift_mps, spot.up_mps)
-        answer.turbulence = set_or(inside.turbulence, _turbulence(spot, moment, over))
-        answer.cloud_density, answer.altitude_m = spot.density, spot.altitude_m
-        answer.time_s, answer.sun_elevation_deg = moment.time_s, spot.sun_elevation_deg
+        put_air(conditions, sample, params)
+        darkness = darkness_at(sample, layer_rains, levels, sample.altitude_m)
+        _put_daylight(conditions, sample, params, darkness, inside)
+        conditions.cloud_cover = _cover_above(sample, params, over)
+        per_m = _clear_air_per_m(sample, params, over)
+        per_m += _put_falling(conditions, sample, layer_rains, levels, inside)
+        conditions.visibility_m = set_or(inside.visibility_m, physics.visibility_m(per_m))
+        if sample.density > 0.0:  # Cloud is there whatever a volume sets.
+            per_m = (
+                physics.KOSCHMIEDER / conditions.visibility_m + EXTINCTION_PER_M * sample.density
+            )
+            conditions.visibility_m = physics.visibility_m(per_m)
+        conditions.east_mps, conditions.north_mps = sample.east_mps, sample.north_mps
+        conditions.up_mps = set_or(inside.lift_mps, sample.up_mps)
+        conditions.turbulence = set_or(inside.turbulence, _turbulence(sample, params, over))
+        conditions.cloud_density, conditions.altitude_m = sample.density, sample.altitude_m
+        conditions.time_s, conditions.sun_elevation_deg = params.time_s, sample.sun_elevation_deg
 
 
 @formula
 def put_surface(
-    answer: Record, spot: Record, moment: Record, heights: Heights, ground: Ground
+    conditions: Record, sample: Record, params: Record, heights: Heights, ground: Ground
 ) -> None:
     """Write all of an answer's `Surface` but the land cover."""
-    height_m = spot.ground_m
-    east_m = height_at(heights, spot.x_m + _SLOPE_OVER_M, spot.y_m) - height_m
-    north_m = height_at(heights, spot.x_m, spot.y_m + _SLOPE_OVER_M) - height_m
+    height_m = sample.ground_m
+    east_m = height_at(heights, sample.x_m + _SLOPE_OVER_M, sample.y_m) - height_m
+    north_m = height_at(heights, sample.x_m, sample.y_m + _SLOPE_OVER_M) - height_m
     rise = math.sqrt(east_m * east_m + north_m * north_m) / _SLOPE_OVER_M
-    answer.surface_above_ground_m = spot.above_ground_m
-    answer.surface_slope_deg = math.degrees(math.atan(rise))
+    conditions.surface_above_ground_m = sample.above_ground_m
+    conditions.surface_slope_deg = math.degrees(math.atan(rise))
 
     air_c, dew_point_c = in_cold_pool(
-        spot, moment, height_m, spot.ground_air_c, spot.ground_dew_point_c
+        sample, params, height_m, sample.ground_air_c, sample.ground_dew_point_c
     )
-    answer.surface_air_c, answer.surface_pressure_hpa = air_c, spot.ground_pressure_hpa
-    answer.surface_relative_humidity = physics.relative_humidity(air_c, dew_point_c)
-    east_mps = spot.open_east_mps + spot.outflow_east_mps
-    north_mps = spot.open_north_mps + spot.outflow_north_mps
-    answer.surface_wind_mps = moment.gustiness * math.sqrt(east_mps**2 + north_mps**2)
-    cover = overlay(spot.open_cover, spot.shade)
+    conditions.surface_air_c, conditions.surface_pressure_hpa = air_c, sample.ground_pressure_hpa
+    conditions.surface_relative_humidity = physics.relative_humidity(air_c, dew_point_c)
+    east_mps = sample.ambient_east_mps + sample.outflow_east_mps
+    north_mps = sample.ambient_north_mps + sample.outflow_north_mps
+    conditions.surface_wind_mps = params.gustiness * math.sqrt(east_mps**2 + north_mps**2)
+    cover = random_overlap(sample.ambient_cover, sample.shade)
     passed = physics.cloud_transmission(cover) * storm_dimming(ground.storm_darkness)
-    answer.surface_net_radiation_wm2 = physics.net_radiation_wm2(
-        spot.clear_ghi_wm2 * passed, air_c, dew_point_c, cover
+    conditions.surface_net_radiation_wm2 = physics.net_radiation_wm2(
+        sample.clear_ghi_wm2 * passed, air_c, dew_point_c, cover
     )
 
-    answer.surface_wetness, answer.surface_snow_cover = ground.wetness, ground.snow_cover
-    answer.surface_soil_moisture = max(moment.soil_moisture, ground.puddles)
-    answer.surface_frost_depth_m = moment.frost_depth_m
-    answer.surface_thaw_depth_m = moment.thaw_depth_m
-    answer.surface_river_flow_m3_s = moment.river_flow_m3_s
-    answer.surface_river_rise_m = moment.river_rise_m
+    conditions.surface_wetness, conditions.surface_snow_cover = ground.wetness, ground.snow_cover
+    conditions.surface_soil_moisture = max(params.soil_moisture, ground.puddles)
+    conditions.surface_frost_depth_m = params.frost_depth_m
+    conditions.surface_thaw_depth_m = params.thaw_depth_m
+    conditions.surface_river_flow_m3_s = params.river_flow_m3_s
+    conditions.surface_river_rise_m = params.river_rise_m

@@ -6,23 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.core.conditions import Values
-from acron.regional.effect_volumes.volume import Inside, set_or, shading_fog_per_m
+from acron.regional.effect_volumes.volume import VolumeValues, set_or, shading_fog_per_m
 from acron.regional.precipitation import (
     CELL_RAIN_FORMS_M,
-    SHOWER_FORMS_M,
+    LAYER_RAIN_FORMS_M,
+    LayerRain,
     RainLevels,
-    Shower,
     cell_base_m,
     deck_rain_span_m,
     shower_mm_h,
 )
-from acron.regional.sample_state import Spot
+from acron.regional.sample_state import SampleState
 from acron.site import Background
 
 _TRACE_MM_H = 1e-6  # the deck's weight where nothing falls, which keeps the heights continuous
 
 
-class AirColumns(NamedTuple):
+class ExtinctionColumns(NamedTuple):
     """The precipitation leaves out effect volumes, and what falls everywhere."""
 
     low_mm_h: Values  # on the ground
@@ -37,40 +37,40 @@ class AirColumns(NamedTuple):
     light: Values  # the share of the beam that effect volumes leave to the ground
 
 
-def rough_wet_bulb_c(air: Spot | Background) -> Values:
+def rough_wet_bulb_c(air: SampleState | Background) -> Values:
     """Good for differences between places."""
-    return 0.55 * air.open_air_c + 0.45 * air.open_dew_point_c + air.wet_bulb_shift_c
+    return 0.55 * air.ambient_air_c + 0.45 * air.ambient_dew_point_c + air.wet_bulb_shift_c
 
 
 def air_columns(
-    spot: Spot,
-    showers: Sequence[Shower],
+    sample: SampleState,
+    layer_rains: Sequence[LayerRain],
     levels: RainLevels,
     everywhere_mm_h: float,
-    at_ground: Inside,
-) -> AirColumns:
+    at_ground: VolumeValues,
+) -> ExtinctionColumns:
     """Where several clouds rain on one place, the heights are their mean by rate."""
-    deck_mm_h = np.maximum(spot.deck_rain_mm_h - everywhere_mm_h, 0.0)
-    cell_m = cell_base_m(spot, levels)
+    deck_mm_h = np.maximum(sample.deck_rain_mm_h - everywhere_mm_h, 0.0)
+    cell_m = cell_base_m(sample, levels)
     clouds = [
         (deck_mm_h + _TRACE_MM_H, *deck_rain_span_m(levels)),
-        (spot.aloft_mm_h, cell_m, cell_m + CELL_RAIN_FORMS_M),
+        (sample.aloft_mm_h, cell_m, cell_m + CELL_RAIN_FORMS_M),
         *(
-            (shower_mm_h(one, spot.x_m, spot.y_m), one.base_m, one.base_m + SHOWER_FORMS_M)
-            for one in showers
+            (shower_mm_h(one, sample.x_m, sample.y_m), one.base_m, one.base_m + LAYER_RAIN_FORMS_M)
+            for one in layer_rains
         ),
     ]
     weights_mm_h = sum(rate_mm_h for rate_mm_h, _, _ in clouds)
     steady_mm_h = sum((rate_mm_h for rate_mm_h, _, _ in clouds[2:]), deck_mm_h)
-    return AirColumns(
-        low_mm_h=steady_mm_h + spot.rain_mm_h,
-        high_mm_h=steady_mm_h + spot.aloft_mm_h,
+    return ExtinctionColumns(
+        low_mm_h=steady_mm_h + sample.rain_mm_h,
+        high_mm_h=steady_mm_h + sample.aloft_mm_h,
         base_m=sum(rate_mm_h * base_m for rate_mm_h, base_m, _ in clouds) / weights_mm_h,
         top_m=sum(rate_mm_h * top_m for rate_mm_h, _, top_m in clouds) / weights_mm_h,
-        wet_bulb_c=rough_wet_bulb_c(spot),
-        haze_per_m=spot.haze_per_m,
-        fog_per_m=spot.fog_per_m,
-        fog_top_m=levels.site_m + spot.fog_depth_m,
-        shading_fog_per_m=shading_fog_per_m(spot.fog_per_m, at_ground),
+        wet_bulb_c=rough_wet_bulb_c(sample),
+        haze_per_m=sample.haze_per_m,
+        fog_per_m=sample.fog_per_m,
+        fog_top_m=levels.site_m + sample.fog_depth_m,
+        shading_fog_per_m=shading_fog_per_m(sample.fog_per_m, at_ground),
         light=set_or(at_ground.light, 1.0),
     )

@@ -8,9 +8,9 @@ from acron.core.arrays import Record
 from acron.core.conditions import Values
 from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import formula
-from acron.physics.radiation import overlay
+from acron.physics.radiation import random_overlap
 from acron.regional.cloud_layers.settings import LOW_DECKS
-from acron.regional.effect_volumes.volume import Inside, set_or
+from acron.regional.effect_volumes.volume import VolumeValues, set_or
 from acron.regional.precipitation import (
     RainLevels,
     cell_base_m,
@@ -45,26 +45,28 @@ class Ground(NamedTuple):
 
 
 @formula
-def darkness_at(spot: Record, showers: Any, levels: RainLevels, z_m: Values) -> Values:
+def darkness_at(sample: Record, layer_rains: Any, levels: RainLevels, z_m: Values) -> Values:
     """The storm darkness at a height, which is that of the rain cloud still above it."""
     low_m, top_m = deck_rain_span_m(levels)
-    deck = spot.deck_darkness * formed_share(low_m, top_m, z_m)
-    base_m = cell_base_m(spot, levels)
-    cells = spot.darkness * formed_share(base_m, base_m + CELL_DARKENS_M, z_m)
-    return overlay(overlay(deck, cells), rain_darkness(showers_mm_h(showers, spot, z_m)))
+    deck = sample.deck_darkness * formed_share(low_m, top_m, z_m)
+    base_m = cell_base_m(sample, levels)
+    cells = sample.darkness * formed_share(base_m, base_m + CELL_DARKENS_M, z_m)
+    return random_overlap(
+        random_overlap(deck, cells), rain_darkness(showers_mm_h(layer_rains, sample, z_m))
+    )
 
 
 @formula
-def ground_of(spot: Record, showers: Any, levels: RainLevels) -> Ground:
+def ground_of(sample: Record, layer_rains: Any, levels: RainLevels) -> Ground:
     """Clear of effect volumes."""
-    z_m = spot.ground_m
-    all_mm_h, hail_mm_h = falling_mm_h(spot, showers, levels, z_m)
-    shower_mm_h = showers_mm_h(showers, spot, z_m)
+    z_m = sample.ground_m
+    all_mm_h, hail_mm_h = falling_mm_h(sample, layer_rains, levels, z_m)
+    shower_mm_h = showers_mm_h(layer_rains, sample, z_m)
     under_deck = formed_share(*deck_rain_span_m(levels), z_m)
 
     # The water that lies is reckoned for low ground. What stands above a rain deck got none of it,
     # and unless that deck still rains, it is taken to have had the usual depth.
-    raining = smoothstep(0.0, 0.1, spot.deck_rain_mm_h)
+    raining = smoothstep(0.0, 0.1, sample.deck_rain_mm_h)
     depth_m = np.maximum(levels.depth_m, _RAIN_DECK_DEPTH_M * (1.0 - raining))
     reached = formed_share(
         *deck_rain_span_m(RainLevels(levels.site_m, levels.base_m, depth_m)), z_m
@@ -73,24 +75,28 @@ def ground_of(spot: Record, showers: Any, levels: RainLevels) -> Ground:
     unreckoned_mm_h = shower_mm_h + (1.0 - reached) * all_mm_h
     return Ground(
         rain_mm_h=all_mm_h,
-        wetness=np.maximum(spot.wetness * reached, smoothstep(0.0, _WETTING_MM_H, unreckoned_mm_h)),
-        storm_darkness=darkness_at(spot, showers, levels, z_m),
-        puddles=spot.puddles * reached,
-        snow_cover=spot.snow_cover,
-        aloft_mm_h=spot.deck_rain_mm_h * under_deck + spot.aloft_mm_h + shower_mm_h,
+        wetness=np.maximum(
+            sample.wetness * reached, smoothstep(0.0, _WETTING_MM_H, unreckoned_mm_h)
+        ),
+        storm_darkness=darkness_at(sample, layer_rains, levels, z_m),
+        puddles=sample.puddles * reached,
+        snow_cover=sample.snow_cover,
+        aloft_mm_h=sample.deck_rain_mm_h * under_deck + sample.aloft_mm_h + shower_mm_h,
         hail_share=share_of(hail_mm_h, all_mm_h),
     )
 
 
 @formula
-def under_volumes(ground: Ground, inside: Inside, snow_share: Values) -> Ground:
+def under_volumes(ground: Ground, inside: VolumeValues, snow_share: Values) -> Ground:
     """Where effect volumes reach the ground."""
     hail_mm_h = ground.rain_mm_h * ground.hail_share
     all_mm_h = total_mm_h(split_rates(ground.rain_mm_h, hail_mm_h, snow_share, inside))
     return Ground(
         rain_mm_h=all_mm_h,
         wetness=np.fmax(ground.wetness, smoothstep(0.0, _WETTING_MM_H, inside.rain_mm_h)),
-        storm_darkness=overlay(ground.storm_darkness, darkness_for(set_or(inside.light, 1.0))),
+        storm_darkness=random_overlap(
+            ground.storm_darkness, darkness_for(set_or(inside.light, 1.0))
+        ),
         puddles=ground.puddles,
         snow_cover=ground.snow_cover,
         aloft_mm_h=np.maximum(ground.aloft_mm_h + all_mm_h - ground.rain_mm_h, all_mm_h),

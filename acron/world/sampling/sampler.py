@@ -1,6 +1,6 @@
 """The conditions at any points of a snapshot.
 
-Points pass, a few thousand at a time, through a row of kernels that fill in their `Spot`s. Each
+Points pass, a few thousand at a time, through kernels that fill in their `SampleState`. Each
 part of the weather has its own kernel, so a world compiles and runs only those that it needs.
 """
 
@@ -10,31 +10,31 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from acron.atmosphere.field import HEAPS_SQUARE_M
-from acron.atmosphere.layers.cumulus import NO_HEAPS
-from acron.atmosphere.probe import STOPS, Indices, fill_probes, heap_boxes
+from acron.atmosphere.field import CUMULUS_SQUARE_M
+from acron.atmosphere.layers.cumulus import NO_CUMULI
+from acron.atmosphere.probe import STOPS, Indices, cumulus_boxes, fill_probes
 from acron.core.arrays import Floats
 from acron.core.boxes import Chosen, box_of, longer_side, shares, squares
 from acron.core.checks import finite_points
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
-from acron.core.jit.kernels import WORKERS, kernel, records, spread
+from acron.core.jit.kernels import WORKERS, kernel, parallel_for, records
 from acron.core.settings import MAX_REACH_M
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
-from acron.regional.effect_volumes.volume import Inside
-from acron.regional.precipitation import SHOWER
-from acron.regional.sample_state import Filler
+from acron.regional.effect_volumes.volume import VolumeValues
+from acron.regional.precipitation import LAYER_RAIN_DTYPE
+from acron.regional.sample_state import SampleStage
 from acron.regional.wind.profile import fill_flow
 from acron.site import Settings
 from acron.storms.draughts import towers_of
 from acron.terrain import Terrain
 from acron.world.sampling.diagnostics import (
-    ANSWER,
-    MOMENT,
+    CONDITIONS_DTYPE,
+    SAMPLE_PARAMS_DTYPE,
     SCALARS,
-    Moment,
+    SampleParams,
     conditions_of,
-    fill_answers,
+    fill_conditions,
 )
 from acron.world.sampling.surface_sampler import SQUARE_M, in_squares, square_of
 from acron.world.snapshot import Snapshot
@@ -48,8 +48,8 @@ _DARK_DEPTH = 16.0  # which leaves a ten-millionth of the beam
 _NIGHT_IN_SQUARE = math.sin(math.radians(-3.0))  # at its middle, when it is night at its corners
 _MOST_AREAS = 64
 _REHEARSED_STEPS = 300
-_ANSWER_FLOATS = SCALARS + 3
-_NO_INSIDES = np.empty((0, 2, len(Inside._fields)))
+_CONDITIONS_FLOATS = SCALARS + 3
+_NO_VOLUME_ROWS = np.empty((0, 2, len(VolumeValues._fields)))
 
 
 class Sampler:
@@ -70,35 +70,35 @@ class Sampler:
         if last and last[1] < _REHEARSED_STEPS:
             point_m, steps = last
             sampler._last = point_m, steps + 1
-            sampler._area(point_m).answers(point_m, _NO_INSIDES)
-            if snapshot.overrides:  # with no point, so that no user's function is called
-                snapshot.overrides.about(point_m[:0])
+            sampler._area(point_m).conditions_rows(point_m, _NO_VOLUME_ROWS)
+            if snapshot.active_volumes:  # with no point, so that no user's function is called
+                snapshot.active_volumes.about(point_m[:0])
         return sampler
 
     def sample(self, points_m: ArrayLike) -> Conditions:
         """Conditions at a point, or at each row of an (n, 3) array."""
-        shaped_m, overrides = _checked(points_m), self.snapshot.overrides
+        shaped_m, active_volumes = _checked(points_m), self.snapshot.active_volumes
         points_m = shaped_m.reshape(-1, 3)
-        insides = overrides.about(points_m) if overrides else _NO_INSIDES
+        insides = active_volumes.about(points_m) if active_volumes else _NO_VOLUME_ROWS
         if shaped_m.ndim == 1:
             self._last = points_m, 0
-            answer = self._area(points_m).answers(points_m, insides)[0]
-            return conditions_of(answer[:SCALARS], answer[SCALARS:])
+            conditions = self._area(points_m).conditions_rows(points_m, insides)[0]
+            return conditions_of(conditions[:SCALARS], conditions[SCALARS:])
 
         scalars, wind_mps = np.empty((SCALARS, len(points_m))), np.empty(points_m.shape)
         blocks = self._blocks(points_m)
 
         def work(first: int, _stop: int) -> None:
             for area, block in blocks[first::WORKERS]:  # by turns, since some places cost more
-                answers = np.empty((len(block), _ANSWER_FLOATS))
+                conditions_rows = np.empty((len(block), _CONDITIONS_FLOATS))
                 some_m = points_m.take(block, axis=0)
                 for part in shares(_by_neighbourhood(some_m), len(block), _POINTS_A_PASS):
-                    own = insides[block[part]] if overrides else insides
-                    answers[part] = area.answers(some_m[part], own)
-                _deal(answers, block, scalars, wind_mps)
+                    own = insides[block[part]] if active_volumes else insides
+                    conditions_rows[part] = area.conditions_rows(some_m[part], own)
+                _deal(conditions_rows, block, scalars, wind_mps)
 
         if len(blocks) > 1:
-            spread(work, WORKERS)
+            parallel_for(work, WORKERS)
         else:
             work(0, 1)
         return conditions_of(scalars, wind_mps)
@@ -106,10 +106,12 @@ class Sampler:
     def _blocks(self, points_m: Floats) -> list[tuple["_Area", Indices]]:
         """Shares of the points for one thread to put in order and answer."""
         blocks, snapshot, indices = [], self.snapshot, np.arange(len(points_m))
-        for square in in_squares(points_m) if snapshot.locality else squares(points_m, math.inf):
+        for square in in_squares(points_m) if snapshot.anomaly else squares(points_m, math.inf):
             within_m = points_m[square]
             area = self._area(within_m)
-            for part in squares(within_m, HEAPS_SQUARE_M) if snapshot.convection else [slice(None)]:
+            for part in (
+                squares(within_m, CUMULUS_SQUARE_M) if snapshot.convection else [slice(None)]
+            ):
                 chosen, count = indices[square][part], 1
                 if len(chosen) > _POINTS_A_PASS:
                     count = WORKERS * math.ceil(len(chosen) / (WORKERS * _POINTS_A_BLOCK))
@@ -121,7 +123,7 @@ class Sampler:
     def _area(self, points_m: Floats) -> "_Area":
         """For points in one square."""
         snapshot, square = self.snapshot, (0, 0)
-        if snapshot.locality:
+        if snapshot.anomaly:
             square = square_of(points_m.item(0)), square_of(points_m.item(1))
         reach = reach_of(*box_of(points_m)) if snapshot.near else None
         area = self._areas.get((square, reach))
@@ -139,69 +141,73 @@ class _Area:
     def __init__(
         self, snapshot: Snapshot, terrain: Terrain, settings: Settings, square: tuple[int, int]
     ) -> None:
-        locality, now, clouds = snapshot.locality, snapshot.background, snapshot.clouds
+        anomaly, now, clouds = snapshot.anomaly, snapshot.background, snapshot.clouds
         to_sun, lit = snapshot.to_sun, snapshot.site.sun_elevation_deg > SUNRISE_ELEVATION_DEG
-        if locality:
-            to_sun = locality.sun_over(SQUARE_M * square[0], SQUARE_M * square[1])
+        if anomaly:
+            to_sun = anomaly.sun_over(SQUARE_M * square[0], SQUARE_M * square[1])
             lit = to_sun[2] > _NIGHT_IN_SQUARE
         first_m, second_m, *_ = *(float(sheet.height_m) for sheet in clouds.sheets), 0.0, 0.0
-        moment = Moment(
+        params = SampleParams(
             *(snapshot.local_time.timestamp(), snapshot.site_elevation_m, settings.roughness_m),
             *(now.cloud_base_m, now.snow_share, now.gustiness),
-            locality.turbulence_intensity if locality else now.turbulence_intensity,
+            anomaly.turbulence_intensity if anomaly else now.turbulence_intensity,
             snapshot.layered_haze_share,
             *(to_sun[2], first_m, second_m),
             *(*(sheet.form.depth_m for sheet in clouds.sheets), 1.0, 1.0)[:2],
         )
-        moments = records([moment, snapshot.land], MOMENT)
+        params_table = records([params, snapshot.land], SAMPLE_PARAMS_DTYPE)
         self._clouds, self._convection = clouds, snapshot.convection
-        self._footing = snapshot.footing
+        self._surface_sampler = snapshot.surface_sampler
         self._to_sun, self._enough = to_sun, _DARK_DEPTH * lit
         self._ray = (to_sun, (first_m, second_m), STOPS if lit else 1)
-        self._columns = snapshot.upper_air.fillers()
-        self._flow = partial(fill_flow, moments, towers_of(snapshot.storms))
-        self._winds: list[Filler] = locality.wind_fillers() if locality else []
-        self._winds += snapshot.hills.fillers() if snapshot.hills else []
-        showers = records(snapshot.showers, SHOWER)
-        self._finish = partial(fill_answers, moments, terrain.heights, terrain.covers, showers)
+        self._columns = snapshot.upper_air.stages()
+        self._flow = partial(fill_flow, params_table, towers_of(snapshot.storms))
+        self._winds: list[SampleStage] = anomaly.wind_stages() if anomaly else []
+        self._winds += snapshot.orographic_lift.stages() if snapshot.orographic_lift else []
+        layer_rains = records(snapshot.layer_rains, LAYER_RAIN_DTYPE)
+        self._finish = partial(
+            fill_conditions, params_table, terrain.heights, terrain.covers, layer_rains
+        )
 
-    def answers(self, points_m: Floats, insides: Floats) -> Floats:
-        """A row of the floats of an `ANSWER` for each point."""
-        rows, spots, decks = self._footing.spots(points_m, self._ray)
+    def conditions_rows(self, points_m: Floats, insides: Floats) -> Floats:
+        """A row of the floats of an `CONDITIONS_DTYPE` for each point."""
+        rows, samples, decks = self._surface_sampler.samples(points_m, self._ray)
         for fill in self._columns:
-            fill(spots)
-        self._flow(spots, decks)
+            fill(samples)
+        self._flow(samples, decks)
         for fill in self._winds:
-            fill(spots)
+            fill(samples)
 
-        room = np.empty(len(self._clouds.heroes), np.int64)
+        scratch = np.empty(len(self._clouds.heroes), np.int64)
         medium, to_sun, enough = self._clouds.medium, self._to_sun, self._enough
         if not self._convection:
-            fill_probes(medium, NO_HEAPS, decks, rows, True, to_sun, enough, room)
+            fill_probes(medium, NO_CUMULI, decks, rows, True, to_sun, enough, scratch)
         else:
-            own_m, rays_m = heap_boxes(decks, rows, to_sun)
+            own_m, rays_m = cumulus_boxes(decks, rows, to_sun)
             own, shading = self._convection.patches(own_m, rays_m if enough else own_m)
-            own.lift(spots, decks)
+            own.lift(samples, decks)
             fill_probes(
-                medium, own.heaps, decks, rows, True, to_sun, enough * (own is shading), room
+                medium, own.cumuli, decks, rows, True, to_sun, enough * (own is shading), scratch
             )
             if own is not shading:
-                fill_probes(medium, shading.heaps, decks, rows, False, to_sun, enough, room)
+                fill_probes(medium, shading.cumuli, decks, rows, False, to_sun, enough, scratch)
         self._clouds.add_ice(rows, to_sun, enough)
 
-        answers = np.empty((len(spots), _ANSWER_FLOATS))
-        self._finish(spots, decks, insides, np.ndarray(len(spots), ANSWER, answers))
-        return answers
+        conditions_rows = np.empty((len(samples), _CONDITIONS_FLOATS))
+        self._finish(
+            samples, decks, insides, np.ndarray(len(samples), CONDITIONS_DTYPE, conditions_rows)
+        )
+        return conditions_rows
 
 
 @kernel
-def _deal(answers: Floats, places: Indices, scalars: Floats, wind_mps: Floats) -> None:
+def _deal(conditions_rows: Floats, places: Indices, scalars: Floats, wind_mps: Floats) -> None:
     """Put answers in their places among the arrays of a batch."""
     for first in range(0, len(places), _DEALT_AT_ONCE):
-        for column in range(_ANSWER_FLOATS):
+        for column in range(_CONDITIONS_FLOATS):
             out = scalars[column] if column < SCALARS else wind_mps[:, column - SCALARS]
             for at in range(first, min(first + _DEALT_AT_ONCE, len(places))):
-                out[places[at]] = answers[at, column]
+                out[places[at]] = conditions_rows[at, column]
 
 
 def _by_neighbourhood(points_m: Floats) -> Chosen:

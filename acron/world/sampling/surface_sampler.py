@@ -7,11 +7,11 @@ import numpy as np
 
 from acron.core.arrays import Floats, Records
 from acron.core.boxes import Chosen, box_of, grouped
-from acron.regional.sample_state import new_spots
+from acron.regional.sample_state import new_samples
 from acron.regional.terrain_following import BaseFollowing, follow_land
-from acron.world.land.swath import TrackNow
-from acron.world.sampling.anomaly import Locality, Ray
-from acron.world.storm_index import Near
+from acron.world.land.swath import SwathState
+from acron.world.sampling.anomaly import AnomalyField, SunRay
+from acron.world.storm_index import NearbyStorms
 
 SQUARE_M = 320_000.0
 """Far-flung places are answered by squares, each with its own storms. The site is amid one."""
@@ -30,29 +30,29 @@ def in_squares(places_m: Floats) -> Sequence[Chosen]:
     return (slice(None),) * len(places_m[:1])
 
 
-class Footing(NamedTuple):
+class SurfaceSampler(NamedTuple):
     """The open air, and what storm cells do in it, for places in one square."""
 
     start: Floats  # the site's spot
-    locality: Locality | None
-    track: TrackNow | None
-    near: Near | None  # the storms near these places
+    anomaly: AnomalyField | None
+    swath: SwathState | None
+    near: NearbyStorms | None  # the storms near these places
     level_decks: Floats  # over the site
     following: BaseFollowing | None
 
-    def spots(self, points_m: Floats, ray: Ray) -> tuple[Floats, Records, Floats]:
+    def samples(self, points_m: Floats, ray: SunRay) -> tuple[Floats, Records, Floats]:
         """As floats and as records, with the decks along a ray: for each, or one for all."""
-        count, locality, decks = len(points_m), self.locality, None
-        near = self.near if locality else None
-        rows, spots = new_spots(self.start, points_m, spare=near is not None)
-        if locality:
-            decks = locality.fill(spots, ray if locality.has_skies else None)
+        count, anomaly, decks = len(points_m), self.anomaly, None
+        near = self.near if anomaly else None
+        rows, samples = new_samples(self.start, points_m, spare=near is not None)
+        if anomaly:
+            decks = anomaly.fill(samples, ray if anomaly.has_skies else None)
         if self.following:
-            decks = self.level_decks.repeat(len(spots), axis=0) if decks is None else decks
-            follow_land(self.following, ray[0], spots, decks)
-        if self.track:
-            self.track.fill(spots)
-        if near and locality:
-            near.fill(spots, locality.site)
-            rows, spots = rows[:count], spots[:count]
-        return rows, spots, self.level_decks if decks is None else decks[:count]
+            decks = self.level_decks.repeat(len(samples), axis=0) if decks is None else decks
+            follow_land(self.following, ray[0], samples, decks)
+        if self.swath:
+            self.swath.fill(samples)
+        if near and anomaly:
+            near.fill(samples, anomaly.site)
+            rows, samples = rows[:count], samples[:count]
+        return rows, samples, self.level_decks if decks is None else decks[:count]

@@ -13,10 +13,10 @@ from acron import physics
 from acron.core.arrays import Floats, Record, Records
 from acron.core.conditions import Values
 from acron.core.interpolation import clamp, mix, smoothstep
-from acron.core.jit.kernels import float_record, formula, lean_kernel, records
+from acron.core.jit.kernels import float_record, formula, noalloc_kernel, records
 from acron.physics.air import LAPSE_C_PER_M, STANDARD_AIR_C
 from acron.physics.precipitation import NO_SNOW_C
-from acron.regional.sample_state import HIGHEST_M, LOWEST_M, Filler
+from acron.regional.sample_state import HIGHEST_M, LOWEST_M, SampleStage
 from acron.scenario.schema import Scenario
 from acron.site import Background, State
 from acron.storms.surface import rain_cooled
@@ -24,7 +24,7 @@ from acron.terrain import Terrain
 from acron.terrain.land import Heights, height_at
 from acron.upper_air import Sounding
 from acron.upper_air.column import air_at, column_over, freezing_levels_m, level_below, tropopause_m
-from acron.upper_air.profile import Levels, levels_of
+from acron.upper_air.profile import ProfileLevels, levels_of
 from acron.upper_air.wind import deck_ratio, sounded_steering_mps, wind_ratio
 
 
@@ -54,7 +54,7 @@ class UpperAir:
     now: Background
     deck_wind_mps: complex  # at the low clouds' height
 
-    def fillers(self) -> list[Filler]:
+    def stages(self) -> list[SampleStage]:
         """Together they give spots their heights, their air outside cloud and their free wind."""
         heights = self.terrain.heights
         return [
@@ -62,26 +62,26 @@ class UpperAir:
             for params, levels in self._profiles
         ]
 
-    def snow_shares(self, spots: Records) -> Floats:
+    def snow_shares(self, samples: Records) -> Floats:
         """`snow_share_of` each spot that has its open air."""
-        shares = np.empty(len(spots))
-        for fill in self.fillers():
-            fill(spots)
-        _fill_snow_shares(spots, shares)
+        shares = np.empty(len(samples))
+        for fill in self.stages():
+            fill(samples)
+        _fill_snow_shares(samples, shares)
         return shares
 
-    def freezing_level_m(self, spots: Records) -> float:
+    def freezing_level_m(self, samples: Records) -> float:
         """Over one spot that has its open air."""
         level_m = 0.0
         for params, levels in self._profiles:
-            foot_m, air_c, _, mean_air_c = _foot(spots.view(np.recarray)[0], params.site_m)
+            foot_m, air_c, _, mean_air_c = _foot(samples.view(np.recarray)[0], params.site_m)
             at_foot = foot_m, np.array([[air_c]]), np.array([[mean_air_c]])
             own_m = freezing_levels_m(levels[None], bool(params.is_sounding), *at_foot)
             level_m += params.weight * own_m.item()
         return level_m
 
     @cached_property
-    def _profiles(self) -> list[tuple[_ProfileParams, Levels]]:
+    def _profiles(self) -> list[tuple[_ProfileParams, ProfileLevels]]:
         weights: defaultdict[tuple[Sounding | None, bool], float] = defaultdict(float)
         for weight, scenario in self.scenarios:
             weights[scenario.sounding, scenario.wind_sounding is not None] += weight
@@ -106,78 +106,83 @@ class UpperAir:
 
 
 @formula
-def _foot(spot: Record, site_m: float) -> tuple[float, float, float, float]:
+def _foot(sample: Record, site_m: float) -> tuple[float, float, float, float]:
     """The height at which a place's air is known, and its temperature, dew point and mean there.
 
     Stations are blended at the site's level, to which the standard lapse has brought them.
     """
-    cooler_c = LAPSE_C_PER_M * spot.station_above_m
+    cooler_c = LAPSE_C_PER_M * sample.station_above_m
     return (
-        site_m + spot.station_above_m,
-        spot.open_air_c - cooler_c,
-        spot.open_dew_point_c - cooler_c,
-        spot.mean_air_c - cooler_c,
+        site_m + sample.station_above_m,
+        sample.ambient_air_c - cooler_c,
+        sample.ambient_dew_point_c - cooler_c,
+        sample.mean_air_c - cooler_c,
     )
 
 
-@lean_kernel
-def _add_column(profiles: Records, levels: Levels, heights: Heights, spots: Records) -> None:
+@noalloc_kernel
+def _add_column(
+    profiles: Records, levels: ProfileLevels, heights: Heights, samples: Records
+) -> None:
     profile = profiles[0]
     weight, site_m, is_sounding = profile.weight, profile.site_m, profile.is_sounding > 0.0
     steering_mps = complex(profile.steering_east_mps, profile.steering_north_mps)
-    for at in range(spots.size):
-        spot = spots[at]
-        spot.altitude_m = clamp(spot.z_m, LOWEST_M, HIGHEST_M)
-        spot.ground_m = height_at(heights, spot.x_m, spot.y_m)
-        spot.above_ground_m = max(spot.altitude_m - spot.ground_m, 0.0)
+    for at in range(samples.size):
+        sample = samples[at]
+        sample.altitude_m = clamp(sample.z_m, LOWEST_M, HIGHEST_M)
+        sample.ground_m = height_at(heights, sample.x_m, sample.y_m)
+        sample.above_ground_m = max(sample.altitude_m - sample.ground_m, 0.0)
 
-        foot_m, air_c, dew_point_c, mean_air_c = _foot(spot, site_m)
+        foot_m, air_c, dew_point_c, mean_air_c = _foot(sample, site_m)
         column = column_over(levels, is_sounding, foot_m, air_c, dew_point_c, mean_air_c)
-        foot_hpa = spot.pressure_hpa
+        foot_hpa = sample.pressure_hpa
         if foot_m != site_m:  # as an altimeter setting is reduced
             standard_c = physics.air_aloft_c(STANDARD_AIR_C, 0.0, site_m)
             foot_hpa = physics.pressure_aloft_hpa(foot_hpa, standard_c, site_m, foot_m)
-        aloft, low = air_at(levels, column, spot.altitude_m), air_at(levels, column, spot.ground_m)
-        spot.column_air_c += weight * aloft.air_c
-        spot.column_dew_point_c += weight * aloft.dew_point_c
-        spot.column_pressure_hpa += weight * foot_hpa * math.exp(aloft.log_pressure)
-        spot.ground_air_c += weight * low.air_c
-        spot.ground_dew_point_c += weight * low.dew_point_c
-        spot.ground_pressure_hpa += weight * foot_hpa * math.exp(low.log_pressure)
+        aloft, low = (
+            air_at(levels, column, sample.altitude_m),
+            air_at(levels, column, sample.ground_m),
+        )
+        sample.column_air_c += weight * aloft.air_c
+        sample.column_dew_point_c += weight * aloft.dew_point_c
+        sample.column_pressure_hpa += weight * foot_hpa * math.exp(aloft.log_pressure)
+        sample.ground_air_c += weight * low.air_c
+        sample.ground_dew_point_c += weight * low.dew_point_c
+        sample.ground_pressure_hpa += weight * foot_hpa * math.exp(low.log_pressure)
 
-        ratio = wind_ratio(profile.hemisphere, spot.altitude_m, tropopause_m(levels, column))
+        ratio = wind_ratio(profile.hemisphere, sample.altitude_m, tropopause_m(levels, column))
         wind_mps = ratio * steering_mps
         if profile.has_wind:
-            below, share = level_below(levels, spot.altitude_m)
+            below, share = level_below(levels, sample.altitude_m)
             lower, upper = levels[below], levels[below + 1]
             east_mps = mix(lower.east_mps, upper.east_mps, share)
             wind_mps += complex(east_mps, mix(lower.north_mps, upper.north_mps, share))
-        spot.east_mps += weight * wind_mps.real
-        spot.north_mps += weight * wind_mps.imag
+        sample.east_mps += weight * wind_mps.real
+        sample.north_mps += weight * wind_mps.imag
 
 
 @formula
 def in_cold_pool(
-    spot: Record, moment: Record, height_m: float, air_c: float, dew_point_c: float
+    sample: Record, params: Record, height_m: float, air_c: float, dew_point_c: float
 ) -> tuple[float, float]:
     """The open air of a height, as storm cells have cooled and moistened it below their base."""
-    low_c, low_dew_c = rain_cooled(spot.open_air_c, spot.open_dew_point_c, spot.chill)
-    above_m = height_m - moment.site_m - spot.station_above_m
-    share = 1.0 - smoothstep(0.0, moment.cloud_base_m, above_m)
-    air_c += share * (low_c - spot.open_air_c)
-    return air_c, min(dew_point_c + share * (low_dew_c - spot.open_dew_point_c), air_c)
+    low_c, low_dew_c = rain_cooled(sample.ambient_air_c, sample.ambient_dew_point_c, sample.chill)
+    above_m = height_m - params.site_m - sample.station_above_m
+    share = 1.0 - smoothstep(0.0, params.cloud_base_m, above_m)
+    air_c += share * (low_c - sample.ambient_air_c)
+    return air_c, min(dew_point_c + share * (low_dew_c - sample.ambient_dew_point_c), air_c)
 
 
 @formula
-def put_air(answer: Record, spot: Record, moment: Record) -> None:
+def put_air(conditions: Record, sample: Record, params: Record) -> None:
     """Write an answer's temperature, humidity and pressure. Cloud is saturated."""
     air_c, dew_point_c = in_cold_pool(
-        spot, moment, spot.altitude_m, spot.column_air_c, spot.column_dew_point_c
+        sample, params, sample.altitude_m, sample.column_air_c, sample.column_dew_point_c
     )
-    dew_point_c = air_c - (air_c - dew_point_c) * (1.0 - smoothstep(0.0, 0.05, spot.density))
-    answer.air_c, answer.dew_point_c = air_c, dew_point_c
-    answer.relative_humidity = physics.relative_humidity(air_c, dew_point_c)
-    answer.pressure_hpa = spot.column_pressure_hpa
+    dew_point_c = air_c - (air_c - dew_point_c) * (1.0 - smoothstep(0.0, 0.05, sample.density))
+    conditions.air_c, conditions.dew_point_c = air_c, dew_point_c
+    conditions.relative_humidity = physics.relative_humidity(air_c, dew_point_c)
+    conditions.pressure_hpa = sample.column_pressure_hpa
 
 
 @formula
@@ -189,22 +194,24 @@ def _snow_share(air_c: float, dew_point_c: float, pressure_hpa: float, shift_c: 
 
 
 @formula
-def snow_share_of(spot: Record) -> Values:
+def snow_share_of(sample: Record) -> Values:
     """Of what falls at a spot, by the wet bulb of the open air there.
 
     What lands as snow has come down as snow, even through the warmer air over an inversion.
     """
-    shift_c = spot.wet_bulb_shift_c
-    own = _snow_share(spot.column_air_c, spot.column_dew_point_c, spot.column_pressure_hpa, shift_c)
-    if own == 1.0 or spot.above_ground_m == 0.0:
+    shift_c = sample.wet_bulb_shift_c
+    own = _snow_share(
+        sample.column_air_c, sample.column_dew_point_c, sample.column_pressure_hpa, shift_c
+    )
+    if own == 1.0 or sample.above_ground_m == 0.0:
         return own
     landing = _snow_share(
-        spot.ground_air_c, spot.ground_dew_point_c, spot.ground_pressure_hpa, shift_c
+        sample.ground_air_c, sample.ground_dew_point_c, sample.ground_pressure_hpa, shift_c
     )
     return max(own, landing)
 
 
-@lean_kernel
-def _fill_snow_shares(spots: Records, shares: Floats) -> None:
-    for at in range(spots.size):
-        shares[at] = snow_share_of(spots[at])
+@noalloc_kernel
+def _fill_snow_shares(samples: Records, shares: Floats) -> None:
+    for at in range(samples.size):
+        shares[at] = snow_share_of(samples[at])

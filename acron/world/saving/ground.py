@@ -4,11 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from acron.core.errors import InputError
-from acron.core.settings import Bearing, Number, Section, Whole
+from acron.core.settings import Bearing, Number, SettingsModel, Whole
 from acron.terrain.scene_ground import ENDLESS_M, MOST_NODES, SceneGround
 
 
-class SavedGround(Section):
+class SavedGround(SettingsModel):
     nodes: Whole = Field(ge=1, le=MOST_NODES)  # along a side
     spacing_m: Number = Field(ge=1e-3, le=ENDLESS_M)
     left_m: Number = Field(ge=-ENDLESS_M, le=ENDLESS_M)

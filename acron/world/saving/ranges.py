@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from acron.core.intervals import MOST_CLOCK_S
 from acron.core.settings import MAX_RAIN_MM_H, SettingsError
 from acron.physics.precipitation import FILM_CAPACITY_MM
-from acron.regional.wind.advection import MOST_RUN_M
+from acron.regional.wind.advection import MOST_DISPLACEMENT_M
 from acron.site.prognostic import SOIL_CAPACITY_MM
 from acron.site.settings import MAX_WIND_MPS
 from acron.site.water import PUDDLE_CAPACITY_MM, Water
-from acron.world.commands import Direction
+from acron.world.commands import CommandState
 from acron.world.simulation import Checkpoint
 
 Range = tuple[float, float]
@@ -28,12 +28,15 @@ _SITE: dict[str, Range] = {
     name: span
     for names, span in {
         "fogginess fog_goal soaking soaking_goal snow_share": _SHARE,
-        "plan_share manual_closure manual_darkness": _SHARE,
+        "plan_share manual_deck_cover manual_darkness": _SHARE,
         "drying_mm_h evaporation_mm_h evaporating_mm_h melt_mm_h manual_mm_h": _RATE_MM_H,
         "rain_mm": (0.0, _MOST_FALLEN_MM),
         "soil_water_mm": (0.0, SOIL_CAPACITY_MM),
         "cloud_base_m base_goal_m": (0.0, 10_000.0),
-        "run_east_m run_north_m": (-0.1 * MOST_RUN_M, 0.1 * MOST_RUN_M),
+        "displacement_east_m displacement_north_m": (
+            -0.1 * MOST_DISPLACEMENT_M,
+            0.1 * MOST_DISPLACEMENT_M,
+        ),
         "steering_east_mps steering_north_mps": (-2000.0, 2000.0),
         "knots": (-10.0, 10.0),  # standard deviations
     }.items()
@@ -62,13 +65,13 @@ def _outside(values: ArrayLike, low: float, high: float) -> list[float]:
 
 
 def _bounded(checkpoint: Checkpoint) -> Iterator[tuple[str, ArrayLike, Range]]:
-    site, catchment, direction = checkpoint.site, checkpoint.catchment, checkpoint.direction
-    clock_s = direction.start_s + checkpoint.sim_s
+    site, catchment, commands = checkpoint.site, checkpoint.catchment, checkpoint.commands
+    clock_s = commands.start_s + checkpoint.sim_s
     for name, span in _SITE.items():
         yield f"site.{name}", site.get(name, []), span
     yield "site.command_s", site.get("command_s", []), (-2.0 * MOST_CLOCK_S, clock_s)
     for at, most_mm in enumerate(_WATER_MM):
-        for name in ("water", "open_water"):
+        for name in ("water", "ambient_water"):
             yield f"site.{name}.{at}", site.get(name, [])[at : at + 1], (0.0, most_mm)
         for number, (_, _, nodes) in enumerate(checkpoint.strips):
             yield f"strips/{number}", nodes[:, at], (0.0, most_mm)
@@ -85,13 +88,13 @@ def _bounded(checkpoint: Checkpoint) -> Iterator[tuple[str, ArrayLike, Range]]:
     times_s = [*(row[0] for row in checkpoint.drift), checkpoint.sim_s]
     for number, (at_s, next_s) in enumerate(pairwise(times_s)):
         yield f"drift.{number}.0", at_s, (-MOST_CLOCK_S, next_s)
-    yield from _commanded(direction)
+    yield from _commanded(commands)
 
 
-def _commanded(direction: Direction) -> Iterator[tuple[str, ArrayLike, Range]]:
+def _commanded(commands: CommandState) -> Iterator[tuple[str, ArrayLike, Range]]:
     for name in ("goal", "from_value"):
-        wind_mps, cover = getattr(direction.wind, name), getattr(direction.cover, name)
+        wind_mps, cover = getattr(commands.wind, name), getattr(commands.cover, name)
         yield f"direction.wind.{name}", math.hypot(*wind_mps or ()), (0.0, MAX_WIND_MPS)
         yield f"direction.cover.{name}", cover or [], _SHARE
-    if direction.outgoing:
-        yield "direction.outgoing, summed", sum(direction.outgoing), (1.0, 1.0)
+    if commands.outgoing:
+        yield "direction.outgoing, summed", sum(commands.outgoing), (1.0, 1.0)

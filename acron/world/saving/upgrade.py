@@ -34,7 +34,7 @@ def _at_saved_elevation(terrain: dict[str, Any], has_map: bool) -> dict[str, Any
     return terrain | {"elevation_m": usual.land.site_elevation_m}
 
 
-def with_southern_run(checkpoint: Checkpoint) -> Checkpoint:
+def with_southern_displacement(checkpoint: Checkpoint) -> Checkpoint:
     """With the wind's run turned, so that the low deck and all that drifts with it stay put."""
 
     def turned(east: float, north: float) -> tuple[float, float]:
@@ -43,7 +43,10 @@ def with_southern_run(checkpoint: Checkpoint) -> Checkpoint:
 
     site = dict(checkpoint.site)
     # The steering wind carries the run on from the last tick.
-    for east, north in (("run_east_m", "run_north_m"), ("steering_east_mps", "steering_north_mps")):
+    for east, north in (
+        ("displacement_east_m", "displacement_north_m"),
+        ("steering_east_mps", "steering_north_mps"),
+    ):
         site[east], site[north] = ([part] for part in turned(*site[east], *site[north]))
     drift = [(sim_s, *turned(*run_m)) for sim_s, *run_m in checkpoint.drift]
     return checkpoint._replace(site=site, drift=drift)

@@ -7,13 +7,13 @@ from pydantic import Field
 
 from acron.atmosphere import CloudVolume
 from acron.core.errors import InputError
-from acron.core.settings import Number, Section, Whole
+from acron.core.settings import Number, SettingsModel, Whole
 
 Triple = tuple[Number, Number, Number]
 _VOXEL_BYTES = 6  # a float of distance, then the profile and the type
 
 
-class SavedVolume(Section):
+class SavedVolume(SettingsModel):
     size_m: Triple
     resolution: tuple[Whole, Whole, Whole]
     origin_m: Triple

@@ -17,19 +17,19 @@ from acron.atmosphere import CloudVolume
 from acron.core.arrays import Floats, Records
 from acron.core.errors import InputError
 from acron.core.intervals import MOST_CLOCK_S
-from acron.core.settings import MAX_RAIN_MM_H, Number, Section, Whole
+from acron.core.settings import MAX_RAIN_MM_H, Number, SettingsModel, Whole
 from acron.regional.effect_volumes.volume import check_savable
-from acron.regional.wind.advection import KEPT_TICKS, Run
+from acron.regional.wind.advection import KEPT_TICKS, Displacement
 from acron.scenario.schema import Scenario
-from acron.scenario.writer import OUTSIDE_FILES, packed, unpacked
+from acron.scenario.writer import EXTERNAL_FILES, packed, unpacked
 from acron.site.water import Water
 from acron.upper_air.wind import hemisphere_of
-from acron.world.commands import MOST_ACTS, Direction
+from acron.world.commands import MOST_ENTRIES, CommandState
 from acron.world.land.swath import STRIP
 from acron.world.saving.archive import read_archive, write_archive
 from acron.world.saving.ground import SavedGround, packed_ground, unpacked_ground
 from acron.world.saving.ranges import check_ranges
-from acron.world.saving.upgrade import with_saved_land, with_southern_run
+from acron.world.saving.upgrade import with_saved_land, with_southern_displacement
 from acron.world.saving.volume import SavedVolume, packed_volume, unpacked_volume
 from acron.world.simulation import Checkpoint
 
@@ -37,20 +37,28 @@ FORMAT = "acron world"
 VERSION = 1  # a key that has a default may be added without raising it
 _MANIFEST, _GROUND = "world.json", "ground"
 _MAX_MANIFEST_BYTES = 8 * 2**20
+# The site's stores whose keys in the file differ from their names in the code.
+_STORE_KEYS = {
+    "displacement_east_m": "run_east_m",
+    "displacement_north_m": "run_north_m",
+    "ambient_water": "open_water",
+    "manual_deck_cover": "manual_closure",
+}
+_STORE_NAMES = {key: name for name, key in _STORE_KEYS.items()}
 
 Store = Annotated[Number, Field(ge=-1e15, le=1e15)]
 Velocity = Annotated[Number, Field(ge=-2000, le=2000)]
 Index = Annotated[Whole, Field(ge=-(2**31), le=2**31)]
 
 
-class Saved(NamedTuple):
+class SavedWorld(NamedTuple):
     scenario: Scenario  # the world's first
     checkpoint: Checkpoint
     time_scale: float
     volumes: tuple[CloudVolume, ...]
 
 
-class _Strip(Section):
+class _Strip(SettingsModel):
     cell: str
     heading_east: Number = Field(ge=-1, le=1)
     heading_north: Number = Field(ge=-1, le=1)
@@ -62,28 +70,28 @@ class _Strip(Section):
     columns: Index = Field(ge=2)
 
 
-class _Manifest(Section):
+class _Manifest(SettingsModel):
     """All of `world.json` but its format, its version and the scenarios."""
 
     sim_s: Number = Field(ge=0, le=MOST_CLOCK_S)
     time_scale: Number
     manual_rain_mm_h: Number | None = Field(ge=0, le=MAX_RAIN_MM_H)
-    direction: Direction
+    commands: CommandState = Field(alias="direction")
     site: dict[str, list[Store]]
     catchment: dict[str, Store]
     strips: list[_Strip]
     volumes: list[SavedVolume]
-    drift: list[tuple[Store, Run, Run]] = Field(default=[], max_length=1000)
+    drift: list[tuple[Store, Displacement, Displacement]] = Field(default=[], max_length=1000)
     ground: SavedGround | None = None
     extra_rain_mm: Store = 0.0
     idle_winds: list[tuple[Store, Velocity, Velocity]] = Field(default=[], max_length=KEPT_TICKS)
     backs_in_south: bool = False  # release 0.1.0 turned the wind clockwise with height there too
 
 
-def write_saved(path: Path, saved: Saved) -> None:
+def write_saved(path: Path, saved: SavedWorld) -> None:
     """Create or replace the file in one step."""
     checkpoint, members = saved.checkpoint, {}
-    check_savable(added.volume for added in checkpoint.direction.effect_volumes)
+    check_savable(added.volume for added in checkpoint.commands.effect_volumes)
     strips, volumes = [], []
     for number, (cell, strip, nodes) in enumerate(checkpoint.strips):
         keys = _Strip.model_fields.keys() - {"cell"}
@@ -93,8 +101,8 @@ def write_saved(path: Path, saved: Saved) -> None:
         described, members[f"volumes/{number}"] = packed_volume(volume)
         volumes.append(described)
     tables: list[dict[str, Any] | None] = []  # None: the first again
-    acts = checkpoint.direction.acts
-    for number, scenario in enumerate([saved.scenario, *(act.scenario for act in acts)]):
+    entries = checkpoint.commands.entries
+    for number, scenario in enumerate([saved.scenario, *(entry.scenario for entry in entries)]):
         if number and scenario is saved.scenario:
             tables.append(None)
             continue
@@ -106,7 +114,9 @@ def write_saved(path: Path, saved: Saved) -> None:
     if checkpoint.ground:
         values["ground"], members[_GROUND] = packed_ground(checkpoint.ground)
     values |= {"time_scale": saved.time_scale, "backs_in_south": True}
-    manifest = _Manifest(**values).model_dump(mode="json")
+    values["direction"] = values.pop("commands")
+    values["site"] = _renamed(checkpoint.site, _STORE_KEYS)
+    manifest = _Manifest(**values).model_dump(mode="json", by_alias=True)
     head = {"format": FORMAT, "version": VERSION, "scenarios": tables}
     text = json.dumps(head | manifest, allow_nan=False).encode()
     if len(text) > _MAX_MANIFEST_BYTES:
@@ -125,36 +135,39 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: damaged: {type(error).__name__}: {error}") from error
 
 
-def read_saved(path: Path) -> Saved:
+def read_saved(path: Path) -> SavedWorld:
     """What `write_saved` wrote. Call it within `reading`."""
     members = read_archive(path)
     values = _manifest_values(members)
     tables = values.pop("scenarios")
-    if not 2 <= len(tables) <= 1 + MOST_ACTS:
-        raise InputError(f"damaged: it should hold from 2 to {1 + MOST_ACTS} scenarios")
+    if not 2 <= len(tables) <= 1 + MOST_ENTRIES:
+        raise InputError(f"damaged: it should hold from 2 to {1 + MOST_ENTRIES} scenarios")
     home = _scenario(0, tables[0], members)
-    for number, (act, table) in enumerate(
+    for number, (entry, table) in enumerate(
         zip(values["direction"]["acts"], tables[1:], strict=True), 1
     ):
-        act["scenario"] = home if table is None else _scenario(number, table, members)
+        entry["scenario"] = home if table is None else _scenario(number, table, members)
     manifest = _Manifest(**values)
     checkpoint = Checkpoint(
-        *(manifest.sim_s, manifest.direction, manifest.manual_rain_mm_h),
-        *(manifest.site, manifest.catchment),
-        [_strip(strip, members[f"strips/{at}"]) for at, strip in enumerate(manifest.strips)],
-        manifest.drift,
-        unpacked_ground(manifest.ground, members[_GROUND]) if manifest.ground else None,
-        manifest.extra_rain_mm,
-        manifest.idle_winds,
+        sim_s=manifest.sim_s,
+        commands=manifest.commands,
+        manual_rain_mm_h=manifest.manual_rain_mm_h,
+        site=_renamed(manifest.site, _STORE_NAMES),
+        catchment=manifest.catchment,
+        strips=[_strip(one, members[f"strips/{at}"]) for at, one in enumerate(manifest.strips)],
+        drift=manifest.drift,
+        ground=unpacked_ground(manifest.ground, members[_GROUND]) if manifest.ground else None,
+        extra_rain_mm=manifest.extra_rain_mm,
+        idle_winds=manifest.idle_winds,
     )
     check_ranges(checkpoint)
     if hemisphere_of(home.site.latitude_deg) < 0.0 and not manifest.backs_in_south:
-        checkpoint = with_southern_run(checkpoint)
+        checkpoint = with_southern_displacement(checkpoint)
     volumes = tuple(
         unpacked_volume(volume, members[f"volumes/{number}"])
         for number, volume in enumerate(manifest.volumes)
     )
-    return Saved(home, checkpoint, manifest.time_scale, volumes)
+    return SavedWorld(home, checkpoint, manifest.time_scale, volumes)
 
 
 def _manifest_values(members: Mapping[str, bytes]) -> dict[str, Any]:
@@ -173,12 +186,16 @@ def _manifest_values(members: Mapping[str, bytes]) -> dict[str, Any]:
     return values
 
 
+def _renamed(stores: Mapping[str, list[float]], names: Mapping[str, str]) -> dict[str, list[float]]:
+    return {names.get(name, name): store for name, store in stores.items()}
+
+
 def _file_name(scenario: int, key: str) -> str:
-    return f"scenarios/{scenario}/{key}{OUTSIDE_FILES[key].suffix}"
+    return f"scenarios/{scenario}/{key}{EXTERNAL_FILES[key].suffix}"
 
 
 def _scenario(number: int, table: dict[str, Any], members: Mapping[str, bytes]) -> Scenario:
-    names = {key: _file_name(number, key) for key in OUTSIDE_FILES}
+    names = {key: _file_name(number, key) for key in EXTERNAL_FILES}
     files = {key: members[name] for key, name in names.items() if name in members}
     return unpacked(*with_saved_land(table, files))
 

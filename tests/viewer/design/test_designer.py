@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from acron import World, load_scenario
-from acron.viewer.editor.panel import Designer
-from acron.viewer.input.weather_controls import Director
+from acron.viewer.editor.panel import ScenarioEditor
+from acron.viewer.input.weather_controls import WeatherControls
 
 
 @pytest.mark.parametrize("keys", [{"sky.high_cover": 0}, {"climate": "polar"}], ids=str)
@@ -12,13 +12,13 @@ def test_every_page_fits_a_small_window_and_leaves_no_nodes(base, keys):
     world = World(load_scenario("fair", keys))
     session = SimpleNamespace(
         world=world,
-        director=Director(world),
+        director=WeatherControls(world),
         notice=SimpleNamespace(say=pytest.fail),
         stage=SimpleNamespace(weather=SimpleNamespace(quality="low")),
         open_scenario=None,
         set_quality=None,
     )
-    before, designer = list(base.pixel2d.children), Designer(base, session)
+    before, designer = list(base.pixel2d.children), ScenarioEditor(base, session)
     designer.show()
     for tab in designer.form.rows[0]:
         tab.press()

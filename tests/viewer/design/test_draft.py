@@ -11,7 +11,7 @@ from acron.viewer.capture.shot import opening_pose
 from acron.viewer.editor.draft import Draft
 from acron.viewer.editor.pages import Pages
 from acron.viewer.input.pilot import Pilot
-from acron.viewer.input.weather_controls import Director
+from acron.viewer.input.weather_controls import WeatherControls
 
 DRIFTING = {"clouds.0.kind": "single", "effect_volumes.0.visibility_m": 200}
 
@@ -19,7 +19,7 @@ DRIFTING = {"clouds.0.kind": "single", "effect_volumes.0.visibility_m": 200}
 def session_of(name, keys=None):
     world = World(load_scenario(name, keys))
     pilot = Pilot(world, opening_pose(world.scenario))
-    return SimpleNamespace(world=world, director=Director(world), pilot=pilot, loading=False)
+    return SimpleNamespace(world=world, director=WeatherControls(world), pilot=pilot, loading=False)
 
 
 def places_m(world):
