@@ -12,7 +12,7 @@ SLOW = (
     "tests/cli/test_window.py",
     "tests/docs/test_blocks.py",
     "tests/cli/test_commands.py",
-    "tests/world/test_any_scenario.py",
+    "tests/scenario/test_any_scenario.py",
     "tests/test_soak.py",
     "tests/examples/",
     "tests/viewer/scenery/",

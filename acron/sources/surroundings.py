@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import replace
 
-from acron.climate.course import ClimateSource, old_snow_mm, past_air_c
+from acron.climate.forcing import ClimateSource, old_snow_mm, past_air_c
 from acron.physics import direction
 from acron.physics.radiation import random_overlap
 from acron.regional.cloud_layers.plan import LayerPlan
