@@ -114,7 +114,11 @@ def sweeper(base):
 @pytest.fixture
 def screen(tiny_base, monkeypatch):
     """Every command's window is the tiny one, and every loop ends after a few frames."""
-    base, make_history, make_viewer = tiny_base, temporal_reprojection.History.__init__, app.Viewer
+    base, make_history, make_viewer = (
+        tiny_base,
+        temporal_reprojection.TemporalReprojection.__init__,
+        app.Viewer,
+    )
     leaving, sweep = ExitStack(), sweeper(base)
 
     def unsettled(self, *arguments):
@@ -135,7 +139,7 @@ def screen(tiny_base, monkeypatch):
         leaving.close()
         sweep()
 
-    monkeypatch.setattr(temporal_reprojection.History, "__init__", unsettled)
+    monkeypatch.setattr(temporal_reprojection.TemporalReprojection, "__init__", unsettled)
     monkeypatch.setattr(base, "run", run)
     monkeypatch.setattr(display, "open_headless", lambda size: base)
     monkeypatch.setattr(app, "open_window", lambda size: base)

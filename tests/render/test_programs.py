@@ -1,6 +1,15 @@
+import re
+
 from panda3d.core import Shader
 
+from acron.core.paths import SHADERS
 from acron.render.gpu.programs import MOST_PROGRAMS, note_use
+from acron.render.gpu.shader_constants import SHADER_CONSTANTS
+
+
+def test_every_shared_constant_is_used_by_a_shader():
+    source = "".join(path.read_text("utf-8") for path in SHADERS.rglob("*.*"))
+    assert SHADER_CONSTANTS.keys() <= set(re.findall(r"\w+", source))
 
 
 def test_programs_long_unused_are_freed_and_come_back_when_drawn_with(base, stage):

@@ -11,7 +11,7 @@ _UNIFORM = re.compile(r"^uniform (float|vec\d) (\w+)(\[\d\])?;", re.M)
 _FLAT = "flat in {0} held_{1};\n#define {1} held_{1}\n"
 
 
-def read_once(fragment: str) -> str:
+def hoist_uniforms(fragment: str) -> str:
     """Every uniform is read before `main`, and so outside its loops."""
 
     def held(found: re.Match[str]) -> str:
@@ -25,7 +25,7 @@ def read_once(fragment: str) -> str:
     return _UNIFORM.sub(held, fragment)
 
 
-def carried(vertex: str, fragment: str) -> tuple[str, str]:
+def uniforms_as_varyings(vertex: str, fragment: str) -> tuple[str, str]:
     """Uniforms other than arrays come through the vertex stage, which has room for 128 floats."""
     plain = [(kind, name) for kind, name, length in _UNIFORM.findall(fragment) if not length]
     own = {name for _, name, _ in _UNIFORM.findall(vertex)}

@@ -1,22 +1,15 @@
 """Builds the GLSL programs, and notices when one does not compile."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 
 from panda3d.core import Filename, NodePath, Shader, ShaderAttrib, get_model_path
 
-from acron import physics
-from acron.atmosphere import density, noise
-from acron.atmosphere.ice_clouds import density_grid
-from acron.atmosphere.layers import low_deck, sheets
 from acron.core.errors import GraphicsError
 from acron.core.paths import SHADERS
-from acron.regional.precipitation import CELL_RAIN_FORMS_M
-from acron.render.clouds import layer_maps
 from acron.render.gpu import llvmpipe
+from acron.render.gpu.shader_constants import SHADER_CONSTANTS
 from acron.render.quality import Quality
-from acron.render.sky import lighting
 
 _FOLDER = Filename.from_os_specific(str(SHADERS))
 _LOOPING = ("march.frag", "air.frag", "overlay/debug.frag")
@@ -40,27 +33,8 @@ def _literal(value: object) -> str:
 
 def defines_for(quality: Quality) -> dict[str, object]:
     """The preset, and the constants that Python and GLSL share."""
-    constants = {
-        name: value
-        for module in (
-            physics,
-            lighting,
-            density,
-            density_grid,
-            low_deck,
-            layer_maps,
-            noise,
-            sheets,
-        )
-        for name, value in vars(module).items()
-        if name.isupper() and not name.startswith("_") and isinstance(value, float | int | tuple)
-    }
-    rain = {"CELL_RAIN_FORMS_M": CELL_RAIN_FORMS_M}
-    laws = {"RAIN": physics.rain_extinction_per_m, "SNOW": physics.snow_extinction_per_m}
-    for kind, law in laws.items():
-        rain |= {f"{kind}_PER_M": law(1.0), f"{kind}_EXPONENT": math.log(law(math.e) / law(1.0))}
     preset = {name.upper(): value for name, value in asdict(quality).items() if name != "name"}
-    return constants | rain | preset
+    return SHADER_CONSTANTS | preset
 
 
 def load_program(
@@ -77,10 +51,21 @@ def load_program(
         return program
     sources = [program.get_text(stage) for stage in (Shader.ST_vertex, Shader.ST_fragment)]
     if fragment in _LOOPING:
-        sources[1] = llvmpipe.read_once(sources[1])
+        sources[1] = llvmpipe.hoist_uniforms(sources[1])
     elif vertex in _FEW_VERTICES:
-        sources = list(llvmpipe.carried(*sources))
+        sources = list(llvmpipe.uniforms_as_varyings(*sources))
     return Shader.make(Shader.SL_GLSL, *sources)
+
+
+def load_shader(folder: str, vertex: str, fragment: str) -> Shader:
+    """A program from two files in a folder of shaders/."""
+    paths = [SHADERS / folder / name for name in (f"{vertex}.vert", f"{fragment}.frag")]
+    shader = Shader.load(Shader.SL_GLSL, *(Filename.from_os_specific(str(path)) for path in paths))
+    if shader is None:
+        raise GraphicsError(
+            f"cannot read {paths[0]}, {paths[1]} or their includes: attach the weather first"
+        )
+    return shader
 
 
 def note_use(program: Shader) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from panda3d import core as p3d
 
-from acron.render.gpu.shader_files import load_shader
+from acron.render.gpu.programs import load_shader
 from acron.render.host.camera_host import net_shader
 
 _STOCK_SHADERS = "unlit_with_fog_shader", "lit_with_shadows_shader"

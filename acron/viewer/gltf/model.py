@@ -6,8 +6,7 @@ from pathlib import Path
 from panda3d.core import NodePath
 
 from acron.core.errors import InputError
-from acron.render.gpu.programs import publish_includes
-from acron.render.gpu.shader_files import load_shader
+from acron.render.gpu.programs import load_shader, publish_includes
 from acron.viewer.gltf import read_gltf
 from acron.viewer.input.flight import EYE_HEIGHT_M
 from acron.viewer.view import Pose

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from panda3d.core import Shader
 
-from acron.render.gpu.llvmpipe import carried
+from acron.render.gpu.llvmpipe import uniforms_as_varyings
 from acron.terrain import Terrain
 from acron.viewer.scenery.palette import LAND_CONSTANTS
 from acron.viewer.scenery.resources import load_shader
@@ -49,7 +49,7 @@ def _program(
     vertex_source = _defined(plain.get_text(Shader.ST_vertex), **shared, CARRIED="out", IN_VERTEX=1)
     pixel_source = _defined(plain.get_text(Shader.ST_fragment), **shared, CARRIED="in", IN_VERTEX=0)
     if in_software:
-        vertex_source, pixel_source = carried(vertex_source, pixel_source)
+        vertex_source, pixel_source = uniforms_as_varyings(vertex_source, pixel_source)
     return Shader.make(Shader.SL_GLSL, vertex_source, pixel_source)
 
 

@@ -25,7 +25,7 @@ from panda3d.core import (
 )
 
 from acron.core.paths import ASSETS
-from acron.render.gpu import shader_files
+from acron.render.gpu import programs
 
 # What stands is drawn first, then the yard, then the ground, each from near to far, so that hidden
 # pixels are not shaded.
@@ -40,7 +40,7 @@ UNFILTERED = SamplerState.FT_nearest
 
 
 def load_shader(vertex: str, fragment: str) -> Shader:
-    return shader_files.load_shader("scenery", vertex, fragment)
+    return programs.load_shader("scenery", vertex, fragment)
 
 
 def drawn_and_cast(shader: str, parent: NodePath, casters: NodePath) -> NodePath:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import CardMaker, NodePath, PandaNode, Shader, TransparencyAttrib
 
-from acron.render.gpu.shader_files import load_shader
+from acron.render.gpu.programs import load_shader
 from acron.viewer.view import Size
 
 Node = TypeVar("Node", bound=PandaNode)

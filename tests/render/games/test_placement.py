@@ -209,7 +209,7 @@ def test_a_scene_may_be_flattened_or_emptied(little):
 def test_attach_takes_over_the_work_of_warm_up(little, monkeypatch):
     world = acron.World(acron.load_scenario("fair", dict(little.CLEAR)))
     warm_up(world)
-    monkeypatch.delattr(frame_data.Feed, "__init__")
+    monkeypatch.delattr(frame_data.FrameDataBuilder, "__init__")
     assert little.attach(world).cameras == [little.camera]
 
 
