@@ -131,7 +131,7 @@ class Inputs:
             u_stars_x=(-across, -sine * along, cosine * along),
             u_stars_y=(along, -sine * across, cosine * across),
             u_stars_z=(0.0, cosine, sine),
-            u_heaven_light=(
+            u_celestial_light=(
                 SUN_WM2 * exposure,
                 min(4 * _MOON_DISC_WM2 * exposure, _BRIGHTEST_MOON),
                 _STAR_WM2 * exposure * light.night * 0.25,

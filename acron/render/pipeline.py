@@ -21,15 +21,33 @@ _AIR = "SHAFTS", "REGIONAL_AIR", "FOG_MAP"
 _VEIL = *_AIR, "VOLUMES"
 # A pass is told only what it needs, so that few are compiled again when the sky changes.
 _CONTENTS_NEEDED = {
-    "march": (*_HEROES, *_VEIL, "SHEETS", "DECKS", "CUMULI", "ICE"),
-    "air": (*_HEROES, *_AIR, "WIDE_RAIN"),
+    "cloud/march": (*_HEROES, *_VEIL, "SHEETS", "DECKS", "CUMULI", "ICE"),
+    "air/air": (*_HEROES, *_AIR, "WIDE_RAIN"),
     "overlay/debug": (*_HEROES, "DECKS", "CUMULI"),
-    "plain": (*_SHADOWS, "ACRON_AIR_MAP"),
+    "scene/ground_plane": (*_SHADOWS, "ACRON_AIR_MAP"),
     **dict.fromkeys(
-        ("composite", "overlay/heavens", "overlay/rainbow", "overlay/bolt", "overlay/flash"), _VEIL
+        (
+            "composite/composite",
+            "overlay/celestial",
+            "overlay/rainbow",
+            "overlay/bolt",
+            "overlay/flash",
+        ),
+        _VEIL,
     ),
 }
-_CLOUD_TARGETS = "march", "survey", "resolve"
+_FOLDERS = {
+    "ground_plane": "scene",
+    "copy_depth": "scene",
+    "air": "air",
+    "march": "cloud",
+    "history_bounds": "temporal",
+    "resolve": "temporal",
+    "composite": "composite",
+    "measure": "composite",
+    "present": "composite",
+}
+_CLOUD_TARGETS = "march", "history_bounds", "resolve"
 
 
 def _scaled(size: TargetSize, scale: float) -> TargetSize:
@@ -45,7 +63,7 @@ class Pipeline:
         self._defines = defines_for(quality)
         self._defines |= {
             "TRANSPARENCY": transparency,
-            "CLEAR_GLASS": 1024.0,
+            "EMPTY_ALPHA": 1024.0,
             "TONE_MAP": not host.maps_tones,
             "DISPLAY_ENCODES": host.output.get_fb_properties().srgb_color,
         }
@@ -74,7 +92,7 @@ class Pipeline:
         glass = self._target("transparent", depth=True) if transparency else scene
         air = self._target("air", outputs=5, stride=quality.air_stride)
         march = self._target("march", outputs=3, stride=quality.stride)
-        survey = self._target("survey", outputs=3, stride=quality.stride)
+        survey = self._target("history_bounds", outputs=3, stride=quality.stride)
         self._histories = self._target("resolve"), self._target("resolve")
         self.composite = self._target("composite")
         self.measure = self._target("measure", bits=32)
@@ -83,10 +101,10 @@ class Pipeline:
         everything = dict(inputs)
         for target, names in (
             (scene, "scene scene_depth"),
-            (glass, "glass glass_depth"),
+            (glass, "transparent transparent_depth"),
             (air, "air_sunlit air_shaded shaft_levels shaft_light shaft_sunlit"),
             (march, "marched marched_distance marched_levels"),
-            (survey, "range cloud_distance cloud_levels"),
+            (survey, "history_bounds cloud_distance cloud_levels"),
             (self.composite, "radiance"),
         ):
             everything |= {f"u_{n}": t for n, t in zip(names.split(), target.textures, strict=True)}
@@ -114,7 +132,7 @@ class Pipeline:
             self._host.split_into(scene, glass, copy.camera)
         else:
             self._host.draw_into(scene)
-        self._screens.append(plain := Screen("plain", shared, cone()))
+        self._screens.append(plain := Screen("ground_plane", shared, cone()))
         plain.root.set_attrib(p3d.DepthTestAttrib.make(p3d.RenderAttrib.M_less_equal))
         scene.show(plain.camera, sort=1)
         self._screens.append(present := Screen("present", shared))
@@ -175,7 +193,11 @@ class Pipeline:
         every["ACRON_SHEET_MAP"] = contents.sheet_map
         every["ACRON_AIR_MAP"] = contents.air_map
         shaded = [
-            (screen.triangle, "plain" if screen.name == "plain" else "screen", screen.name)
+            (
+                screen.triangle,
+                "scene/ground_plane" if screen.name == "ground_plane" else "common/screen",
+                f"{_FOLDERS[screen.name]}/{screen.name}",
+            )
             for screen in self._screens
         ]
         for node, vertex, fragment in shaded + self.overlays.shaded:

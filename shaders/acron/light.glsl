@@ -10,7 +10,8 @@ uniform vec3 acron_key_light;         // Its irradiance above the atmosphere.
 uniform vec3 acron_sky_light;         // The clear sky's irradiance on level ground.
 uniform vec3 acron_deck_light;        // The diffuse irradiance under the deck, storms aside.
 uniform vec4 acron_deck;              // Base, depth, cover and how stratiform.
-uniform vec3 acron_sky_frame;         // The table's zero of azimuth (xy), and its horizon's sine.
+// The sky-view LUT's zero of azimuth (xy), and the horizon's sine.
+uniform vec3 acron_sky_frame;
 uniform vec3 acron_fog;               // Extinction, and the heights where it thins and ends.
 uniform float acron_fog_fullness;     // Its mean density, from the ground to its top.
 uniform vec3 acron_ground_frame;      // Offset to map coordinates: shift (xy) and scale.
@@ -22,7 +23,7 @@ uniform sampler2D acron_transmittance;
 uniform sampler2D acron_sky_table;
 uniform sampler2DArray acron_ground_map;  // The ground, the air, and what shades the ground.
 
-// Spends a table's texels near zero, where light changes fastest.
+// A LUT coordinate that spends texels near zero, where light changes fastest.
 float acron_signed_root(float x) {
     return 0.5 + 0.5 * x * inversesqrt(abs(x) + 1e-8);
 }
@@ -43,15 +44,15 @@ vec3 acron_key_light_at(vec3 offset_m) {
         * acron_through_sheets(acron_camera_m.z + offset_m.z);
 }
 
-// The radiance of sunlit air along a direction, were there enough of it to be opaque.
+// The sky-view LUT: the radiance of sunlit air along a direction, were there enough to be opaque.
 vec3 acron_airlight(vec3 direction) {
     float level = inversesqrt(dot(direction.xy, direction.xy) + 1e-8);
-    float turn = sqrt(max(0.5 - 0.5 * level * dot(direction.xy, acron_sky_frame.xy), 0.0));
+    float azimuth = sqrt(max(0.5 - 0.5 * level * dot(direction.xy, acron_sky_frame.xy), 0.0));
     float above = direction.z - acron_sky_frame.z;
     above /= 1.0 - sign(above) * acron_sky_frame.z;
     // Nearly an angle: by its sine alone, the zenith would get too few rows.
-    float rise = acron_signed_root(above / (abs(above) + sqrt(max(1.0 - above * above, 0.0))));
-    return textureLod(acron_sky_table, vec2(turn, rise), 0.0).rgb * acron_exposure;
+    float elevation = acron_signed_root(above / (abs(above) + sqrt(max(1.0 - above * above, 0.0))));
+    return textureLod(acron_sky_table, vec2(azimuth, elevation), 0.0).rgb * acron_exposure;
 }
 
 vec2 acron_ground_uv(vec2 offset_m) {
@@ -82,7 +83,7 @@ AcronAir acron_air_at(vec2 offset_m) {
     return AcronAir(map.r, map.g, map.b);
 }
 
-// The share of the beam that effect volumes leave to the ground; the fog that shades it, and its top.
+// The share of the beam that effect volumes leave to the ground; the shading fog, and its top.
 vec3 acron_shading_at(vec2 offset_m) {
     return textureLod(acron_ground_map, vec3(acron_ground_uv(offset_m), 2.0), 0.0).rgb;
 }

@@ -1,5 +1,5 @@
 #pragma once
-// Where things are. An "offset" is metres east, north and up from the camera, on the flat world.
+// Coordinates. An "offset" is metres east, north and up from the camera, on the flat world.
 
 uniform vec3 acron_camera_m;
 uniform float acron_ground_m;     // The site's elevation.

@@ -1,5 +1,5 @@
 #pragma once
-// Cloud shadow, read from the swept light volumes.
+// Cloud shadows, read from the shadow volumes: cached optical depth toward the key light.
 #pragma include "light.glsl"
 
 // The passes are compiled for the sky as it is. A host's shader must be ready for any.
@@ -13,11 +13,11 @@
 #endif
 
 uniform vec2 acron_layer_origin_m;    // The camera in the deck's own wrapped frame.
-uniform vec3 acron_near_light;        // The camera in a light volume (xy), and 1 / its side.
+uniform vec3 acron_near_light;        // The camera in a shadow volume (xy), and 1 / its side.
 uniform vec3 acron_far_light;
 uniform vec4 acron_light_heights;     // For each: the camera above its floor, and 1 / its depth.
 uniform vec3 acron_light_stacking;    // The near one's reach, half a slice, and each one's share.
-uniform vec2 acron_layer_slope;       // Where the swept light goes for each metre of height.
+uniform vec2 acron_layer_slope;       // The light's horizontal run for each metre of height.
 uniform vec3 acron_light_packing;     // Optical depth is x (2^(y texel) - 1); z of it is lost.
 uniform sampler3D acron_layer_light;
 
@@ -75,8 +75,8 @@ float acron_sheet_depth(vec3 offset_m) {
 #endif
 }
 
-// From a hero's box to its slot, never so near the edge as to blend with the next.
-// `corner` is the column and row where the slot starts; a near hero's starts at zero.
+// Atlas coordinates for a point of a hero's box, never so near the edge as to blend with the next
+// slot. `corner` is the column and row where the slot starts; a near hero's starts at zero.
 vec3 acron_in_atlas(vec4 slot, vec2 corner, vec3 uvw) {
     return (clamp(uvw * slot.xyz, vec3(0.5), slot.xyz - 0.5) + vec3(corner, slot.w))
         * acron_atlas_texel;

@@ -14,7 +14,8 @@ struct AcronWeather {
     float rain_mm_h;
 };
 
-// All but the shadows of clouds. It changes over hundreds of metres, so vertices can carry it.
+// The weather at a point without cloud shadows. It changes over hundreds of metres, so vertices can
+// carry it.
 struct AcronBroad {
     vec3 beam;
     float clear;  // The share of the beam that fog lets through.

@@ -1,6 +1,6 @@
 #pragma once
-// How much light clear air, haze, fog and widespread rain take from a ray.
-#pragma include "../camera.glsl"
+// Closed-form optical depths of clear air, haze, fog and widespread rain along a ray.
+#pragma include "../common/camera.glsl"
 #pragma include "../acron/light.glsl"
 
 uniform vec3 u_air_per_m;   // At the site's elevation.
@@ -11,7 +11,7 @@ uniform float u_highest_fog_m;
 uniform vec4 u_rain_heights_m;  // The rain that falls everywhere is three slabs,
 uniform vec3 u_rain_per_m;      // each of which thins out between one height and the next.
 
-// Optical depths along a stretch of a ray.
+// Optical depths along a segment of a ray.
 struct AirDepths {
     vec3 gas;  // With its haze.
     float fog;
@@ -48,7 +48,7 @@ vec2 exponential_columns_m(vec3 direction, float t_m, vec2 scale_m, vec2 zero_m,
     return abs(sum) * sqrt(0.25 * ACRON_PI * scale_m / bend);
 }
 
-// Metres of the site level's air and haze along a ray.
+// The columns of air and haze along a ray, in metres at the site's density.
 vec2 air_columns_m(vec3 direction, float t_m) {
     const float FLOOR_M = -6000.0;  // Or a ray past the horizon would overflow.
 #if REGIONAL_AIR
@@ -56,7 +56,7 @@ vec2 air_columns_m(vec3 direction, float t_m) {
     vec2 columns_m = exponential_columns_m(direction, t_m, vec2(AIR_SCALE_HEIGHT_M, layer_m.z),
         vec2(0.0, layer_m.y), vec2(FLOOR_M, layer_m.y));
 
-    // Within its layer the haze changes little, and three of Gauss's points are enough.
+    // Within its layer the haze changes little, so three-point Gauss quadrature is enough.
     vec2 span_m = min(span_below(direction, acron_ground_m + layer_m.y), t_m);
     vec3 at_m = span_m.x + (span_m.y - span_m.x) * vec3(0.1127, 0.5, 0.8873);
     vec3 heights_m = acron_camera_m.z - acron_ground_m
@@ -87,14 +87,14 @@ vec4 slab_above_m(float z_m, vec4 full_m, vec4 top_m) {
     return max(full_m - z_m, 0.0) + 0.5 * thinning_m * thinning_m / (top_m - full_m);
 }
 
-// The means of such profiles between two heights.
+// The means of those profiles between two heights.
 vec4 slab_means(float from_m, float to_m, vec4 full_m, vec4 top_m) {
     float rise_m = abs(to_m - from_m) < 0.25 ? 0.25 : to_m - from_m;  // Or it would be 0 / 0.
     return (slab_above_m(from_m, full_m, top_m) - slab_above_m(from_m + rise_m, full_m, top_m))
         / rise_m;
 }
 
-// Of fog that differs from place to place, in ever longer steps.
+// The optical depth of fog that varies by place, marched in growing steps.
 float mapped_fog_depth(vec3 direction, float t_m) {
     vec2 span_m = min(span_below(direction, u_highest_fog_m), min(t_m, 100000.0));
     float depth = 0.0, step_m = 600.0;

@@ -1,5 +1,6 @@
 #pragma once
-// Cloud density: the twin of acron/atmosphere/probe.py, whose constants arrive as defines.
+// Cloud density: the twin of acron/atmosphere/probe.py. Its constants are listed in
+// acron/render/gpu/shader_constants.py.
 #pragma include "heroes.glsl"
 #pragma include "layer.glsl"
 #pragma include "noise.glsl"
@@ -7,17 +8,17 @@
 uniform vec2 u_noise_offset;  // How far the noise has risen, in tiles: the layer's, the heroes'.
 uniform sampler3D u_hero_shapes;
 
-// The envelope that holds a point deepest.
+// The coarse shape, before noise, of the cloud that a point lies deepest in.
 struct Envelope {
     float clear_m;   // No cloud lies nearer than this.
     float profile;
     float edge_m;
     float fibrous;
-    float ripe;      // 0 at the base, 1 where droplets have grown.
+    float height_gradient;      // 0 at the base, 1 where droplets have grown.
     float full;      // The density reached inside the billows.
     vec3 noise_uvw;
     vec3 deck;       // The low deck here: the height above its base, its depth, how stratiform.
-    int hero;        // Which near one it is, or NO_HERO.
+    int hero;        // The index of a near hero, or NO_HERO.
 };
 
 Envelope layer_envelope(vec3 offset_m) {
@@ -28,9 +29,9 @@ Envelope layer_envelope(vec3 offset_m) {
     float profile = min(min(-dome_m / column.edge_m, at_m.z / column.base_edge_m), 1.0);
     vec3 uvw = vec3(at_m.xy, at_m.z + dot(at_m.xy, LAYER_NOISE_TILT)) / LAYER_NOISE_TILE_M;
     uvw.z -= u_noise_offset.x;
-    float ripe = clamp(at_m.z / HEIGHT_GRADIENT_M, 0.0, 1.0);
-    float full = mix(mix(BASE_DENSITY, 1.0, ripe), SHEET_DENSITY, column.stratiform);
-    return Envelope(max(dome_m, -at_m.z), profile, column.edge_m, 0.6 * column.stratiform, ripe,
+    float height_gradient = clamp(at_m.z / HEIGHT_GRADIENT_M, 0.0, 1.0);
+    float full = mix(mix(BASE_DENSITY, 1.0, height_gradient), SHEET_DENSITY, column.stratiform);
+    return Envelope(max(dome_m, -at_m.z), profile, column.edge_m, 0.6 * column.stratiform, height_gradient,
         full, uvw, vec3(at_m.z, column.depth_m, column.stratiform), NO_HERO);
 }
 
@@ -58,9 +59,9 @@ void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
         envelope.profile = profile;
         envelope.edge_m = form.y * narrowing;
         envelope.fibrous = ice;
-        envelope.ripe = clamp(height_m / HEIGHT_GRADIENT_M, 0.0, 1.0);
+        envelope.height_gradient = clamp(height_m / HEIGHT_GRADIENT_M, 0.0, 1.0);
         envelope.full = mix(ICE_DENSITY * frozen * frozen, 1.0, liquid * liquid * liquid)
-            * life * mix(BASE_DENSITY, 1.0, envelope.ripe);
+            * life * mix(BASE_DENSITY, 1.0, envelope.height_gradient);
         envelope.noise_uvw = at_m / (HERO_NOISE_TILE_M * hero.growth) - vec3(0.0, 0.0, u_noise_offset.y);
         envelope.hero = index;
     }
@@ -68,10 +69,10 @@ void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
 
 Envelope envelope_at(vec3 offset_m) {
     Envelope envelope = layer_envelope(offset_m);
-    if (alone) {
+    if (is_isolated) {
         envelope =
             Envelope(1e6, -1e3, LAYER_EDGE_M, 0.0, 0.0, 0.0, vec3(0.0), envelope.deck, NO_HERO);
-        add_hero(envelope, lone_hero, NO_HERO, offset_m);
+        add_hero(envelope, isolated_hero, NO_HERO, offset_m);
         return envelope;
     }
     for (int index = 0; index < HEROES; index++) {
@@ -86,17 +87,17 @@ float full_per_m(Envelope envelope) {
 }
 
 // Density before its clamp to 0..1. Below 0, it tells how far off the cloud's surface is.
-float excess(Envelope envelope, float detail) {
-    float fine = mix(BASE_DETAIL_DEPTH, DETAIL_DEPTH, envelope.ripe);
+float raw_density(Envelope envelope, float detail) {
+    float fine = mix(BASE_DETAIL_DEPTH, DETAIL_DEPTH, envelope.height_gradient);
     vec2 coarse = noise_at(envelope.noise_uvw);
     float noise = mix(mix(coarse.x, coarse.y, envelope.fibrous), detail, fine);
     return mix(DENSITY_GAIN, ICE_GAIN, envelope.fibrous * envelope.fibrous)
         * (noise + envelope.profile - 1.0);
 }
 
-float fine_excess(Envelope envelope) {
-    float fibrous = max(envelope.fibrous, 1.0 - envelope.ripe);
+float detailed_raw_density(Envelope envelope) {
+    float fibrous = max(envelope.fibrous, 1.0 - envelope.height_gradient);
     vec3 uvw = envelope.noise_uvw * DETAIL_SCALE;
     vec2 fine = FILTER_DETAIL == 1 ? noise_at(uvw) : unfiltered_noise_at(uvw);
-    return excess(envelope, mix(fine.x, fine.y, fibrous));
+    return raw_density(envelope, mix(fine.x, fine.y, fibrous));
 }

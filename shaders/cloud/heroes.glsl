@@ -1,5 +1,5 @@
 #pragma once
-// Voxel clouds. The near ones are traced together with the deck, and each distant one by itself.
+// Heroes: voxel clouds. The near ones are marched with the deck, and each distant one by itself.
 #pragma include "../acron/shadow.glsl"
 
 uniform vec4 u_hero_form[4];
@@ -18,9 +18,9 @@ struct Hero {
     vec4 form;     // The floor's height in the box, the edge's width, strength, anvil.
 };
 
-// While `alone` is set, the only cloud in the sky is `lone_hero`. Compilers fold the test away.
-bool alone = false;
-Hero lone_hero = Hero(vec3(0.0), 1.0, vec4(1.0), vec4(1.0), vec2(0.0), vec4(1.0));
+// While `is_isolated` is set, the only cloud is `isolated_hero`. Compilers fold the test away.
+bool is_isolated = false;
+Hero isolated_hero = Hero(vec3(0.0), 1.0, vec4(1.0), vec4(1.0), vec2(0.0), vec4(1.0));
 
 Hero near_hero(int index) {
     return Hero(acron_hero_origin_m[index].xyz, u_hero_growths[index], acron_hero_scale[index],
@@ -45,8 +45,8 @@ float hero_depth(Hero hero, float scale, vec3 offset_m) {
         vec4(hero.from_m, scale), hero.scale.xyz, hero.slot, hero.corner, offset_m);
 }
 
-// The optical depth of cloud toward the key light, from the swept volumes. A hero that is about
-// to become a distant one fades its shadow on all but itself, the `own` one.
+// The optical depth of cloud toward the key light, from the shadow volumes. A hero that is about to
+// become a distant one fades its shadow on all but itself, the `own` one.
 float cached_light_depth(vec3 offset_m, int own) {
     float depth = acron_layer_depth(offset_m);
     for (int index = 0; index < HEROES; index++) {
@@ -54,6 +54,6 @@ float cached_light_depth(vec3 offset_m, int own) {
         bool whole = DISTANT == 1 && index == own;
         depth += hero_depth(hero, whole ? hero.growth : acron_hero_origin_m[index].w, offset_m);
     }
-    if (alone) depth += hero_depth(lone_hero, lone_hero.growth, offset_m);
+    if (is_isolated) depth += hero_depth(isolated_hero, isolated_hero.growth, offset_m);
     return depth;
 }

@@ -1,12 +1,12 @@
 #pragma once
 // Cirrus and contrails. `ice_per_m` is the twin of acron/atmosphere/ice_clouds/density_grid.py.
-#pragma include "seen.glsl"
+#pragma include "integrate.glsl"
 
 uniform vec4 u_ice[80];  // Five for each cloud, from the nearest: see `ice_cloud`.
 uniform float u_ice_count;
 uniform sampler3D u_ice_shapes;
 
-const float SLENDER_RAYS = 12.0;  // Across a box, whose contrail may be a twentieth as wide.
+const float NARROW_RAYS = 12.0;  // Across a box, whose contrail may be a twentieth as wide.
 
 struct IceCloud {
     vec3 camera_m;  // From the middle of its box, along its axes.
@@ -25,7 +25,7 @@ IceCloud ice_cloud(int index) {
         u_ice[5 * index + 3].xy, atlas.xyz, atlas.w);
 }
 
-vec3 in_its_axes(IceCloud cloud, vec3 offset) {
+vec3 to_local(IceCloud cloud, vec3 offset) {
     return vec3(dot(offset.xy, cloud.heading), dot(offset.yx, cloud.heading * vec2(1.0, -1.0)),
         offset.z);
 }
@@ -47,7 +47,7 @@ float ice_per_m(IceCloud cloud, vec3 at_m, float sharp) {
 vec2 ice_span(IceCloud cloud, vec3 direction) {
     vec3 scale = vec3(1.0 / cloud.size_m.xy, 0.0);
     vec2 span_m =
-        acron_cube_span(0.5 + cloud.camera_m * scale, in_its_axes(cloud, direction) * scale);
+        acron_cube_span(0.5 + cloud.camera_m * scale, to_local(cloud, direction) * scale);
     float middle_m = acron_camera_m.z - cloud.camera_m.z;
     vec2 top_m = span_below(direction, middle_m + 0.5 * cloud.size_m.z);
     vec2 under_m = span_below(direction, middle_m - 0.5 * cloud.size_m.z);
@@ -56,71 +56,71 @@ vec2 ice_span(IceCloud cloud, vec3 direction) {
                                  : vec2(span_m.x, min(span_m.y, under_m.x));
 }
 
-// `shade` is the optical depth toward the light, and `depth` that along the ray.
-vec3 ice_radiance(vec3 offset_m, vec3 direction, float shade, float depth) {
+// `light_depth` is the optical depth toward the light, and `depth` that along the ray.
+vec3 ice_radiance(vec3 offset_m, vec3 direction, float light_depth, float depth) {
     float cosine = dot(direction, acron_to_light);
-    float once = (0.9 + 0.4 * phase_lobe(cosine, 0.75)) / (4.0 * ACRON_PI) * exp(-0.3 * shade);
+    float single = (0.9 + 0.4 * henyey_greenstein(cosine, 0.75)) / (4.0 * ACRON_PI) * exp(-0.3 * light_depth);
     float diffuse = (0.04 + 0.12 * abs(acron_to_light.z)) * (1.0 - exp(-0.7 * depth))
-        / (1.0 + 0.3 * shade);
+        / (1.0 + 0.3 * light_depth);
     vec3 beam = acron_key_light_at(offset_m) * acron_beam(acron_sheet_depth(offset_m));
-    return beam * (once + diffuse) + u_cloud_sky_light * (0.6 / ACRON_PI);
+    return beam * (single + diffuse) + u_cloud_sky_light * (0.6 / ACRON_PI);
 }
 
 void add_ice_cloud(
-    inout Seen seen, IceCloud cloud, vec2 uv, vec3 direction, vec2 span_m, float jitter) {
+    inout CloudSum sum, IceCloud cloud, vec2 uv, vec3 direction, vec2 span_m, float jitter) {
     vec3 voxels_per_m = cloud.atlas_scale * textureSize(u_ice_shapes, 0) / cloud.size_m;
-    vec3 along = in_its_axes(cloud, direction);
+    vec3 along = to_local(cloud, direction);
     float voxels = length(along * voxels_per_m) * (span_m.y - span_m.x);
     float steps = clamp(ceil(0.7 * voxels), 4.0, 0.5 * MOST_STEPS);
     // Even steps in the root of the distance are short near the camera.
     vec2 roots = sqrt(span_m);
     float root_step = (roots.y - roots.x) / steps;
     float tiles_per_m = ICE_FINE_SCALE * length(along * cloud.noise_per_m);
-    float passed = 1.0, front_m = SKY_M, weighted_m = 0.0;
+    float transmittance = 1.0, front_m = SKY_M, weighted_m = 0.0;
     for (float at = jitter; at < steps; at++) {
         float root = roots.x + at * root_step, t_m = root * root;
-        vec3 at_m = cloud.camera_m + in_its_axes(cloud, along_ray(direction, t_m));
+        vec3 at_m = cloud.camera_m + to_local(cloud, along_ray(direction, t_m));
         // Noise that is finer than the step would only add grain.
         float step_m = 2.0 * root * root_step;
         float sharp = 1.0 - smoothstep(0.3, 1.5, step_m * tiles_per_m);
-        float stopped = passed * (1.0 - exp(-ice_per_m(cloud, at_m, sharp) * step_m));
+        float stopped = transmittance * (1.0 - exp(-ice_per_m(cloud, at_m, sharp) * step_m));
         front_m = stopped > 1e-4 ? min(front_m, t_m) : front_m;
         weighted_m += stopped * t_m;
-        passed -= stopped;
+        transmittance -= stopped;
     }
     if (front_m == SKY_M) return;
-    float opacity = 1.0 - passed, t_m = weighted_m / opacity + 0.01;
+    float opacity = 1.0 - transmittance, t_m = weighted_m / opacity + 0.01;
 
-    // It is thin enough to be lit at one point.
-    vec3 offset_m = along_ray(direction, t_m), at_m = cloud.camera_m + in_its_axes(cloud, offset_m);
-    vec3 to_light = in_its_axes(cloud, acron_to_light);
-    float stride_m = 2.5 / length(to_light * voxels_per_m), shade = 0.0;
+    // Ice cloud is thin enough to be lit at one point.
+    vec3 offset_m = along_ray(direction, t_m), at_m = cloud.camera_m + to_local(cloud, offset_m);
+    vec3 to_light = to_local(cloud, acron_to_light);
+    float stride_m = 2.5 / length(to_light * voxels_per_m), light_depth = 0.0;
     for (int index = 0; index < 3; index++) {
-        shade += stride_m * ice_per_m(cloud, at_m + to_light * stride_m * (index + 0.5), 0.5);
+        light_depth += stride_m * ice_per_m(cloud, at_m + to_light * stride_m * (index + 0.5), 0.5);
     }
-    Veil veil = veil_to(uv, direction, t_m);
-    float depth = max(-log(passed + 1e-4), 1e-4);
-    vec3 radiance = ice_radiance(offset_m, direction, shade, depth);
-    vec4 own = opacity * vec4(radiance * veil.transmittance + veil.light, 1.0);
+    AerialPerspective aerial = aerial_perspective(uv, direction, t_m);
+    float depth = max(-log(transmittance + 1e-4), 1e-4);
+    vec3 radiance = ice_radiance(offset_m, direction, light_depth, depth);
+    vec4 own = opacity * vec4(radiance * aerial.transmittance + aerial.inscatter, 1.0);
 
-    bool is_nearer = t_m < mean_m(seen);
-    float shown = is_nearer ? 1.0 : 1.0 - seen.cloud.a, kept = is_nearer ? 1.0 - opacity : 1.0;
+    bool is_nearer = t_m < mean_m(sum);
+    float shown = is_nearer ? 1.0 : 1.0 - sum.cloud.a, kept = is_nearer ? 1.0 - opacity : 1.0;
     vec4 levels_m = extended_levels_m(vec4(SKY_M), 0.0, depth, front_m, 2.0 * t_m - front_m);
-    seen = Seen(shown * own + kept * seen.cloud, levels_with(seen, levels_m, opacity),
-        shown * opacity * t_m + kept * seen.weighted_m, seen.steps + int(steps));
+    sum = CloudSum(shown * own + kept * sum.cloud, levels_with(sum, levels_m, opacity),
+        shown * opacity * t_m + kept * sum.weighted_m, sum.steps + int(steps));
 }
 
-// It returns whether the ray passes ice so slender that all the rays round about may have missed it.
-bool add_ice_clouds(inout Seen seen, vec2 uv, vec3 direction, float reach_m, float jitter) {
+// Returns whether the ray passes ice so narrow that all its neighbours may have missed it.
+bool add_ice_clouds(inout CloudSum sum, vec2 uv, vec3 direction, float reach_m, float jitter) {
     float ray_spacing = 2.0 * STRIDE * length(u_ray_up) / (CLOUD_SCALE * u_size.y);
-    bool is_slender = false;
+    bool is_narrow = false;
     for (int index = 0; index < u_ice_count; index++) {
         IceCloud cloud = ice_cloud(index);
         vec2 span_m = min(ice_span(cloud, direction), reach_m);
         if (span_m.x >= span_m.y) continue;
-        bool shows = seen.cloud.a < 0.3 || span_m.x < mean_m(seen);
-        is_slender = is_slender || shows && cloud.size_m.y < SLENDER_RAYS * ray_spacing * span_m.x;
-        add_ice_cloud(seen, cloud, uv, direction, span_m, jitter);
+        bool shows = sum.cloud.a < 0.3 || span_m.x < mean_m(sum);
+        is_narrow = is_narrow || shows && cloud.size_m.y < NARROW_RAYS * ray_spacing * span_m.x;
+        add_ice_cloud(sum, cloud, uv, direction, span_m, jitter);
     }
-    return is_slender;
+    return is_narrow;
 }

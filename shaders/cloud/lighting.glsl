@@ -1,13 +1,13 @@
 #pragma once
-// The radiance that a point in cloud sends toward the camera.
-#pragma include "beam.glsl"
+// The radiance that a point in cloud sends toward the camera: direct light and ambient light.
+#pragma include "direct_light.glsl"
 
 uniform vec3 u_cloud_sky_light;  // The clear sky's irradiance at the deck.
-uniform vec3 u_neighbour_light;  // The radiance of the heaps round about.
+uniform vec3 u_neighbour_light;  // The radiance of the neighbouring cumulus.
 uniform vec3 u_ground_light;     // The ground's radiance, seen from the deck.
 
 // A billow faces the sky where the noise thins upward. In shade, nothing else shows its form.
-float upturned_at(Envelope envelope) {
+float upward_slope_at(Envelope envelope) {
     vec3 uvw = envelope.noise_uvw;
     float thinning = noise_at(uvw).r - noise_at(uvw + vec3(0.0, 0.0, 0.035)).r;
     // What is seen is thicker than what lies round it, which would brighten all alike.
@@ -16,12 +16,12 @@ float upturned_at(Envelope envelope) {
 
 vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
     Envelope envelope = envelope_at(offset_m);
-    float beam = scattered_beam(envelope, offset_m, direction, weights, jitter);
+    float beam = direct_light(envelope, offset_m, direction, weights, jitter);
     // Over the long paths into deep shade, water absorbs a little red.
     vec3 direct = acron_key_light_at(offset_m) * acron_beam(acron_sheet_depth(offset_m)) * beam
         * mix(DEEP_TINT, vec3(1.0), min(beam * 9.0, 1.0));
 
-    // Cloud that noise has cut deep into its envelope lies in a crease, and sees less sky.
+    // Ambient occlusion: cloud that noise has cut deep into its envelope sees less sky.
     float open = (1.0 - 0.55 * clamp(envelope.profile, 0.0, 1.0))
         * exp(min(envelope.clear_m + 500.0, 0.0) / 500.0);
     float height_m = envelope.deck.x, depth_m = envelope.deck.y, stratiform = envelope.deck.z;
@@ -34,8 +34,8 @@ vec3 cloud_radiance(vec3 offset_m, vec3 direction, vec3 weights, float jitter) {
         * mix(daylight, 1.0, smoothstep(0.0, 3000.0, height_m));
 
     ground *= 0.6 * exp(min(envelope.clear_m + 150.0, 0.0) / 300.0);
-    float upturned = upturned_at(envelope);
-    return direct + open * (sky * (1.0 + upturned) + ground * (1.0 + 0.25 * upturned));
+    float upward_slope = upward_slope_at(envelope);
+    return direct + open * (sky * (1.0 + upward_slope) + ground * (1.0 + 0.25 * upward_slope));
 }
 
 // Inside cloud a ray ends within metres, and would see only an even grey. The eye sees thicker

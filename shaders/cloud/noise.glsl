@@ -1,6 +1,6 @@
 #pragma once
-// The billow and fibre noise. Each layer holds two slices, so that one flat fetch serves for the
-// solid one, which costs a software renderer twice as much.
+// The 3-D billow and fibre noise. Each layer of the array holds two slices, so that one 2-D fetch
+// replaces a 3-D one, which costs a software renderer twice as much.
 
 uniform sampler2DArray u_noise;
 
@@ -10,12 +10,12 @@ vec2 noise_at(vec3 uvw) {
     return mix(both.rg, both.ba, slice - below);
 }
 
-// Blue noise. It is a last layer, since the march has no texture unit to spare.
+// Blue noise, kept in the array's last layer to save a sampler.
 vec2 jitter_at(vec2 pixel) {
     return texelFetch(u_noise, ivec3(ivec2(pixel) & (NOISE_TEXELS - 1), NOISE_TEXELS), 0).rg;
 }
 
-// For noise whose texels are too small to be seen.
+// Nearest-texel noise, for where its texels are too small to be seen.
 vec2 unfiltered_noise_at(vec3 uvw) {
     return texelFetch(u_noise, ivec3(floor(uvw * NOISE_TEXELS)) & (NOISE_TEXELS - 1), 0).rg;
 }

@@ -23,7 +23,7 @@ vec4 region_sheets(vec2 offset_m) {
     return region_nodes(offset_m, REGION_NODES);
 }
 
-// The distance to the nearest single heap's footprint, and the radius of its dome.
+// The distance to the nearest single cumulus's footprint, and the radius of its dome.
 vec2 region_cumulus_m(vec2 offset_m) {
     vec2 at_m = offset_m + u_region_m;
     float out_m = max(abs(at_m.x), abs(at_m.y));

@@ -1,18 +1,19 @@
 #pragma once
 // The middle and high decks: the twin of acron/atmosphere/layers/sheets.py.
 #pragma include "lighting.glsl"
-#pragma include "../levels.glsl"
-#pragma include "../camera.glsl"
-#pragma include "../phase.glsl"
+#pragma include "../common/depth_levels.glsl"
+#pragma include "../common/camera.glsl"
+#pragma include "../common/phase.glsl"
 
 uniform vec4 u_sheet[2];        // The camera in its map (xy), its base and its cover.
-uniform vec4 u_sheet_forms[6];  // Optical depths of veil, strands and cells, and the depth in metres:
-                                // each sheet's own, then as a veil, and then as cells.
-uniform vec2 u_sheet_repeats;   // Of each one's cells.
+// Optical depths of veil, strands and cells, and the depth in metres: each sheet's own, then as a
+// veil, and then as cells.
+uniform vec4 u_sheet_forms[6];
+uniform vec2 u_sheet_repeats;   // How often each sheet's cells repeat in its map.
 uniform vec3 u_clear_sky_light;
 
-// A ray's way through one sheet.
-struct SheetTrace {
+// The result of marching one sheet.
+struct SheetMarch {
     vec4 cloud;  // Premultiplied radiance, and opacity.
     vec4 levels_m;
     float mean_m;
@@ -21,8 +22,8 @@ struct SheetTrace {
 // A sheet over one place.
 struct SheetColumn {
     vec4 genus;
-    float depth;   // Optical, and straight through.
-    float beside;  // The same a little toward the light, which shades it.
+    float depth;   // The vertical optical depth.
+    float beside;  // The optical depth a little toward the light, which shades the column.
     float relief;  // About -1..1: how far its billows face the light.
 };
 
@@ -80,27 +81,26 @@ float sheet_scattering(SheetColumn column, float below, float cosine, bool froze
     float halo = smoothstep(-0.004, 0.002, past_halo) * exp(-55.0 * abs(past_halo)) * 9.0 * genus.x
         / (genus.x + genus.y + genus.z);
     float sine = acron_to_light.z, buried = sine > 0.0 ? 1.0 - below : below;
-    float once = (0.9 + 0.4 * phase_lobe(cosine, 0.75) + (frozen ? halo : 0.0)) / (4.0 * ACRON_PI)
+    float single = (0.9 + 0.4 * henyey_greenstein(cosine, 0.75) + (frozen ? halo : 0.0)) / (4.0 * ACRON_PI)
         * exp(-0.4 * column.beside * mix(0.4, 1.0, buried));
     float passed = 1.0 / (1.0 + 0.1 * (column.depth + column.beside));
     float diffuse = mix(1.0 - 0.55 * passed, passed, buried) * (0.12 + 0.8 * abs(sine)) / ACRON_PI;
     diffuse *= (1.0 - exp(-0.25 * (column.depth + column.beside))) * (1.0 + 0.45 * column.relief);
-    // Through a thick veil the sun is a watery smudge.
-    float smudge = 0.0006 * genus.x * phase_lobe(cosine, 0.93) * exp(-0.15 * column.depth * buried);
-    return once + diffuse + smudge;
+    // Through a thick veil the sun shows as a diffuse aureole.
+    float aureole = 0.0006 * genus.x * henyey_greenstein(cosine, 0.93) * exp(-0.15 * column.depth * buried);
+    return single + diffuse + aureole;
 }
 
-// From afar a step or two cross a sheet, at the cost of a flat one.
-// Each step takes the
-// sheet to be, all along, as it is at one place, and is exact in height.
-SheetTrace trace_sheet(int sheet, vec3 direction, float end_m, float jitter) {
+// Marches one sheet. From afar a step or two cross it, at the cost of a flat one. Each step takes
+// the column of one place for its whole length, and is exact in height.
+SheetMarch march_sheet(int sheet, vec3 direction, float end_m, float jitter) {
     float base_m = u_sheet[sheet].z, top_m = base_m + u_sheet_forms[sheet].w;
 #if DECKS
     top_m = base_m + max(u_sheet_forms[sheet].w, u_sheet_forms[2 + sheet].w);
 #endif
     vec2 span_m = min(span_between(direction, base_m, top_m), end_m);
     float cosine = dot(direction, acron_to_light), length_m = span_m.y - span_m.x;
-    float from_m = span_m.x, depth = 0.0, through = 1.0, scattered = 0.0, weighted_m = 0.0;
+    float from_m = span_m.x, depth = 0.0, transmittance = 1.0, scattered = 0.0, weighted_m = 0.0;
     vec4 levels_m = vec4(SKY_M);
     // Cells are as small as their sheet is deep, so the first steps through them are shorter.
     float stride = u_sheet_forms[sheet].z > u_sheet_forms[sheet].x ? 0.1 : 1.0;
@@ -119,7 +119,7 @@ SheetTrace trace_sheet(int sheet, vec3 direction, float end_m, float jitter) {
         float rise_m = abs(above_m.y - above_m.x) < 0.5 ? 0.5 : above_m.y - above_m.x;
         vec2 below = shares_below(column, above_m.x + vec2(0.0, rise_m));
         float added = column.depth * (below.y - below.x) * step_m / rise_m;
-        float weight = through * (1.0 - exp(-added));
+        float weight = transmittance * (1.0 - exp(-added));
         // What is seen lies about one optical depth in.
         float seen = 0.5 / max(0.5 * added, 1.0);
         float share_below = mix(below.x, below.y, seen * max(1.0 - slope / 0.3, 0.0));
@@ -127,13 +127,13 @@ SheetTrace trace_sheet(int sheet, vec3 direction, float end_m, float jitter) {
         weighted_m += weight * (from_m + seen * step_m);
         if (added > 0.0) levels_m = extended_levels_m(levels_m, depth, added, from_m, to_m);
         depth += added;
-        through -= weight;
+        transmittance -= weight;
         from_m = to_m;
     } while (from_m < span_m.y && depth < OPAQUE_DEPTH);
 
-    float opacity = 1.0 - through, mean_m = opacity > 0.0 ? weighted_m / opacity : SKY_M;
+    float opacity = 1.0 - transmittance, mean_m = opacity > 0.0 ? weighted_m / opacity : SKY_M;
     vec3 at_m = vec3(direction.xy * min(mean_m, 0.5 * SKY_M), top_m - acron_camera_m.z);
     vec3 beam = acron_key_light_at(at_m) * acron_beam(acron_sheet_depth(at_m));
     vec3 light = beam * scattered / max(opacity, 1e-9) + u_clear_sky_light * (0.6 / ACRON_PI);
-    return SheetTrace(vec4(light, 1.0) * min(opacity / MOST_OPACITY, 1.0), levels_m, mean_m);
+    return SheetMarch(vec4(light, 1.0) * min(opacity / MOST_OPACITY, 1.0), levels_m, mean_m);
 }

@@ -1,4 +1,5 @@
-#pragma include "../cloud/cover.glsl"
+// A lightning channel's core and glow, hidden by the scene and by cloud in front of it.
+#pragma include "../temporal/upsample.glsl"
 
 uniform sampler2D u_scene_depth;
 

@@ -27,8 +27,8 @@ void main() {
     vec3 offset_m = acron_flash_m + p3d_Vertex.xyz;
     v_distance_m = length(offset_m);
     vec2 uv = 0.5 + 0.5 * here.xy / max(here.w, 1.0);
-    vec3 through =
-        pow(veil_to(uv, offset_m / v_distance_m, v_distance_m).transmittance, vec3(0.22));
-    v_radiance = u_bolt_light * abs(p3d_Vertex.w) * through;
+    vec3 transmittance =
+        pow(aerial_perspective(uv, offset_m / v_distance_m, v_distance_m).transmittance, vec3(0.22));
+    v_radiance = u_bolt_light * abs(p3d_Vertex.w) * transmittance;
     v_across = p3d_Color.x * sign(p3d_Vertex.w) * GLOW_PIXELS;
 }

@@ -1,6 +1,6 @@
-// Views of the renderer's workings, drawn in place of the picture.
+// The debug views, drawn in place of the picture.
 #pragma include "../cloud/density.glsl"
-#pragma include "../camera.glsl"
+#pragma include "../common/camera.glsl"
 
 uniform float u_debug_view;  // The order of DEBUG_VIEWS in acron/render/overlays/geometry.py.
 uniform sampler2D u_marched_distance;

@@ -1,5 +1,5 @@
-// Lightning's glow in cloud and air. It is added last, so that no history remembers it.
-#pragma include "../cloud/cover.glsl"
+// Lightning's glow in cloud and air. It is added last, so that it never enters the history.
+#pragma include "../temporal/upsample.glsl"
 #pragma include "../air/lookup.glsl"
 
 uniform sampler2D u_scene_depth;
@@ -24,12 +24,12 @@ void main() {
         + textureLod(u_cloud, v_uv - reach * vec2(1.0, -1.0), 0.0);
     float relief = clamp(about.g * cloud.a / max(cloud.g * about.a, 1e-6), 0.8, 1.25);
     float inner = relief * (2.6 * exp(-0.55 * from_flash_km) + 0.08 * acron_flash_falloff(at_m));
-    Veil veil = veil_to(v_uv, direction, cloud_m);
+    AerialPerspective aerial = aerial_perspective(v_uv, direction, cloud_m);
 
     // The air and rain round about glow as well.
     float nearest_m =
         clamp(dot(acron_flash_m, direction), 1.0, min(scene_m, cloud.a > 0.5 ? cloud_m : SKY_M));
-    float murk = 1.0 - veil_to(v_uv, direction, min(scene_m, nearest_m + 3000.0)).transmittance.g;
-    float outer = 0.3 * murk * acron_flash_falloff(direction * nearest_m);
-    o_colour = vec4(acron_flash_light * (inner * cloud.a * veil.transmittance + outer), 0.0);
+    float air_opacity = 1.0 - aerial_perspective(v_uv, direction, min(scene_m, nearest_m + 3000.0)).transmittance.g;
+    float outer = 0.3 * air_opacity * acron_flash_falloff(direction * nearest_m);
+    o_colour = vec4(acron_flash_light * (inner * cloud.a * aerial.transmittance + outer), 0.0);
 }

@@ -1,4 +1,5 @@
-#pragma include "../camera.glsl"
+// A soft streak for a drop, a flake or a hailstone, hidden by the scene in front of it.
+#pragma include "../common/camera.glsl"
 
 uniform sampler2D u_scene_depth;
 

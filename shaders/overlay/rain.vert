@@ -1,5 +1,5 @@
 // Rain, snow and hail: a streak for each, in boxes that wrap round the view.
-#pragma include "../camera.glsl"
+#pragma include "../common/camera.glsl"
 #pragma include "../acron/light.glsl"
 #pragma include "roofs.glsl"
 
@@ -16,8 +16,8 @@ out float v_distance_m;
 
 void main() {
     const vec3 WIDTHS_M = vec3(0.003, 0.022, 0.014), OPACITIES = vec3(0.42, 1.0, 1.0);
-    float lot = fract(p3d_Color.w * 97.0);
-    int kind = lot < u_drop_shares.y ? 1 : lot > 1.0 - u_drop_shares.z ? 2 : 0;
+    float random = fract(p3d_Color.w * 97.0);
+    int kind = random < u_drop_shares.y ? 1 : random > 1.0 - u_drop_shares.z ? 2 : 0;
     float box_m = p3d_Color.z, size = 0.6 + 0.8 * p3d_Color.w;
 
     // The box is pushed ahead, so that few drops are spent behind the camera.

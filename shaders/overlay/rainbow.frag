@@ -1,5 +1,5 @@
-// The bows, in sunlit rain that nothing hides.
-#pragma include "../cloud/cover.glsl"
+// The primary and secondary rainbows, in sunlit rain that nothing hides.
+#pragma include "../temporal/upsample.glsl"
 #pragma include "../air/lookup.glsl"
 
 uniform sampler2D u_scene_depth;
@@ -24,7 +24,7 @@ void main() {
     vec3 phase = vec3(1.0, 0.85, 0.9) * band(angle_deg, FIRST_DEG, 0.55) + inside
         + 0.16 * band(angle_deg, SECOND_DEG, 1.0);
 
-    SeenShafts shafts = shafts_at(uv);
+    RainShafts shafts = shafts_at(uv);
     float t_m = surface_distance_m(textureLod(u_scene_depth, uv, 0.0).r, ray);
     float crossed = 1.0 - exp(-depth_before(shafts.levels_m, shafts.opacity, t_m));
     float seen = textureLod(u_shaft_sunlit, uv, 0.0).r * min(1.5 * crossed / (shafts.opacity + 1e-4), 1.0)

@@ -1,5 +1,5 @@
 // A cone of directions about the antisolar point, wide enough for both bows.
-#pragma include "../camera.glsl"
+#pragma include "../common/camera.glsl"
 
 uniform vec3 acron_to_light;
 

@@ -1,5 +1,5 @@
 // Splashes, on whatever surface the depth buffer shows close by.
-#pragma include "../camera.glsl"
+#pragma include "../common/camera.glsl"
 #pragma include "roofs.glsl"
 
 uniform vec3 u_drop_shares;

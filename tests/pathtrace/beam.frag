@@ -1,4 +1,4 @@
-// The beam's share of march.frag, with no sky, ground or air. It follows cloud/beam.glsl.
+// The direct light of cloud/march.frag, with no sky, ground or air. It follows direct_light.glsl.
 
 in vec2 v_uv;
 out vec4 o_cloud;
@@ -8,16 +8,16 @@ void main() {
     vec2 jitter = jitter_at(gl_FragCoord.xy);
     vec2 span_m = cloud_span(direction);
     if (HEROES == 0) span_m.y = min(span_m.y, 40000.0);  // Farther off, the map repeats.
-    Trace trace = trace_clouds(direction, span_m, jitter);
-    float opacity = min((1.0 - exp(-trace.depth)) / (1.0 - exp(-OPAQUE_DEPTH)), 1.0);
+    March march = march_clouds(direction, span_m, jitter);
+    float opacity = min((1.0 - exp(-march.depth)) / (1.0 - exp(-OPAQUE_DEPTH)), 1.0);
 
     vec3 weights = scattering_weights(dot(direction, acron_to_light));
     o_cloud = vec4(0.0);
     for (int point = 0; point < LIGHT_POINTS; point++) {
-        vec3 offset_m = along_ray(direction, trace.points_m[point] + 0.01);
+        vec3 offset_m = along_ray(direction, march.points_m[point] + 0.01);
         float light_jitter = 0.25 + 0.5 * fract(jitter.x + 0.38 * point);
-        float radiance = scattered_beam(envelope_at(offset_m), offset_m, direction, weights, light_jitter);
-        o_cloud += (min(opacity, trace.ends[point]) - o_cloud.a) * vec4(vec3(radiance), 1.0);
-        if (opacity <= trace.ends[point]) break;
+        float radiance = direct_light(envelope_at(offset_m), offset_m, direction, weights, light_jitter);
+        o_cloud += (min(opacity, march.ends[point]) - o_cloud.a) * vec4(vec3(radiance), 1.0);
+        if (opacity <= march.ends[point]) break;
     }
 }

@@ -17,7 +17,7 @@ from acron.render.inputs import Inputs
 from acron.render.quality import load_quality
 
 _LEFT_OUT = dict.fromkeys(("DISTANT", "DECKS", "CUMULI"), 0)
-BEAM = SHADERS / "cloud" / "beam.glsl"
+BEAM = SHADERS / "cloud" / "direct_light.glsl"
 FITTED_TERM = re.compile(r"^const float (\w+) = ([\d.]+);", re.M)
 
 
@@ -27,13 +27,13 @@ def _volumes(clouds, to_sun):
 
 
 class Easel:
-    """`terms` holds the constants of beam.glsl, which may be changed between pictures."""
+    """`terms` holds the constants of direct_light.glsl, which may be changed between pictures."""
 
     def __init__(self, base, quality="medium", rays_a_side=4):
         beam = BEAM.read_text("utf-8")
         self.terms = {name: float(value) for name, value in FITTED_TERM.findall(beam)}
         beam = FITTED_TERM.sub(r"uniform float \1;", beam).replace("#pragma once", "")
-        beam += '#pragma include "trace.glsl"\n'
+        beam += '#pragma include "ray_march.glsl"\n'
         beam = beam.replace(
             'include "', f'include "{p3d.Filename.from_os_specific(str(BEAM.parent))}/'
         )
@@ -59,7 +59,7 @@ class Easel:
             defines = (self._defines | {"HEROES": heroes} | _LEFT_OUT).items()
             lines = [f"#define {name} {programs._literal(value)}" for name, value in defines]
             header = "\n".join(["#version 330", *lines, ""])
-            vertex = (SHADERS / "screen.vert").read_text("utf-8")
+            vertex = (SHADERS / "common/screen.vert").read_text("utf-8")
             sources = header + vertex, header + self._fragment
             self._programs[heroes] = p3d.Shader.make(p3d.Shader.SL_GLSL, *sources)
         self._screen.triangle.set_shader(self._programs[heroes])

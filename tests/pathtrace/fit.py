@@ -1,4 +1,4 @@
-"""Fits the constants of beam.glsl to the traced pictures, and writes them into it.
+"""Fits the constants of direct_light.glsl to the traced pictures, and writes them into it.
 
     python tests/pathtrace/fit.py FOLDER
 

@@ -224,10 +224,10 @@ def test_a_failure_on_the_weather_thread_reaches_the_main_thread(base, attach, m
 
 def test_a_pass_that_does_not_compile_is_named(attach, tmp_path, monkeypatch):
     shutil.copytree(SHADERS, tmp_path / "shaders")
-    (tmp_path / "shaders" / "survey.frag").write_text("void main() { nonsense; }")
+    (tmp_path / "shaders" / "temporal/resolve.frag").write_text("void main() { nonsense; }")
     monkeypatch.setattr(programs, "_FOLDER", Filename.from_os_specific(str(tmp_path / "shaders")))
     monkeypatch.setattr("acron.render.painter.publish_includes", lambda: None)
-    with pytest.raises(GraphicsError, match=r"survey\.frag"):
+    with pytest.raises(GraphicsError, match=r"resolve\.frag"):
         attach().draw()
 
 

@@ -16,7 +16,7 @@ def test_programs_long_unused_are_freed_and_come_back_when_drawn_with(base, stag
     made, prepared = stage(), base.win.gsg.prepared_objects
     made.converge()
     before, march = made.weather.picture(), dict(made.weather._painter.pipeline.programs())
-    march = march["the shader march.frag"]
+    march = march["the shader cloud/march.frag"]
     assert march.is_prepared(prepared)
     for number in range(MOST_PROGRAMS):
         note_use(

@@ -24,7 +24,7 @@ class GroundMap:
     surface_texels: Lut
     """Three layers, as `acron/light.glsl` reads them."""
     rain_texels: Lut
-    """Two layers, as `air/shafts.glsl` reads them."""
+    """Two layers, as `air/rain_shafts.glsl` reads them."""
     rain_top_m: float
     highest_fog_m: float
     fog_varies: bool

@@ -1,4 +1,4 @@
-"""The uniform that places effect volumes about the camera, for `air/volumes.glsl`."""
+"""The uniform that places effect volumes about the camera, for `air/effect_volumes.glsl`."""
 
 import math
 from collections.abc import Sequence

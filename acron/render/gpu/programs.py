@@ -12,8 +12,8 @@ from acron.render.gpu.shader_constants import SHADER_CONSTANTS
 from acron.render.quality import Quality
 
 _FOLDER = Filename.from_os_specific(str(SHADERS))
-_LOOPING = ("march.frag", "air.frag", "overlay/debug.frag")
-_FEW_VERTICES = ("screen.vert", "plain.vert", "overlay/rainbow.vert")
+_LOOPING = ("cloud/march.frag", "air/air.frag", "overlay/debug.frag")
+_FEW_VERTICES = ("common/screen.vert", "scene/ground_plane.vert", "overlay/rainbow.vert")
 
 MOST_PROGRAMS = 48  # enough for every number of storms at one preset
 _used: dict[Shader, None] = {}  # the longest unused first

@@ -20,11 +20,10 @@ _DECLARATION = re.compile(r"^uniform (?:float|vec(\d)) ((?:acron|u)_\w+)(?:\[(\d
 @cache
 def _declared() -> dict[str, int]:
     """The number of floats in each uniform of the passes and their includes."""
-    files = [*SHADERS.glob("*.*"), *SHADERS.glob("*/*.*")]
     return {
         name: int(width or 1) * int(count or 1)
-        for file in files
-        if file.parent.name != "scenery"
+        for file in SHADERS.glob("*/*.*")
+        if file.parent.name not in ("scenery", "viewer")
         for width, name, count in _DECLARATION.findall(file.read_text("utf-8"))
     }
 

@@ -71,10 +71,10 @@ class Overlays:
         self.shaded: list[tuple[NodePath, str, str]] = []
         """Each with its vertex and fragment shader."""
         for name, geometry, vertex, fragment in (
-            ("stars", _stars(), "overlay/heavens", "overlay/heavens"),
-            ("discs", _sun_and_moon(), "overlay/heavens", "overlay/heavens"),
+            ("stars", _stars(), "overlay/celestial", "overlay/celestial"),
+            ("discs", _sun_and_moon(), "overlay/celestial", "overlay/celestial"),
             ("rainbow", cone(), "overlay/rainbow", "overlay/rainbow"),
-            ("flash", screen_triangle(), "screen", "overlay/flash"),
+            ("flash", screen_triangle(), "common/screen", "overlay/flash"),
             ("bolt", _bolt(np.ones((1, 7))), "overlay/bolt", "overlay/bolt"),
             (
                 "splashes",
@@ -83,7 +83,7 @@ class Overlays:
                 "overlay/splashes",
             ),
             ("rain", _drops(quality.drops), "overlay/rain", "overlay/rain"),
-            ("debug", screen_triangle(), "screen", "overlay/debug"),
+            ("debug", screen_triangle(), "common/screen", "overlay/debug"),
         ):
             node = self._nodes[name] = parent.attach_new_node(name)
             node.set_attrib(_OVER)

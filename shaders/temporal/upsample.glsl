@@ -1,7 +1,7 @@
 #pragma once
-// The resolved cloud, as much of it as lies in front of a point.
-#pragma include "../camera.glsl"
-#pragma include "../levels.glsl"
+// Upsamples the resolved cloud, and keeps the part that lies in front of a given distance.
+#pragma include "../common/camera.glsl"
+#pragma include "../common/depth_levels.glsl"
 
 uniform sampler2D u_cloud;
 uniform sampler2D u_cloud_levels;

@@ -1,9 +1,9 @@
-// Lets the opaque scene hide transparent objects, which are drawn apart from it.
+// Copies the opaque scene's depth into the transparent buffer, so that it hides objects there.
 uniform sampler2D u_scene_depth;
 
 out vec4 o_colour;
 
 void main() {
     gl_FragDepth = texelFetch(u_scene_depth, ivec2(gl_FragCoord.xy), 0).r;
-    o_colour = vec4(0.0, 0.0, 0.0, CLEAR_GLASS);
+    o_colour = vec4(0.0, 0.0, 0.0, EMPTY_ALPHA);
 }

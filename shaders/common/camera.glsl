@@ -1,6 +1,6 @@
 #pragma once
-// Rays through the host's lens, and where they meet levels of the curved world.
-#pragma include "acron/place.glsl"
+// Camera rays, and their intersections with levels of the curved earth.
+#pragma include "../acron/place.glsl"
 
 const float SKY_M = 1e6;  // The distance that stands for the sky.
 const vec4 HIDDEN = vec4(2.0, 2.0, 0.0, 1.0);  // A vertex off the screen.
@@ -52,17 +52,17 @@ vec2 span_between(vec3 direction, float low_m, float high_m) {
     return under_m.x == 0.0 ? vec2(under_m.y, below_m.y) : min(below_m, under_m.x);
 }
 
-// To the level plain that stands in where the host has drawn nothing; SKY_M above the horizon.
-float plain_distance_m(vec3 direction) {
+// The distance to the fallback ground plane, or SKY_M above the horizon.
+float ground_plane_distance_m(vec3 direction) {
     float above_m = max(acron_camera_m.z - acron_ground_m, 1.0);
     float square = direction.z * direction.z - 4.0 * acron_drop_m(direction.xy) * above_m;
     bool meets = square > 0.0 && direction.z < 0.0;
     return meets ? 2.0 * above_m / (sqrt(square) - direction.z) : SKY_M;
 }
 
-// Along a ray of the lens, to the host's scene or else to the plain.
+// The distance along a camera ray to the host's scene, or else to the ground plane.
 float surface_distance_m(float depth, vec3 ray) {
     float length_squared = dot(ray, ray), inverse = inversesqrt(length_squared);
     return depth < 1.0 ? scene_distance_m(depth, length_squared * inverse)
-                       : plain_distance_m(ray * inverse);
+                       : ground_plane_distance_m(ray * inverse);
 }

@@ -1,5 +1,5 @@
 // A cone of directions that covers all below the horizon, at the far plane.
-#pragma include "camera.glsl"
+#pragma include "../common/camera.glsl"
 
 uniform vec3 acron_sky_frame;
 

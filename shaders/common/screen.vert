@@ -1,4 +1,4 @@
-// One triangle over the whole target.
+// A full-screen triangle.
 in vec4 p3d_Vertex;
 out vec2 v_uv;
 

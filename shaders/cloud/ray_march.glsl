@@ -1,15 +1,16 @@
 #pragma once
-// Walks a ray through the layer and the heroes, gathering optical depth alone. Light is dear, so
-// the walk only notes a few points, spread evenly over the opacity, at which to work it out.
+// The ray march through the low deck and the heroes, with empty-space skipping. It integrates
+// optical depth only. Lighting is costly, so the march records a few points, stratified over the
+// opacity, at which to evaluate it.
 #pragma include "density.glsl"
-#pragma include "../levels.glsl"
-#pragma include "../camera.glsl"
+#pragma include "../common/depth_levels.glsl"
+#pragma include "../common/camera.glsl"
 
 uniform vec2 u_layer_span_m;  // The heights that the low deck lies between.
 
-const float SWELL_PER_M = 0.004;
+const float DILATION_PER_M = 0.004;
 
-struct Trace {
+struct March {
     float depth;
     vec4 levels_m;
     vec4 points_m;
@@ -17,7 +18,7 @@ struct Trace {
     int steps;
 };
 
-// The stretch of a ray that can hold the deck or a near hero.
+// The segment of a ray that can hold the deck or a near hero.
 vec2 cloud_span(vec3 direction) {
     vec2 span_m = span_below(direction, u_layer_span_m.y);
     vec2 under_m = span_below(direction, u_layer_span_m.x);
@@ -40,41 +41,41 @@ float ramp_area(float x) {
     return 0.5 * ramp * ramp + max(x - 1.0, 0.0);
 }
 
-// The optical depths at which to note the points: each somewhere in its own range of opacity.
+// The optical depths at which to record the points: each jittered within its own range of opacity.
 vec4 marks_for(vec4 ends, float jitter) {
     return -log(1.0 - 0.98 * min(mix(vec4(0.0, ends.xyz), ends, 0.05 + 0.9 * jitter), 1.0));
 }
 
-Trace trace_clouds(vec3 direction, vec2 span_m, vec2 jitter) {
-    Trace trace = Trace(0.0, vec4(SKY_M), vec4(0.0), vec4(1.0, 2.0, 3.0, 4.0) / LIGHT_POINTS, 0);
-    vec4 marks = marks_for(trace.ends, jitter.y);
+March march_clouds(vec3 direction, vec2 span_m, vec2 jitter) {
+    March march = March(0.0, vec4(SKY_M), vec4(0.0), vec4(1.0, 2.0, 3.0, 4.0) / LIGHT_POINTS, 0);
+    vec4 marks = marks_for(march.ends, jitter.y);
     float last_m = SKY_M;
     float t_m = span_m.x, step_m = 0.0, before = -1.0;
     float stride = 0.5 + jitter.x;
     // A long lens sees finer detail, and a steep ray must not cross the deck in a stride or two.
     float angle = STEP_ANGLE * min(2.0 * length(u_ray_up), 1.0);
     float longest_m = 0.1 * acron_deck.y / (abs(direction.z) + 0.01);
-    while (t_m < span_m.y && trace.depth < OPAQUE_DEPTH && trace.steps < MOST_STEPS) {
+    while (t_m < span_m.y && march.depth < OPAQUE_DEPTH && march.steps < MOST_STEPS) {
         // Steps grow as the budget runs out, so that a ray always reaches its end.
-        float spent = float(trace.steps) / MOST_STEPS;
+        float spent = float(march.steps) / MOST_STEPS;
         float least_m = max(min(NEAR_STEP_M, 4.0 + 0.08 * t_m), min(t_m * angle, longest_m))
             * (stride + 12.0 * spent * spent * spent);
         Envelope envelope;
         for (;;) {
             envelope = envelope_at(along_ray(direction, t_m));
-            trace.steps++;
-            if (envelope.clear_m < 0.0 || t_m > span_m.y || trace.steps > MOST_STEPS) break;
-            // The outer shell is nearly always eaten away, so it is safe to land a little inside.
+            march.steps++;
+            if (envelope.clear_m < 0.0 || t_m > span_m.y || march.steps > MOST_STEPS) break;
+            // Noise nearly always erodes the outer shell, so it is safe to land a little inside.
             step_m = max(least_m, max(min(t_m * angle, longest_m), 40.0) * stride);
             t_m += envelope.clear_m + step_m;
             before = -0.3 * DENSITY_GAIN;
         }
 
-        // Long steps would miss small clouds and thin rims: they swell to make up for it.
-        float swell =
-            SWELL_PER_M * min(least_m, 300.0) * (1.0 - envelope.fibrous * envelope.fibrous);
+        // Long steps would miss small clouds and thin rims, so those are dilated to make up for it.
+        float dilation =
+            DILATION_PER_M * min(least_m, 300.0) * (1.0 - envelope.fibrous * envelope.fibrous);
         // Density is taken as linear between samples, which hides the steps.
-        float now = fine_excess(envelope) + swell, rise = now - before;
+        float now = detailed_raw_density(envelope) + dilation, rise = now - before;
         float density =
             abs(rise) > 1e-3 ? (ramp_area(now) - ramp_area(before)) / rise : clamp(now, 0.0, 1.0);
         density = max(density, clamp(now, 0.0, 1.0) * min(step_m / 100.0, 1.0));
@@ -83,25 +84,25 @@ Trace trace_clouds(vec3 direction, vec2 span_m, vec2 jitter) {
             float zero = before / (before - now);
             float from_m = t_m - step_m * (before < 0.0 ? 1.0 - zero : 1.0);
             float to_m = now < 0.0 ? t_m - step_m * (1.0 - zero) : t_m;
-            // A veil well in front of other cloud is lit differently, so it keeps a point.
-            float opacity = 1.0 - exp(-trace.depth);
-            if (from_m > 1.1 * last_m + 100.0 && opacity > 0.04 && opacity < trace.ends.x) {
-                trace.ends =
+            // Thin cloud well in front of other cloud is lit differently, so it keeps a point.
+            float opacity = 1.0 - exp(-march.depth);
+            if (from_m > 1.1 * last_m + 100.0 && opacity > 0.04 && opacity < march.ends.x) {
+                march.ends =
                     opacity + (1.0 - opacity) * vec4(0.0, 1.0, 2.0, 3.0) / (LIGHT_POINTS - 1);
-                marks = vec4(-1.0, marks_for(trace.ends, jitter.y).yzw);
+                marks = vec4(-1.0, marks_for(march.ends, jitter.y).yzw);
             }
             last_m = to_m;
-            vec4 share = clamp((marks - trace.depth) / added, 0.0, 1.0);
+            vec4 share = clamp((marks - march.depth) / added, 0.0, 1.0);
             share = before < 0.0 ? sqrt(share) : share;
-            trace.points_m =
-                mix(trace.points_m, from_m + (to_m - from_m) * share, step(trace.depth, marks));
-            trace.levels_m = extended_levels_m(trace.levels_m, trace.depth, added, from_m, to_m);
-            trace.depth += added;
+            march.points_m =
+                mix(march.points_m, from_m + (to_m - from_m) * share, step(march.depth, marks));
+            march.levels_m = extended_levels_m(march.levels_m, march.depth, added, from_m, to_m);
+            march.depth += added;
         }
         before = now;
-        step_m = max(least_m * (1.0 + trace.depth),
+        step_m = max(least_m * (1.0 + march.depth),
             -now * envelope.edge_m * (SHELL_STEP / DENSITY_GAIN) * stride);
         t_m += step_m;
     }
-    return trace;
+    return march;
 }

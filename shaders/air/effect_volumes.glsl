@@ -6,7 +6,8 @@
 
 uniform vec4 u_volumes[40];  // Five for each, smallest first: see `volume_of`.
 
-const int SETS_VISIBILITY = 0, SETS_RAIN = 1, SETS_SNOW = 2;  // acron/regional/effect_volumes/optics.py
+// The order of PARAMETERS and AXES in acron/regional/effect_volumes/optics.py.
+const int SETS_VISIBILITY = 0, SETS_RAIN = 1, SETS_SNOW = 2;
 const int BY_HEIGHT = 0, BY_RADIUS = 1;
 
 struct Volume {
@@ -25,7 +26,7 @@ Volume volume_of(int index) {
         kind.z > 0.0, kind.w > 0.0);
 }
 
-// The stretch of a ray that lies inside, or one that is behind the camera.
+// The segment of a ray inside a volume. If there is none, it lies behind the camera.
 vec2 volume_span(Volume volume, vec3 direction) {
     vec2 from = volume.camera, along = direction.xy * volume.axes;
     float speed = dot(along, along) + 1e-20, nearest = -dot(from, along) / speed;
@@ -46,7 +47,7 @@ vec3 volume_shares(Volume volume, vec3 offset_m) {
         volume.square ? max(abs(inner.x), abs(inner.y)) : length(inner), 0.5 + 0.5 * inner.x);
 }
 
-// What a volume sets at a point.
+// The value that a volume sets at a point.
 float volume_value(int index, vec3 offset_m) {
     Volume volume = volume_of(index);
     float knot = 7.0 * clamp(volume_shares(volume, offset_m)[volume.axis], 0.0, 1.0);
@@ -63,9 +64,9 @@ float volume_step_m(Volume volume, vec3 direction) {
     return volume.even ? SKY_M : 1.0 / (7.0 * per_m + 1e-5);
 }
 
-// From outside, a ray that only grazes a volume meets ragged wisps, and not a wall. This is the
-// share of its stretch inside that counts, and how bright the wisps are there.
-vec2 volume_body(int index, vec3 direction) {
+// Noise that makes a volume's edge ragged from outside. Returns the share of the ray's segment
+// inside that counts, and the brightness there.
+vec2 volume_edge_noise(int index, vec3 direction) {
     Volume volume = volume_of(index);
     vec2 span_m = volume_span(volume, direction);
     vec3 middle_m = along_ray(direction, span_m.x + 0.5 * min(span_m.y - span_m.x, 20000.0));
@@ -85,7 +86,7 @@ vec2 volume_body(int index, vec3 direction) {
     return pow(max(vec2(body, brightness), 1e-9), vec2(min(span_m.x / size_m, 1.0)));
 }
 
-// The optical depths of a stretch, given the weather's own and the volume that sets each parameter.
+// The optical depths of a segment, given the weather's own and the volume that sets each parameter.
 AirDepths within_volumes(AirDepths own, ivec3 setters, vec3 offset_m, float length_m) {
     vec3 values = vec3(0.0);
     for (int sets = 0; sets < 3; sets++) {

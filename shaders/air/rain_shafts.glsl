@@ -1,21 +1,21 @@
 #pragma once
-// Rain and snow that fall only in places, gathered along a ray.
+// Rain shafts: a ray march through rain and snow that fall only in places.
 #pragma include "precipitation.glsl"
-#pragma include "../camera.glsl"
-#pragma include "../levels.glsl"
-#pragma include "../phase.glsl"
+#pragma include "../common/camera.glsl"
+#pragma include "../common/depth_levels.glsl"
+#pragma include "../common/phase.glsl"
 #pragma include "../cloud/heroes.glsl"
 #pragma include "../cloud/noise.glsl"
 
-uniform vec4 u_shafts[16];  // Circles round them (xy, radius), nearest first.
-uniform vec4 u_rain_drift;  // Its slant (xy); how far it has fallen; the rain that is everywhere.
+uniform vec4 u_shafts[16];  // Bounding circles (xy, radius), nearest first.
+uniform vec4 u_rain_drift;  // The slant (xy), the distance fallen, and the widespread rain rate.
 uniform float u_rain_top_m;
 // mm/h on the ground and at the cloud's base, daylight, and that base. Then the height where
 // the rain begins to form, and how much higher than at the camera it melts.
 uniform sampler2DArray u_rain_map;
 
-struct Shafts {
-    float through;
+struct ShaftSum {
+    float transmittance;
     vec3 light;
     float sunlit;   // The opacity of rain that the beam reaches.
     float seen_m;   // Distance, weighted by opacity.
@@ -23,10 +23,10 @@ struct Shafts {
     vec4 levels_m;
 };
 
-// Adds a stretch of even rain, with its optical depth, its radiance and its share in the beam.
-void gather(inout Shafts shafts, float depth, float from_m, float length_m, vec3 light, float lit) {
-    float weight = shafts.through * (1.0 - exp(-depth)), t_m = from_m + 0.5 * length_m;
-    shafts.through -= weight;
+// Adds a segment of uniform rain, with its optical depth, its radiance and its sunlit share.
+void accumulate(inout ShaftSum shafts, float depth, float from_m, float length_m, vec3 light, float lit) {
+    float weight = shafts.transmittance * (1.0 - exp(-depth)), t_m = from_m + 0.5 * length_m;
+    shafts.transmittance -= weight;
     shafts.light += weight * light;
     shafts.sunlit += weight * lit;
     shafts.seen_m += weight * t_m;
@@ -40,10 +40,10 @@ void gather(inout Shafts shafts, float depth, float from_m, float length_m, vec3
     shafts.depth += depth;
 }
 
-// `chord_m` is the ray's stretch within a shaft's circle, and `span_m` the part under the cloud.
+// `chord_m` is the ray's segment within a shaft's circle, and `span_m` the part under the cloud.
 // Steps divide the chord, so that rays one above another meet the same curtains.
-void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m, vec2 middle_m) {
-    float glow = 0.1 + 0.25 * phase_lobe(dot(direction, acron_to_light), 0.65);
+void march_shaft(inout ShaftSum shafts, vec3 direction, vec2 chord_m, vec2 span_m, vec2 middle_m) {
+    float glow = 0.1 + 0.25 * henyey_greenstein(dot(direction, acron_to_light), 0.65);
     vec3 beam = acron_key_light_at(along_ray(direction, span_m.x)) * glow / (4.0 * ACRON_PI);
     const int STEPS = SHAFT_STEPS * (1 + 2 * WIDE_RAIN);
     float from_m = span_m.x;
@@ -66,7 +66,7 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
         vec3 uvw =
             vec3((lands_m - middle_m) / (LAYER_TILE_M / 9.0), (z_m + u_rain_drift.z) / 60000.0);
         float curtain = noise_at(uvw).r, far = smoothstep(500.0, 4000.0, t_m);
-        // Virga hangs lowest where they are thickest.
+        // Virga hangs lowest where the curtains are thickest.
         float risen = clamp(height_m / max(map.w - acron_ground_m, 1.0), 0.0, 1.0);
         risen = mix(risen, smoothstep(0.55 - 0.6 * curtain, 0.95 - 0.3 * curtain, risen), far);
         float formed = clamp((levels_m.x - z_m) / (levels_m.x - map.w), 0.0, 1.0);
@@ -80,19 +80,19 @@ void cross_shaft(inout Shafts shafts, vec3 direction, vec2 chord_m, vec2 span_m,
 
         float lit = acron_beam(cached_light_depth(at_m, NO_HERO) + acron_sheet_depth(at_m));
         vec3 light = acron_deck_light * map.z * ((0.4 + 0.5 * sqrt(thick)) / ACRON_PI) + beam * lit;
-        gather(shafts, depth, to_m - step_m, step_m, light, lit);
+        accumulate(shafts, depth, to_m - step_m, step_m, light, lit);
         if (from_m >= span_m.y) break;
     }
 }
 
-Shafts cross_shafts(vec3 direction) {
-    Shafts shafts = Shafts(1.0, vec3(0.0), 0.0, 0.0, 0.0, vec4(0.0));
+ShaftSum march_shafts(vec3 direction) {
+    ShaftSum shafts = ShaftSum(1.0, vec3(0.0), 0.0, 0.0, 0.0, vec4(0.0));
     vec2 low_m = span_below(direction, u_rain_top_m);
     low_m.y = min(low_m.y, span_below(direction, u_lowest_m).x);
 #if WIDE_RAIN
     // It may rain anywhere on the map, storms' shafts included.
     vec2 chord_m = vec2(0.0, 0.5 / acron_ground_frame.z);
-    cross_shaft(shafts, direction, chord_m, min(low_m, chord_m.y), -acron_layer_origin_m);
+    march_shaft(shafts, direction, chord_m, min(low_m, chord_m.y), -acron_layer_origin_m);
 #else
     float level = max(dot(direction.xy, direction.xy), 1e-8);
     for (int shaft = 0; shaft < HEROES + DISTANT * MOST_DISTANT; shaft++) {
@@ -102,7 +102,7 @@ Shafts cross_shafts(vec3 direction) {
         float half_m = sqrt(max(circle_m.z * circle_m.z - miss_m * miss_m, 0.0) / level);
         vec2 chord_m = max(nearest_m + vec2(-half_m, half_m), 0.0);
         vec2 span_m = vec2(max(low_m.x, chord_m.x), min(low_m.y, chord_m.y));
-        cross_shaft(shafts, direction, chord_m, min(span_m, 200000.0), circle_m.xy);
+        march_shaft(shafts, direction, chord_m, min(span_m, 200000.0), circle_m.xy);
         low_m.x = span_m.x < span_m.y ? span_m.y : low_m.x;  // Where circles overlap, count once.
     }
 #endif

@@ -1,4 +1,5 @@
-#pragma include "../camera.glsl"
+// The discs and glare of the sun and the moon, and the stars' points.
+#pragma include "../common/camera.glsl"
 #pragma include "../acron/light.glsl"
 
 uniform sampler2D u_scene_depth;
@@ -18,8 +19,8 @@ void main() {
     // Haze and the eye spread a little of the light into a glare, which ends inside the square.
     float glare = max(1.0 / (1.0 + square) - 1.0 / (v_lit.w == 0.0 ? 577.0 : 65.0), 0.0);
     vec3 normal = vec3(v_disc.xy, sqrt(max(1.0 - square, 0.0)));
-    float seas = 0.75 + 0.25 * sin(3.1 * v_disc.x + 1.0) * sin(2.7 * v_disc.y + 4.0);
-    float moon = disc * seas * smoothstep(-0.05, 0.15, dot(normal, v_lit.xyz))
+    float maria = 0.75 + 0.25 * sin(3.1 * v_disc.x + 1.0) * sin(2.7 * v_disc.y + 4.0);
+    float moon = disc * maria * smoothstep(-0.05, 0.15, dot(normal, v_lit.xyz))
         + 0.025 * glare * (1.0 + v_lit.z);
     float shape = v_lit.w == 0.0 ? disc + 0.002 * glare * sqrt(glare)
         : v_lit.w == 1.0         ? moon

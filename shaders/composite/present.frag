@@ -1,29 +1,29 @@
-// Smooths edges and maps radiance to the display, unless the host does its own tone mapping.
-#pragma include "camera.glsl"
+// The present pass: anti-aliasing and tone mapping, unless the host does its own tone mapping.
+#pragma include "../common/camera.glsl"
 
-uniform float u_night;  // How far the eye has gone over to its rods.
+uniform float u_night;  // The share of scotopic (night) vision, 0..1.
 uniform sampler2D u_radiance;
 
 in vec2 v_uv;
 out vec4 o_colour;
 
-// Bounded, so that one bright pixel cannot outweigh its neighbours.
+// Reinhard-compressed radiance, so that one bright pixel cannot outweigh its neighbours.
 vec3 compressed(vec2 uv) {
     vec3 radiance = textureLod(u_radiance, uv, 0.0).rgb;
     return radiance / (1.0 + radiance);
 }
 
-float lightness(vec2 uv) {
+float luma(vec2 uv) {
     float green = textureLod(u_radiance, uv, 0.0).g;
     return green * inversesqrt(green * (1.0 + green) + 1e-9);
 }
 
 // Blurs along an edge and never across it, after Lottes's FXAA.
-vec3 smoothed() {
+vec3 antialiased() {
 #if SMOOTH_EDGES
     vec2 half_pixel = 0.5 / u_size, turned = vec2(half_pixel.x, -half_pixel.y);
-    float rising = lightness(v_uv + half_pixel) - lightness(v_uv - half_pixel);
-    float falling = lightness(v_uv + turned) - lightness(v_uv - turned);
+    float rising = luma(v_uv + half_pixel) - luma(v_uv - half_pixel);
+    float falling = luma(v_uv + turned) - luma(v_uv - turned);
     vec2 along = vec2(falling - rising, falling + rising);
     float contrast = length(along) + 1e-6;
     vec2 reach = along / contrast * 1.3 * half_pixel * smoothstep(0.03, 0.1, contrast);
@@ -51,9 +51,9 @@ vec3 tone_mapped(vec3 radiance) {
 
 void main() {
 #if TONE_MAP
-    float grain = (fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029))) - 0.5)
+    float dither = (fract(dot(gl_FragCoord.xy, vec2(0.75487767, 0.56984029))) - 0.5)
         / (DISPLAY_ENCODES == 1 ? 2550.0 : 255.0);
-    o_colour = vec4(tone_mapped(smoothed()) + grain, 1.0);
+    o_colour = vec4(tone_mapped(antialiased()) + dither, 1.0);
 #else
     o_colour = vec4(textureLod(u_radiance, v_uv, 0.0).rgb, 1.0);
 #endif

@@ -1,5 +1,5 @@
-// Distance and cloud opacity, for reading back.
-#pragma include "cloud/cover.glsl"
+// The measure pass: distance and cloud opacity, for read-back.
+#pragma include "../temporal/upsample.glsl"
 
 uniform sampler2D u_scene_depth;
 

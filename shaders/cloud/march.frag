@@ -1,18 +1,19 @@
-// One ray for each block of STRIDE x STRIDE texels of history: cloud, as seen through the air.
-#pragma include "cloud/ice.glsl"
-#pragma include "cloud/seen.glsl"
-#pragma include "cloud/sheets.glsl"
+// The ray march pass: cloud with its aerial perspective, one ray for each block of STRIDE x STRIDE
+// texels of history.
+#pragma include "ice.glsl"
+#pragma include "integrate.glsl"
+#pragma include "sheets.glsl"
 
 uniform vec4 u_sample;  // Where in its block this frame's ray lies (xy); two running jitters.
 uniform vec4 u_cloud_size;
 uniform sampler2D u_scene_depth;
 
 layout(location = 0) out vec4 o_cloud;     // Premultiplied radiance, and opacity.
-// Opacity; the mean in km, premultiplied; its weight; steps, and half a step more by slender ice.
+// Opacity; the mean distance in km, premultiplied; its weight; steps, plus a half for narrow ice.
 layout(location = 1) out vec4 o_distance;
 layout(location = 2) out vec4 o_levels;  // In km, times the opacity.
 
-// The farthest of the scene round about, so that cloud is known behind every edge.
+// The farthest scene depth in the neighbourhood, so that cloud is known behind every edge.
 float farthest_depth(vec2 uv) {
     vec2 reach = STRIDE / u_cloud_size.xy;
     return max(max(textureLod(u_scene_depth, uv - reach, 0.0).r,
@@ -31,29 +32,29 @@ void main() {
     // Cloud behind near objects is traced all the same, so that they leave no trail as they move.
     end_m = min(end_m < 1000.0 ? SKY_M : end_m, span_below(direction, u_lowest_m).x);
     float reach_m = min(end_m, u_cloud_range_m);
-    Seen seen = Seen(vec4(0.0), vec4(SKY_M), 0.0, 0);
+    CloudSum sum = CloudSum(vec4(0.0), vec4(SKY_M), 0.0, 0);
 #if DISTANT
-    add_distant_heroes(seen, uv, direction, reach_m, jitter);
+    add_distant_heroes(sum, uv, direction, reach_m, jitter);
 #endif
     vec2 span_m = cloud_span(direction);
-    add_clouds(seen, uv, direction, vec2(span_m.x, min(span_m.y, reach_m)), jitter);
-    bool is_slender = false;
+    add_clouds(sum, uv, direction, vec2(span_m.x, min(span_m.y, reach_m)), jitter);
+    bool is_narrow = false;
 #if ICE
-    is_slender = add_ice_clouds(seen, uv, direction, end_m, jitter.x);
+    is_narrow = add_ice_clouds(sum, uv, direction, end_m, jitter.x);
 #endif
 
-    vec4 cloud = seen.cloud, levels_m = seen.levels_m;
-    float weighted_m = seen.weighted_m, counted = cloud.a, nearest_m = mean_m(seen);
+    vec4 cloud = sum.cloud, levels_m = sum.levels_m;
+    float weighted_m = sum.weighted_m, counted = cloud.a, nearest_m = mean_m(sum);
     for (int index = 0; index < SHEETS; index++) {
-        SheetTrace sheet = trace_sheet(index, direction, end_m, jitter.x);
-        Veil veil = veil_to(uv, direction, sheet.mean_m);
-        sheet.cloud.rgb = sheet.cloud.rgb * veil.transmittance + veil.light * sheet.cloud.a;
+        SheetMarch sheet = march_sheet(index, direction, end_m, jitter.x);
+        AerialPerspective aerial = aerial_perspective(uv, direction, sheet.mean_m);
+        sheet.cloud.rgb = sheet.cloud.rgb * aerial.transmittance + aerial.inscatter * sheet.cloud.a;
         bool nearer = sheet.mean_m < nearest_m;
         // A far sheet counts for little in the distance, or it would drag a near cloud's edge away.
         float weight = 0.02 * sheet.cloud.a * (1.0 - cloud.a);
         weighted_m += weight * sheet.mean_m;
         counted += weight;
-        if (nearer) {  // The same, for what a near one hides.
+        if (nearer) {  // Nor may cloud that a near sheet hides drag the sheet's distance.
             weighted_m = mix(weighted_m, counted * sheet.mean_m, sheet.cloud.a * sheet.cloud.a);
         }
         levels_m = nearer ? merged_levels_m(sheet.levels_m, sheet.cloud.a, levels_m, cloud.a)
@@ -63,6 +64,6 @@ void main() {
         nearest_m = min(nearest_m, sheet.mean_m);
     }
     o_cloud = vec4(cloud.rgb * wisp_shading(direction, levels_m.y), cloud.a);
-    o_distance = vec4(cloud.a, 0.001 * weighted_m, counted, seen.steps + 0.5 * float(is_slender));
+    o_distance = vec4(cloud.a, 0.001 * weighted_m, counted, sum.steps + 0.5 * float(is_narrow));
     o_levels = 0.001 * levels_m * cloud.a;
 }
