@@ -16,7 +16,7 @@ uniform vec3 acron_fog;               // Extinction, and the heights where it th
 uniform float acron_fog_fullness;     // Its mean density, from the ground to its top.
 uniform vec3 acron_ground_frame;      // Offset to map coordinates: shift (xy) and scale.
 uniform vec4 acron_sheet_heights;     // For two sheets: the base, and 1 / the depth.
-uniform vec2 acron_sheet_shade;       // The share of the beam that each passes, unless it is mapped.
+uniform vec2 acron_sheet_shade;       // The share of the beam that each passes, unless mapped.
 uniform vec3 acron_flash_m;           // Where lightning is, and its light.
 uniform vec3 acron_flash_light;
 uniform sampler2D acron_transmittance;

@@ -34,20 +34,24 @@ float above_share(AirDepths depths) {
 }
 
 // The aerial perspective of one segment. Air and fog each have their own sunlit and shaded shares.
-AerialPerspective segment_perspective(vec3 direction, AirDepths depths, vec2 air_shadow, vec2 fog_shadow, float outside) {
+AerialPerspective segment_perspective(
+    vec3 direction, AirDepths depths, vec2 air_shadow, vec2 fog_shadow, float outside
+) {
     vec3 air = exp(-depths.gas), diffuse = acron_deck_light * (0.8 / ACRON_PI);
-    vec3 air_light = (acron_airlight(direction) * air_shadow.x + diffuse * air_shadow.y) * (1.0 - air);
+    vec3 air_light =
+        (acron_airlight(direction) * air_shadow.x + diffuse * air_shadow.y) * (1.0 - air);
 
     float transmittance = exp(-depths.fog - depths.rain);
     float beam = acron_through_fog(acron_camera_m.z, acron_fog.x, acron_fog.z);
-    float glow = mix(1.0, henyey_greenstein(dot(direction, acron_to_light), 0.6), 0.25 + 0.4 * beam);
+    float glow =
+        mix(1.0, henyey_greenstein(dot(direction, acron_to_light), 0.6), 0.25 + 0.4 * beam);
     vec3 fog_light = diffuse * min(fog_shadow.x + fog_shadow.y, 1.0) * 1.1
         + mix(u_fog_light, u_fog_light.ggg, 0.4) * fog_shadow.x * glow
             * (0.055 + 0.03 * beam + 0.17 * max(acron_to_light.z, 0.0));
     fog_light *= 1.0 + 0.5 * beam * beam;  // Its top is brighter than its depths.
     vec3 rain_light = diffuse * u_daylight * (0.85 + 0.5 * direction.z);
 
-    // Some of the rain falls through the fog. The rest lies behind it, or from above in front of it.
+    // Some rain falls through the fog. The rest lies behind it, or in front as seen from above.
     float per_fog = dot(u_rain_per_m, vec3(1.0)) / (acron_fog.x + 1e-9);
     float mixed = depths.fog + min(depths.rain, depths.fog * per_fog);
     float before = acron_camera_m.z > acron_fog.z ? depths.fog + depths.rain - mixed : 0.0;
@@ -55,7 +59,8 @@ AerialPerspective segment_perspective(vec3 direction, AirDepths depths, vec2 air
     vec3 light = foggy * fog_light + (1.0 - transmittance - foggy) * rain_light;
 
     // From inside fog or rain, that hides the air; from above, the air hides it.
-    return AerialPerspective(air * transmittance, mix(light + air_light * transmittance, air_light + light * air, outside));
+    return AerialPerspective(air * transmittance,
+        mix(light + air_light * transmittance, air_light + light * air, outside));
 }
 
 // How far along a ray it meets the fog's top, if it does before `t_m`.

@@ -75,9 +75,11 @@ void shade_fog_top(vec3 direction) {
 void find_shafts(vec3 direction) {
     ShaftSum shafts = march_shafts(direction);
     float opacity = 1.0 - shafts.transmittance, seen_m = shafts.seen_m / max(opacity, 1e-6) + 1.0;
-    AerialPerspective aerial = background_perspective(direction, seen_m, AirShadow(o_sunlit, o_shaded));
+    AerialPerspective aerial =
+        background_perspective(direction, seen_m, AirShadow(o_sunlit, o_shaded));
     float shown = min(opacity / MOST_OPACITY, 1.0);
-    o_shaft_light = shown * vec4(shafts.light / max(opacity, 1e-6) * aerial.transmittance + aerial.inscatter, 1.0);
+    o_shaft_light = shown
+        * vec4(shafts.light / max(opacity, 1e-6) * aerial.transmittance + aerial.inscatter, 1.0);
     o_shaft_levels = 0.001 * shown * shafts.levels_m;
     o_shaft_sunlit = vec4(shafts.sunlit * aerial.transmittance.g);
 }

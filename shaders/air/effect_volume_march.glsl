@@ -5,15 +5,20 @@
 
 #if VOLUMES
 // Shafts that fall through a volume are mixed with what it holds, and do not lie in front of it.
-AerialPerspective among_shafts(AerialPerspective aerial, RainShafts shafts, float depth, vec3 own_depth) {
+AerialPerspective among_shafts(
+    AerialPerspective aerial, RainShafts shafts, float depth, vec3 own_depth
+) {
     vec3 transmittance = aerial.transmittance * exp(-depth);
     vec3 own_light = aerial.inscatter / max(1.0 - aerial.transmittance, 1e-6);
     vec3 share = depth / (depth + own_depth + 1e-9);
-    return AerialPerspective(transmittance, (1.0 - transmittance) * mix(own_light, shafts.light, share));
+    return AerialPerspective(
+        transmittance, (1.0 - transmittance) * mix(own_light, shafts.light, share));
 }
 
 // Marches from one volume's edge to the next, front to back.
-AerialPerspective march_effect_volumes(vec3 direction, float t_m, AirShadow shadow, RainShafts shafts) {
+AerialPerspective march_effect_volumes(
+    vec3 direction, float t_m, AirShadow shadow, RainShafts shafts
+) {
     vec2 spans_m[VOLUMES];
     for (int index = 0; index < VOLUMES; index++) {
         spans_m[index] = volume_span(volume_of(index), direction);
@@ -60,8 +65,8 @@ AerialPerspective march_effect_volumes(vec3 direction, float t_m, AirShadow shad
             ? from_m + (to_m - from_m) * 2.0 / max(own.fog, 2.0)
             : fog_seen_m(direction, max(fog_entry_m(direction, to_m), from_m), to_m);
         float outside = setter >= 0 && !clears ? 0.0 : above_share(own);
-        AerialPerspective part =
-            segment_perspective(direction, own, shadow_at(shadow, to_m), shadow_at(shadow, seen_m), outside);
+        AerialPerspective part = segment_perspective(
+            direction, own, shadow_at(shadow, to_m), shadow_at(shadow, seen_m), outside);
         part = setter >= 0 ? among_shafts(part, shafts, own_shafts, own.gas + own.fog + own.rain)
                            : behind_shafts(part, shafts, own_shafts);
         aerial.inscatter += aerial.transmittance * part.inscatter * body.y;

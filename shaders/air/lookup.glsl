@@ -6,7 +6,8 @@ uniform sampler2D u_air_sunlit;
 uniform sampler2D u_air_shaded;
 
 AerialPerspective aerial_perspective(vec2 uv, vec3 direction, float t_m) {
-    AirShadow shadow = AirShadow(textureLod(u_air_sunlit, uv, 0.0), textureLod(u_air_shaded, uv, 0.0));
+    AirShadow shadow =
+        AirShadow(textureLod(u_air_sunlit, uv, 0.0), textureLod(u_air_shaded, uv, 0.0));
     RainShafts shafts = RainShafts(vec3(0.0), 0.0, vec4(0.0));
 #if SHAFTS
     shafts = shafts_at(uv);

@@ -1,7 +1,7 @@
 #pragma once
 // The extinction of rain and snow. The figures come from acron.physics.
 
-uniform vec2 u_melting_m;  // All that falls is rain below the first height, and snow above the next.
+uniform vec2 u_melting_m;  // All is rain below the first height, and snow above the second.
 
 float snow_share_at(float z_m) {
     return clamp((z_m - u_melting_m.x) / (u_melting_m.y - u_melting_m.x), 0.0, 1.0);

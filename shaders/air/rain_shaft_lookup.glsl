@@ -21,5 +21,6 @@ RainShafts shafts_at(vec2 uv) {
 
 AerialPerspective behind_shafts(AerialPerspective aerial, RainShafts shafts, float depth) {
     float transmittance = exp(-depth);
-    return AerialPerspective(aerial.transmittance * transmittance, mix(shafts.light, aerial.inscatter, transmittance));
+    return AerialPerspective(
+        aerial.transmittance * transmittance, mix(shafts.light, aerial.inscatter, transmittance));
 }

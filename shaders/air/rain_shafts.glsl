@@ -24,7 +24,9 @@ struct ShaftSum {
 };
 
 // Adds a segment of uniform rain, with its optical depth, its radiance and its sunlit share.
-void accumulate(inout ShaftSum shafts, float depth, float from_m, float length_m, vec3 light, float lit) {
+void accumulate(
+    inout ShaftSum shafts, float depth, float from_m, float length_m, vec3 light, float lit
+) {
     float weight = shafts.transmittance * (1.0 - exp(-depth)), t_m = from_m + 0.5 * length_m;
     shafts.transmittance -= weight;
     shafts.light += weight * light;
@@ -34,8 +36,9 @@ void accumulate(inout ShaftSum shafts, float depth, float from_m, float length_m
         vec4 levels_m =
             extended_levels_m(shafts.levels_m, shafts.depth, depth, from_m, from_m + length_m);
         // A trace of rain moves the front and the end only in proportion, or they would flicker.
+        float moved = min(depth / min(shafts.depth + depth, 0.002), 1.0);
         shafts.levels_m = vec4(mix(from_m, shafts.levels_m.x, min(shafts.depth / 0.02, 1.0)),
-            mix(shafts.levels_m.yzw, levels_m.yzw, min(depth / min(shafts.depth + depth, 0.002), 1.0)));
+            mix(shafts.levels_m.yzw, levels_m.yzw, moved));
     }
     shafts.depth += depth;
 }

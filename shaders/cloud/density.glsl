@@ -10,15 +10,15 @@ uniform sampler3D u_hero_shapes;
 
 // The coarse shape, before noise, of the cloud that a point lies deepest in.
 struct Envelope {
-    float clear_m;   // No cloud lies nearer than this.
+    float clear_m;          // No cloud lies nearer than this.
     float profile;
     float edge_m;
     float fibrous;
-    float height_gradient;      // 0 at the base, 1 where droplets have grown.
-    float full;      // The density reached inside the billows.
+    float height_gradient;  // 0 at the base, 1 where droplets have grown.
+    float full;             // The density reached inside the billows.
     vec3 noise_uvw;
-    vec3 deck;       // The low deck here: the height above its base, its depth, how stratiform.
-    int hero;        // The index of a near hero, or NO_HERO.
+    vec3 deck;              // The low deck: the height above its base, its depth, how stratiform.
+    int hero;               // The index of a near hero, or NO_HERO.
 };
 
 Envelope layer_envelope(vec3 offset_m) {
@@ -31,8 +31,8 @@ Envelope layer_envelope(vec3 offset_m) {
     uvw.z -= u_noise_offset.x;
     float height_gradient = clamp(at_m.z / HEIGHT_GRADIENT_M, 0.0, 1.0);
     float full = mix(mix(BASE_DENSITY, 1.0, height_gradient), SHEET_DENSITY, column.stratiform);
-    return Envelope(max(dome_m, -at_m.z), profile, column.edge_m, 0.6 * column.stratiform, height_gradient,
-        full, uvw, vec3(at_m.z, column.depth_m, column.stratiform), NO_HERO);
+    return Envelope(max(dome_m, -at_m.z), profile, column.edge_m, 0.6 * column.stratiform,
+        height_gradient, full, uvw, vec3(at_m.z, column.depth_m, column.stratiform), NO_HERO);
 }
 
 void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
@@ -51,8 +51,8 @@ void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
     float narrowing = clamp(height_m / form.y, HERO_BASE_EDGE, 1.0);
     float inside = -distance_m / form.y - HERO_RETREAT_EDGES * (1.0 - life);
     float frozen = clamp(inside / ICE_EDGES, 0.0, 1.0), liquid = 1.0 - ice;
-    float profile = mix(
-        min(voxel.g, inside + HERO_FRINGE_EDGES), mix(ICE_RIM, 1.0, frozen), ice * clamp(8.0 * inside, 0.0, 1.0));
+    float profile = mix(min(voxel.g, inside + HERO_FRINGE_EDGES), mix(ICE_RIM, 1.0, frozen),
+        ice * clamp(8.0 * inside, 0.0, 1.0));
     profile = min(profile / narrowing, 1.0);
     if (outside_m == 0.0 && profile > envelope.profile
         && (profile > 0.0 || clear_m < 0.0 && envelope.profile < 0.0)) {
@@ -62,7 +62,8 @@ void add_hero(inout Envelope envelope, Hero hero, int index, vec3 offset_m) {
         envelope.height_gradient = clamp(height_m / HEIGHT_GRADIENT_M, 0.0, 1.0);
         envelope.full = mix(ICE_DENSITY * frozen * frozen, 1.0, liquid * liquid * liquid)
             * life * mix(BASE_DENSITY, 1.0, envelope.height_gradient);
-        envelope.noise_uvw = at_m / (HERO_NOISE_TILE_M * hero.growth) - vec3(0.0, 0.0, u_noise_offset.y);
+        envelope.noise_uvw =
+            at_m / (HERO_NOISE_TILE_M * hero.growth) - vec3(0.0, 0.0, u_noise_offset.y);
         envelope.hero = index;
     }
 }

@@ -27,7 +27,8 @@ const float SLAB_RETURNED_BY_SINE = 0.517;
 
 // The weights of single, low-order and diffuse scattering. They depend only on the ray.
 vec3 scattering_weights(float cosine) {
-    float single = SINGLE * henyey_greenstein(cosine, 0.85), low_order = LOW_ORDER * henyey_greenstein(cosine, LOW_ORDER_ASYMMETRY);
+    float single = SINGLE * henyey_greenstein(cosine, 0.85);
+    float low_order = LOW_ORDER * henyey_greenstein(cosine, LOW_ORDER_ASYMMETRY);
     return vec3(single, low_order, CUMULUS * exp(CUMULUS_FORWARD * cosine)) / (4.0 * ACRON_PI);
 }
 
@@ -40,12 +41,15 @@ struct LightDepths {
     float facing;  // The cosine between the envelope's normal and the light.
 };
 
-LightDepths light_depths_at(Envelope own, vec3 offset_m, vec3 direction, float behind, float jitter) {
+LightDepths light_depths_at(
+    Envelope own, vec3 offset_m, vec3 direction, float behind, float jitter
+) {
     float reach_m = 0.85 * max(own.edge_m, LAYER_EDGE_M), near = 0.0, facing = 0.0;
     for (int i = 0; i < LIGHT_STEPS; i++) {
         float share = (i + jitter) / LIGHT_STEPS, along_m = reach_m * share * share;
         Envelope envelope = envelope_at(offset_m + acron_to_light * along_m);
-        float density = clamp(i == 0 ? detailed_raw_density(envelope) : raw_density(envelope, 0.5), 0.0, 1.0);
+        float density =
+            clamp(i == 0 ? detailed_raw_density(envelope) : raw_density(envelope, 0.5), 0.0, 1.0);
         near += density * full_per_m(envelope) * reach_m * 2.0 * share / LIGHT_STEPS;
         facing = (envelope.clear_m - own.clear_m) / along_m;
     }
@@ -109,7 +113,8 @@ float direct_light(Envelope envelope, vec3 offset_m, vec3 direction, vec3 weight
     slab = max(slab,
         0.55 * smoothstep(0.7, 1.0, envelope.fibrous) * (1.0 - smoothstep(-0.1, 0.1, direction.z)));
     float sine = max(abs(acron_to_light.z), 0.03);
-    LightDepths depths = light_depths_at(envelope, offset_m, direction, 5.0 / mix(1.0, sine, slab), jitter);
+    LightDepths depths =
+        light_depths_at(envelope, offset_m, direction, 5.0 / mix(1.0, sine, slab), jitter);
 
     float depth = 0.4 * depths.near + depths.far;
     float cumulus = weights.z * cumulus_diffuse(envelope, depths, dot(direction, acron_to_light));

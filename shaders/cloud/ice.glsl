@@ -59,7 +59,8 @@ vec2 ice_span(IceCloud cloud, vec3 direction) {
 // `light_depth` is the optical depth toward the light, and `depth` that along the ray.
 vec3 ice_radiance(vec3 offset_m, vec3 direction, float light_depth, float depth) {
     float cosine = dot(direction, acron_to_light);
-    float single = (0.9 + 0.4 * henyey_greenstein(cosine, 0.75)) / (4.0 * ACRON_PI) * exp(-0.3 * light_depth);
+    float single = (0.9 + 0.4 * henyey_greenstein(cosine, 0.75)) / (4.0 * ACRON_PI)
+        * exp(-0.3 * light_depth);
     float diffuse = (0.04 + 0.12 * abs(acron_to_light.z)) * (1.0 - exp(-0.7 * depth))
         / (1.0 + 0.3 * light_depth);
     vec3 beam = acron_key_light_at(offset_m) * acron_beam(acron_sheet_depth(offset_m));

@@ -81,13 +81,14 @@ float sheet_scattering(SheetColumn column, float below, float cosine, bool froze
     float halo = smoothstep(-0.004, 0.002, past_halo) * exp(-55.0 * abs(past_halo)) * 9.0 * genus.x
         / (genus.x + genus.y + genus.z);
     float sine = acron_to_light.z, buried = sine > 0.0 ? 1.0 - below : below;
-    float single = (0.9 + 0.4 * henyey_greenstein(cosine, 0.75) + (frozen ? halo : 0.0)) / (4.0 * ACRON_PI)
-        * exp(-0.4 * column.beside * mix(0.4, 1.0, buried));
+    float single = (0.9 + 0.4 * henyey_greenstein(cosine, 0.75) + (frozen ? halo : 0.0))
+        / (4.0 * ACRON_PI) * exp(-0.4 * column.beside * mix(0.4, 1.0, buried));
     float passed = 1.0 / (1.0 + 0.1 * (column.depth + column.beside));
     float diffuse = mix(1.0 - 0.55 * passed, passed, buried) * (0.12 + 0.8 * abs(sine)) / ACRON_PI;
     diffuse *= (1.0 - exp(-0.25 * (column.depth + column.beside))) * (1.0 + 0.45 * column.relief);
     // Through a thick veil the sun shows as a diffuse aureole.
-    float aureole = 0.0006 * genus.x * henyey_greenstein(cosine, 0.93) * exp(-0.15 * column.depth * buried);
+    float aureole =
+        0.0006 * genus.x * henyey_greenstein(cosine, 0.93) * exp(-0.15 * column.depth * buried);
     return single + diffuse + aureole;
 }
 

@@ -28,7 +28,7 @@ void main() {
     v_distance_m = length(offset_m);
     vec2 uv = 0.5 + 0.5 * here.xy / max(here.w, 1.0);
     vec3 transmittance =
-        pow(aerial_perspective(uv, offset_m / v_distance_m, v_distance_m).transmittance, vec3(0.22));
-    v_radiance = u_bolt_light * abs(p3d_Vertex.w) * transmittance;
+        aerial_perspective(uv, offset_m / v_distance_m, v_distance_m).transmittance;
+    v_radiance = u_bolt_light * abs(p3d_Vertex.w) * pow(transmittance, vec3(0.22));
     v_across = p3d_Color.x * sign(p3d_Vertex.w) * GLOW_PIXELS;
 }

@@ -6,7 +6,7 @@ uniform vec3 u_to_moon;
 uniform vec3 u_stars_x;  // Equatorial axes, as east, north and up.
 uniform vec3 u_stars_y;
 uniform vec3 u_stars_z;
-uniform vec3 u_celestial_light;  // The irradiance of the sun, the full moon and a star of magnitude 0.
+uniform vec3 u_celestial_light;  // Irradiances: the sun, the full moon and a star of magnitude 0.
 
 in vec4 p3d_Vertex;  // A star's direction, and the kind: 0 sun, 1 moon, 2 star.
 in vec4 p3d_Color;   // The corner (xy), relative brightness, and warmth.
@@ -30,9 +30,10 @@ void main() {
 
     vec4 clip = to_clip(centre);
     vec2 uv = 0.5 + 0.5 * clip.xy / max(clip.w, 1e-3);
-    vec3 transmittance =
-        aerial_perspective(uv, vec3(centre.xy, max(centre.z, acron_sky_frame.z)), SKY_M).transmittance;
+    vec3 above_horizon = vec3(centre.xy, max(centre.z, acron_sky_frame.z));
+    vec3 transmittance = aerial_perspective(uv, above_horizon, SKY_M).transmittance;
     vec3 tint = vec3(1.0 + p3d_Color.w, 1.0, 1.0 - 1.3 * p3d_Color.w);
-    v_radiance = transmittance * tint * u_celestial_light[kind] * p3d_Color.z / (ACRON_PI * radius * radius);
+    v_radiance =
+        transmittance * tint * u_celestial_light[kind] * p3d_Color.z / (ACRON_PI * radius * radius);
     if (v_radiance.r < 0.003) gl_Position = HIDDEN;
 }

@@ -29,7 +29,8 @@ void main() {
     // The air and rain round about glow as well.
     float nearest_m =
         clamp(dot(acron_flash_m, direction), 1.0, min(scene_m, cloud.a > 0.5 ? cloud_m : SKY_M));
-    float air_opacity = 1.0 - aerial_perspective(v_uv, direction, min(scene_m, nearest_m + 3000.0)).transmittance.g;
+    float glow_m = min(scene_m, nearest_m + 3000.0);
+    float air_opacity = 1.0 - aerial_perspective(v_uv, direction, glow_m).transmittance.g;
     float outer = 0.3 * air_opacity * acron_flash_falloff(direction * nearest_m);
     o_colour = vec4(acron_flash_light * (inner * cloud.a * aerial.transmittance + outer), 0.0);
 }

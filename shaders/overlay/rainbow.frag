@@ -27,7 +27,8 @@ void main() {
     RainShafts shafts = shafts_at(uv);
     float t_m = surface_distance_m(textureLod(u_scene_depth, uv, 0.0).r, ray);
     float crossed = 1.0 - exp(-depth_before(shafts.levels_m, shafts.opacity, t_m));
-    float seen = textureLod(u_shaft_sunlit, uv, 0.0).r * min(1.5 * crossed / (shafts.opacity + 1e-4), 1.0)
+    float seen = textureLod(u_shaft_sunlit, uv, 0.0).r
+        * min(1.5 * crossed / (shafts.opacity + 1e-4), 1.0)
         * (1.0 - cloud_before(uv, shafts.levels_m.y).a);
     o_colour = vec4(acron_key_light_at(vec3(0.0)) * phase * seen * (0.7 / (4.0 * ACRON_PI)), 0.0);
 }

@@ -22,7 +22,8 @@ void main() {
     float green = sum.x / sum.y;
     vec2 low = vec2(1e4), high = vec2(-1e4);
     for (int index = 0; index < 9; index++) {
-        vec2 opacity_green = vec2(neighbours[index].y, neighbours[index].x - neighbours[index].y * green);
+        vec2 opacity_green =
+            vec2(neighbours[index].y, neighbours[index].x - neighbours[index].y * green);
         low = min(low, opacity_green);
         high = max(high, opacity_green);
     }

@@ -71,6 +71,7 @@ void main() {
     float moving = 0.012 * min(shift, 1.0) * step(1e-3, u_blend.y);
     float weight = max(apart.x + apart.y < 0.01 ? u_blend.x : u_blend.y + moving, parallax);
     bool has_history = all(lessThan(abs(last_uv - 0.5), vec2(0.5))) && weight < 1.0;
-    o_cloud = has_history ? max(mix(current, history, (1.0 - weight) * (1.0 - rejection)), 0.0) : current;
+    o_cloud =
+        has_history ? max(mix(current, history, (1.0 - weight) * (1.0 - rejection)), 0.0) : current;
     o_cloud = nearest_half(vec4(o_cloud.rgb, min(o_cloud.a, 1.0)));
 }

@@ -16,7 +16,8 @@ void main() {
     for (int point = 0; point < LIGHT_POINTS; point++) {
         vec3 offset_m = along_ray(direction, march.points_m[point] + 0.01);
         float light_jitter = 0.25 + 0.5 * fract(jitter.x + 0.38 * point);
-        float radiance = direct_light(envelope_at(offset_m), offset_m, direction, weights, light_jitter);
+        float radiance =
+            direct_light(envelope_at(offset_m), offset_m, direction, weights, light_jitter);
         o_cloud += (min(opacity, march.ends[point]) - o_cloud.a) * vec4(vec3(radiance), 1.0);
         if (opacity <= march.ends[point]) break;
     }
