@@ -15,8 +15,8 @@ from acron.core.files import write_atomically, writing
 from acron.render import Weather
 from acron.render.weather import AnyWorld, as_world
 from acron.viewer.capture.comparison import Difference, Picture, as_pixels, compare, size_text
-from acron.viewer.capture.pictures import encode_png
-from acron.viewer.capture.shot import opening_pose, unburied
+from acron.viewer.capture.image_files import encode_png
+from acron.viewer.capture.shot import opening_pose, raised_if_underground
 from acron.viewer.demo_scene import DemoScene
 from acron.viewer.view import FOV_RANGE_DEG, SIDE_RANGE_PX, Pose, Size
 
@@ -54,11 +54,11 @@ def render_view(
         checked_number("fov_deg", fov_deg, *FOV_RANGE_DEG)
     world = as_world(scenario)
     asked = Pose(*camera) if camera else opening_pose(world.scenario)
-    pose = unburied(asked, world.terrain)
-    with DemoScene(base, world, quality) as stage:
-        stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
-        stage.converge()
-        return stage.weather.picture()
+    pose = raised_if_underground(asked, world.terrain)
+    with DemoScene(base, world, quality) as scene:
+        scene.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
+        scene.converge()
+        return scene.weather.picture()
 
 
 def assert_matches(
@@ -67,14 +67,14 @@ def assert_matches(
     *,
     shows: str = "",
     failures: str | os.PathLike[str] | None = None,
-    renew: bool = False,
+    invalidate: bool = False,
     most_mean: float = MOST_MEAN_ERROR,
     most_tile: float = MOST_TILE_ERROR,
 ) -> None:
     """Raise `AssertionError` unless the picture looks like the reference, a PNG file.
 
     A failure saves the reference, the picture and their difference side by side in `failures`, by
-    default a folder of that name beside the reference. Only `renew` writes a reference.
+    default a folder of that name beside the reference. Only `invalidate` writes a reference.
     """
     __tracebackhide__ = True  # pytest then points at the caller
     for name, limit in (("most_mean", most_mean), ("most_tile", most_tile)):
@@ -83,7 +83,7 @@ def assert_matches(
     evidence = (path.parent / "failures" if failures is None else Path(failures)) / path.name
     if evidence.resolve() == path.resolve():
         raise InputError(f"failures should be another folder than that of the reference {path}")
-    if renew:
+    if invalidate:
         _save(path, new)
         return
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from acron.core.files import write_atomically
-from acron.viewer.capture.pictures import encode_png
+from acron.viewer.capture.image_files import encode_png
 
 from . import farm, foliage, surfaces
 from .mesh import Mesh

@@ -34,7 +34,7 @@ from acron.viewer.display import open_window
 from acron.viewer.hud.toast import Toast
 from acron.viewer.input.keys import BY_POSITION, load_keys
 from acron.viewer.input.weather_controls import CLOCK_SPEEDS
-from acron.viewer.map.data import survey
+from acron.viewer.map.data import sample_map_data
 from acron.viewer.session import Session
 from acron.world import bundled_scenarios
 
@@ -49,7 +49,7 @@ REPORT = "KSFO 151756Z 28012KT 3SM -RA BKN008 OVC020 14/12 A2992"
 TYPED = ("KSFO", REPORT, "nonsense", "wet day", "é{0}%s", "")
 
 
-class Hands:
+class SyntheticInput:
     """Input that enters where the window's own does."""
 
     def __init__(self, base):
@@ -78,48 +78,48 @@ class Hands:
         self._base.win.request_properties(WindowProperties(size=size))
 
 
-def moves(draw, hands, viewer, keys, size):
+def random_inputs(rng, device, viewer, keys, size):
     """Endless input. It yields wherever a frame should pass."""
     actions = [action for action in keys if action != "quit"]
     while True:
-        for action in draw.sample(actions, len(actions)):  # so that a short run has them all
-            key = draw.choice(keys[action])
-            hands.key(key, True)
-            for _ in range(draw.choice((1, 1, 1, 4))):
-                hands.point(draw.randrange(size[0]), draw.randrange(size[1]))
+        for action in rng.sample(actions, len(actions)):  # so that a short run has them all
+            key = rng.choice(keys[action])
+            device.key(key, True)
+            for _ in range(rng.choice((1, 1, 1, 4))):
+                device.point(rng.randrange(size[0]), rng.randrange(size[1]))
                 yield
-            hands.key(key, False)
-            if viewer.hud.on_top == "designer":
-                yield from panel_moves(draw, hands, viewer.hud)
-            if draw.random() < 0.04:
-                hands.resize(tuple(max(round(side * draw.uniform(0.05, 1.5)), 16) for side in size))
+            device.key(key, False)
+            if viewer.hud.on_top == "editor":
+                yield from editor_inputs(rng, device, viewer.hud)
+            if rng.random() < 0.04:
+                device.resize(tuple(max(round(side * rng.uniform(0.05, 1.5)), 16) for side in size))
 
 
-def panel_moves(draw, hands, hud):
+def editor_inputs(rng, device, hud):
     yield
-    for _ in range(draw.randrange(6)):
-        if not (hud.designer and hud.designer.form):
+    for _ in range(rng.randrange(6)):
+        if not (hud.editor and hud.editor.form):
             return
-        box = draw.choice(draw.choice([row for row in hud.designer.form.rows if row])).box
+        box = rng.choice(rng.choice([row for row in hud.editor.form.rows if row])).box
         for pressed in (None, True, None, False):
-            hands.point(box.left + draw.randrange(box.width), box.top + box.height // 2)
+            device.point(box.left + rng.randrange(box.width), box.top + box.height // 2)
             if pressed is not None:
-                hands.key("mouse1", pressed)
+                device.key("mouse1", pressed)
             yield
         if hud.typing:
             for key in ("end", *["backspace"] * 80):
-                hands.tap(key)
-            hands.type(draw.choice(TYPED))
-            hands.tap("enter")
+                device.tap(key)
+            device.type(rng.choice(TYPED))
+            device.tap("enter")
             yield
 
 
 def check_finite(session):
-    world, flight = session.world, session.pilot.flight
-    here = world.sample(flight.position_m)
+    world, camera = session.world, session.pilot.camera
+    here = world.sample(camera.position_m)
     values = {
-        "camera": (*flight.position_m, flight.bearing_deg, flight.pitch_deg),
-        "radiance": session.stage.weather.buffers()["radiance"],
+        "camera": (*camera.position_m, camera.bearing_deg, camera.pitch_deg),
+        "radiance": session.scene.weather.buffers()["radiance"],
     }
     for record in (world.snapshot.site, here, here.surface):
         values |= {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
@@ -150,7 +150,7 @@ def visit_every_scenario(base, session):
     """So that kernels and caches that are made once do not pass for growth."""
     for name in bundled_scenarios():
         open_scenario(base, session, name)
-        survey(session.world, session.pilot.flight.position_m, 5000.0)
+        sample_map_data(session.world, session.pilot.camera.position_m, 5000.0)
 
 
 def resting_mb(base, session):
@@ -169,17 +169,17 @@ def check_worlds_are_freed():
         raise SystemExit(f"{count} worlds are still held")
 
 
-def fly(base, session, inputs, seconds, notices):
+def fly(base, session, inputs, seconds, toasts):
     """Returns the number of frames."""
     started_s = check_s = stepped_s = idle_s = time.monotonic()
-    frames, snapshot, notice = 0, None, None
+    frames, snapshot, toast = 0, None, None
     while (now_s := time.monotonic()) < started_s + seconds:
         faulthandler.dump_traceback_later(DEADLOCK_S, exit=True)
         next(inputs)
         base.task_mgr.step()
         frames += 1
-        if session.notice.text != notice:
-            notices[notice := session.notice.text] += 1
+        if session.toast.text != toast:
+            toasts[toast := session.toast.text] += 1
         if session.world.snapshot is not snapshot:
             snapshot, stepped_s = session.world.snapshot, now_s
         idle_s = idle_s if session.loading else now_s
@@ -188,7 +188,7 @@ def fly(base, session, inputs, seconds, notices):
             raise SystemExit("the weather thread or the loader is stuck")
         if now_s >= check_s:
             check_s = now_s + 0.5
-            session.director.set_clock(CLOCK_SPEEDS[-1], paused=False)
+            session.weather_controls.set_clock(CLOCK_SPEEDS[-1], paused=False)
             check_finite(session)
             if resident_mb() > MOST_MB:
                 raise SystemExit(f"memory passed {MOST_MB} MB")
@@ -201,27 +201,27 @@ def soak(seconds, seed, size):
     faulthandler.dump_traceback_later(4 * DEADLOCK_S, exit=True)
     base, keys = open_window(size), load_keys()
     session = Session(base, World(load_scenario("storm")), "low", None, Toast(base))
-    session.stage.weather.target_fps = 20
+    session.scene.weather.target_fps = 20
     viewer = Viewer(base, session, keys, muted=False)
-    inputs = moves(random.Random(seed), Hands(base), viewer, keys, size)
-    notices, sizes_mb, frames = collections.Counter(), [], 0
+    inputs = random_inputs(random.Random(seed), SyntheticInput(base), viewer, keys, size)
+    toasts, sizes_mb, frames = collections.Counter(), [], 0
     if seconds < JUDGED_FROM_S:
-        frames = fly(base, session, inputs, seconds, notices)
+        frames = fly(base, session, inputs, seconds, toasts)
         check_worlds_are_freed()
     else:
         visit_every_scenario(base, session)
         for _ in range(4):
-            frames += fly(base, session, inputs, seconds / 4, notices)
+            frames += fly(base, session, inputs, seconds / 4, toasts)
             sizes_mb.append(resting_mb(base, session))
             print(f"{sizes_mb[-1]:.0f} MB after {frames} frames", flush=True)
-    for text, count in notices.most_common():
+    for text, count in toasts.most_common():
         print(f"{count:5}  {text}")
     if sizes_mb and sizes_mb[3] - sizes_mb[1] > MOST_GROWTH_MB:
         raise SystemExit(f"memory grew by {sizes_mb[3] - sizes_mb[1]:.0f} MB in the second half")
     print(f"Flew {frames} frames in {seconds:g} s.")
 
 
-class Reports(http.server.BaseHTTPRequestHandler):
+class MetarHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.send_response(200)
         self.end_headers()
@@ -232,8 +232,8 @@ class Reports(http.server.BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def surroundings():
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Reports)
+def screen_and_server():
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), MetarHandler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     # With -terminate, the screen ends with its last client even if this process is killed.
     screen = "Xvfb -displayfd 1 -screen 0 1920x1080x24 -nolisten tcp -terminate"
@@ -262,7 +262,7 @@ def main():
     share_one_heap()
     status = 1
     try:
-        with surroundings():
+        with screen_and_server():
             soak(arguments.seconds, arguments.seed, arguments.size)
         status = 0
     except BaseException:

@@ -19,7 +19,7 @@ from PIL import Image
 from acron.climate import load_climate
 from acron.core.errors import InputError
 from acron.core.paths import ASSETS, CONFIG
-from acron.viewer.capture.camera_path import read_keys
+from acron.viewer.capture.camera_path import read_keyframes
 from acron.viewer.gltf.model import UserModel
 from acron.viewer.input.keys import load_keys
 from acron.world import load_scenario, load_world
@@ -52,7 +52,7 @@ READERS = {
     "cover.gif": (as_map("cover_map"), picture("GIF")),
     "model.glb": (UserModel, (ASSETS / "windsock.glb").read_bytes()),
     "keys.toml": (load_keys, (CONFIG / "keys.toml").read_bytes()),
-    "path.toml": (read_keys, PATH),
+    "path.toml": (read_keyframes, PATH),
     "world.acron": (load_world, SAVED.read_bytes()),
 }
 # A file that a scenario names may be called by its key.

@@ -26,7 +26,7 @@ from acron.core.text import printable
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130  # as shells report Ctrl+C
-_ALIKE = 0.74  # one slip in four letters
+_LEAST_SIMILARITY = 0.74  # one slip in four letters
 
 
 class _Commands(click.Group):
@@ -43,7 +43,9 @@ class _Commands(click.Group):
         """The command that a word is nearest to, unless it is a file or nearer to a scenario."""
         scenarios = [path.stem for path in (CONFIG / "scenarios").glob("*.toml")]
         meant = {name: name for name in self.commands} | {"help": "--help", "version": "--version"}
-        nearest = "".join(difflib.get_close_matches(word, [*meant, *scenarios], 1, _ALIKE))
+        nearest = "".join(
+            difflib.get_close_matches(word, [*meant, *scenarios], 1, _LEAST_SIMILARITY)
+        )
         return None if word.startswith("-") or os.path.exists(word) else meant.get(nearest)  # noqa: PTH110
 
     def invoke(self, ctx: click.Context) -> Any:

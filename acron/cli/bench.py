@@ -38,7 +38,7 @@ _VIEWS = ("ground", "among", "above", "storm")
 )
 @click.option(
     "--flip/--no-flip",
-    "judged",
+    "with_flip",
     default=find_spec("flip_evaluator") is not None,
     help="Also measure the clouds' error against the reference preset. Default: if the "
     "screenshots extra is installed.",
@@ -50,7 +50,7 @@ def bench(
     size: Size,
     overrides: tuple[tuple[str, str], ...],
     frames: int,
-    judged: bool,
+    with_flip: bool,
     as_json: bool,
 ) -> None:
     """Time frames with the camera moving and the weather running."""
@@ -59,7 +59,7 @@ def bench(
     from acron.viewer.capture.comparison import require_flip
     from acron.viewer.display import open_headless
 
-    if judged:
+    if with_flip:
         require_flip()
     scenarios = {view: view_scenario(view, dict(overrides)) for view in views}
     announce_compiling()
@@ -67,7 +67,7 @@ def bench(
     if not as_json:
         click.echo(f"{quality} at {size[0]}x{size[1]} on {base.win.gsg.driver_renderer}")
     for view, scenario in scenarios.items():
-        timing = time_view(base, view, scenario, quality, frames, judged)
+        timing = time_view(base, view, scenario, quality, frames, with_flip)
         click.echo(json.dumps(dataclasses.asdict(timing)) if as_json else _describe(timing))
 
 

@@ -44,7 +44,7 @@ def generate(source: str, output: Path, seed: int | None) -> None:
 
     made = climate.generate(climate.load_months(source), _seed(seed))
     text_path = output.with_suffix(".txt")
-    _keep_source(source, output, text_path)
+    _refuse_overwriting_source(source, output, text_path)
     write_together({output: [made.content], text_path: [climate.listing(made).encode()]})
     announce_saved(output, text_path)
 
@@ -75,7 +75,7 @@ def show(source: str, output: Path | None, year: int | None, seed: int | None) -
     if output is None:
         click.echo(listing(shown, year), nl=False)
     else:
-        _keep_source(source, output)
+        _refuse_overwriting_source(source, output)
         is_plot = output.name.lower().endswith(".png")
         write_atomically(
             output, plot_climate(shown, year) if is_plot else listing(shown, year).encode()
@@ -93,7 +93,7 @@ def _seed(given: int | None) -> int:
     return DEFAULT_SEED if given is None else given
 
 
-def _keep_source(source: str, *outputs: Path) -> None:
+def _refuse_overwriting_source(source: str, *outputs: Path) -> None:
     for output in outputs:
         if os.path.realpath(source) == os.path.realpath(output):
             raise InputError(f"writing {output} would replace the input; choose another name")

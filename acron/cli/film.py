@@ -11,7 +11,7 @@ from acron.cli.scenario import open_scenario
 from acron.core.errors import InputError
 from acron.viewer.view import Pose, Size
 
-_USUAL_S = 10.0
+_DEFAULT_S = 10.0
 
 
 def _parse_seconds(text: str) -> float:
@@ -40,7 +40,7 @@ def _parse_frames(text: str) -> slice:
     return slice(*(int(end) if end else None for end in match.groups()))
 
 
-def _chosen(part: slice, seconds: float, frames_per_s: float) -> range:
+def _frame_range(part: slice, seconds: float, frames_per_s: float) -> range:
     count = max(round(seconds * frames_per_s), 1)
     frames = range(part.start or 0, count if part.stop is None else part.stop)
     if not frames or frames.stop > count:
@@ -65,7 +65,7 @@ def _chosen(part: slice, seconds: float, frames_per_s: float) -> range:
     "--seconds",
     type=_parse_seconds,
     metavar="S",
-    help=f"The film's length. Default: to the path's last key, or else {_USUAL_S:g}.",
+    help=f"The film's length. Default: to the path's last key, or else {_DEFAULT_S:g}.",
 )
 @click.option(
     "--fps",
@@ -116,18 +116,20 @@ def film(
 
     SCENARIO is a bundled name, such as storm (the default), or a TOML file.
     """
-    from acron.viewer.capture.camera_path import CameraPath, read_keys
+    from acron.viewer.capture.camera_path import CameraPath, read_keyframes
     from acron.viewer.capture.film import film_frames
     from acron.viewer.capture.shot import opening_pose
     from acron.viewer.capture.video_writer import VideoWriter
     from acron.viewer.display import open_headless
     from acron.world import World
 
-    keys = () if path_file is None else read_keys(path_file)
-    frames = _chosen(part, seconds or (keys and keys[-1].at_s) or _USUAL_S, frames_per_s)
-    reel = VideoWriter(output, size, frames, frames_per_s)
+    keyframes = () if path_file is None else read_keyframes(path_file)
+    frames = _frame_range(
+        part, seconds or (keyframes and keyframes[-1].at_s) or _DEFAULT_S, frames_per_s
+    )
+    writer = VideoWriter(output, size, frames, frames_per_s)
     scenario = open_scenario(source, overrides)
-    path = CameraPath(pose or opening_pose(scenario), fov_deg or scenario.camera.fov_deg, keys)
+    path = CameraPath(pose or opening_pose(scenario), fov_deg or scenario.camera.fov_deg, keyframes)
 
     announce_compiling()
     world = World(scenario)
@@ -138,5 +140,5 @@ def film(
     base = open_headless(size)
     pictures = film_frames(base, world, path, frames, frames_per_s, quality, not no_flashes)
     with progress_bar("Filming", len(frames), pictures) as counted:
-        reel.write(counted)
-    announce_saved(reel)
+        writer.write(counted)
+    announce_saved(writer)

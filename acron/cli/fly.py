@@ -17,7 +17,7 @@ _PICTURE_SIZE = (1280, 720)
 
 
 @contextmanager
-def _lasting() -> Iterator[None]:
+def _gc_frozen() -> Iterator[None]:
     """Keep the collector off what is made here: going over modules takes a sixth of the start."""
     gc.disable()
     try:
@@ -76,9 +76,9 @@ def fly(
     """
     # Our products are small, and an idle BLAS thread spins on a core that the start needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    with _lasting():
+    with _gc_frozen():
         from acron.viewer.app import run_viewer
-        from acron.viewer.capture.pictures import save_screenshot
+        from acron.viewer.capture.image_files import save_screenshot
         from acron.viewer.capture.shot import take_shot
         from acron.viewer.display import NoDisplayError, open_headless
         from acron.viewer.gltf.model import load_model
@@ -92,6 +92,6 @@ def fly(
     except NoDisplayError:
         click.echo("No display was found, so acron is saving a picture instead.", err=True)
     base = open_headless(size or _PICTURE_SIZE)
-    pose = model.stand(base.render, scenario) if model else None
+    pose = model.place(base.render, scenario) if model else None
     shot = take_shot(base, scenario, quality, pose=pose)
     announce_saved(save_screenshot(shot.picture))

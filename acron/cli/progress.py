@@ -11,7 +11,7 @@ from acron.core.text import printable
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-_PATIENCE_S = 1.0
+_BAR_DELAY_S = 1.0
 
 
 def progress_bar(label: str, total: int, items: Iterable[Any] = ()) -> "tqdm[Any]":
@@ -19,7 +19,7 @@ def progress_bar(label: str, total: int, items: Iterable[Any] = ()) -> "tqdm[Any
     from tqdm import tqdm
 
     layout = "{l_bar}{bar}| {remaining} left"
-    return tqdm(items, label, total, leave=False, delay=_PATIENCE_S, bar_format=layout)
+    return tqdm(items, label, total, leave=False, delay=_BAR_DELAY_S, bar_format=layout)
 
 
 def announce_saved(*files: object) -> None:

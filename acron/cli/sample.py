@@ -14,7 +14,7 @@ from acron.core.text import printable
 from acron.viewer.view import Rows
 
 if TYPE_CHECKING:
-    from acron.viewer.hud.instruments import Units
+    from acron.viewer.hud.instruments import UnitSystem
 
 _SOUNDING_M = (*range(500, 4000, 500), *range(4000, 16_000, 1000))
 
@@ -44,7 +44,7 @@ def sample(
     local_hour: float | None,
     position_m: tuple[float, float, float] | None,
     sounding: bool,
-    units: "Units",
+    units: "UnitSystem",
     as_json: bool,
 ) -> None:
     """Print the weather and its effects at one place and time.

@@ -50,7 +50,7 @@ def shot(
 
     SCENARIO is a bundled name, storm by default, or a TOML file.
     """
-    from acron.viewer.capture.pictures import encode_npz, encode_png
+    from acron.viewer.capture.image_files import encode_npz, encode_png
     from acron.viewer.capture.shot import take_shot
     from acron.viewer.display import open_headless
     from acron.viewer.gltf.model import load_model
@@ -59,7 +59,7 @@ def shot(
     model = load_model(scenery_path)
     announce_compiling()
     base = open_headless(size)
-    model_view = model.stand(base.render, scenario) if model else None
+    model_view = model.place(base.render, scenario) if model else None
     taken = take_shot(base, scenario, quality, local_hour, pose or model_view, fov_deg)
     if taken.raised_to_m is not None:
         click.echo(

@@ -10,17 +10,17 @@ from panda3d.core import ClockObject, PythonTask
 from acron.render.gpu.driver import is_software
 from acron.viewer.background import in_background
 from acron.viewer.display import open_window
+from acron.viewer.flight_log import FlightLog
 from acron.viewer.gltf.model import UserModel
-from acron.viewer.hud.display import Hud
+from acron.viewer.hud.hud import Hud
 from acron.viewer.hud.key_help import KeyHelp
 from acron.viewer.hud.toast import Toast
 from acron.viewer.input.actions import Actions
 from acron.viewer.input.controls import Controls
-from acron.viewer.input.keys import Keys
+from acron.viewer.input.keys import KeyBindings
 from acron.viewer.loading import start_loading, wait_for, warm_sampling
-from acron.viewer.log import Log
 from acron.viewer.session import Session
-from acron.viewer.sound.listener import Listener
+from acron.viewer.sound.listener import SoundListener
 from acron.viewer.view import Size
 from acron.world import Scenario, World
 
@@ -35,7 +35,7 @@ def run_viewer(
     quality: str | None,
     size: Size | None,
     log_path: Path | None,
-    keys: Keys,
+    keys: KeyBindings,
     model: UserModel | None,
     muted: bool,
     target_fps: float | None,
@@ -48,7 +48,7 @@ def run_viewer(
     loading = start_loading(lambda: World(scenario), sampled=False)
     for key in keys["quit"]:
         base.accept(key, base.userExit)
-    log = Log(log_path) if log_path else None
+    log = FlightLog(log_path) if log_path else None
     world = wait_for(base, loading)
     sampling = in_background("sampling", lambda: warm_sampling(world))
     session = Session(base, world, quality, model, Toast(base))
@@ -56,7 +56,7 @@ def run_viewer(
         base.ignore(key)
     if target_fps is None:
         target_fps = _SOFTWARE_FPS if is_software(base.win.gsg.driver_renderer) else _USUAL_FPS
-    session.stage.weather.target_fps = target_fps or None
+    session.scene.weather.target_fps = target_fps or None
     viewer = Viewer(base, session, keys, muted, log, sampling)
     try:
         while True:
@@ -72,29 +72,29 @@ class Viewer:
         self,
         base: ShowBase,
         session: Session,
-        keys: Keys,
+        keys: KeyBindings,
         muted: bool,
-        log: Log | None = None,
+        log: FlightLog | None = None,
         sampling: Future[None] | None = None,
     ) -> None:
         """Sound and the HUD wait for `sampling`, which may be compiling their kernels."""
         self._session, self._log, self._sampling = session, log, sampling
         self._controls = Controls(base, keys)
-        self._listener = Listener(muted)
-        self.hud = Hud(base, session, KeyHelp(self._controls.keys, self._controls.engraved))
+        self._listener = SoundListener(muted)
+        self.hud = Hud(base, session, KeyHelp(self._controls.keys, self._controls.key_label))
         self.actions = Actions(base, session, self._controls, self.hud, self._listener)
         self._controls.on_press, self._controls.on_close = self.actions.press, self.actions.quit
-        session.notice.say(self.hud.key_help.welcome(), seconds=10)
+        session.toast.say(self.hud.key_help.welcome(), seconds=10)
         base.task_mgr.add(self._update, "acron-viewer", sort=_BEFORE_THE_WEATHER)
 
     def _update(self, task: PythonTask) -> int:
         session, dt_s = self._session, min(_CLOCK.dt, _LONGEST_STEP_S)
-        session.follow_loading()
+        session.poll_loading()
         session.pilot.steer(self._controls, dt_s)
         session.place_camera()
         if not self._sampling or self._sampling.done():
             self._listener.update(dt_s, session.world, session.pilot)
             self.hud.show(_CLOCK.average_frame_rate)
         if self._log:
-            self._log.keep(session.world, session.pilot, _CLOCK.average_frame_rate)
+            self._log.write_if_due(session.world, session.pilot, _CLOCK.average_frame_rate)
         return task.DS_cont

@@ -1,8 +1,12 @@
 """Work that no frame should wait for."""
 
+import os
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import cache
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -20,3 +24,27 @@ def in_background(name: str, job: Callable[[], Result]) -> Future[Result]:
     # A daemon rather than a pool's thread: leaving must not wait for the compiler.
     threading.Thread(target=run, name=f"acron-{name}", daemon=True).start()
     return outcome
+
+
+@cache
+def start_precompiling() -> subprocess.Popen[bytes]:
+    """Once only. The process ends when it is done, or with this one."""
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+
+
+def _end_with_the_viewer() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_the_viewer, daemon=True).start()
+    from acron.render.warmup import compile_kernels
+
+    compile_kernels()

@@ -34,7 +34,7 @@ class DemoScene:
     ) -> None:
         world = as_world(scenario)
         self._base, self._threaded = base, threaded
-        self._open_on(world)
+        self._use_scenario_view(world)
         self._build(world, quality)
 
     def __enter__(self) -> Self:
@@ -46,7 +46,7 @@ class DemoScene:
     def set_world(self, world: World) -> None:
         """Show another world, from its scenario's camera."""
         same_land = world.scenario.terrain.land == self._terrain
-        self._open_on(world)
+        self._use_scenario_view(world)
         if same_land:
             self.weather.set_scenario(world)
         else:
@@ -90,7 +90,7 @@ class DemoScene:
 
     def converge(self, real_s: float = 0.0) -> None:
         """Unthreaded: draw from an empty history until the picture has settled."""
-        self._scenery.update(self.weather.world.snapshot, self._position_m, afresh=True)
+        self._scenery.update(self.weather.world.snapshot, self._position_m, force_redraw=True)
         self.weather.converge(real_s)
 
     def close(self) -> None:
@@ -122,7 +122,7 @@ class DemoScene:
         self._build(world, quality)
         self.weather.flashes, self.weather.target_fps, self.weather.debug_view = kept
 
-    def _open_on(self, world: World) -> None:
+    def _use_scenario_view(self, world: World) -> None:
         self._terrain = world.scenario.terrain.land
         camera = world.scenario.camera
         self.place_camera(camera.position_m, camera.bearing_deg, camera.pitch_deg, camera.fov_deg)

@@ -1,21 +1,27 @@
 """Opening a ShowBase: in a window, or with no display at all."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Literal
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import (
+    Filename,
     GraphicsOutput,
     GraphicsPipe,
     GraphicsPipeSelection,
     GraphicsWindow,
+    VirtualFileMountRamdisk,
+    VirtualFileSystem,
     WindowProperties,
     load_prc_file_data,
+    unload_prc_file,
 )
 
 from acron.core.errors import GraphicsError
 from acron.core.jit.kernels import WORKERS
 from acron.render.gpu.driver import check_driver, is_software
-from acron.viewer.configuration import configured
 from acron.viewer.view import Size
 
 # macOS gives GLSL 330 only to a core profile. Every system gets one, so that tests cover it.
@@ -32,7 +38,7 @@ notify-level-text error
 notify-level-ShowBase error
 """
 _QUIET = "notify-level-display fatal"  # where acron raises a clearer error
-_MODEST_SIZE = (960, 540) if WORKERS > 4 else (720, 405)  # a software driver draws on the CPU
+_SOFTWARE_SIZE = (960, 540) if WORKERS > 4 else (720, 405)  # a software driver draws on the CPU
 _SHARE_OF_SCREEN = 0.75
 _CENTRED = (-2, -2)
 _DRIVER_ADVICE = (
@@ -50,12 +56,21 @@ class _Base(ShowBase):
         """Open no audio device: the viewer opens one after its first frame, if it is to sound."""
 
 
+@contextmanager
+def prc_settings(*settings: str) -> Iterator[None]:
+    page = load_prc_file_data("acron temporary", "\n".join(settings))
+    try:
+        yield
+    finally:
+        unload_prc_file(page)
+
+
 def open_window(size: Size | None = None) -> ShowBase:
     """A ShowBase that draws into a window. With no size, it takes one that suits the driver."""
     pipe = _find_pipe("pandagl")
     if pipe is None:
         raise NoDisplayError("no display was found")
-    base = _open(pipe, "onscreen", size or _MODEST_SIZE)
+    base = _open(pipe, "onscreen", size or _SOFTWARE_SIZE)
     # Only an open window tells which driver it has.
     if size is None and not is_software(base.win.gsg.driver_renderer):
         _enlarge(base.win, pipe)
@@ -72,13 +87,13 @@ def open_headless(size: Size) -> ShowBase:
 
 def _enlarge(window: GraphicsOutput, pipe: GraphicsPipe) -> None:
     # By height alone: several screens side by side count as one wide display.
-    height = max(round(_SHARE_OF_SCREEN * pipe.display_height), _MODEST_SIZE[1])
-    width = min(height * 16 // 9, max(pipe.display_width, _MODEST_SIZE[0]))
+    height = max(round(_SHARE_OF_SCREEN * pipe.display_height), _SOFTWARE_SIZE[1])
+    width = min(height * 16 // 9, max(pipe.display_width, _SOFTWARE_SIZE[0]))
     assert isinstance(window, GraphicsWindow)
     window.request_properties(WindowProperties(size=(width, height), origin=_CENTRED))
 
 
-@configured(_QUIET)
+@prc_settings(_QUIET)
 def _find_pipe(*modules: str) -> GraphicsPipe | None:
     for module in modules:
         pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
@@ -94,7 +109,7 @@ def _open(
     base = _Base(windowType="none")
     base.windowType = window_type
     base.pipe = pipe
-    with configured(_QUIET):
+    with prc_settings(_QUIET):
         opened = base.open_default_window(pipe=pipe, size=size, requireWindow=False)
     if not opened:
         base.destroy()
@@ -103,3 +118,16 @@ def _open(
     base.disable_mouse()  # Panda3D's own trackball would move the camera
     base.pixel2d.set_scale(2 / size[0], 1, 2 / size[1])  # ShowBase waits for a window's event
     return base
+
+
+def memory_file(name: str, content: bytes) -> Filename:
+    file = _ram_disk() / name
+    VirtualFileSystem.get_global_ptr().write_file(file, content, False)
+    return file
+
+
+@cache
+def _ram_disk() -> Filename:
+    folder = Filename("/acron-memory")
+    VirtualFileSystem.get_global_ptr().mount(VirtualFileMountRamdisk(), folder, 0)
+    return folder

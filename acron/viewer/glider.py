@@ -28,7 +28,7 @@ _LONGEST_ADVANCE_S = 86_400.0
 _AIR_KEPT_S = 0.1  # a few metres of flight, so that quick frames need not each take a sample
 _VARIOMETER_LAG_S = 0.8
 _AVERAGER_LAG_S = 20.0  # about one circle
-_GUST_MEMORY_S = 1.5
+_GUST_CORRELATION_S = 1.5
 _GUST_MPS, _GUST_BANK_DEG = 3.0, 12.0  # standard deviations at a turbulence of 1
 
 
@@ -43,7 +43,7 @@ def stall_mps(bank_deg: float) -> float:
     return STALL_MPS / math.sqrt(math.cos(math.radians(bank_deg)))
 
 
-class _Air(NamedTuple):
+class _AirSample(NamedTuple):
     east_mps: float = 0.0
     north_mps: float = 0.0
     lift_mps: float = 0.0
@@ -54,8 +54,8 @@ class _Air(NamedTuple):
     def at(cls, world: World, position_m: Sequence[float]) -> Self:
         here = world.sample(position_m)
         density = physics.air_density(here.air_c, here.relative_humidity, here.pressure_hpa)
-        thinness = math.sqrt(STANDARD_DENSITY_KG_M3 / density)
-        return cls._make(map(float, (*here.wind_mps, here.turbulence, thinness)))
+        true_per_indicated = math.sqrt(STANDARD_DENSITY_KG_M3 / density)
+        return cls._make(map(float, (*here.wind_mps, here.turbulence, true_per_indicated)))
 
 
 class Glider:
@@ -76,7 +76,7 @@ class Glider:
         self._held_bank_deg = 0.0
         self._gusts = [0.0, 0.0]  # in lift and in bank, each of unit variance
         self._turbulence = 0.0
-        self._air, self._air_age_s = _Air(), math.inf
+        self._air, self._air_age_s = _AirSample(), math.inf
         self._key, self._draws = stream(world.scenario.site.seed, "glider"), 0
         self.move_to(*position_m)
 
@@ -90,7 +90,7 @@ class Glider:
         checked_number("dt_s", dt_s, 0.0, _LONGEST_ADVANCE_S)
         checked_number("airspeed_mps", airspeed_mps, -math.inf, math.inf)
         checked_number("bank_deg", bank_deg, -math.inf, math.inf)
-        bank_deg = _within(bank_deg, STEEPEST_BANK_DEG)
+        bank_deg = _clamp_abs(bank_deg, STEEPEST_BANK_DEG)
         steps = math.ceil(dt_s / _LONGEST_STEP_S)
         for _ in range(steps):
             if not self.landed:
@@ -98,16 +98,16 @@ class Glider:
 
     def _step(self, dt_s: float, bank_deg: float, airspeed_mps: float) -> None:
         if self._air_age_s >= _AIR_KEPT_S:
-            self._air, self._air_age_s = _Air.at(self.world, self.position_m), 0.0
+            self._air, self._air_age_s = _AirSample.at(self.world, self.position_m), 0.0
         self._air_age_s += dt_s
         east_mps, north_mps, lift_mps, turbulence, true_per_indicated = self._air
-        self._stir(dt_s, turbulence)
-        self._held_bank_deg += _within(bank_deg - self._held_bank_deg, _ROLL_DEG_PER_S * dt_s)
+        self._step_gusts(dt_s, turbulence)
+        self._held_bank_deg += _clamp_abs(bank_deg - self._held_bank_deg, _ROLL_DEG_PER_S * dt_s)
 
         # Speed is bought with height, and sold for it.
         wanted_mps = max(airspeed_mps, stall_mps(self._held_bank_deg))
-        gained_mps = _within(
-            (wanted_mps - self.airspeed_mps) * _eased(dt_s, _SPEED_LAG_S),
+        gained_mps = _clamp_abs(
+            (wanted_mps - self.airspeed_mps) * _lag_factor(dt_s, _SPEED_LAG_S),
             _STEEPEST_PATH * GRAVITY_MPS2 * dt_s / true_per_indicated,
         )
         indicated_mps = self.airspeed_mps + gained_mps / 2
@@ -119,8 +119,10 @@ class Glider:
         self.path_deg = math.degrees(path)
 
         climb_mps = lift_mps + _GUST_MPS * self._turbulence * self._gusts[0] - sinking_mps
-        self.variometer_mps += (climb_mps - self.variometer_mps) * _eased(dt_s, _VARIOMETER_LAG_S)
-        self.average_mps += (climb_mps - self.average_mps) * _eased(dt_s, _AVERAGER_LAG_S)
+        self.variometer_mps += (climb_mps - self.variometer_mps) * _lag_factor(
+            dt_s, _VARIOMETER_LAG_S
+        )
+        self.average_mps += (climb_mps - self.average_mps) * _lag_factor(dt_s, _AVERAGER_LAG_S)
 
         turn = GRAVITY_MPS2 * math.tan(math.radians(self.bank_deg)) / true_mps * dt_s
         course = math.radians(self.heading_deg) + turn / 2
@@ -133,17 +135,17 @@ class Glider:
             z_m + (climb_mps - dive_mps) * dt_s,
         )
 
-    def _stir(self, dt_s: float, turbulence: float) -> None:
+    def _step_gusts(self, dt_s: float, turbulence: float) -> None:
         """Gusts too fine for the weather to hold, as exact Ornstein-Uhlenbeck steps."""
         self._turbulence = turbulence
-        kept = 1.0 - _eased(dt_s, _GUST_MEMORY_S)
+        kept = 1.0 - _lag_factor(dt_s, _GUST_CORRELATION_S)
         for index, gust in enumerate(self._gusts):
             self._draws += 1
             kick = math.sqrt(1.0 - kept * kept) * normal(self._key, self._draws)
-            self._gusts[index] = _within(kept * gust + kick, 2.0)  # so no bank passes 90 degrees
+            self._gusts[index] = _clamp_abs(kept * gust + kick, 2.0)  # so no bank passes 90 degrees
 
     def move_to(self, x_m: float, y_m: float, z_m: float) -> None:
-        x_m, y_m = _within(x_m, RANGE_M), _within(y_m, RANGE_M)
+        x_m, y_m = _clamp_abs(x_m, RANGE_M), _clamp_abs(y_m, RANGE_M)
         ground_m = float(self.world.terrain.height_m(x_m, y_m))
         self.landed |= z_m <= ground_m + COCKPIT_HEIGHT_M
         if self.landed:
@@ -154,10 +156,10 @@ class Glider:
         self.above_ground_m = self.position_m[2] - ground_m
 
 
-def _within(value: float, limit: float) -> float:
+def _clamp_abs(value: float, limit: float) -> float:
     return min(max(value, -limit), limit)
 
 
-def _eased(dt_s: float, lag_s: float) -> float:
+def _lag_factor(dt_s: float, lag_s: float) -> float:
     """The share of the way that a first-order lag covers."""
     return -math.expm1(-dt_s / lag_s)

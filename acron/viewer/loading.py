@@ -12,8 +12,7 @@ from numba.extending import is_jitted
 
 from acron.core.jit.kernels import WORKERS
 from acron.render import warm_up
-from acron.viewer.background import in_background
-from acron.viewer.precompile import start_precompiling
+from acron.viewer.background import in_background, start_precompiling
 from acron.viewer.scenery import prepare_land, read_assets
 from acron.viewer.ui.panel import Panel
 from acron.world import World

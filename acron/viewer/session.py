@@ -19,10 +19,10 @@ from acron.viewer.loading import start_loading
 from acron.world import World, load_scenario
 
 
-class _Wish(NamedTuple):
+class _WorldRequest(NamedTuple):
     make: Callable[[], World]
     keeps_camera: bool
-    told: str  # when it has arrived
+    message: str  # when it has arrived
 
 
 class Session:
@@ -32,67 +32,69 @@ class Session:
         world: World,
         quality: str | None,
         model: UserModel | None,
-        notice: Toast,
+        toast: Toast,
     ) -> None:
-        self._base, self._model, self.notice = base, model, notice
-        self.world, self.director, self.pilot = (
+        self._base, self._model, self.toast = base, model, toast
+        self.world, self.weather_controls, self.pilot = (
             world,
             WeatherControls(world),
             self._new_pilot(world),
         )
-        self.stage = DemoScene(base, world, quality, threaded=True)
-        self._wish: _Wish | None = None
-        self._loading: tuple[_Wish, Future[World]] | None = None
+        self.scene = DemoScene(base, world, quality, threaded=True)
+        self._request: _WorldRequest | None = None
+        self._loading: tuple[_WorldRequest, Future[World]] | None = None
 
     @property
     def loading(self) -> bool:
-        return bool(self._wish or self._loading)
+        return bool(self._request or self._loading)
 
     def open_scenario(self, name: str) -> None:
-        self._wish = _Wish(lambda: World(load_scenario(name)), False, f"Scenario: {name}")
-        self.notice.say(f"Loading {name}", math.inf)
+        self._request = _WorldRequest(
+            lambda: World(load_scenario(name)), False, f"Scenario: {name}"
+        )
+        self.toast.say(f"Loading {name}", math.inf)
 
-    def replace_world(self, make: Callable[[], World], told: str) -> None:
+    def replace_world(self, make: Callable[[], World], message: str) -> None:
         """Call `make` on a thread, and then fly on in its world. A refusal becomes a notice."""
-        self._wish = _Wish(make, True, told)
-        self.notice.say("Making the weather", math.inf)
+        self._request = _WorldRequest(make, True, message)
+        self.toast.say("Making the weather", math.inf)
 
     def set_quality(self, quality: str) -> None:
-        self.stage.set_quality(quality)
+        self.scene.set_quality(quality)
         gc.collect()
 
-    def follow_loading(self) -> None:
+    def poll_loading(self) -> None:
         """One world loads at a time, however fast the keys are pressed. The last wish wins."""
         if self._loading and not self._loading[1].done():
             return
-        if self._wish:
-            self._loading, self._wish = (self._wish, start_loading(self._wish.make)), None
+        if self._request:
+            self._loading, self._request = (self._request, start_loading(self._request.make)), None
         elif self._loading:
-            (wish, loaded), self._loading = self._loading, None
+            (request, loaded), self._loading = self._loading, None
             try:
-                self._enter(loaded.result(), wish)
+                self._switch_world(loaded.result(), request)
             except InputError as error:
-                self.notice.say(str(error))
+                self.toast.say(str(error))
 
     def place_camera(self) -> None:
-        flight = self.pilot.flight
-        self.stage.place_camera(flight.position_m, flight.bearing_deg, flight.pitch_deg)
+        camera = self.pilot.camera
+        self.scene.place_camera(camera.position_m, camera.bearing_deg, camera.pitch_deg)
         self._base.camera.set_r(self.pilot.roll_deg)
-        self.stage.update_scenery()
+        self.scene.update_scenery()
 
-    def _enter(self, world: World, wish: _Wish) -> None:
-        self.stage.set_world(world)
-        self.world, self.director = world, WeatherControls(world)
-        if not wish.keeps_camera:
+    def _switch_world(self, world: World, request: _WorldRequest) -> None:
+        self.scene.set_world(world)
+        self.world, self.weather_controls = world, WeatherControls(world)
+        if not request.keeps_camera:
             self.pilot = self._new_pilot(world)
         else:
-            self.pilot.carry_into(world)
+            self.pilot.move_to_world(world)
             if self._model:
-                self._model.settle(world.scenario)
+                self._model.snap_to_ground(world.scenario)
         gc.collect()  # the last world holds large arrays in a cycle, and a cut hides the pause
-        self.notice.say(wish.told)
+        self.toast.say(request.message)
 
     def _new_pilot(self, world: World) -> Pilot:
         if self._model:
-            return Pilot(world, self._model.stand(self._base.render, world.scenario))
+            return Pilot(world, self._model.place(self._base.render, world.scenario))
         return Pilot(world, opening_pose(world.scenario))

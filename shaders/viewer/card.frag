@@ -11,5 +11,5 @@ in vec2 v_uv;
 out vec4 o_colour;
 
 void main() {
-    o_colour = vec4(tint.rgb, tint.a * rounded_cover(v_uv, size_px, radius_px));
+    o_colour = vec4(tint.rgb, tint.a * rounded_coverage(v_uv, size_px, radius_px));
 }

@@ -33,11 +33,11 @@ void main() {
     vec2 at = 2.0 * v_uv - 1.0;
     float reading = atan(at.y, -at.x) / mark_angle;
     vec3 side = readings.x > 0.0 ? LIFT : SINK;
-    float swept = clamp(reading, min(readings.x, 0.0), max(readings.x, 0.0));
+    float arc = clamp(reading, min(readings.x, 0.0), max(readings.x, 0.0));
     float whole = clamp(round(reading), -marks, marks);
     float halfway = clamp(floor(reading), -marks, marks - 1.0) + 0.5;
 
-    vec4 colour = over(tint, side, 0.85 * stroke(at, swept, 0.945, 0.945, 0.03));
+    vec4 colour = over(tint, side, 0.85 * stroke(at, arc, 0.945, 0.945, 0.03));
     colour = over(colour, vec3(1.0), stroke(at, whole, 0.79, 0.88, 0.012));
     colour = over(colour, vec3(0.7), stroke(at, halfway, 0.84, 0.88, 0.008));
     colour = over(colour, vec3(0.5, 0.95, 0.55), stroke(at, readings.y, 0.83, 0.83, 0.045));

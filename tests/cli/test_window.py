@@ -18,7 +18,7 @@ from PIL import Image
 
 from acron.forecast import forecast
 from acron.site import State
-from acron.viewer.editor.panel import ScenarioEditor
+from acron.viewer.editor.editor import ScenarioEditor
 from acron.viewer.input.weather_controls import WeatherControls
 from acron.world import World, load_scenario, load_world
 
@@ -29,7 +29,7 @@ pytestmark = pytest.mark.skipif(
 FIRST_START_S = 300  # every kernel may have to be compiled
 ANSWER_S = 60
 EXIT_S = 10
-EVERY_FRAME = {"acron.viewer.log._INTERVAL_S": 1e-9}  # so that a step waits for no timer
+EVERY_FRAME = {"acron.viewer.flight_log._INTERVAL_S": 1e-9}  # so that a step waits for no timer
 
 
 @pytest.fixture(scope="module")
@@ -204,18 +204,18 @@ def controls(base):
     """The panel's widgets by their labels, laid out as in any window up to 400 pixels high."""
     world = World(load_scenario("fair"))
     session = SimpleNamespace(
-        world=world, director=WeatherControls(world), notice=SimpleNamespace(say=0)
+        world=world, weather_controls=WeatherControls(world), toast=SimpleNamespace(say=0)
     )
-    designer, found = ScenarioEditor(base, session), {}
+    editor, found = ScenarioEditor(base, session), {}
     for _ in ("Sky", "Time and place"):
-        designer.show()
-        for row in filter(None, designer.form.rows):
+        editor.show()
+        for row in filter(None, editor.form.rows):
             for widget in row:  # a button has its own text, and a label names what follows it
                 text = getattr(widget, "text", None)
                 name, named = (text(), row[1]) if callable(text) else (text, widget)
                 found.setdefault(name, copy.copy(named))
         found["Time and place"].press()
-    designer.hide()
+    editor.hide()
     return found
 
 

@@ -18,7 +18,7 @@ from panda3d import core as p3d
 import acron
 from acron.cli import commands
 from acron.climate import listing, load_climate
-from acron.viewer.capture.camera_path import read_keys
+from acron.viewer.capture.camera_path import read_keyframes
 from acron.viewer.input.keys import load_keys
 from tests.docs.manual import CLONE
 
@@ -67,7 +67,7 @@ def run_toml(block, screen):
     path = Path(block.file_name or "block.toml")
     path.write_text(block.text, "utf-8")
     if path.name == "flight.toml":
-        assert len(read_keys(path)) == len(tomllib.loads(block.text)["keys"])
+        assert len(read_keyframes(path)) == len(tomllib.loads(block.text)["keys"])
     elif path.name == "keys.toml":
         assert load_keys(path) != load_keys(None)
     else:

@@ -79,7 +79,7 @@ def tiny_base(base, monkeypatch):
 class Untouched(Controls):
     """Controls with no window to listen to."""
 
-    engraved = str
+    key_label = str
 
     def __init__(self, _, keys):
         self.keys, self._held = keys, set()
@@ -130,7 +130,7 @@ def screen(tiny_base, monkeypatch):
             base.task_mgr.step()
 
     def fly_briefly(_, session, *arguments):
-        leaving.callback(session.stage.close)
+        leaving.callback(session.scene.close)
         make_viewer(base, session, *arguments)
         run()
         raise SystemExit(0)

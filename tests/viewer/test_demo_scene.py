@@ -6,7 +6,7 @@ from acron.core.errors import InputError
 from acron.screenshots import render_view
 from acron.viewer.capture.shot import take_shot
 from acron.viewer.demo_scene import DemoScene
-from acron.viewer.input.flight import EYE_HEIGHT_M
+from acron.viewer.input.free_camera import EYE_HEIGHT_M
 from acron.viewer.view import Pose
 
 
@@ -22,8 +22,8 @@ def belongings(base):
 @pytest.mark.parametrize("threaded", [False, True])
 def test_a_closed_stage_leaves_nothing_behind(base, threaded):
     before = belongings(base)
-    with DemoScene(base, "fair", "low", threaded) as stage:
-        stage.update_scenery()
+    with DemoScene(base, "fair", "low", threaded) as scene:
+        scene.update_scenery()
         base.task_mgr.step()
         assert belongings(base) != before
     assert belongings(base) == before
@@ -31,18 +31,18 @@ def test_a_closed_stage_leaves_nothing_behind(base, threaded):
 
 def test_a_new_world_brings_its_own_land_and_camera(base):
     flat = {"terrain.kind": "flat", "camera.position_m": "0,0,50", "camera.pitch_deg": -90}
-    with DemoScene(base, "fair", "low") as stage:
-        stage.set_world(World(load_scenario("fair", flat)))
-        stage.draw()
-        assert stage.weather.buffers()["depth_m"][180, 320] == pytest.approx(50, rel=0.01)
+    with DemoScene(base, "fair", "low") as scene:
+        scene.set_world(World(load_scenario("fair", flat)))
+        scene.draw()
+        assert scene.weather.buffers()["depth_m"][180, 320] == pytest.approx(50, rel=0.01)
 
 
 @pytest.mark.parametrize("height_m", [EYE_HEIGHT_M, 300, 29_000])
 def test_the_ground_is_within_the_lens_from_any_height(base, height_m):
-    with DemoScene(base, load_scenario("fair", {"terrain.kind": "flat"}), "low") as stage:
-        stage.place_camera((0, 0, height_m), 0, -90, 120)
-        stage.draw()
-        depth_m = stage.weather.buffers()["depth_m"]
+    with DemoScene(base, load_scenario("fair", {"terrain.kind": "flat"}), "low") as scene:
+        scene.place_camera((0, 0, height_m), 0, -90, 120)
+        scene.draw()
+        depth_m = scene.weather.buffers()["depth_m"]
     assert np.isfinite(depth_m).all()
     assert depth_m.min() == pytest.approx(height_m, rel=0.01)
 

@@ -14,13 +14,13 @@ from acron.world import Scenario, World
 
 _FLIGHT_FRAMES = 200
 _STOPS = (30, 100, 190)
-_RUN_UP_FRAMES = 30
+_WARM_UP_FRAMES = 30
 _FRAME_S = 1 / 30
-_ADAPTED_S = 10.0  # of real time a frame, so that the eye has adapted as in a still
+_EXPOSURE_STEP_S = 10.0  # of real time a frame, so that the eye has adapted as in a still
 _CLOUDY = 0.1  # of opacity
 
 
-class Reference(NamedTuple):
+class ReferencePicture(NamedTuple):
     picture: NDArray[np.uint8]
     cloudy: NDArray[np.bool_]
 
@@ -30,31 +30,31 @@ def flight_error(base: ShowBase, view: str, scenario: Scenario, quality: str) ->
     return flip_error(wanted, list(in_flight(base, view, scenario, quality)))
 
 
-def references(base: ShowBase, view: str, scenario: Scenario) -> Iterator[Reference]:
-    with DemoScene(base, World(scenario), "reference") as stage:
-        stage.weather.flashes = False
+def references(base: ShowBase, view: str, scenario: Scenario) -> Iterator[ReferencePicture]:
+    with DemoScene(base, World(scenario), "reference") as scene:
+        scene.weather.flashes = False
         for stop in _STOPS:
-            _go_to(stage, view, stop)
-            stage.converge()
-            picture = stage.weather.picture()
-            yield Reference(picture, stage.weather.buffers()["cloud_opacity"] > _CLOUDY)
+            _go_to(scene, view, stop)
+            scene.converge()
+            picture = scene.weather.picture()
+            yield ReferencePicture(picture, scene.weather.buffers()["cloud_opacity"] > _CLOUDY)
 
 
 def in_flight(
     base: ShowBase, view: str, scenario: Scenario, quality: str
 ) -> Iterator[NDArray[np.uint8]]:
     """The frames that a flight shows at the same places and times as the `references`."""
-    with DemoScene(base, World(scenario), quality) as stage:
-        stage.weather.flashes = False
+    with DemoScene(base, World(scenario), quality) as scene:
+        scene.weather.flashes = False
         for stop in _STOPS:
-            stage.weather.set_scenario(stage.weather.world)
-            for frame in range(stop - _RUN_UP_FRAMES, stop + 1):
-                _go_to(stage, view, frame)
-                stage.draw(_ADAPTED_S)
-            yield stage.weather.picture()
+            scene.weather.set_scenario(scene.weather.world)
+            for frame in range(stop - _WARM_UP_FRAMES, stop + 1):
+                _go_to(scene, view, frame)
+                scene.draw(_EXPOSURE_STEP_S)
+            yield scene.weather.picture()
 
 
-def flip_error(wanted: list[Reference], pictures: list[NDArray[np.uint8]]) -> float:
+def flip_error(wanted: list[ReferencePicture], pictures: list[NDArray[np.uint8]]) -> float:
     """The mean of NVIDIA's LDR-FLIP over the pixels that show cloud."""
     errors = [
         compare(picture, reference.picture).errors[reference.cloudy]
@@ -64,8 +64,8 @@ def flip_error(wanted: list[Reference], pictures: list[NDArray[np.uint8]]) -> fl
     return float(cloudy.mean()) if cloudy.size else 0.0
 
 
-def _go_to(stage: DemoScene, view: str, frame: int) -> None:
-    world = stage.weather.world
+def _go_to(scene: DemoScene, view: str, frame: int) -> None:
+    world = scene.weather.world
     world.step(frame * _FRAME_S - world.snapshot.site.sim_s)
     *position_m, bearing_deg, pitch_deg = pose_along(view, world, frame / _FLIGHT_FRAMES)
-    stage.place_camera(position_m, bearing_deg, pitch_deg, FOV_DEG)
+    scene.place_camera(position_m, bearing_deg, pitch_deg, FOV_DEG)

@@ -10,8 +10,8 @@ from direct.showbase.ShowBase import ShowBase
 from acron.viewer.bench.fidelity import flight_error
 from acron.viewer.bench.routes import FOV_DEG, pose_along
 from acron.viewer.bench.yardstick import YARDSTICK_SIZE, yardstick_ms
-from acron.viewer.configuration import configured
 from acron.viewer.demo_scene import DemoScene
+from acron.viewer.display import prc_settings
 from acron.world import Scenario, World
 
 # Whole frames of @takram/three-clouds 0.7.6 in yardsticks, at 640x360 on Mesa's llvmpipe.
@@ -41,18 +41,18 @@ class Timing:
 
 
 def time_view(
-    base: ShowBase, view: str, scenario: Scenario, quality: str, frames: int, judged: bool
+    base: ShowBase, view: str, scenario: Scenario, quality: str, frames: int, with_flip: bool
 ) -> Timing:
-    """Fly one of the routes in `frames` frames, between yardsticks. `judged` adds its error."""
+    """Fly one of the routes in `frames` frames, between yardsticks. `with_flip` adds its error."""
     world = World(scenario)
     # Without it a frame would count as done when it is queued, not when it is drawn.
-    with configured("gl-finish true", "sync-video false"):
+    with prc_settings("gl-finish true", "sync-video false"):
         before_ms = yardstick_ms(base)
-        with DemoScene(base, world, quality, threaded=True) as stage:
-            _fly(base, stage, view, np.zeros(_WARM_UP_FRAMES))
-            times_ms = _fly(base, stage, view, np.linspace(0, 1, frames))
-            _fly(base, stage, view, np.full(_WARM_UP_FRAMES, 0.25))
-            pass_ms = stage.weather.pass_times_ms(_FRAMES_A_PASS)
+        with DemoScene(base, world, quality, threaded=True) as scene:
+            _fly(base, scene, view, np.zeros(_WARM_UP_FRAMES))
+            times_ms = _fly(base, scene, view, np.linspace(0, 1, frames))
+            _fly(base, scene, view, np.full(_WARM_UP_FRAMES, 0.25))
+            pass_ms = scene.weather.pass_times_ms(_FRAMES_A_PASS)
         unit_ms = (before_ms + yardstick_ms(base)) / 2
 
     size = base.win.get_x_size(), base.win.get_y_size()
@@ -71,19 +71,19 @@ def time_view(
         yardstick_ms=unit_ms,
         median_yardsticks=median_ms / unit_ms,
         times_peer=peer * unit_ms / median_ms if peer else None,
-        flip_error=flight_error(base, view, scenario, quality) if judged else None,
+        flip_error=flight_error(base, view, scenario, quality) if with_flip else None,
         pass_ms=pass_ms,
     )
 
 
-def _fly(base: ShowBase, stage: DemoScene, view: str, stops: Iterable[float]) -> list[float]:
+def _fly(base: ShowBase, scene: DemoScene, view: str, stops: Iterable[float]) -> list[float]:
     """Draw a frame at each point of the route, and return the milliseconds that each took."""
     times_ms = []
     for progress in stops:
-        *position_m, bearing_deg, pitch_deg = pose_along(view, stage.weather.world, progress)
+        *position_m, bearing_deg, pitch_deg = pose_along(view, scene.weather.world, progress)
         start_s = time.perf_counter()
-        stage.place_camera(position_m, bearing_deg, pitch_deg, FOV_DEG)
-        stage.update_scenery()
+        scene.place_camera(position_m, bearing_deg, pitch_deg, FOV_DEG)
+        scene.update_scenery()
         base.task_mgr.step()
         times_ms.append(1000 * (time.perf_counter() - start_s))
     return times_ms

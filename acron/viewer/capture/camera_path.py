@@ -15,31 +15,31 @@ from acron.core.settings import Number, SettingsError, SettingsModel, Whole
 from acron.viewer.view import CEILING_M, FLOOR_M, FOV_RANGE_DEG, RANGE_M, Pose
 
 LONGEST_FILM_S = 3600.0
-MOST_KEYS = 1000
+MOST_KEYFRAMES = 1000
 _MOST_BYTES = 256 * 1024
 
-KeyCoordinate = Annotated[Number, Field(ge=-RANGE_M, le=RANGE_M)]
-KeyHeight = Annotated[Number, Field(ge=FLOOR_M, le=CEILING_M)]
+KeyframeCoordinate = Annotated[Number, Field(ge=-RANGE_M, le=RANGE_M)]
+KeyframeHeight = Annotated[Number, Field(ge=FLOOR_M, le=CEILING_M)]
 
 
-class Key(SettingsModel):
+class Keyframe(SettingsModel):
     """What is left out stays as it was at the key before."""
 
     at_s: Number = Field(ge=0, le=LONGEST_FILM_S)
-    position_m: tuple[KeyCoordinate, KeyCoordinate, KeyHeight] | None = None
+    position_m: tuple[KeyframeCoordinate, KeyframeCoordinate, KeyframeHeight] | None = None
     bearing_deg: Number | None = Field(default=None, ge=-360, le=360)
     pitch_deg: Number | None = Field(default=None, ge=-90, le=90)
     fov_deg: Number | None = Field(default=None, ge=FOV_RANGE_DEG[0], le=FOV_RANGE_DEG[1])
 
 
-class _File(SettingsModel):
+class _PathFile(SettingsModel):
     version: Whole = Field(default=1, ge=1, le=1)
-    keys: tuple[Key, ...] = ()
+    keys: tuple[Keyframe, ...] = ()
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
-        if not 1 <= len(self.keys) <= MOST_KEYS:
-            why = f"should list 1 to {MOST_KEYS} tables of [[keys]], not {len(self.keys)}"
+        if not 1 <= len(self.keys) <= MOST_KEYFRAMES:
+            why = f"should list 1 to {MOST_KEYFRAMES} tables of [[keys]], not {len(self.keys)}"
             raise SettingsError(("keys", why))
         for number, (before, key) in enumerate(itertools.pairwise(self.keys), 1):
             if key.at_s < before.at_s + 0.001:
@@ -48,10 +48,10 @@ class _File(SettingsModel):
         return self
 
 
-def read_keys(path: str | os.PathLike[str]) -> tuple[Key, ...]:
+def read_keyframes(path: str | os.PathLike[str]) -> tuple[Keyframe, ...]:
     table = read_table(Path(path), "camera path", _MOST_BYTES)
     try:
-        return _File(**table).keys
+        return _PathFile(**table).keys
     except SettingsError as error:
         lines = (f"{path}: {key}: {why}" for key, why in error.problems)
         raise InputError("\n".join(lines)) from None
@@ -60,7 +60,7 @@ def read_keys(path: str | os.PathLike[str]) -> tuple[Key, ...]:
 class CameraPath:
     """Monotone cubics (Fritsch and Butland): the camera glides, and never overshoots a key."""
 
-    def __init__(self, start: Pose, fov_deg: float, keys: Sequence[Key] = ()) -> None:
+    def __init__(self, start: Pose, fov_deg: float, keys: Sequence[Keyframe] = ()) -> None:
         rows = [[*start, fov_deg]]
         for key in keys:
             given = *(key.position_m or [None] * 3), key.bearing_deg, key.pitch_deg, key.fov_deg

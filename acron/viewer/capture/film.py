@@ -7,7 +7,7 @@ from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
 
 from acron.viewer.capture.camera_path import CameraPath
-from acron.viewer.capture.shot import above_ground
+from acron.viewer.capture.shot import at_least_eye_height
 from acron.viewer.demo_scene import DemoScene
 from acron.world import World
 
@@ -26,13 +26,13 @@ def film_frames(
     # The very steps of the whole film, so that the clock is rounded alike.
     for _ in range(frames.start):
         world.step(step_s)
-    with DemoScene(base, world, quality) as stage:
-        stage.weather.flashes = flashes
+    with DemoScene(base, world, quality) as scene:
+        scene.weather.flashes = flashes
         for frame in frames:
             time_s = frame / frames_per_s
             pose, fov_deg = path.at(time_s)
-            pose = above_ground(pose, world.terrain)
-            stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
-            stage.converge(time_s)
-            yield stage.weather.picture()
+            pose = at_least_eye_height(pose, world.terrain)
+            scene.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
+            scene.converge(time_s)
+            yield scene.weather.picture()
             world.step(step_s)

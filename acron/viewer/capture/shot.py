@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from acron.terrain import Terrain
 from acron.viewer.demo_scene import DemoScene
-from acron.viewer.input.flight import EYE_HEIGHT_M
+from acron.viewer.input.free_camera import EYE_HEIGHT_M
 from acron.viewer.view import Pose
 from acron.world import Scenario, World
 
@@ -26,16 +26,16 @@ def opening_pose(scenario: Scenario) -> Pose:
     return Pose(*camera.position_m, camera.bearing_deg, camera.pitch_deg)
 
 
-def above_ground(pose: Pose, terrain: Terrain) -> Pose:
+def at_least_eye_height(pose: Pose, terrain: Terrain) -> Pose:
     """Raised, if need be, to the height of an eye."""
     lowest_m = float(terrain.height_m(pose.x_m, pose.y_m)) + EYE_HEIGHT_M
     return pose._replace(z_m=max(pose.z_m, lowest_m))
 
 
-def unburied(pose: Pose, terrain: Terrain) -> Pose:
+def raised_if_underground(pose: Pose, terrain: Terrain) -> Pose:
     """As it is, however low, unless it is under the ground."""
     buried = pose.z_m <= terrain.height_m(pose.x_m, pose.y_m)
-    return above_ground(pose, terrain) if buried else pose
+    return at_least_eye_height(pose, terrain) if buried else pose
 
 
 def take_shot(
@@ -52,10 +52,10 @@ def take_shot(
         world.step_to(local_hour)
 
     asked = pose or opening_pose(scenario)
-    pose = unburied(asked, world.terrain)
+    pose = raised_if_underground(asked, world.terrain)
     raised_to_m = None if pose == asked else pose.z_m
 
-    with DemoScene(base, world, quality) as stage:
-        stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
-        stage.converge()
-        return Shot(stage.weather.picture(), stage.weather.buffers(), raised_to_m)
+    with DemoScene(base, world, quality) as scene:
+        scene.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
+        scene.converge()
+        return Shot(scene.weather.picture(), scene.weather.buffers(), raised_to_m)

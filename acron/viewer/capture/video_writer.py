@@ -15,7 +15,7 @@ from PIL import Image
 
 from acron.core.errors import AcronError, InputError
 from acron.core.files import write_atomically, write_together
-from acron.viewer.capture.pictures import encode_png
+from acron.viewer.capture.image_files import encode_png
 from acron.viewer.view import Size
 
 Frames = Iterable[NDArray[np.uint8]]
@@ -96,7 +96,7 @@ class VideoWriter:
             command = [self._ffmpeg, *arguments.split(), str(draft)]
             # imageio-ffmpeg's own writer ignores ffmpeg's exit status.
             ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
-            _feed(ffmpeg, pictures)
+            _pipe_frames(ffmpeg, pictures)
             if ffmpeg.returncode:
                 log.seek(0)
                 why = log.read().decode(errors="replace").strip()
@@ -105,7 +105,7 @@ class VideoWriter:
                 write_together({self._path: iter(partial(video.read, 1 << 20), b"")})
 
 
-def _feed(ffmpeg: subprocess.Popen[bytes], pictures: Frames) -> None:
+def _pipe_frames(ffmpeg: subprocess.Popen[bytes], pictures: Frames) -> None:
     """Until the pictures end or ffmpeg does."""
     assert ffmpeg.stdin
     try:

@@ -14,7 +14,7 @@ from acron.viewer.hud.readout import compass, distance
 from acron.viewer.input.weather_controls import CLOCK_SPEEDS
 from acron.viewer.session import Session
 from acron.viewer.ui.form import FormRow
-from acron.viewer.ui.widgets import Button, Field, Label
+from acron.viewer.ui.widgets import Button, Label, TextField
 from acron.world import Scenario, bundled_scenarios
 
 _SHARES = [percent / 100 for percent in range(0, 101, 5)]
@@ -37,7 +37,7 @@ class Pages:
     def __init__(self, session: Session, draft: Draft) -> None:
         self._session, self._draft = session, draft
         self._asking_metar_for: Scenario | None = None  # it lapses when the plan changes
-        self.metar = Field("", self._open_metar, share=0.78)
+        self.metar = TextField("", self._open_metar, share=0.78)
         self.by_name: dict[str, Callable[[], list[FormRow]]] = {
             "Sky": self._sky,
             "Time and place": self._time_and_place,
@@ -62,7 +62,7 @@ class Pages:
         rain = slider(
             "Rain",
             _RAIN_MM_H,
-            lambda: _or(session.director.manual_rain_mm_h, _AS_PLANNED),
+            lambda: _or(session.weather_controls.manual_rain_mm_h, _AS_PLANNED),
             lambda mm_h: "as planned" if mm_h == _AS_PLANNED else f"{mm_h:g} mm/h",
             self._set_rain,
             self._set_rain,
@@ -200,7 +200,7 @@ class Pages:
             buttons("Source", _SOURCES, self._choose_source, lambda: source),
             *details[source],
             buttons(
-                "Quality", _QUALITIES, session.set_quality, lambda: session.stage.weather.quality
+                "Quality", _QUALITIES, session.set_quality, lambda: session.scene.weather.quality
             ),
         ]
 
@@ -208,7 +208,7 @@ class Pages:
         return lambda value: self._draft.change({key: value})
 
     def _set_rain(self, rain_mm_h: float) -> None:
-        self._session.director.set_rain(None if rain_mm_h == _AS_PLANNED else rain_mm_h)
+        self._session.weather_controls.set_rain(None if rain_mm_h == _AS_PLANNED else rain_mm_h)
 
     @property
     def _now(self) -> datetime.datetime:
@@ -225,8 +225,8 @@ class Pages:
         self._session.world.set_time(minutes / 60)
 
     def _set_clock(self, speed: float) -> None:
-        director = self._session.director
-        director.set_clock(speed or director.clock_speed, paused=not speed)
+        weather_controls = self._session.weather_controls
+        weather_controls.set_clock(speed or weather_controls.clock_speed, paused=not speed)
 
     def _set_warmth(self, high_c: float) -> None:
         """The night and the dew point move with it."""

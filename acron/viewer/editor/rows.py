@@ -19,7 +19,7 @@ def slider(
     name: str,
     stops: Sequence[float],
     value: Callable[[], float],
-    spell: Callable[[float], str],
+    format_value: Callable[[float], str],
     choose: Callable[[float], object],
     preview: Callable[[float], object] | None = None,
 ) -> FormRow:
@@ -33,7 +33,7 @@ def slider(
         return lambda at: take(stops[at])
 
     shown = at_stop(preview) if preview else None
-    return label(name), Slider(len(stops), step, at_stop(spell), at_stop(choose), shown)
+    return label(name), Slider(len(stops), step, at_stop(format_value), at_stop(choose), shown)
 
 
 def buttons(

@@ -14,11 +14,11 @@ from acron.core.arrays import Floats
 from acron.core.errors import InputError
 from acron.core.files import read_limited
 
-Table = dict[str, Any]
+JsonObject = dict[str, Any]
 
 MAX_FILE_BYTES = 512 * 2**20  # and as much again in the buffers that it names
 MOST_VERTICES = 50_000_000
-_HONOURED = (
+_SUPPORTED_EXTENSIONS = (
     "EXT_mesh_gpu_instancing",
     "EXT_texture_webp",
     "KHR_materials_emissive_strength",
@@ -33,23 +33,23 @@ _COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4
 _COMPONENT_COUNTS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
-def extension(table: Table, name: str) -> Table:
-    found: Table = table.get("extensions", {}).get(name, {})
+def extension(table: JsonObject, name: str) -> JsonObject:
+    found: JsonObject = table.get("extensions", {}).get(name, {})
     return found
 
 
-class Document:
+class GltfDocument:
     def __init__(self, content: bytes, folder: Path) -> None:
         self._folder = folder
         self._buffers: dict[int, memoryview] = {}
         self._glb_buffer = memoryview(b"")
         text = self._split_glb(content) if content.startswith(b"glTF") else content
-        self.root: Table = json.loads(text, parse_float=_number)
+        self.root: JsonObject = json.loads(text, parse_float=_number)
         self.required = self.root.get("extensionsRequired", ())
         self._check()
 
-    def item(self, kind: str, number: int) -> Table:
-        listed: list[Table] = self.root.get(kind, [])
+    def item(self, kind: str, number: int) -> JsonObject:
+        listed: list[JsonObject] = self.root.get(kind, [])
         if not 0 <= number < len(listed):
             raise InputError(f"refers to {kind}[{number}], which it does not have")
         return listed[number]
@@ -85,7 +85,7 @@ class Document:
             rows = np.maximum(rows / float(np.iinfo(rows.dtype).max), -1.0)
         return np.array(rows, np.float64)
 
-    def _rows(self, table: Table, component_type: int, shape: tuple[int, int]) -> NDArray[Any]:
+    def _rows(self, table: JsonObject, component_type: int, shape: tuple[int, int]) -> NDArray[Any]:
         dtype, number = np.dtype(_COMPONENT_TYPES[component_type]), table["bufferView"]
         row_bytes = shape[1] * dtype.itemsize
         stride = self.item("bufferViews", number).get("byteStride") or row_bytes
@@ -114,7 +114,7 @@ class Document:
     def _check(self) -> None:
         asset = self.root.get("asset", {})
         _check_version(asset.get("minVersion") or str(asset.get("version", 2)).partition(".")[0])
-        if unknown := [name for name in self.required if name not in _HONOURED]:
+        if unknown := [name for name in self.required if name not in _SUPPORTED_EXTENSIONS]:
             raise InputError(
                 f"requires {', '.join(unknown):.300}, which acron does not support; "
                 "export it without compression, lights or special materials"

@@ -20,7 +20,7 @@ from PIL import Image, JpegImagePlugin, PngImagePlugin, WebPImagePlugin
 from acron.core.arrays import Floats
 from acron.core.checks import finite_array
 from acron.core.errors import InputError
-from acron.viewer.gltf.document import Document, Table, extension
+from acron.viewer.gltf.document import GltfDocument, JsonObject, extension
 
 MOST_TEXELS = 2**29  # of all pictures: eight of 8192 pixels a side
 _WHITE = -1  # stands for a picture's number where a material has none
@@ -53,10 +53,10 @@ class Material(NamedTuple):
     mappings: list[TextureMapping]
 
 
-class Materials:
+class MaterialCache:
     """Each material and picture is read once, and only if the scene uses it."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: GltfDocument) -> None:
         self._document, self._texels = document, 0
         self._materials: dict[int | None, Material] = {}
         self._textures = {_WHITE: _as_texture(Image.new("RGB", (1, 1), "white"))}
@@ -67,7 +67,7 @@ class Materials:
             self._materials[number] = self._read(table)
         return self._materials[number]
 
-    def _read(self, table: Table) -> Material:
+    def _read(self, table: JsonObject) -> Material:
         extensions = table.get("extensions", ())
         pbr = table.get("pbrMetallicRoughness", {})
         base, base_texture = pbr.get("baseColorFactor", (1, 1, 1, 1)), pbr.get("baseColorTexture")
@@ -121,7 +121,7 @@ class Materials:
             holder.set_attrib(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
         return Material(holder.get_state(), mappings)
 
-    def _sampler_input(self, name: str, use: Table | None) -> ShaderInput:
+    def _sampler_input(self, name: str, use: JsonObject | None) -> ShaderInput:
         texture = self._document.item("textures", use["index"]) if use else {}
         source = (extension(texture, "EXT_texture_webp") | texture).get("source", _WHITE)
         if source not in self._textures:
@@ -163,7 +163,7 @@ def _as_texture(picture: Image.Image) -> Texture:
     return texture
 
 
-def _mapping(uv_name: str, use: Table) -> TextureMapping:
+def _mapping(uv_name: str, use: JsonObject) -> TextureMapping:
     transform = extension(use, "KHR_texture_transform")
     cos, sin = math.cos(transform.get("rotation", 0)), math.sin(transform.get("rotation", 0))
     matrix = np.array([[cos, sin], [-sin, cos]]) * transform.get("scale", (1, 1))

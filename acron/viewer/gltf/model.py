@@ -8,7 +8,7 @@ from panda3d.core import NodePath
 from acron.core.errors import InputError
 from acron.render.gpu.programs import load_shader, publish_includes
 from acron.viewer.gltf import read_gltf
-from acron.viewer.input.flight import EYE_HEIGHT_M
+from acron.viewer.input.free_camera import EYE_HEIGHT_M
 from acron.viewer.view import Pose
 from acron.world import Scenario
 
@@ -34,13 +34,13 @@ class UserModel:
         publish_includes()
         self._root.set_shader(load_shader("viewer", "model", "model"))
 
-    def stand(self, scene: NodePath, scenario: Scenario) -> Pose:
+    def place(self, scene: NodePath, scenario: Scenario) -> Pose:
         """Put it on the ground, and return a view of it along the scenario's bearing."""
         camera, terrain = scenario.camera, scenario.terrain.land
         x_m, y_m, _ = camera.position_m
         self._root.reparent_to(scene)
         self._root.set_pos(x_m, y_m, 0.0)
-        self.settle(scenario)
+        self.snap_to_ground(scenario)
 
         half_fov = math.radians(camera.fov_deg) / 2
         back_m = max(0.9 * self._size_m.length() / math.tan(half_fov), _NEAREST_M)
@@ -52,7 +52,7 @@ class UserModel:
         pitch = math.atan2(middle_m - z_m, back_m) + 0.4 * half_fov
         return Pose(x_m, y_m, z_m, camera.bearing_deg, math.degrees(pitch))
 
-    def settle(self, scenario: Scenario) -> None:
+    def snap_to_ground(self, scenario: Scenario) -> None:
         """Follow the ground up or down."""
         self._root.set_z(float(scenario.terrain.land.height_m(*self._root.get_pos().xy)))
 

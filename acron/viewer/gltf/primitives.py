@@ -22,7 +22,7 @@ from panda3d.core import (
 
 from acron.core.arrays import Floats
 from acron.core.errors import InputError
-from acron.viewer.gltf.document import Document, Table
+from acron.viewer.gltf.document import GltfDocument, JsonObject
 from acron.viewer.gltf.materials import TextureMapping
 
 _POINTS, _LINES, _LINE_LOOP, _LINE_STRIP, _TRIANGLES, _TRIANGLE_STRIP, _TRIANGLE_FAN = range(7)
@@ -30,7 +30,7 @@ _KINDS = {1: GeomPoints, 2: GeomLines, 3: GeomTriangles}
 _CONTENTS: dict[str, Any] = {"vertex": Geom.C_point, "normal": Geom.C_normal}
 
 
-class Placing(NamedTuple):
+class MeshTransform(NamedTuple):
     """Where a node puts its mesh. The matrices lead to the scene's space."""
 
     copies: Floats  # a matrix for each instance
@@ -43,8 +43,11 @@ class BakedPrimitive(NamedTuple):
     corners: NDArray[np.uint32]  # a row for each point, line or triangle
 
 
-def shape_of(
-    document: Document, primitive: Table, placing: Placing, mappings: Sequence[TextureMapping]
+def bake_primitive(
+    document: GltfDocument,
+    primitive: JsonObject,
+    transform: MeshTransform,
+    mappings: Sequence[TextureMapping],
 ) -> BakedPrimitive:
     attributes = primitive["attributes"]
     used, indices = _used_vertices(document, primitive)
@@ -52,7 +55,7 @@ def shape_of(
     def morphed(name: str) -> Floats:
         values = document.values(attributes[name], used)
         for weight, target in zip(
-            placing.morph_weights, primitive.get("targets", ()), strict=False
+            transform.morph_weights, primitive.get("targets", ()), strict=False
         ):
             if weight and name in target:
                 change = document.values(target[name], used)
@@ -61,9 +64,9 @@ def shape_of(
 
     corners = _corners(indices, primitive.get("mode", _TRIANGLES))
     positions = morphed("POSITION")
-    matrices = placing.copies[:, None]
-    if placing.joints is not None and "JOINTS_0" in attributes:
-        matrices = _skinned(document, attributes, used, placing.joints)[None]
+    matrices = transform.copies[:, None]
+    if transform.joints is not None and "JOINTS_0" in attributes:
+        matrices = _skin_matrices(document, attributes, used, transform.joints)[None]
     linear = matrices[..., :3, :3]
     columns = {"vertex": (linear @ positions[..., None])[..., 0] + matrices[..., :3, 3]}
 
@@ -90,7 +93,7 @@ def shape_of(
 
 
 def _used_vertices(
-    document: Document, primitive: Table
+    document: GltfDocument, primitive: JsonObject
 ) -> tuple[NDArray[Any] | slice, NDArray[np.uint32]]:
     """Which vertices it draws, and its indices among those. Many may share one long accessor."""
     vertices = document.item("accessors", primitive["attributes"]["POSITION"])["count"]
@@ -122,8 +125,8 @@ def _corners(indices: NDArray[np.uint32], mode: int) -> NDArray[np.uint32]:
     return triangles
 
 
-def _skinned(
-    document: Document, attributes: Table, used: NDArray[Any] | slice, joints: Floats
+def _skin_matrices(
+    document: GltfDocument, attributes: JsonObject, used: NDArray[Any] | slice, joints: Floats
 ) -> Floats:
     """A matrix for each vertex."""
     blended: Any = 0.0
@@ -135,20 +138,20 @@ def _skinned(
     return np.asarray(blended / blended[:, 3:, 3:].clip(1e-9))  # rounded weights miss a sum of 1
 
 
-def geom_of(shape: BakedPrimitive, origin_m: Floats) -> Geom:
-    layout = tuple((name, column.shape[-1]) for name, column in shape.columns.items())
-    rows = np.empty(shape.columns["vertex"].shape[:2], [(name, "f4", n) for name, n in layout])
-    for name, column in shape.columns.items():
+def make_geom(baked: BakedPrimitive, origin_m: Floats) -> Geom:
+    layout = tuple((name, column.shape[-1]) for name, column in baked.columns.items())
+    rows = np.empty(baked.columns["vertex"].shape[:2], [(name, "f4", n) for name, n in layout])
+    for name, column in baked.columns.items():
         rows[name] = column - origin_m if name == "vertex" else column
     if not np.isfinite(rows["vertex"]).all():  # Panda3D would leave it out of the bounds
         raise InputError("its vertices should be finite, without NaN or infinity")
     rows["normal"] = np.nan_to_num(rows["normal"])
     data = GeomVertexData("primitive", _format(layout), Geom.UH_static)
     data.modify_array_handle(0).copy_data_from(rows.reshape(-1).view(np.uint8))
-    primitive = _KINDS[shape.corners.shape[1]](Geom.UH_static)
+    primitive = _KINDS[baked.corners.shape[1]](Geom.UH_static)
     primitive.set_index_type(Geom.NT_uint32)
     primitive.modify_vertices().modify_handle().copy_data_from(
-        np.ravel(shape.corners).view(np.uint8)
+        np.ravel(baked.corners).view(np.uint8)
     )
     geom = Geom(data)
     geom.add_primitive(primitive)

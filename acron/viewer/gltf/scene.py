@@ -11,12 +11,18 @@ from acron.core.arrays import Floats
 from acron.core.checks import finite_array
 from acron.core.errors import InputError
 from acron.core.files import read_limited
-from acron.viewer.gltf.document import MAX_FILE_BYTES, MOST_VERTICES, Document, Table, extension
-from acron.viewer.gltf.materials import Materials
-from acron.viewer.gltf.primitives import Placing, geom_of, shape_of
+from acron.viewer.gltf.document import (
+    MAX_FILE_BYTES,
+    MOST_VERTICES,
+    GltfDocument,
+    JsonObject,
+    extension,
+)
+from acron.viewer.gltf.materials import MaterialCache
+from acron.viewer.gltf.primitives import MeshTransform, bake_primitive, make_geom
 
 _Z_UP_FROM_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
-_AT_REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+_IDENTITY_TRS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 _INDICES_PER_VERTEX = 6  # in a closed mesh
 
 
@@ -25,7 +31,7 @@ def read_gltf(path: Path) -> NodePath:
     content = read_limited(path, "model", MAX_FILE_BYTES)
     try:
         with np.errstate(all="ignore"):  # what overflows is refused as not finite
-            return _scene(Document(content, path.parent))
+            return _scene(GltfDocument(content, path.parent))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (json.JSONDecodeError, UnicodeDecodeError, struct.error) as error:
@@ -36,35 +42,35 @@ def read_gltf(path: Path) -> NodePath:
         raise InputError(f"{path}: not a glTF 2 model that can be shown: {why:.300}") from None
 
 
-def _scene(document: Document) -> NodePath:
+def _scene(document: GltfDocument) -> NodePath:
     if not document.root.get("scenes"):
         raise InputError("has no scene to show")
     scene = document.item("scenes", document.root.get("scene", 0))
-    matrices, shown = _placed_nodes(document, scene.get("nodes", []))
+    matrices, shown = _node_matrices(document, scene.get("nodes", []))
     nodes = {number: document.item("nodes", number) for number in shown}
     nodes = {number: node for number, node in nodes.items() if "mesh" in node}
-    if sum(_vertices_of(document, node) for node in nodes.values()) > MOST_VERTICES:
+    if sum(_vertex_count(document, node) for node in nodes.values()) > MOST_VERTICES:
         raise InputError(f"a model has at most {MOST_VERTICES:,} vertices, counting every copy")
 
-    root, materials, origin_m = NodePath("scene"), Materials(document), None
+    root, materials, origin_m = NodePath("scene"), MaterialCache(document), None
     for number, node in nodes.items():
         weights = (document.item("meshes", node["mesh"]) | node).get("weights", ())
         copies = matrices[number] @ _instances(document, node)
-        placing = Placing(copies, _joints(document, node, matrices), weights)
+        transform = MeshTransform(copies, _joints(document, node, matrices), weights)
         for primitive in _primitives(document, node):
             material = materials.get(primitive.get("material"))
-            shape = shape_of(document, primitive, placing, material.mappings)
-            if not len(shape.corners):
+            baked = bake_primitive(document, primitive, transform, material.mappings)
+            if not len(baked.corners):
                 continue
             if origin_m is None:  # a surveyed model lies too far from its own 0 for float32
-                origin_m = shape.columns["vertex"][0, 0]
+                origin_m = baked.columns["vertex"][0, 0]
             part = GeomNode(str(node.get("name", number)).encode(errors="replace").decode())
-            part.add_geom(geom_of(shape, origin_m), material.state)
+            part.add_geom(make_geom(baked, origin_m), material.state)
             root.attach_new_node(part)
     return root
 
 
-def _placed_nodes(document: Document, roots: list[int]) -> tuple[dict[int, Floats], list[int]]:
+def _node_matrices(document: GltfDocument, roots: list[int]) -> tuple[dict[int, Floats], list[int]]:
     """The matrix of every node, since a joint may be outside the scene, and those that show."""
     nodes = document.root.get("nodes", ())
     children = [child for node in nodes for child in node.get("children", ())]
@@ -85,14 +91,17 @@ def _placed_nodes(document: Document, roots: list[int]) -> tuple[dict[int, Float
     return matrices, shown
 
 
-def _matrix(node: Table) -> Floats:
+def _matrix(node: JsonObject) -> Floats:
     if "matrix" in node:
         return finite_array(node["matrix"], "a node's matrix").reshape(4, 4).T
-    parts = (finite_array([node.get(key, _AT_REST[key])], f"a node's {key}") for key in _AT_REST)
-    return np.asarray(_composed(*parts)[0])
+    parts = (
+        finite_array([node.get(key, _IDENTITY_TRS[key])], f"a node's {key}")
+        for key in _IDENTITY_TRS
+    )
+    return np.asarray(_compose_trs(*parts)[0])
 
 
-def _composed(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
+def _compose_trs(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
     """A matrix for each row. One row stands for all."""
     x, y, z, w = (rotations / np.linalg.norm(rotations, axis=1, keepdims=True).clip(1e-30)).T
     skew = np.array([[0 * x, -z, y], [z, 0 * x, -x], [-y, x, 0 * x]]).transpose(2, 0, 1)
@@ -102,23 +111,23 @@ def _composed(translations: Floats, rotations: Floats, scales: Floats) -> Floats
     return matrices
 
 
-def _instancing(node: Table) -> dict[str, int]:
+def _instancing(node: JsonObject) -> dict[str, int]:
     return dict(extension(node, "EXT_mesh_gpu_instancing").get("attributes", {}))
 
 
-def _instances(document: Document, node: Table) -> Floats:
+def _instances(document: GltfDocument, node: JsonObject) -> Floats:
     accessors = _instancing(node)
-    return _composed(
+    return _compose_trs(
         *(
             document.values(accessors[key.upper()])
             if key.upper() in accessors
             else np.array([rest])
-            for key, rest in _AT_REST.items()
+            for key, rest in _IDENTITY_TRS.items()
         )
     )
 
 
-def _joints(document: Document, node: Table, matrices: dict[int, Floats]) -> Floats | None:
+def _joints(document: GltfDocument, node: JsonObject, matrices: dict[int, Floats]) -> Floats | None:
     if "skin" not in node:
         return None
     skin = document.item("skins", node["skin"])
@@ -129,12 +138,12 @@ def _joints(document: Document, node: Table, matrices: dict[int, Floats]) -> Flo
     return joints @ inverse_binds.reshape(-1, 4, 4).transpose(0, 2, 1)
 
 
-def _primitives(document: Document, node: Table) -> list[Table]:
+def _primitives(document: GltfDocument, node: JsonObject) -> list[JsonObject]:
     primitives = document.item("meshes", node["mesh"])["primitives"]
     return [primitive for primitive in primitives if "POSITION" in primitive["attributes"]]
 
 
-def _vertices_of(document: Document, node: Table) -> int:
+def _vertex_count(document: GltfDocument, node: JsonObject) -> int:
     """What its mesh will cost, from the JSON alone."""
 
     def length(accessor: int) -> int:

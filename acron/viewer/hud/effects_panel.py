@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from direct.showbase.ShowBase import ShowBase
 
-from acron.viewer.hud.instruments import FOOTNOTE, Units, sections
+from acron.viewer.hud.instruments import FOOTNOTE, UnitSystem, sections
 from acron.viewer.ui.panel import Panel
 from acron.viewer.view import Rows
 from acron.world import World
 
-_NEXT_UNITS: dict[Units | None, Units | None] = {
+_NEXT_UNITS: dict[UnitSystem | None, UnitSystem | None] = {
     None: "metric",
     "metric": "aviation",
     "aviation": None,
 }
-_CHIEF_WEATHER = ("Altitude", "Air", "Pressure", "Wind", "Wind from", "Visibility")
+_MAIN_WEATHER_ROWS = ("Altitude", "Air", "Pressure", "Wind", "Wind from", "Visibility")
 _SHARE_OF_HEIGHT = 0.7
 
 
@@ -22,7 +22,7 @@ class EffectsPanel:
     def __init__(self, base: ShowBase, page_key: str) -> None:
         self._card = Panel(base, (0, 0), least_width_em=16)
         self._page_key, self._page = page_key, 0
-        self.units: Units | None = None  # None while hidden
+        self.units: UnitSystem | None = None  # None while hidden
 
     def cycle(self) -> None:
         """From hidden to metric, to aviation units, and back to hidden."""
@@ -39,19 +39,19 @@ class EffectsPanel:
         assert self.units
         here = world.sample(camera_m)
         readings = sections(here, world.effects(here), self.units)
-        readings["Weather"] = [row for row in readings["Weather"] if row[0] in _CHIEF_WEATHER]
+        readings["Weather"] = [row for row in readings["Weather"] if row[0] in _MAIN_WEATHER_ROWS]
         blocks = [
             [(heading.upper(), ""), *((f"   {label}", value) for label, value in rows)]
             for heading, rows in readings.items()
         ]
-        pages = _paged(blocks, int(_SHARE_OF_HEIGHT * self._card.rows_that_fit()))
+        pages = _paginate(blocks, int(_SHARE_OF_HEIGHT * self._card.rows_that_fit()))
         self._page %= len(pages)
         footer = FOOTNOTE, f"{self._page_key}: page {self._page + 1} of {len(pages)}"
         title = f"{world.snapshot.local_time:%H:%M}   {self.units} units"
         self._card.show(title, [*pages[self._page], footer])
 
 
-def _paged(blocks: list[Rows], most_rows: int) -> list[Rows]:
+def _paginate(blocks: list[Rows], most_rows: int) -> list[Rows]:
     """Each block goes whole onto the first page that has room for it."""
     pages: list[Rows] = []
     for block in blocks:

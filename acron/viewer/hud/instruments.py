@@ -13,7 +13,7 @@ from acron.physics.wind import from_deg
 from acron.terrain import LandCover
 from acron.viewer.view import Rows
 
-Units = Literal["metric", "aviation"]
+UnitSystem = Literal["metric", "aviation"]
 Readings = dict[str, Any]
 
 
@@ -27,15 +27,15 @@ class _Unit:
         return f"{value * self.per_si:z,.{self.digits}f}{self.symbol}"
 
 
-class _Scale(NamedTuple):
+class _Formats(NamedTuple):
     """How a kind of quantity is written in each system."""
 
     metric: Callable[[Any], str]
     aviation: Callable[[Any], str]
 
 
-def _in_both(write: Callable[[Any], str]) -> _Scale:
-    return _Scale(write, write)
+def _in_both(write: Callable[[Any], str]) -> _Formats:
+    return _Formats(write, write)
 
 
 def _range(small: _Unit, large: _Unit) -> Callable[[float], str]:
@@ -49,21 +49,21 @@ _PERCENT = _in_both(_Unit("%", 0, 100))
 _CELSIUS = _in_both(_Unit(" °C", 1))
 _DECIBELS = _in_both(_Unit(" dB", 1))
 _BEARING = _in_both(lambda degrees: f"{round(degrees) % 360 or 360:03}°")
-_ALTITUDE = _Scale(_Unit(" m", 0), _FEET)
-_LEVEL = _Scale(_Unit(" m", 2), replace(_FEET, digits=1))
-_DEPTH = _Scale(_Unit(" cm", 0, 100), _Unit(" in", 1, 1 / 0.0254))
-_SPEED = _Scale(_Unit(" m/s", 1), _Unit(" kt", 0, 3600 / 1852))
-_CLIMB = _Scale(_Unit(" m/s", 1), _Unit(" ft/min", 0, 60 / FOOT_M))
-_CREEP = _Scale(_Unit(" m/min", 1, 60), _Unit(" ft/min", 1, 60 / FOOT_M))
-_PRESSURE = _Scale(_Unit(" hPa", 1), _Unit(" inHg", 2, 1 / 33.8639))
-_RATE = _Scale(_Unit(" mm/h", 2), _Unit(" in/h", 3, 1 / 25.4))
-_FLOW = _Scale(_Unit(" m3/s", 1), _Unit(" ft3/s", 0, FOOT_M**-3))
-_SIGHT = _Scale(
+_ALTITUDE = _Formats(_Unit(" m", 0), _FEET)
+_LEVEL = _Formats(_Unit(" m", 2), replace(_FEET, digits=1))
+_DEPTH = _Formats(_Unit(" cm", 0, 100), _Unit(" in", 1, 1 / 0.0254))
+_SPEED = _Formats(_Unit(" m/s", 1), _Unit(" kt", 0, 3600 / 1852))
+_CLIMB = _Formats(_Unit(" m/s", 1), _Unit(" ft/min", 0, 60 / FOOT_M))
+_SPREAD_RATE = _Formats(_Unit(" m/min", 1, 60), _Unit(" ft/min", 1, 60 / FOOT_M))
+_PRESSURE = _Formats(_Unit(" hPa", 1), _Unit(" inHg", 2, 1 / 33.8639))
+_RATE = _Formats(_Unit(" mm/h", 2), _Unit(" in/h", 3, 1 / 25.4))
+_FLOW = _Formats(_Unit(" m3/s", 1), _Unit(" ft3/s", 0, FOOT_M**-3))
+_DISTANCE = _Formats(
     _range(_Unit(" m", 0), _Unit(" km", 1, 1e-3)), _range(_FEET, _Unit(" SM", 1, 1 / 1609.344))
 )
 
 # The sections, and in each the name, label and scale of its readings.
-SECTIONS: dict[str, dict[str, tuple[str, _Scale]]] = {
+SECTIONS: dict[str, dict[str, tuple[str, _Formats]]] = {
     "Weather": {
         "altitude_m": ("Altitude", _ALTITUDE),
         "air_c": ("Air", _CELSIUS),
@@ -73,7 +73,7 @@ SECTIONS: dict[str, dict[str, tuple[str, _Scale]]] = {
         "wind_speed_mps": ("Wind", _SPEED),
         "wind_from_deg": ("Wind from", _BEARING),
         "lift_mps": ("Lift", _CLIMB),
-        "visibility_m": ("Visibility", _SIGHT),
+        "visibility_m": ("Visibility", _DISTANCE),
         "precipitation_mm_h": ("Precipitation", _RATE),
         "rain_mm_h": ("Rain", _RATE),
         "snow_mm_h": ("Snow", _RATE),
@@ -121,7 +121,7 @@ SECTIONS: dict[str, dict[str, tuple[str, _Scale]]] = {
         "frost_depth_m": ("Frost", _DEPTH),
         "thaw_depth_m": ("Thaw", _DEPTH),
         "penman_monteith_mm_h": ("Evaporation", _RATE),
-        "fire_spread_index_mps": ("Fire spread*", _CREEP),
+        "fire_spread_index_mps": ("Fire spread*", _SPREAD_RATE),
         "avalanche_slope_index": ("Avalanche slope*", _INDEX),
     },
     "Water": {
@@ -133,7 +133,7 @@ SECTIONS: dict[str, dict[str, tuple[str, _Scale]]] = {
     },
 }
 FOOTNOTE = "* a game index"
-_SOUNDED = (
+_SOUNDING_COLUMNS = (
     "altitude_m pressure_hpa air_c dew_point_c relative_humidity wind_from_deg wind_speed_mps "
     "lift_mps visibility_m cloud_density turbulence_class"
 )
@@ -155,27 +155,31 @@ def plain_conditions(here: Conditions) -> Readings:
     return values
 
 
-def sections(here: Conditions, effects: Report, units: Units) -> dict[str, Rows]:
+def sections(here: Conditions, effects: Report, units: UnitSystem) -> dict[str, Rows]:
     """Rows of label and value under each heading, for what applies at one point."""
     values = _readings(here, effects)
     return {
         heading: [
-            (label, getattr(scale, units)(values[name]))
-            for name, (label, scale) in readings.items()
+            (label, getattr(formats, units)(values[name]))
+            for name, (label, formats) in readings.items()
             if name in values
         ]
         for heading, readings in SECTIONS.items()
     }
 
 
-def sounding_table(levels: Iterable[tuple[Conditions, Report]], units: Units) -> list[list[str]]:
+def sounding_table(
+    levels: Iterable[tuple[Conditions, Report]], units: UnitSystem
+) -> list[list[str]]:
     """A row of labels, and a row of readings for each level."""
     known = SECTIONS["Weather"] | SECTIONS["Air"]
-    columns = {name: known[name] for name in _SOUNDED.split()}
+    columns = {name: known[name] for name in _SOUNDING_COLUMNS.split()}
     table = [[label for label, _ in columns.values()]]
     for level in levels:
         values = _readings(*level)
-        table.append([getattr(scale, units)(values[name]) for name, (_, scale) in columns.items()])
+        table.append(
+            [getattr(formats, units)(values[name]) for name, (_, formats) in columns.items()]
+        )
     return table
 
 

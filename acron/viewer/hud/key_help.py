@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from acron.viewer.input.keys import BY_POSITION, Keys
+from acron.viewer.input.keys import BY_POSITION, KeyBindings
 from acron.viewer.view import Rows
 
-_SPELT = {
+_KEY_NAMES = {
     "escape": "Esc",
     "lshift": "Shift",
     "rshift": "Shift",
@@ -13,7 +13,7 @@ _SPELT = {
     "mouse2": "Middle button",
     "mouse3": "Right button",
 }
-_JOINED = {
+_GROUP_NAMES = {
     "Up  Left  Down  Right": "Arrows",
     "Wheel up  Wheel down": "Wheel",
     "Left button  Right button": "Drag",
@@ -47,19 +47,19 @@ _WINDOW = {
 
 
 class KeyHelp:
-    """`engraved` tells what this keyboard has at a position on a US one."""
+    """`key_label` tells what this keyboard has at a position on a US one."""
 
-    def __init__(self, keys: Keys, engraved: Callable[[str], str] = str) -> None:
-        self._keys, self._engraved = keys, engraved
+    def __init__(self, keys: KeyBindings, key_label: Callable[[str], str] = str) -> None:
+        self._keys, self._key_label = keys, key_label
 
     def name(self, actions: str) -> str:
         """The keys of one action, or of several with spaces between. Empty if they have none."""
         bound = (key for action in actions.split() for key in self._keys[action])
-        names = "  ".join(dict.fromkeys(map(self._spell, bound)))
-        return _JOINED.get(names, names)
+        names = "  ".join(dict.fromkeys(map(self._display_name, bound)))
+        return _GROUP_NAMES.get(names, names)
 
     def columns(self, scenario_names: Sequence[str]) -> tuple[Rows, Rows]:
-        keys = map(self._spell, self._keys["scenarios"])
+        keys = map(self._display_name, self._keys["scenarios"])
         scenarios = zip(keys, scenario_names, strict=False)
         return self._rows(_FLYING_AND_WEATHER), [*scenarios, *self._rows(_WINDOW)]
 
@@ -72,8 +72,8 @@ class KeyHelp:
         chords = (([*map(self.name, held.split("+"))], what) for held, what in meanings.items())
         return [("+".join(chord), meaning) for chord, meaning in chords if all(chord)]
 
-    def _spell(self, key: str) -> str:
+    def _display_name(self, key: str) -> str:
         if key.startswith(BY_POSITION):
-            key = self._engraved(key.removeprefix(BY_POSITION))
+            key = self._key_label(key.removeprefix(BY_POSITION))
         words = key.removeprefix("arrow_").replace("_", " ").strip()
-        return _SPELT.get(key) or words.capitalize() or key
+        return _KEY_NAMES.get(key) or words.capitalize() or key

@@ -2,33 +2,37 @@
 
 from acron.climate.records import COMPASS
 from acron.physics.wind import from_deg
-from acron.viewer.input.flight import Flight
+from acron.viewer.input.free_camera import FreeCamera
 from acron.viewer.input.weather_controls import NOTICEABLE_RAIN_MM_H, WeatherControls
 from acron.viewer.view import Rows
 from acron.world import Snapshot, World
 
 
 def readout(
-    world: World, director: WeatherControls, flight: Flight, lagging: bool, frames_per_s: float
+    world: World,
+    weather_controls: WeatherControls,
+    camera: FreeCamera,
+    lagging: bool,
+    frames_per_s: float,
 ) -> tuple[str, Rows]:
     """A title and rows. The weather is that at the camera, but for the cloud cover."""
     snapshot = world.snapshot
-    here = world.sample(flight.position_m)
+    here = world.sample(camera.position_m)
     east_mps, north_mps, _ = here.wind_mps
     wind_mps = complex(east_mps, north_mps)
     falling_mm_h = here.precipitation_mm_h
     rain = f"{falling_mm_h:.1f} mm/h" if falling_mm_h >= NOTICEABLE_RAIN_MM_H else "none"
-    if director.manual_rain_mm_h is not None:
+    if weather_controls.manual_rain_mm_h is not None:
         rain += ", manual"
     now = snapshot.local_time
     return f"{now:%H:%M}   {now.day} {now:%b}", [
-        ("Clock", _clock(director, lagging)),
+        ("Clock", _clock(weather_controls, lagging)),
         ("Air", f"{round(here.air_c)} °C"),
         ("Wind", f"{abs(wind_mps):.0f} m/s from {compass(from_deg(wind_mps))}"),
         ("Cloud", f"{snapshot.site.cloud_cover:.0%} at the site"),
         ("Snow" if here.snow_mm_h > here.rain_mm_h else "Rain", rain),
         ("Visibility", distance(here.visibility_m) if here.visibility_m < 2e5 else "over 200 km"),
-        ("Height", f"{distance(flight.above_ground_m)}, facing {compass(flight.bearing_deg)}"),
+        ("Height", f"{distance(camera.above_ground_m)}, facing {compass(camera.bearing_deg)}"),
         *_metar(snapshot),
         ("Frames", f"{frames_per_s:.0f} a second"),
     ]
@@ -42,10 +46,12 @@ def _metar(snapshot: Snapshot) -> Rows:
     return rows + [("" if at else "Unknown", name) for at, name in enumerate(report.unknown)]
 
 
-def _clock(director: WeatherControls, lagging: bool) -> str:
-    if director.paused:
+def _clock(weather_controls: WeatherControls, lagging: bool) -> str:
+    if weather_controls.paused:
         return "paused"
-    speed = "real time" if director.clock_speed == 1 else f"{director.clock_speed:g}x"
+    speed = (
+        "real time" if weather_controls.clock_speed == 1 else f"{weather_controls.clock_speed:g}x"
+    )
     return f"{speed}, lagging" if lagging else speed
 
 

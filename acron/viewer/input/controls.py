@@ -8,7 +8,7 @@ from direct.showbase.DirectObject import DirectObject
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import ButtonThrower, GraphicsWindow, ModifierButtons
 
-from acron.viewer.input.keys import Keys, fitted
+from acron.viewer.input.keys import KeyBindings, fit_to_layout
 
 _DRAG_DEG_PER_WINDOW_HEIGHT = 110.0
 _ARROW_DEG_PER_S = 60.0
@@ -18,10 +18,10 @@ _CLOSE = "acron-close"
 class Controls(DirectObject):
     """The view follows the mouse only while a button is down, so the pointer is never captured."""
 
-    def __init__(self, base: ShowBase, keys: Keys) -> None:
+    def __init__(self, base: ShowBase, keys: KeyBindings) -> None:
         assert isinstance(base.win, GraphicsWindow)
         self._window, self._layout = base.win, base.win.get_keyboard_map()
-        self.keys = fitted(keys, lambda us_key: self._layout.get_mapped_button(us_key).name)
+        self.keys = fit_to_layout(keys, lambda us_key: self._layout.get_mapped_button(us_key).name)
         self._held: set[str] = set()
         self._dragged_from: tuple[float, float] | None = None
         self.on_press: Callable[[str, str], None] = lambda action, key: None
@@ -52,7 +52,7 @@ class Controls(DirectObject):
             up_deg + self.axis("look_up", "look_down") * _ARROW_DEG_PER_S * dt_s,
         )
 
-    def engraved(self, us_key: str) -> str:
+    def key_label(self, us_key: str) -> str:
         """What this keyboard has where a US one has that key."""
         if button := self._layout.get_mapped_button(us_key):
             return button.name
@@ -60,7 +60,7 @@ class Controls(DirectObject):
         label = self._layout.get_mapped_button_label(us_key)
         return label if "LATIN" in unicodedata.name(label[:1] or " ", "") else us_key
 
-    def let_go(self) -> None:
+    def release_keys(self) -> None:
         """Count the keyboard's keys as up, until they are pressed again."""
         self._held.intersection_update(self.keys["drag"])
 
@@ -71,7 +71,7 @@ class Controls(DirectObject):
     def _follow_focus(self, window: GraphicsWindow) -> None:
         # When a window loses the keyboard, Panda3D releases no key that is bound by position.
         if not window.get_properties().foreground:
-            self.let_go()
+            self.release_keys()
 
     def _drag_deg(self) -> tuple[float, float]:
         if not self.holds("drag"):

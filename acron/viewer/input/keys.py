@@ -10,7 +10,7 @@ from acron.core.files import read_table
 from acron.core.paths import CONFIG
 from acron.core.settings import suggestion
 
-Keys = Mapping[str, tuple[str, ...]]  # for each action, Panda3D's names of its keys
+KeyBindings = Mapping[str, tuple[str, ...]]  # for each action, Panda3D's names of its keys
 
 BY_POSITION = "raw-"
 MAX_FILE_BYTES = 16 * 1024
@@ -26,7 +26,7 @@ _KEYBOARD = (
 _MOUSE = (*(f"mouse{number}" for number in range(1, 6)), "wheel_up", "wheel_down")
 
 
-def load_keys(path: Path | None = None) -> Keys:
+def load_keys(path: Path | None = None) -> KeyBindings:
     """The default bindings, but for those in the file. One `InputError` names every mistake."""
     defaults = read_table(CONFIG / "keys.toml", "key file", MAX_FILE_BYTES)
     given = read_table(path, "key file", MAX_FILE_BYTES) if path else {}
@@ -38,7 +38,7 @@ def load_keys(path: Path | None = None) -> Keys:
     keys = {}
     for action, default in defaults.items():
         try:
-            keys[action] = _checked(given.get(action, default))
+            keys[action] = _parse_binding(given.get(action, default))
         except InputError as error:
             problems.append(f"{action}: {error}")
     if problems := [*problems, *_clashes(keys)]:
@@ -46,7 +46,7 @@ def load_keys(path: Path | None = None) -> Keys:
     return keys
 
 
-def fitted(keys: Keys, typed_at: Callable[[str], str]) -> Keys:
+def fit_to_layout(keys: KeyBindings, typed_at: Callable[[str], str]) -> KeyBindings:
     """For a keyboard that has `typed_at(us_key)` at each position of a US one.
 
     A character goes by position if it cannot be typed without Shift or AltGr, or if its key is
@@ -63,7 +63,7 @@ def fitted(keys: Keys, typed_at: Callable[[str], str]) -> Keys:
     }
 
 
-def _checked(bound: object) -> tuple[str, ...]:
+def _parse_binding(bound: object) -> tuple[str, ...]:
     names: list[Any] = bound if isinstance(bound, list) else [bound]
     if not all(isinstance(name, str) and name.strip() for name in names):
         raise InputError('should be a key in quotes, such as "j"; a list of them; or [] for none')
@@ -74,7 +74,7 @@ def _checked(bound: object) -> tuple[str, ...]:
     return keys
 
 
-def _clashes(keys: Keys) -> Iterator[str]:
+def _clashes(keys: KeyBindings) -> Iterator[str]:
     owners: dict[str, str] = {}
     for action, bound in keys.items():
         for key in (key.removeprefix(BY_POSITION) for key in bound):

@@ -5,7 +5,7 @@ import math
 from acron.core.interpolation import clamp
 from acron.viewer.glider import BEST_GLIDE_MPS, FASTEST_MPS, STALL_MPS, STEEPEST_BANK_DEG, Glider
 from acron.viewer.input.controls import Controls
-from acron.viewer.input.flight import Flight
+from acron.viewer.input.free_camera import FreeCamera
 from acron.viewer.view import Pose
 from acron.world import World
 
@@ -19,19 +19,19 @@ _LOOKS = ("drag", "look_left", "look_right", "look_up", "look_down")
 
 
 class Pilot:
-    """`flight` is the camera in both. In the glider the bank and the speed stay as they are set."""
+    """`camera` is the camera in both. In the glider the bank and the speed stay as they are set."""
 
     def __init__(self, world: World, pose: Pose) -> None:
         self._world = world
-        self.flight = Flight(world.terrain, pose[:3], pose.bearing_deg, pose.pitch_deg)
+        self.camera = FreeCamera(world.terrain, pose[:3], pose.bearing_deg, pose.pitch_deg)
         self.glider: Glider | None = None
         self.roll_deg = 0.0  # right side down
         self._bank_deg = self._airspeed_mps = self._nose_deg = 0.0
         self._head_deg = (0.0, 0.0)
 
-    def carry_into(self, world: World) -> None:
+    def move_to_world(self, world: World) -> None:
         """Fly on in another world, at the same height over its site."""
-        last = self.flight
+        last = self.camera
         x_m, y_m, z_m = last.position_m
         z_m += world.terrain.site_elevation_m - self._world.terrain.site_elevation_m
         self._world = world
@@ -43,13 +43,13 @@ class Pilot:
 
     def launch(self) -> None:
         """Take to the glider where the camera is, or after a tow if that is too low."""
-        flight = self.flight
-        x_m, y_m, z_m = flight.position_m
-        if flight.above_ground_m < LOWEST_LAUNCH_M:
-            z_m += TOW_M - flight.above_ground_m
-        self.glider = Glider(self._world, (x_m, y_m, z_m), flight.bearing_deg)
+        camera = self.camera
+        x_m, y_m, z_m = camera.position_m
+        if camera.above_ground_m < LOWEST_LAUNCH_M:
+            z_m += TOW_M - camera.above_ground_m
+        self.glider = Glider(self._world, (x_m, y_m, z_m), camera.bearing_deg)
         self._bank_deg, self._airspeed_mps, self._nose_deg = 0.0, BEST_GLIDE_MPS, 0.0
-        self._head_deg = (0.0, flight.pitch_deg)
+        self._head_deg = (0.0, camera.pitch_deg)
 
     def leave_glider(self) -> None:
         self.glider, self.roll_deg = None, 0.0
@@ -60,9 +60,9 @@ class Pilot:
             self._glide(self.glider, dt_s, forward, right)
             self._look_from(self.glider, controls, dt_s)
         else:
-            self.flight.turn(*controls.look_deg(dt_s))
+            self.camera.turn(*controls.look_deg(dt_s))
             up = controls.axis("up", "down")
-            self.flight.advance(dt_s, forward, right, up, controls.holds("boost"))
+            self.camera.advance(dt_s, forward, right, up, controls.holds("boost"))
 
     def _glide(self, glider: Glider, dt_s: float, forward: int, right: int) -> None:
         bank_deg = self._bank_deg + right * _BANK_DEG_PER_S * dt_s
@@ -72,7 +72,7 @@ class Pilot:
         self._bank_deg = float(clamp(bank_deg, -STEEPEST_BANK_DEG, STEEPEST_BANK_DEG))
         self._airspeed_mps = float(clamp(airspeed_mps, STALL_MPS, FASTEST_MPS))
         glider.advance(dt_s, self._bank_deg, self._airspeed_mps)
-        self.flight.move_to(*glider.position_m)
+        self.camera.move_to(*glider.position_m)
 
     def _look_from(self, glider: Glider, controls: Controls, dt_s: float) -> None:
         """The head turns while it is asked to, and then faces forward again."""
@@ -83,6 +83,6 @@ class Pilot:
         up_deg = float(clamp(kept * self._head_deg[1] + up_deg, -70.0, 70.0))
         self._head_deg = right_deg, up_deg
         self._nose_deg += (glider.path_deg - self._nose_deg) * -math.expm1(-dt_s / _NOSE_LAG_S)
-        self.flight.bearing_deg, self.flight.pitch_deg = glider.heading_deg, self._nose_deg
-        self.flight.turn(right_deg, up_deg)
+        self.camera.bearing_deg, self.camera.pitch_deg = glider.heading_deg, self._nose_deg
+        self.camera.turn(right_deg, up_deg)
         self.roll_deg = glider.bank_deg * math.cos(math.radians(right_deg))

@@ -13,15 +13,15 @@ MapGrid = NDArray[np.float64]  # [row, column], with north at the top
 CELLS = 160
 _LIFT_CELLS, _WIND_CELLS = 80, 6
 _LIFT_SEEN_WITHIN_M = 30_000.0  # on a wider map, a thermal falls between the cells
-_LOWEST_AIR_M = 300.0  # above the ground: lift dies away under that
+_LOWEST_WIND_M = 300.0  # above the ground: lift dies away under that
 _STRIPS = 8  # numpy holds the GIL through some calls, so no call may be long
 
 
 @dataclass(frozen=True)
 class MapData:
     centre_m: tuple[float, float]
-    reach_m: float  # from the centre to each side
-    air_m: float  # above the sea: where the wind and the lift are taken
+    half_width_m: float  # from the centre to each side
+    wind_altitude_m: float  # above the sea: where the wind and the lift are taken
     height_m: MapGrid
     land_cover: NDArray[np.uint8]
     cloud_depth: MapGrid  # optical, straight up from the ground
@@ -31,15 +31,17 @@ class MapData:
     fronts: tuple[tuple[str, MapGrid, float], ...]
 
 
-def survey(world: World, camera_m: tuple[float, float, float], reach_m: float) -> MapData:
+def sample_map_data(
+    world: World, camera_m: tuple[float, float, float], half_width_m: float
+) -> MapData:
     # On a lattice that stays with the ground, so that the map does not shimmer as it follows.
-    step_m = 2.0 * reach_m / _LIFT_CELLS
+    step_m = 2.0 * half_width_m / _LIFT_CELLS
     x_m, y_m = (round(at_m / step_m) * step_m for at_m in camera_m[:2])
     snapshot, terrain = world.snapshot.around(x_m, y_m), world.terrain
-    air_m = max(camera_m[2], float(terrain.height_m(x_m, y_m)) + _LOWEST_AIR_M)
+    wind_altitude_m = max(camera_m[2], float(terrain.height_m(x_m, y_m)) + _LOWEST_WIND_M)
 
     def on_grid(cells: int, measure: Any) -> Any:
-        offsets_m = ((np.arange(cells) + 0.5) * 2.0 / cells - 1.0) * reach_m
+        offsets_m = ((np.arange(cells) + 0.5) * 2.0 / cells - 1.0) * half_width_m
         east_m, north_m = np.meshgrid(x_m + offsets_m, y_m - offsets_m)
         places = zip(*(np.array_split(m.ravel(), _STRIPS) for m in (east_m, north_m)), strict=True)
         values = np.concatenate([measure(*place) for place in places])
@@ -50,18 +52,18 @@ def survey(world: World, camera_m: tuple[float, float, float], reach_m: float) -
         return snapshot.clouds.sun_column(ground_m, (0.0, 0.0, 1.0))
 
     def wind_mps(east_m: MapGrid, north_m: MapGrid) -> Any:
-        z_m = np.maximum(air_m, terrain.height_m(east_m, north_m) + 0.2 * _LOWEST_AIR_M)
+        z_m = np.maximum(wind_altitude_m, terrain.height_m(east_m, north_m) + 0.2 * _LOWEST_WIND_M)
         return world.sample(np.column_stack([east_m, north_m, z_m])).wind_mps
 
     return MapData(
         (x_m, y_m),
-        reach_m,
-        air_m,
+        half_width_m,
+        wind_altitude_m,
         on_grid(CELLS, terrain.height_m),
         on_grid(CELLS, terrain.land_cover),
         on_grid(CELLS, cloud_depth),
         on_grid(CELLS, lambda *place: snapshot.ground(*place).precipitation_mm_h),
-        on_grid(_LIFT_CELLS, wind_mps)[..., 2] if reach_m <= _LIFT_SEEN_WITHIN_M else None,
+        on_grid(_LIFT_CELLS, wind_mps)[..., 2] if half_width_m <= _LIFT_SEEN_WITHIN_M else None,
         on_grid(_WIND_CELLS, wind_mps)[..., :2],
-        snapshot.fronts(x_m, y_m, reach_m),
+        snapshot.fronts(x_m, y_m, half_width_m),
     )

@@ -9,15 +9,15 @@ from panda3d.core import NodePath
 from acron.render.gpu.driver import is_software
 from acron.render.sky.lighting import key_light
 from acron.terrain import Terrain
-from acron.viewer.scenery.covers import cover_inputs, map_inputs
+from acron.viewer.scenery.chunks import ChunkStreamer
 from acron.viewer.scenery.farm import YARD_REACH_M, Farm, read_models
-from acron.viewer.scenery.ground import GroundMesh
+from acron.viewer.scenery.farmland_textures import land_inputs, land_texels
+from acron.viewer.scenery.ground_mesh import GroundMesh
 from acron.viewer.scenery.ground_shaders import ground_shaders
 from acron.viewer.scenery.lake import Lake
-from acron.viewer.scenery.palette import land_inputs, land_texels
+from acron.viewer.scenery.painted_cover import cover_inputs, map_inputs
 from acron.viewer.scenery.resources import preload_textures
-from acron.viewer.scenery.shadows import Shadows
-from acron.viewer.scenery.squares import Builder
+from acron.viewer.scenery.shadow_maps import ShadowMaps
 from acron.viewer.scenery.town import build_houses
 from acron.viewer.scenery.trees import plant_trees
 from acron.world import Snapshot
@@ -48,7 +48,7 @@ class Scenery:
         self._root = root = NodePath("scenery")
         self._terrain = terrain
         self._ground = self._farmland = None
-        squares = []
+        chunks = []
         in_software = is_software(base.win.gsg.driver_renderer)
         is_painted = bool(terrain.chart or terrain.patches)
         if terrain.is_farmland or is_painted:
@@ -57,21 +57,21 @@ class Scenery:
             self._ground = GroundMesh(root, terrain.heights, shaders, terrain.is_farmland)
         if is_painted:
             root.set_shader_inputs(**cover_inputs(terrain))
-            squares.append(build_houses(root, terrain))
+            chunks.append(build_houses(root, terrain))
         if terrain.is_farmland:
             self._farmland = _Farmland(base, root, terrain, in_software, threaded)
-            squares += self._farmland.squares
+            chunks += self._farmland.chunks
         elif is_painted:
             root.set_shader_inputs(**map_inputs(terrain))
         root.set_z(terrain.lift_m)
         root.reparent_to(base.render)
         self.roofs = self._farmland.farm.roofs() if self._farmland else []
-        self._builder = Builder(squares, threaded and bool(squares))
+        self._streamer = ChunkStreamer(chunks, threaded and bool(chunks))
 
     def update(
-        self, snapshot: Snapshot, camera_position_m: Sequence[float], afresh: bool = False
+        self, snapshot: Snapshot, camera_position_m: Sequence[float], force_redraw: bool = False
     ) -> None:
-        """Follow the camera and the weather, before each frame. `afresh` reuses no old shadows."""
+        """Update before each frame. `force_redraw` redraws even valid shadow maps."""
         if not self._ground:
             return
         x_m, y_m, z_m = map(float, camera_position_m)
@@ -81,12 +81,12 @@ class Scenery:
         self._root.set_pos(site_x_m, site_y_m, lift_m)
         from_site_m = x_m - site_x_m, y_m - site_y_m, z_m - lift_m
         self._ground.follow(*from_site_m)
-        replanted = self._builder.follow(*from_site_m)
+        casters_changed = self._streamer.follow(*from_site_m)
         if self._farmland:
-            self._farmland.update(snapshot, from_site_m, replanted, afresh)
+            self._farmland.update(snapshot, from_site_m, casters_changed, force_redraw)
 
     def destroy(self) -> None:
-        self._builder.stop()
+        self._streamer.stop()
         if self._farmland:
             self._farmland.shadows.destroy()
         self._root.remove_node()
@@ -99,19 +99,23 @@ class _Farmland:
         self, base: ShowBase, root: NodePath, terrain: Terrain, in_software: bool, threaded: bool
     ) -> None:
         self._lake = Lake(root)
-        self.shadows = Shadows(base, root, YARD_REACH_M, sparing=in_software and threaded)
+        self.shadows = ShadowMaps(base, root, YARD_REACH_M, throttled=in_software and threaded)
         self.farm = Farm(root, self.shadows.casters, in_software)
         trees = plant_trees(root, self.shadows.casters, self.farm.trees(), terrain.covers)
-        self.squares = [*trees, self.farm.neighbours]
+        self.chunks = [*trees, self.farm.neighbours]
         self._slow_turns = cycle(range(_SLOW_FRAMES if threaded else 1))
         self._to_light: Sequence[float] = ()
 
     def update(
-        self, snapshot: Snapshot, camera_m: Sequence[float], replanted: bool, afresh: bool
+        self,
+        snapshot: Snapshot,
+        camera_m: Sequence[float],
+        casters_changed: bool,
+        force_redraw: bool,
     ) -> None:
-        if next(self._slow_turns) == 0 or afresh:
+        if next(self._slow_turns) == 0 or force_redraw:
             self.farm.update(snapshot)
             self._lake.update(snapshot)
             self._to_light = key_light(snapshot).toward
         self.farm.turn_windsock(snapshot)
-        self.shadows.update(self._to_light, camera_m, replanted, afresh)
+        self.shadows.update(self._to_light, camera_m, casters_changed, force_redraw)

@@ -20,28 +20,28 @@ from panda3d.core import (
 
 from acron.core.paths import ASSETS
 from acron.terrain.farmland.relief import SITE_ELEVATION_M, SPACING_M
+from acron.viewer.scenery.chunks import ChunkRecipe, farmland_chunks
 from acron.viewer.scenery.ground_shaders import yard_shader
-from acron.viewer.scenery.planting import FAR_SEEN_M, Plants, plants, steadings
+from acron.viewer.scenery.planting import FAR_DRAW_DISTANCE_M, Plants, farmsteads, plants
 from acron.viewer.scenery.resources import (
-    UNBLENDED,
+    BILINEAR,
     YARD_BIN,
-    drawn_and_cast,
     grid_mesh,
     load_shader,
     load_texture,
     set_box,
+    shadow_casting_node,
 )
 from acron.viewer.scenery.smoke import Smoke
-from acron.viewer.scenery.squares import ChunkRecipe, squares_of_plots
 from acron.world import Snapshot
 
 YARD_REACH_M = SPACING_M  # the land is level this far each way from the site
-_FINE_SEEN_M = 600.0
-_SMOKE_SEEN_M = 3000.0
-_BUILDINGS_SEEN_M = 6000.0
+_DETAIL_DISTANCE_M = 600.0
+_SMOKE_DISTANCE_M = 3000.0
+_BUILDINGS_DISTANCE_M = 6000.0
 _FULL_SOCK_MPS = 7.7  # 15 knots, at which an airfield's windsock stands straight out
 _DUSK = (math.sin(math.radians(2)), math.sin(math.radians(-1)))  # lamps off, lamps on
-_GLOOM = (0.25, 0.4)  # likewise, in storm darkness
+_STORM_DARKNESS = (0.25, 0.4)  # likewise, in storm darkness
 
 
 class Farm:
@@ -54,33 +54,35 @@ class Farm:
         nodes_m = np.array([-YARD_REACH_M, 0, YARD_REACH_M])
         yard = grid_mesh("yard", nodes_m[None, :], nodes_m[:, None])
         yard.set_shader(yard_shader(in_software))
-        yard.set_shader_input("yard", load_texture("yard", UNBLENDED))
+        yard.set_shader_input("yard", load_texture("yard", BILINEAR))
         yard.set_depth_offset(1)  # it lies in the plane of the ground, and must win
         yard.set_bin(YARD_BIN, 0)
         yard.reparent_to(root)
 
-        buildings = drawn_and_cast("building", parent, casters)
+        buildings = shadow_casting_node("farm", "building", parent, casters)
         self._model = _load_model("farm")
         self._model.set_shader_input("placed_m", (0.0, 0.0))
-        fine = _seen_within(self._model, _FINE_SEEN_M)
+        fine = _lod_node(self._model, _DETAIL_DISTANCE_M)
         self._model.find_all_matches("**/=fine=True").reparent_to(fine)
         site = buildings.attach_new_node("site")
         site.set_z(SITE_ELEVATION_M)
-        self._model.reparent_to(_seen_within(site, _BUILDINGS_SEEN_M))
+        self._model.reparent_to(_lod_node(site, _BUILDINGS_DISTANCE_M))
 
-        self._steadings = [_load_model(f"steading{kind}") for kind in range(3)]
-        self.neighbours = squares_of_plots(buildings, self._plan_neighbours, 128, FAR_SEEN_M)
+        self._farmsteads = [_load_model(f"steading{kind}") for kind in range(3)]
+        self.neighbours = farmland_chunks(
+            buildings, self._plan_neighbours, 128, FAR_DRAW_DISTANCE_M
+        )
 
         self._windsock = PTA_LVecBase3f.empty_array(1)
         swivel_m = self._model.find("**/windsock").get_pos()
         sleeve = _load_model("windsock")
-        sleeve.set_shader(load_shader("windsock", "building"))
+        sleeve.set_shader(load_shader("farm", "windsock", "building"))
         sleeve.set_shader_inputs(windsock=self._windsock, swivel_m=swivel_m)
         set_box(sleeve, swivel_m - LVecBase3f(4.5), swivel_m + LVecBase3f(4.5))
-        sleeve.reparent_to(_seen_within(root, _FINE_SEEN_M))
+        sleeve.reparent_to(_lod_node(root, _DETAIL_DISTANCE_M))
 
         chimney_m = self._model.find("**/chimney").get_pos(self._model)
-        self._smoke = Smoke(_seen_within(root, _SMOKE_SEEN_M), chimney_m)
+        self._smoke = Smoke(_lod_node(root, _SMOKE_DISTANCE_M), chimney_m)
 
         self._lamps_on = PTA_float.empty_array(1)
         lamps = PTA_LVecBase4f()
@@ -95,7 +97,9 @@ class Farm:
             for tree in self._model.find_all_matches("**/tree")
         ]
         x_m, y_m, height_m, kind = np.array(marks).T
-        return plants(x_m, y_m, height_m, kind, np.arange(len(marks)) * 0.618 % 1, FAR_SEEN_M)
+        return plants(
+            x_m, y_m, height_m, kind, np.arange(len(marks)) * 0.618 % 1, FAR_DRAW_DISTANCE_M
+        )
 
     def roofs(self) -> list[NodePath]:
         """Hidden rectangles over the floors that the model marks as sheltered."""
@@ -119,27 +123,27 @@ class Farm:
     def update(self, snapshot: Snapshot) -> None:
         self._smoke.update(snapshot)
         self._lamps_on[0] = max(
-            _ramp(snapshot.to_sun[2], *_DUSK), _ramp(snapshot.site.storm_darkness, *_GLOOM)
+            _ramp(snapshot.to_sun[2], *_DUSK), _ramp(snapshot.site.storm_darkness, *_STORM_DARKNESS)
         )
 
     def _plan_neighbours(self, column: int, row: int, plots: int) -> ChunkRecipe:
-        farms = steadings(column, row, plots).tolist()
+        farms = farmsteads(column, row, plots).tolist()
         return partial(self._neighbours, farms) if farms else None
 
     def _neighbours(self, farms: list[list[float]]) -> NodePath:
-        square = NodePath("neighbours")
+        chunk = NodePath("neighbours")
         for x_m, y_m, z_m, draw in farms:
-            steading = self._steadings[int(draw * len(self._steadings))].copy_to(square)
-            steading.set_pos(x_m, y_m, z_m)
-            steading.set_shader_input("placed_m", (x_m, y_m))
-        return square
+            farmstead = self._farmsteads[int(draw * len(self._farmsteads))].copy_to(chunk)
+            farmstead.set_pos(x_m, y_m, z_m)
+            farmstead.set_shader_input("placed_m", (x_m, y_m))
+        return chunk
 
 
 def _ramp(value: float, zero_at: float, one_at: float) -> float:
     return min(max((value - zero_at) / (one_at - zero_at), 0.0), 1.0)
 
 
-def _seen_within(parent: NodePath, distance_m: float) -> NodePath:
+def _lod_node(parent: NodePath, distance_m: float) -> NodePath:
     """A node that is drawn only while the camera is so near the site."""
     switch = LODNode("switch")
     switch.add_switch(distance_m, 0)

@@ -7,7 +7,7 @@ from panda3d.core import Shader
 
 from acron.render.gpu.llvmpipe import uniforms_as_varyings
 from acron.terrain import Terrain
-from acron.viewer.scenery.palette import LAND_CONSTANTS
+from acron.viewer.scenery.farmland_textures import LAND_CONSTANTS
 from acron.viewer.scenery.resources import load_shader
 
 _VERSION = "#version 330\n"
@@ -20,34 +20,35 @@ class GroundShaders(NamedTuple):
 
 
 def ground_shaders(terrain: Terrain, in_software: bool) -> GroundShaders:
-    near, far = "ground", "distant_ground"
+    near, far = "near_farmland", "far_farmland"
     if not terrain.is_farmland:
-        near = far = "mapped_ground"
+        near = far = "user_map"
     elif terrain.patches:
-        near = far = "patched_ground"
+        near = far = "patched_farmland"
     return GroundShaders(
-        _program("ground", near, in_software, storms_by_pixel=not terrain.is_farmland),
-        _program("ground", far, in_software, storms_by_pixel=True),
-        _program("ground", far, in_software, mottled=False),
+        _program("ground", "clipmap", near, in_software, storms_by_pixel=not terrain.is_farmland),
+        _program("ground", "clipmap", far, in_software, storms_by_pixel=True),
+        _program("ground", "clipmap", far, in_software, mottled=False),
     )
 
 
 def yard_shader(in_software: bool) -> Shader:
-    return _program("yard", "yard", in_software)
+    return _program("farm", "yard", "yard", in_software)
 
 
 @cache
 def _program(
+    folder: str,
     vertex: str,
     fragment: str,
     in_software: bool,
     storms_by_pixel: bool = False,
     mottled: bool = True,
 ) -> Shader:
-    plain = load_shader(vertex, fragment)
+    plain = load_shader(folder, vertex, fragment)
     shared = LAND_CONSTANTS | {"STORMS_BY_PIXEL": int(storms_by_pixel), "MOTTLED": int(mottled)}
-    vertex_source = _defined(plain.get_text(Shader.ST_vertex), **shared, CARRIED="out", IN_VERTEX=1)
-    pixel_source = _defined(plain.get_text(Shader.ST_fragment), **shared, CARRIED="in", IN_VERTEX=0)
+    vertex_source = _defined(plain.get_text(Shader.ST_vertex), **shared, VARYING="out", IN_VERTEX=1)
+    pixel_source = _defined(plain.get_text(Shader.ST_fragment), **shared, VARYING="in", IN_VERTEX=0)
     if in_software:
         vertex_source, pixel_source = uniforms_as_varyings(vertex_source, pixel_source)
     return Shader.make(Shader.SL_GLSL, vertex_source, pixel_source)

@@ -17,37 +17,37 @@ from acron.terrain.farmland.survey import from_survey
 
 Plants = NDArray[np.float64]
 SPRUCE, SHRUB, HEDGE = 5, 6, 7  # cells of the tree atlas, after four broad trees and a poplar
-NEAR_SEEN_M = 900.0
-FAR_SEEN_M = 3000.0
+NEAR_DRAW_DISTANCE_M = 900.0
+FAR_DRAW_DISTANCE_M = 3000.0
 
 _WIDTH_BY_KIND = np.array([1.0, 0.85, 0.92, 1.05, 0.3, 0.5, 1.5, 1.5])  # for a height of 1
 _DRAWS = 128  # plots before the random draws repeat
 
 
-def plants(x_m: Any, y_m: Any, height_m: Any, kind: Any, tint: Any, seen_m: Any) -> Plants:
+def plants(x_m: Any, y_m: Any, height_m: Any, kind: Any, tint: Any, draw_distance_m: Any) -> Plants:
     """Plants of natural proportions, standing on the ground."""
     kind = np.asarray(kind, np.intp)
     z_m = faceted(relief().height_m, x_m, y_m)
     tint = np.where(kind == SPRUCE, 0.15 * tint, tint)
     shape = (height_m * _WIDTH_BY_KIND[kind] / 2, height_m / 2, 0, 0)
-    return np.stack(np.broadcast_arrays(x_m, y_m, z_m, *shape, kind, tint, seen_m), axis=1)
+    return np.stack(np.broadcast_arrays(x_m, y_m, z_m, *shape, kind, tint, draw_distance_m), axis=1)
 
 
 def near_plants(column: int, row: int, size: int) -> Plants:
     """What is seen only from close by in a square of plots: hedges, and the thick of the woods."""
-    square = _Square(column, row, size)
-    return np.vstack([square.hedges(), square.woods(2, 0.85, 15.0, NEAR_SEEN_M)])
+    chunk = _Chunk(column, row, size)
+    return np.vstack([chunk.hedges(), chunk.woods(2, 0.85, 15.0, NEAR_DRAW_DISTANCE_M)])
 
 
 def far_plants(column: int, row: int, size: int) -> Plants:
     """What is seen from afar in a square of plots: lone trees, and the tallest in the woods."""
-    square = _Square(column, row, size)
-    return np.vstack([square.hedge_trees(), square.woods(4, 0.95, 20.0, FAR_SEEN_M)])
+    chunk = _Chunk(column, row, size)
+    return np.vstack([chunk.hedge_trees(), chunk.woods(4, 0.95, 20.0, FAR_DRAW_DISTANCE_M)])
 
 
-def steadings(column: int, row: int, size: int) -> NDArray[np.float64]:
+def farmsteads(column: int, row: int, size: int) -> NDArray[np.float64]:
     """The neighbouring farms in a square of plots: a row of x, y, z and a draw for each."""
-    return _Square(column, row, size).steadings()
+    return _Chunk(column, row, size).farmsteads()
 
 
 @cache
@@ -55,7 +55,7 @@ def _draws() -> NDArray[np.float64]:
     return uniforms(0, "planting", _DRAWS, _DRAWS, 6)
 
 
-class _Square:
+class _Chunk:
     """Plots from a south-west corner, which is a multiple of their number."""
 
     def __init__(self, column: int, row: int, size: int) -> None:
@@ -69,7 +69,7 @@ class _Square:
         northward = np.roll(is_hedge, 1, 0)[rows, columns] | np.roll(is_hedge, -1, 0)[rows, columns]
         _, _, _, size, _, tint = self._draws(rows, columns)
         x_m, y_m = self._places(rows + 0.5, columns + 0.5)
-        hedges = plants(x_m, y_m, 3.2 + 2 * size**2, HEDGE, 0.1 + 0.6 * tint, NEAR_SEEN_M)
+        hedges = plants(x_m, y_m, 3.2 + 2 * size**2, HEDGE, 0.1 + 0.6 * tint, NEAR_DRAW_DISTANCE_M)
         end_x_m, end_y_m = self._places(rows + 0.5 + northward, columns + 1.5 - northward)
         hedges[:, 3] *= 0.75
         hedges[:, 5], hedges[:, 6] = 0.55 * (end_x_m - x_m), 0.55 * (end_y_m - y_m)
@@ -79,11 +79,11 @@ class _Square:
         rows, columns = np.nonzero(self._uses == Use.TREE)
         chance, _, _, size, kind, tint = self._draws(rows, columns)
         x_m, y_m = self._places(rows + 0.5, columns + 0.5)
-        seen_m = FAR_SEEN_M * (0.55 + 0.45 * size)
-        trees = plants(x_m, y_m, 7 + 11 * size, 4.15 * kind, tint, seen_m)
+        draw_distance_m = FAR_DRAW_DISTANCE_M * (0.55 + 0.45 * size)
+        trees = plants(x_m, y_m, 7 + 11 * size, 4.15 * kind, tint, draw_distance_m)
         return trees.compress(_on_open_land(x_m, y_m) & (chance < 0.6), axis=0)
 
-    def woods(self, stride: int, share: float, tall_m: float, seen_m: float) -> Plants:
+    def woods(self, stride: int, share: float, tall_m: float, draw_distance_m: float) -> Plants:
         """One tree in a `share` of the wooded squares of `stride` plots."""
         rows, columns = stride * np.indices(self._uses[::stride, ::stride].shape).reshape(2, -1)
         chance, east, north, size, kind, tint = self._draws(rows + stride // 2, columns)
@@ -96,10 +96,10 @@ class _Square:
         # Half are leafy to the ground, which closes the edge of a wood.
         kind = np.array([0, 2, 3, SHRUB, SHRUB, SHRUB])[(6 * kind[kept]).astype(int)]
         height_m = tall_m * (0.8 + 0.35 * size[kept]) * np.where(kind >= SHRUB, 0.85, 1)
-        seen_m = seen_m * (0.7 + 0.3 * size[kept])
-        return plants(x_m[kept], y_m[kept], height_m, kind, 0.55 * tint[kept] ** 2, seen_m)
+        draw_distance_m = draw_distance_m * (0.7 + 0.3 * size[kept])
+        return plants(x_m[kept], y_m[kept], height_m, kind, 0.55 * tint[kept] ** 2, draw_distance_m)
 
-    def steadings(self) -> NDArray[np.float64]:
+    def farmsteads(self) -> NDArray[np.float64]:
         rows, columns = np.nonzero(self._codes == STEADING)
         x_m, y_m = self._places(rows + 0.5, columns + 0.5)
         z_m = faceted(relief().height_m, x_m, y_m)

@@ -29,27 +29,27 @@ from acron.render.gpu import programs
 
 # What stands is drawn first, then the yard, then the ground, each from near to far, so that hidden
 # pixels are not shaded.
-_STANDING_BIN, YARD_BIN, GROUND_BIN = _BINS = ("scenery-standing", "scenery-yard", "scenery-ground")
+_OBJECTS_BIN, YARD_BIN, GROUND_BIN = _BINS = ("scenery-objects", "scenery-yard", "scenery-ground")
 for _order, _name in enumerate(_BINS, start=15):
     CullBinManager.get_global_ptr().add_bin(_name, CullBinManager.BT_front_to_back, _order)
 
 # Blending two mipmap levels costs a software renderer twice as much, and noise does not need it.
-BLENDED = SamplerState.FT_linear_mipmap_linear
-UNBLENDED = SamplerState.FT_linear_mipmap_nearest
-UNFILTERED = SamplerState.FT_nearest
+TRILINEAR = SamplerState.FT_linear_mipmap_linear
+BILINEAR = SamplerState.FT_linear_mipmap_nearest
+NEAREST = SamplerState.FT_nearest
 
 
-def load_shader(vertex: str, fragment: str) -> Shader:
-    return programs.load_shader("scenery", vertex, fragment)
+def load_shader(folder: str, vertex: str, fragment: str) -> Shader:
+    return programs.load_shader(f"scenery/{folder}", vertex, fragment)
 
 
-def drawn_and_cast(shader: str, parent: NodePath, casters: NodePath) -> NodePath:
+def shadow_casting_node(folder: str, shader: str, parent: NodePath, casters: NodePath) -> NodePath:
     """A node that a shader draws under `parent`, and its `_shadow` twin under `casters`."""
     shared = NodePath("shared")
     for root, name in ((parent, shader), (casters, f"{shader}_shadow")):
         holder = root.attach_new_node(name)
-        holder.set_shader(load_shader(name, name))
-        holder.set_bin(_STANDING_BIN, 0)
+        holder.set_shader(load_shader(folder, name, name))
+        holder.set_bin(_OBJECTS_BIN, 0)
         shared.instance_to(holder)
     return shared
 
@@ -63,7 +63,7 @@ def load_texture(name: str, minfilter: int) -> Texture:
 def preload_textures() -> None:
     """Decode every picture in assets, which leaves the GIL free."""
     for path in sorted(ASSETS.glob("*.png")):
-        load_texture(path.stem, UNBLENDED)
+        load_texture(path.stem, BILINEAR)
 
 
 def make_texture(name: str, texels: NDArray[Any], minfilter: int) -> Texture:
@@ -123,6 +123,6 @@ def _vertex_format(extra_columns: tuple[str, ...]) -> GeomVertexFormat:
 
 def _filtered(texture: Texture, minfilter: Any) -> Texture:
     texture.set_minfilter(minfilter)
-    if minfilter == UNFILTERED:
+    if minfilter == NEAREST:
         texture.set_magfilter(SamplerState.FT_nearest)
     return texture

@@ -30,13 +30,13 @@ class Smoke:
         vertices[..., 2] = np.arange(_PUFFS)[:, None] / _PUFFS
         vertices[..., 3:] = uniforms(0, "smoke", _PUFFS, 1, 4)
         triangles = 4 * np.arange(_PUFFS)[:, None] + (0, 1, 2, 0, 2, 3)
-        puffs = make_mesh("puffs", vertices, triangles, ("draws",))
+        puffs = make_mesh("puffs", vertices, triangles, ("randoms",))
         set_box(puffs, (-_REACH_M, -_REACH_M, -10), (_REACH_M, _REACH_M, 40))
 
         self._plume = PTA_LVecBase3f.empty_array(1)
         root = parent.attach_new_node("smoke")
         root.set_pos(chimney_m)
-        root.set_shader(load_shader("smoke", "smoke"))
+        root.set_shader(load_shader("farm", "smoke", "smoke"))
         root.set_shader_input("plume", self._plume)
         root.set_transparency(TransparencyAttrib.M_premultiplied_alpha)
         root.set_two_sided(True)

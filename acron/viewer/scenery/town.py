@@ -11,12 +11,12 @@ from panda3d.core import NodePath
 from acron.core.arrays import Floats
 from acron.core.random import uniforms
 from acron.terrain import LandCover, Terrain
+from acron.viewer.scenery.chunks import ChunkIndex, ChunkRecipe, ChunkSet
 from acron.viewer.scenery.resources import load_shader, make_mesh
-from acron.viewer.scenery.squares import ChunkIndex, ChunkRecipe, Squares
 
 TOWN_M = 1024.0
 _TEXEL_M = 2.0
-_SEEN_M = 3000.0
+_DRAW_DISTANCE_M = 3000.0
 _STREETS_EAST_M = (0, 120, 264, 380, 540, 650, 790, 900, 1024)
 _STREETS_NORTH_M = (0, 76, 160, 232, 320, 398, 470, 560, 636, 716, 790, 872, 948, 1024)
 _STREET_M, _LOT_M = 10, 21
@@ -36,13 +36,13 @@ _FACES = np.concatenate([_HALF, _HALF * (-1, -1, 1, 1)])
 _IS_ROOF = np.tile([False, False, False, True], 2)
 
 
-class Plan(NamedTuple):
+class TownPlan(NamedTuple):
     albedo: Floats  # [y, x, 3]
     houses: Floats  # rows of x, y, half sides east and north, eaves, the roof's rise and its albedo
 
 
 @cache
-def town_plan() -> Plan:
+def town_plan() -> TownPlan:
     texels = int(TOWN_M / _TEXEL_M)
     albedo = np.full((texels, texels, 3), _ASPHALT)
     draws = iter(uniforms(0, "town", 40_000).tolist())
@@ -76,20 +76,20 @@ def town_plan() -> Plan:
             houses.append((*place_m, *sizes_m, *tiles))
     for x_m, y_m, half_x_m, half_y_m, _, _, *colour in houses:
         fill(x_m, y_m, half_x_m, half_y_m, colour)
-    return Plan(albedo, np.array(houses))
+    return TownPlan(albedo, np.array(houses))
 
 
-def build_houses(parent: NodePath, terrain: Terrain) -> Squares:
+def build_houses(parent: NodePath, terrain: Terrain) -> ChunkSet:
     """A mesh for each repeat of the plan within sight, of the houses that stand on town."""
     root = parent.attach_new_node("houses")
-    root.set_shader(load_shader("house", "house"))
-    root.set_shader_input("seen_m", _SEEN_M)
-    return Squares(root, partial(_houses, terrain), _in_sight)
+    root.set_shader(load_shader("town", "house", "house"))
+    root.set_shader_input("draw_distance_m", _DRAW_DISTANCE_M)
+    return ChunkSet(root, partial(_houses, terrain), _in_sight)
 
 
 def _in_sight(x_m: float, y_m: float, _: float) -> list[ChunkIndex]:
     column, row = math.floor(x_m / TOWN_M), math.floor(y_m / TOWN_M)
-    reach = math.ceil(_SEEN_M / TOWN_M)
+    reach = math.ceil(_DRAW_DISTANCE_M / TOWN_M)
     offsets = range(-reach, reach + 1)
     return [(column + east, row + north) for east, north in product(offsets, offsets)]
 

@@ -11,30 +11,30 @@ from pathlib import Path
 from panda3d.core import AudioManager, AudioSound
 
 from acron.viewer.background import in_background
+from acron.viewer.display import memory_file
 from acron.viewer.sound import synthesis
 from acron.viewer.sound.mix import SOUND_MPS, THUNDER_HEARD_M, SoundLevel, thunder_volume
-from acron.viewer.ui.memory_files import memory_file
 
 _LOOPS = ("rumble", "whistle", "patter", "downpour", "beep", "hum")
 _THUNDER_AT_M = (500.0, 2000.0, 6000.0, 15_000.0)
-_TAKES = 2  # of the thunder at each distance
+_VARIANTS = 2  # of the thunder at each distance
 _MOST_WAITING = 12  # peals on their way, so that a fast clock does not make one long roar
 _EASING_S = 0.15
 _SILENT = 1e-3
 _STDERR = 2
 
 
-class Player:
+class SoundPlayer:
     """It opens no device until it is first to sound, and is silent where there is none."""
 
     def __init__(self, muted: bool = False) -> None:
         self.muted = muted
         self._manager: AudioManager | None = None
-        self._making: Future[dict[str, bytes]] | None = None
+        self._pending: Future[dict[str, bytes]] | None = None
         self._sounds: dict[str, AudioSound] = {}
         self._now_s = 0.0
-        self._peals: list[tuple[float, float]] = []  # a heap of times of arrival, and distances
-        self._heard = 0
+        self._arrivals: list[tuple[float, float]] = []  # a heap of times of arrival, and distances
+        self._thunder_count = 0
         self.ready = False  # all sounds are loaded
 
     @property
@@ -44,11 +44,11 @@ class Player:
     def expect_thunder(self, distance_m: float) -> None:
         """Lightning has just flashed this far away."""
         if self.ready and distance_m < THUNDER_HEARD_M:
-            heapq.heappush(self._peals, (self._now_s + distance_m / SOUND_MPS, distance_m))
-            self._peals = heapq.nsmallest(_MOST_WAITING, self._peals)
+            heapq.heappush(self._arrivals, (self._now_s + distance_m / SOUND_MPS, distance_m))
+            self._arrivals = heapq.nsmallest(_MOST_WAITING, self._arrivals)
 
     def forget_thunder(self) -> None:
-        self._peals.clear()
+        self._arrivals.clear()
 
     def update(self, dt_s: float, levels: Mapping[str, SoundLevel]) -> None:
         """Ease each loop toward its level, and play the thunder that has arrived."""
@@ -62,8 +62,8 @@ class Player:
         else:
             for name, level in levels.items():
                 _ease(self._sounds[name], level, -math.expm1(-dt_s / _EASING_S))
-            while self._peals and self._peals[0][0] <= self._now_s:
-                self._peal(heapq.heappop(self._peals)[1])
+            while self._arrivals and self._arrivals[0][0] <= self._now_s:
+                self._play_thunder(heapq.heappop(self._arrivals)[1])
             self._device().update()
 
     def _device(self) -> AudioManager:
@@ -76,9 +76,9 @@ class Player:
         """Load one sound at most, so that no frame is long."""
         if not self.has_device:
             return
-        self._making = self._making or in_background("sound", _synthesise)
-        if self._making.done():
-            waiting = self._making.result()
+        self._pending = self._pending or in_background("sound", _synthesise)
+        if self._pending.done():
+            waiting = self._pending.result()
             name, wav = waiting.popitem()
             file = memory_file(f"{name}.wav", wav)
             sound = self._sounds[name] = self._device().get_sound(file, mode=AudioManager.SM_sample)
@@ -86,27 +86,29 @@ class Player:
             sound.set_volume(0.0)
             self.ready = not waiting
 
-    def _peal(self, distance_m: float) -> None:
+    def _play_thunder(self, distance_m: float) -> None:
         made_at_m = min(
             _THUNDER_AT_M, key=lambda at_m: abs(math.log1p(distance_m) - math.log(at_m))
         )
-        self._heard += 1
-        takes = [
-            self._sounds[f"thunder-{made_at_m:.0f}-{(self._heard + take) % _TAKES}"]
-            for take in range(_TAKES)
+        self._thunder_count += 1
+        variants = [
+            self._sounds[f"thunder-{made_at_m:.0f}-{(self._thunder_count + variant) % _VARIANTS}"]
+            for variant in range(_VARIANTS)
         ]
-        if sound := next((take for take in takes if take.status() != AudioSound.PLAYING), None):
+        if sound := next(
+            (variant for variant in variants if variant.status() != AudioSound.PLAYING), None
+        ):
             sound.set_volume(thunder_volume(distance_m))
-            sound.set_play_rate(0.85 + 0.3 * (0.618 * self._heard % 1.0))  # no two alike
+            sound.set_play_rate(0.85 + 0.3 * (0.618 * self._thunder_count % 1.0))  # no two alike
             sound.play()
 
 
 def _synthesise() -> dict[str, bytes]:
     loops = {name: synthesis.encode_wav(getattr(synthesis, name)()) for name in _LOOPS}
     return loops | {
-        f"thunder-{at_m:.0f}-{take}": synthesis.encode_wav(synthesis.thunder(at_m, take))
+        f"thunder-{at_m:.0f}-{variant}": synthesis.encode_wav(synthesis.thunder(at_m, variant))
         for at_m in _THUNDER_AT_M
-        for take in range(_TAKES)
+        for variant in range(_VARIANTS)
     }
 
 

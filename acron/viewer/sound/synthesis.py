@@ -25,7 +25,7 @@ _PEAK = 0.9
 def rumble() -> Samples:
     """Wind buffeting the ears."""
     noise = _noise("rumble", 7.0, lambda hz: _band(hz, 50, 260))
-    return _at_peak(noise * _swell("rumble", 7.0, 1.2, 0.3))
+    return _normalised(noise * _modulation("rumble", 7.0, 1.2, 0.3))
 
 
 def whistle() -> Samples:
@@ -34,19 +34,21 @@ def whistle() -> Samples:
     for pitch_hz in (480, 690, 1010):
         name = f"whistle {pitch_hz}"
         band = _noise(name, 9.0, _resonance(pitch_hz, 25))
-        sound += 0.4 * band * _swell(name, 9.0, 0.4, 0.7)
-    return _at_peak(sound)
+        sound += 0.4 * band * _modulation(name, 9.0, 0.4, 0.7)
+    return _normalised(sound)
 
 
 def patter() -> Samples:
     """Light rain, in which single drops stand out."""
-    return _at_peak(_drops("patter", 6.0, 320))
+    return _normalised(_drops("patter", 6.0, 320))
 
 
 def downpour() -> Samples:
     """Heavy rain, in which they merge."""
     wash = _noise("wash", 5.0, lambda hz: _band(hz, 150, 900))
-    return _at_peak((_drops("downpour", 5.0, 16_000) + 0.6 * wash) * _swell("rain", 5.0, 0.6, 0.08))
+    return _normalised(
+        (_drops("downpour", 5.0, 16_000) + 0.6 * wash) * _modulation("rain", 5.0, 0.6, 0.08)
+    )
 
 
 def beep() -> Samples:
@@ -58,7 +60,7 @@ def beep() -> Samples:
 
 def hum() -> Samples:
     phase = 2.0 * np.pi * TONE_HZ * _times_s(0.5)
-    return _at_peak(np.tile(np.sin(phase) + 0.15 * np.sin(2.0 * phase), (2, 1)))
+    return _normalised(np.tile(np.sin(phase) + 0.15 * np.sin(2.0 * phase), (2, 1)))
 
 
 def thunder(distance_m: float, seed: int) -> Samples:
@@ -76,8 +78,8 @@ def thunder(distance_m: float, seed: int) -> Samples:
     crack = _noise(f"{name} crack", _THUNDER_S, lambda hz: _band(hz, 60, highest_hz, slope=2))
     crack *= _convolved(claps, onset * np.exp(-time_s / 0.12))
     ends = smoothstep(0.0, 0.003, time_s) * smoothstep(0.0, 2.5, time_s[::-1])
-    peal = _at_peak((roll + 1.5 * crack) * _swell(name, _THUNDER_S, 9.0, 0.3) * ends)
-    return _at_peak(np.tanh(2.0 * peal))  # louder within the same peak
+    mixed = _normalised((roll + 1.5 * crack) * _modulation(name, _THUNDER_S, 9.0, 0.3) * ends)
+    return _normalised(np.tanh(2.0 * mixed))  # louder within the same peak
 
 
 def encode_wav(sound: Samples) -> bytes:
@@ -109,7 +111,7 @@ def _noise(name: str, seconds: float, gain: Callable[[Samples], Samples]) -> Sam
     return noise / float(noise.std())
 
 
-def _swell(name: str, seconds: float, fastest_hz: float, depth: float) -> Samples:
+def _modulation(name: str, seconds: float, fastest_hz: float, depth: float) -> Samples:
     """A loudness that wanders about 1, the same in both ears."""
     slow = _noise(f"{name} swell", seconds, lambda hz: hz * np.exp(-((hz / fastest_hz) ** 2)))
     return np.exp(1.5 * depth * np.tanh(slow[:1] / 1.5))  # no peak to know a loop by
@@ -124,15 +126,17 @@ def _drops(name: str, seconds: float, per_s: float) -> Samples:
         count = round(per_s * seconds / len(pitches_hz))
         when, size, side = uniforms(0, f"{name} {pitch_hz:.0f}", 3, count)
         at = (when * len(time_s)).astype(int)
-        hits = np.array([np.bincount(at, size**3 * ear, len(time_s)) for ear in (side, 1 - side)])
+        impulses = np.array(
+            [np.bincount(at, size**3 * ear, len(time_s)) for ear in (side, 1 - side)]
+        )
         ring = np.sin(2.0 * np.pi * pitch_hz * time_s) * np.exp(-1.2 * pitch_hz * time_s)
-        sound += _convolved(hits, np.diff(ring, prepend=0.0) * (900 / pitch_hz) ** 0.7)
+        sound += _convolved(impulses, np.diff(ring, prepend=0.0) * (900 / pitch_hz) ** 0.7)
     return sound / float(sound.std())
 
 
-def _convolved(hits: NDArray[np.number], answer: Samples) -> Samples:
-    return np.fft.irfft(np.fft.rfft(hits) * np.fft.rfft(answer))
+def _convolved(impulses: NDArray[np.number], impulse_response: Samples) -> Samples:
+    return np.fft.irfft(np.fft.rfft(impulses) * np.fft.rfft(impulse_response))
 
 
-def _at_peak(sound: Samples) -> Samples:
+def _normalised(sound: Samples) -> Samples:
     return sound * float(_PEAK / np.abs(sound).max())

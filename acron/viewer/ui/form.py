@@ -16,12 +16,12 @@ _WIDTH_EM, _ROW_EM, _GAP_EM = 24, 1.6, 0.25
 
 
 class Form:
-    """`refuse` is told why, when what a widget asked for raises `InputError`."""
+    """`on_error` is told why, when what a widget asked for raises `InputError`."""
 
     def __init__(
-        self, base: ShowBase, rows: Sequence[FormRow], em: int, refuse: Callable[[str], None]
+        self, base: ShowBase, rows: Sequence[FormRow], em: int, on_error: Callable[[str], None]
     ) -> None:
-        self._window, self._refuse = base.win, refuse
+        self._window, self._on_error = base.win, on_error
         self.rows = rows
         self._root = add_layer(base, "form")
         margin, gap, height = (round(ems * em) for ems in (PADDING_EM, _GAP_EM, _ROW_EM))
@@ -45,9 +45,9 @@ class Form:
         pointer_x_px = window.get_pointer(0).x if isinstance(window, GraphicsWindow) else 0.0
         for widget in self._widgets():
             try:
-                widget.act(pointer_x_px - widget.box.left)
+                widget.handle_input(pointer_x_px - widget.box.left)
             except InputError as error:
-                self._refuse(str(error))
+                self._on_error(str(error))
             widget.draw()
 
     def destroy(self) -> None:

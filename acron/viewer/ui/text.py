@@ -6,7 +6,7 @@ from panda3d.core import DynamicTextFont, Filename, NodePath, SamplerState, Text
 from PIL import ImageFont
 
 from acron.core.text import printable
-from acron.viewer.ui.memory_files import memory_file
+from acron.viewer.display import memory_file
 from acron.viewer.ui.overlay import Colour, add_part
 
 LINE_EM = 1.4
@@ -37,12 +37,12 @@ def write(
 
 @lru_cache(maxsize=8)  # each size that a window passes through has its own pages of glyphs
 def font(em: int) -> DynamicTextFont:
-    cut = DynamicTextFont(_font_file())
+    sized = DynamicTextFont(_font_file())
     # Twice the size, halved by the texture filter. Panda3D's own halving shifts glyphs up or down.
-    cut.pixels_per_unit, cut.scale_factor = 2 * em, 1
-    cut.line_height = round(LINE_EM * em) / em
-    cut.minfilter = cut.magfilter = SamplerState.FT_linear
-    return cut
+    sized.pixels_per_unit, sized.scale_factor = 2 * em, 1
+    sized.line_height = round(LINE_EM * em) / em
+    sized.minfilter = sized.magfilter = SamplerState.FT_linear
+    return sized
 
 
 @cache

@@ -1,7 +1,7 @@
 """A slider, a button and a text field: DirectGui's input, with the HUD's looks.
 
 A widget holds no value. It asks for one each time that it is drawn. DirectGui's events only
-leave a note for `act`, so that no callback runs in the middle of them.
+leave a note for `handle_input`, so that no callback runs in the middle of them.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from panda3d.core import NodePath, PGEntry, PGItem
 from acron.viewer.ui.overlay import ACCENT, BRIGHT, DIM, add_card, overlay_shader, stretch
 from acron.viewer.ui.text import add_text, font, write
 
-_WELL, _LIT = (1.0, 1.0, 1.0, 0.13), (1.0, 1.0, 1.0, 0.26)
+_IDLE, _HOVERED = (1.0, 1.0, 1.0, 0.13), (1.0, 1.0, 1.0, 0.26)
 _CHOSEN, _FIELD = (0.2, 0.46, 0.8, 1.0), (0.0, 0.0, 0.0, 0.45)
 _VALUE_EM = 5.6
 _MOST_LETTERS = 400
@@ -57,17 +57,17 @@ class Widget:
 
     def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         self.box, self._em, self._hovered = box, em, False
-        self._wishes: list[Callable[[], object]] = []
+        self._queued: list[Callable[[], object]] = []
         self._text_top = (box.height - 1.3 * em) / 2
         self.region = add_region(parent, box)
         self.region.bind(DirectGuiGlobals.WITHIN, self._hover, [True])
         self.region.bind(DirectGuiGlobals.WITHOUT, self._hover, [False])
 
-    def act(self, pointer_x_px: float) -> None:
+    def handle_input(self, pointer_x_px: float) -> None:
         """`pointer_x_px` is from the widget's left."""
-        wishes, self._wishes = self._wishes, []
-        for wish in wishes:
-            wish()
+        queued, self._queued = self._queued, []
+        for callback in queued:
+            callback()
 
     def draw(self) -> None:
         pass
@@ -103,13 +103,13 @@ class Button(Widget):
 
     def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         super().build(parent, box, em)
-        self._card = add_card(self.region, _WELL)
+        self._card = add_card(self.region, _IDLE)
         stretch(self._card, box.width, box.height, em / 3)
         write(add_text(self.region, BRIGHT), self.text, em, box.width / 2, self._text_top, 0.5)
-        self.region.bind(DirectGuiGlobals.B1PRESS, lambda _: self._wishes.append(self.press))
+        self.region.bind(DirectGuiGlobals.B1PRESS, lambda _: self._queued.append(self.press))
 
     def draw(self) -> None:
-        tint = _CHOSEN if self.is_chosen() else _LIT if self._hovered else _WELL
+        tint = _CHOSEN if self.is_chosen() else _HOVERED if self._hovered else _IDLE
         self._card.set_shader_input("tint", tint)
 
 
@@ -119,25 +119,25 @@ class Slider(Widget):
 
     steps: int
     step: Callable[[], int]
-    spell: Callable[[int], str]
+    format_value: Callable[[int], str]
     choose: Callable[[int], object]
     preview: Callable[[int], object] | None = None  # while dragged; it chooses when let go
 
     def build(self, parent: NodePath, box: PixelBox, em: int) -> None:
         super().build(parent, box, em)
-        self._dragging = self._letting_go = False
+        self._dragging = self._released = False
         self._held_step = -1
         self._knob_px, self._rail_px = 2 * round(0.45 * em), 2 * max(round(em / 7), 1)
         self._travel_px = box.width - round(_VALUE_EM * em) - self._knob_px
-        rail, self._fill = add_card(self.region, _LIT), add_card(self.region, ACCENT)
+        rail, self._fill = add_card(self.region, _HOVERED), add_card(self.region, ACCENT)
         for part in (rail, self._fill):
             part.set_z((self._rail_px - box.height) // 2)
         stretch(rail, self._travel_px + self._knob_px, self._rail_px, self._rail_px / 2)
         self._knob, self._text = add_card(self.region, DIM), add_text(self.region, BRIGHT)
         stretch(self._knob, self._knob_px, self._knob_px, self._knob_px / 2)
         self.region["frameSize"] = (0, self._travel_px + self._knob_px + em / 2, -box.height, 0)
-        self.region.bind(DirectGuiGlobals.B1PRESS, self._take_hold)
-        self.region.bind(DirectGuiGlobals.B1RELEASE, self._let_go)
+        self.region.bind(DirectGuiGlobals.B1PRESS, self._start_drag)
+        self.region.bind(DirectGuiGlobals.B1RELEASE, self._end_drag)
         for way, steps in (("up", 1), ("down", -1)):
             self.region.bind(f"press-wheel_{way}-", self._nudge, [steps])
 
@@ -145,10 +145,10 @@ class Slider(Widget):
         """Where the middle of the knob is at a step."""
         return self._knob_px / 2 + self._travel_px * step / (self.steps - 1)
 
-    def act(self, pointer_x_px: float) -> None:
+    def handle_input(self, pointer_x_px: float) -> None:
         if self._dragging:
             self._drag(pointer_x_px)
-        super().act(pointer_x_px)
+        super().handle_input(pointer_x_px)
 
     def draw(self) -> None:
         step = self._held_step if self._dragging else self.step()
@@ -156,33 +156,35 @@ class Slider(Widget):
         stretch(self._fill, x_px, self._rail_px, self._rail_px / 2)
         self._knob.set_pos(x_px - self._knob_px // 2, 0, (self._knob_px - self.box.height) // 2)
         self._knob.set_shader_input("tint", BRIGHT if self._hovered or self._dragging else DIM)
-        write(self._text, self.spell(step), self._em, self.box.width, self._text_top, align=1)
+        write(
+            self._text, self.format_value(step), self._em, self.box.width, self._text_top, align=1
+        )
 
     def _drag(self, pointer_x_px: float) -> None:
         share = (pointer_x_px - self._knob_px / 2) / self._travel_px
-        step = self._within(round(share * (self.steps - 1)))
-        if self._letting_go:
-            self._wishes.append(partial(self.choose, step))
+        step = self._clamp_step(round(share * (self.steps - 1)))
+        if self._released:
+            self._queued.append(partial(self.choose, step))
         elif self.preview and step != self._held_step:
-            self._wishes.append(partial(self.preview, step))
-        self._held_step, self._dragging = step, not self._letting_go
+            self._queued.append(partial(self.preview, step))
+        self._held_step, self._dragging = step, not self._released
 
-    def _within(self, step: int) -> int:
+    def _clamp_step(self, step: int) -> int:
         return min(max(step, 0), self.steps - 1)
 
-    def _take_hold(self, _: object) -> None:
-        self._dragging, self._letting_go, self._held_step = True, False, -1
+    def _start_drag(self, _: object) -> None:
+        self._dragging, self._released, self._held_step = True, False, -1
 
-    def _let_go(self, _: object) -> None:
-        self._letting_go = True
+    def _end_drag(self, _: object) -> None:
+        self._released = True
         _end_typing()
 
     def _nudge(self, steps: int, _: object) -> None:
-        self._wishes.append(partial(self.choose, self._within(self.step() + steps)))
+        self._queued.append(partial(self.choose, self._clamp_step(self.step() + steps)))
 
 
 @dataclass(eq=False)
-class Field(Widget):
+class TextField(Widget):
     """A line of text, which outlives the widget's nodes. Enter calls `accept`."""
 
     text: str
@@ -207,7 +209,7 @@ class Field(Widget):
             pos=(inset, 0, -baseline),
             frameSize=(-0.5, width_em + 0.5, (baseline - box.height) / em, baseline / em),
             suppressKeys=False,
-            command=lambda _: self._wishes.append(self.accept),
+            command=lambda _: self._queued.append(self.accept),
         )
         cast(PGEntry, entry.guiItem).set_max_chars(_MOST_LETTERS)
         entry.set_shader(overlay_shader("text"))
@@ -218,11 +220,11 @@ class Field(Widget):
         """Also in the frame that ends the typing, whose keys are announced only afterwards."""
         return self._had_focus or bool(self._entry and self._entry.guiItem.get_focus())
 
-    def act(self, pointer_x_px: float) -> None:
+    def handle_input(self, pointer_x_px: float) -> None:
         assert self._entry
         self.text = self._entry.get(plain=True)
         self._had_focus = self._entry.guiItem.get_focus()
-        super().act(pointer_x_px)
+        super().handle_input(pointer_x_px)
 
     def leave(self) -> None:
         self._had_focus = False

@@ -19,7 +19,9 @@ DRIFTING = {"clouds.0.kind": "single", "effect_volumes.0.visibility_m": 200}
 def session_of(name, keys=None):
     world = World(load_scenario(name, keys))
     pilot = Pilot(world, opening_pose(world.scenario))
-    return SimpleNamespace(world=world, director=WeatherControls(world), pilot=pilot, loading=False)
+    return SimpleNamespace(
+        world=world, weather_controls=WeatherControls(world), pilot=pilot, loading=False
+    )
 
 
 def places_m(world):

@@ -17,18 +17,18 @@ HOUSE = ASSETS / "steading0.glb"
 def test_a_model_stands_in_view_and_is_lit_by_the_weather(base):
     scenario = load_scenario("fair", {"terrain.kind": "flat", "site.clouds": "clear"})
     world, light = World(scenario), []
-    pose = UserModel(HOUSE).stand(base.render, scenario)
+    pose = UserModel(HOUSE).place(base.render, scenario)
     try:
-        with DemoScene(base, world, "low") as stage:
-            stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg)
+        with DemoScene(base, world, "low") as scene:
+            scene.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg)
             for hour in (13, 1):
                 world.set_time(hour)
                 world.step(0)
-                stage.draw()
-                light.append(stage.weather.buffers())
+                scene.draw()
+                light.append(scene.weather.buffers())
             base.render.find("model").hide()
-            stage.draw()
-            bare = stage.weather.buffers()
+            scene.draw()
+            bare = scene.weather.buffers()
     finally:
         base.render.find("model").remove_node()
     covered = light[1]["depth_m"] < 0.99 * bare["depth_m"]
@@ -56,17 +56,17 @@ def wall(folder, alpha_mode, alpha, east_scale=1):
 
 def test_parts_are_cut_out_blended_and_mirrored_as_gltf_says(base, tmp_path):
     scenario = load_scenario("fair", {"terrain.kind": "flat", "site.clouds": "clear"})
-    pose = wall(tmp_path, "OPAQUE", 0).stand(base.render, scenario)
+    pose = wall(tmp_path, "OPAQUE", 0).place(base.render, scenario)
 
     def seen(*changes):
         if changes:
-            wall(tmp_path, *changes).stand(base.render, scenario)
-        stage.draw()
+            wall(tmp_path, *changes).place(base.render, scenario)
+        scene.draw()
         base.render.find_all_matches("model").detach()
-        return stage.weather.buffers()["radiance"][270, 320]
+        return scene.weather.buffers()["radiance"][270, 320]
 
-    with DemoScene(base, scenario, "low") as stage:
-        stage.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg)
+    with DemoScene(base, scenario, "low") as scene:
+        scene.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg)
         red, grass = seen(), seen()
         assert red[0] > 5 * red[1]
         assert grass[0] < grass[1]

@@ -240,18 +240,18 @@ def test_copies_count_toward_the_limit_before_any_is_made(tmp_path):
 def seen(base, tmp_path):
     """The light from the middle of a model, which is a square."""
     scenario = load_scenario("fair", {"terrain.kind": "flat", "site.clouds": "clear"})
-    UserModel(File().saved(tmp_path)).stand(base.render, scenario)
+    UserModel(File().saved(tmp_path)).place(base.render, scenario)
 
     def light(file):
         base.render.find_all_matches("model").detach()
-        UserModel(file.saved(tmp_path)).stand(base.render, scenario)
-        stage.draw()
-        radiance = stage.weather.buffers()["radiance"]
+        UserModel(file.saved(tmp_path)).place(base.render, scenario)
+        scene.draw()
+        radiance = scene.weather.buffers()["radiance"]
         return pytest.approx(radiance[len(radiance) // 2, radiance.shape[1] // 2], rel=0.03)
 
-    with DemoScene(base, scenario, "low") as stage:
+    with DemoScene(base, scenario, "low") as scene:
         x_m, y_m, _ = scenario.camera.position_m
-        stage.place_camera((x_m, y_m - 5, 1), 0, 0)
+        scene.place_camera((x_m, y_m - 5, 1), 0, 0)
         yield light
     base.render.find_all_matches("model").detach()
 

@@ -6,22 +6,22 @@ from acron import World, load_scenario
 from acron.viewer.hud.effects_panel import EffectsPanel
 from acron.viewer.hud.instruments import SECTIONS
 from acron.viewer.hud.readout import readout
-from acron.viewer.input.flight import Flight
+from acron.viewer.input.free_camera import FreeCamera
 from acron.viewer.input.weather_controls import WeatherControls
 from acron.viewer.ui.panel import Panel
 
 
-def read(world, director, position_m, lagging=False):
-    flight = Flight(world.terrain, position_m, 270, 0)
-    title, rows = readout(world, director, flight, lagging, 29.6)
+def read(world, weather_controls, position_m, lagging=False):
+    camera = FreeCamera(world.terrain, position_m, 270, 0)
+    title, rows = readout(world, weather_controls, camera, lagging, 29.6)
     return title, dict(rows)
 
 
 def test_the_readout_gives_time_clock_weather_and_frame_rate():
     settings = {"start_hour_local": "09:05", "wind_from_deg": 90, "seconds_per_game_minute": 6}
     world = World(load_scenario("fair", {"site": settings, "terrain.kind": "flat"}))
-    director = WeatherControls(world)
-    title, rows = read(world, director, (0, 0, 10))
+    weather_controls = WeatherControls(world)
+    title, rows = read(world, weather_controls, (0, 0, 10))
     assert title.split() == ["09:05", "15", "Jul"]
     assert rows["Clock"] == "10x"
     assert rows["Wind"].endswith("from E")
@@ -29,14 +29,14 @@ def test_the_readout_gives_time_clock_weather_and_frame_rate():
     assert rows["Height"] == "10 m, facing W"
     assert rows["Frames"] == "30 a second"
 
-    director.toggle_rain((0, 0, 10))
+    weather_controls.toggle_rain((0, 0, 10))
     world.step(60)
-    _, rows = read(world, director, (0, 0, 10), lagging=True)
+    _, rows = read(world, weather_controls, (0, 0, 10), lagging=True)
     assert rows["Rain"] == "20.0 mm/h, manual"
     assert rows["Clock"] == "10x, lagging"
 
-    director.toggle_pause()
-    assert read(world, director, (0, 0, 10))[1]["Clock"] == "paused"
+    weather_controls.toggle_pause()
+    assert read(world, weather_controls, (0, 0, 10))[1]["Clock"] == "paused"
 
 
 def test_the_readout_is_of_the_weather_at_the_camera():

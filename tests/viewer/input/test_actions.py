@@ -14,8 +14,8 @@ from acron.viewer.input.weather_controls import WeatherControls
 def viewer(base, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     world = World(load_scenario("fair"))
-    session = Mock(world=world, director=WeatherControls(world))
-    session.pilot.flight.position_m = (0, 0, 230)
+    session = Mock(world=world, weather_controls=WeatherControls(world))
+    session.pilot.camera.position_m = (0, 0, 230)
     controls = Mock(keys=load_keys(), holds=lambda _: False)
     return session, Actions(base, session, controls, Mock(typing=False), Mock())
 
@@ -66,5 +66,5 @@ def test_a_save_that_fails_says_why_and_keeps_the_world(base, viewer):
     actions.press("scenarios", "2")
     actions.quit()
     run_until_saved(base)
-    session.notice.say.assert_called_once_with("cannot write quicksave.acron: it is a folder")
+    session.toast.say.assert_called_once_with("cannot write quicksave.acron: it is a folder")
     session.open_scenario.assert_not_called()

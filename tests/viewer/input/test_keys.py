@@ -2,7 +2,7 @@ import pytest
 
 from acron.core.errors import InputError
 from acron.viewer.hud.key_help import KeyHelp
-from acron.viewer.input.keys import fitted, load_keys
+from acron.viewer.input.keys import fit_to_layout, load_keys
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ LAYOUTS = {  # what is typed at each of those places, with no Shift
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_on_any_keyboard_each_key_can_be_pressed_alone(name):
     typed = dict(zip(US, LAYOUTS[name], strict=True))
-    keys = fitted(load_keys(), lambda place: typed.get(place, "none"))
+    keys = fit_to_layout(load_keys(), lambda place: typed.get(place, "none"))
     heard = [{f"raw-{place}", letter} for place, letter in typed.items()]
     bound = {key for some in keys.values() for key in some if len(key.removeprefix("raw-")) == 1}
     assert sorted(key for events in heard for key in events & bound) == sorted(bound)

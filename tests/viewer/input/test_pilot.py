@@ -37,10 +37,10 @@ def pilot():
 
 def test_a_low_launch_is_towed_and_the_bank_stays_until_it_is_levelled(pilot):
     fly(pilot, 1, "right")
-    assert pilot.flight.above_ground_m == pytest.approx(600, abs=3)
+    assert pilot.camera.above_ground_m == pytest.approx(600, abs=3)
     fly(pilot, 4)
     assert pilot.roll_deg == pytest.approx(30, abs=1)
-    assert 45 < pilot.flight.bearing_deg < 65
+    assert 45 < pilot.camera.bearing_deg < 65
     fly(pilot, 0.9, "left")
     fly(pilot, 1)
     assert pilot.roll_deg == pytest.approx(0, abs=1)
@@ -48,22 +48,22 @@ def test_a_low_launch_is_towed_and_the_bank_stays_until_it_is_levelled(pilot):
 
 def test_the_head_turns_without_the_glider_and_comes_back(pilot):
     fly(pilot, 1, "look_right")
-    assert pilot.flight.bearing_deg - pilot.glider.heading_deg == pytest.approx(60)
+    assert pilot.camera.bearing_deg - pilot.glider.heading_deg == pytest.approx(60)
     fly(pilot, 3)
-    assert pilot.flight.bearing_deg - pilot.glider.heading_deg == pytest.approx(0, abs=0.1)
+    assert pilot.camera.bearing_deg - pilot.glider.heading_deg == pytest.approx(0, abs=0.1)
 
 
 def test_the_glider_keeps_its_height_over_a_site_that_rises(pilot):
     fly(pilot, 0.1)
-    pilot.carry_into(flat_world(2000))
+    pilot.move_to_world(flat_world(2000))
     fly(pilot, 0.1)
-    assert pilot.flight.position_m[2] == pytest.approx(2600, abs=1)
+    assert pilot.camera.position_m[2] == pytest.approx(2600, abs=1)
 
 
 def test_a_glider_that_has_landed_stays_down_in_another_world(pilot):
     pilot.glider.move_to(0, 0, 2)
     fly(pilot, 3)
-    pilot.carry_into(flat_world(50))
+    pilot.move_to_world(flat_world(50))
     fly(pilot, 1)
     assert pilot.glider.landed
     assert pilot.glider.position_m[2] == 51

@@ -8,9 +8,9 @@ SQUARES = [(0, 0), (-128, 128), (-896, 0), (2048, -3072)]
 
 
 @pytest.mark.parametrize("plant", [near_plants, far_plants])
-@pytest.mark.parametrize("square", SQUARES)
-def test_plants_stand_on_wooded_ground(plant, square):
-    x_m, y_m, z_m = plant(*square, 128)[:, :3].T
+@pytest.mark.parametrize("chunk", SQUARES)
+def test_plants_stand_on_wooded_ground(plant, chunk):
+    x_m, y_m, z_m = plant(*chunk, 128)[:, :3].T
     assert len(x_m) > 20
     assert np.all(Terrain().land_cover(x_m, y_m) == LandCover.WOOD)
     assert z_m == pytest.approx(Terrain().height_m(x_m, y_m))

@@ -13,7 +13,7 @@ from acron.terrain import Chart, LandCover, Patch, Terrain
 from acron.terrain.farmland.parcels import Use, use_at
 from acron.terrain.farmland.survey import to_survey
 from acron.viewer.scenery import Scenery
-from acron.viewer.scenery.palette import LOOKS
+from acron.viewer.scenery.farmland_textures import LAND_USE_MATERIALS
 from acron.world import World, load_scenario
 
 YARD_M = Terrain().site_elevation_m
@@ -31,7 +31,7 @@ def clear_day(hour=15, kind="farmland"):
     return world
 
 
-class Studio:
+class SceneryRig:
     def __init__(self, base):
         self.base = base
         self.weather = attach(base, clear_day(), "low", threaded=False, draws_terrain=True)
@@ -77,17 +77,17 @@ class Studio:
 
 
 @pytest.fixture(scope="module")
-def studio(base):
-    studio = Studio(base)
-    yield studio
-    studio.scenery.destroy()
-    studio.weather.detach()
+def rig(base):
+    rig = SceneryRig(base)
+    yield rig
+    rig.scenery.destroy()
+    rig.weather.detach()
 
 
 @pytest.fixture
-def day(studio):
-    studio.weather.set_scenario(clear_day())
-    return studio
+def day(rig):
+    rig.weather.set_scenario(clear_day())
+    return rig
 
 
 @pytest.mark.parametrize("place_m", [(700, -300), (-6400, -900), (32_700, 0), (-301_000, 95_000)])
@@ -116,7 +116,9 @@ def test_the_ground_has_no_cracks_and_reaches_the_horizon(day):
 def test_fields_are_drawn_where_the_map_has_them(day, place_m):
     day.look((*place_m, 1400))
     x_m, y_m, _ = day.points_m.reshape(-1, 3).T
-    reds = np.array([LOOKS[use].first[0] + LOOKS[use].last[0] for use in Use])
+    reds = np.array(
+        [LAND_USE_MATERIALS[use].first[0] + LAND_USE_MATERIALS[use].last[0] for use in Use]
+    )
 
     def agreement(shift_m):
         place = x_m + shift_m, y_m + shift_m
@@ -135,9 +137,9 @@ def test_the_lake_mirrors_the_sky(day):
     blueness = day.radiance[..., 2] / day.radiance[..., 1]
     water = (cover == LandCover.WATER) & (z_m < Terrain().height_m(x_m, y_m) + 0.5)
     assert np.median(blueness[water]) == pytest.approx(np.median(blueness[day.sky]), rel=0.25)
-    aslant = np.median(day.radiance[water])
+    grazing = np.median(day.radiance[water])
     day.look((-620, 1800, 260), wind_mps=(0, 0))
-    assert aslant > 3 * np.median(day.radiance)  # water reflects little of what is overhead
+    assert grazing > 3 * np.median(day.radiance)  # water reflects little of what is overhead
 
 
 def test_the_lake_spreads_over_its_shore_after_rain(day):
@@ -167,16 +169,16 @@ def test_the_lake_roughens_with_the_wind(day):
     assert breeze_caps == 0 < caps
 
 
-def smoke_seen(studio, *view, **changes):
+def smoke_seen(rig, *view, **changes):
     """What the smoke changes in each pixel's green."""
-    smoke = studio.base.render.find("**/smoke")
-    studio.look(*view, **changes)
+    smoke = rig.base.render.find("**/smoke")
+    rig.look(*view, **changes)
     greens = []
     for switch in (smoke.hide, smoke.show):
         switch()
-        studio.weather.set_scenario(studio.weather.world)  # the same clouds and dither each time
-        studio.weather.draw(0.0)
-        greens.append(studio.weather.buffers()["radiance"][..., 1])
+        rig.weather.set_scenario(rig.weather.world)  # the same clouds and dither each time
+        rig.weather.draw(0.0)
+        greens.append(rig.weather.buffers()["radiance"][..., 1])
     return greens[1] - greens[0]
 
 
@@ -199,26 +201,26 @@ def test_the_smoke_stands_against_the_sky_and_thins_as_it_disperses(day):
     assert still > 2 * against_the_sky(air_c=35, relative_humidity=0.2, rain_mm_h=25) > 0
 
 
-def test_fog_hides_the_smoke_from_afar(studio):
+def test_fog_hides_the_smoke_from_afar(rig):
     fog = {"site.fog": "fixed", "site.fixed_visibility_m": 100, "sky.cover": 0}
-    studio.weather.set_scenario(World(load_scenario("fair", fog)))
+    rig.weather.set_scenario(World(load_scenario("fair", fog)))
 
     def contrast(away_m):
         view = np.add(CHIMNEY_M, (0, -away_m, 0)), 0, np.degrees(6 / away_m), 1000 / away_m
-        return np.abs(smoke_seen(studio, *view) / studio.radiance[..., 1]).max()
+        return np.abs(smoke_seen(rig, *view) / rig.radiance[..., 1]).max()
 
     assert contrast(25) > 0.05
     assert contrast(200) < 0.01
 
 
-def test_the_silos_shadow_follows_the_sun(studio):
+def test_the_silos_shadow_follows_the_sun(rig):
     east, north, up = clear_day(17).snapshot.to_sun
     x_m, y_m = np.subtract(SILO_M, 15 * np.array([east, north]) / up)
 
     def shaded_over_open(hour):
-        studio.weather.set_scenario(clear_day(hour))
-        studio.look((0, 40, YARD_M + 90))
-        return studio.near(x_m, y_m) / studio.near(x_m, 10)
+        rig.weather.set_scenario(clear_day(hour))
+        rig.look((0, 40, YARD_M + 90))
+        return rig.near(x_m, y_m) / rig.near(x_m, 10)
 
     assert shaded_over_open(17) < 0.55 * shaded_over_open(10)
 
@@ -237,27 +239,27 @@ def test_the_windsock_points_downwind_and_droops_in_a_calm(day, wind_mps):
     assert np.dot((east, north), wind_mps) >= 0.98 * np.hypot(east, north) * speed_mps
 
 
-def test_the_lamps_throw_pools_of_light_at_night_and_in_a_storm(studio):
+def test_the_lamps_throw_pools_of_light_at_night_and_in_a_storm(rig):
     def pool(hour, darkness):
-        studio.weather.set_scenario(clear_day(hour))
-        site = dataclasses.replace(studio.weather.world.snapshot.site, storm_darkness=darkness)
-        studio.look((0, 0, YARD_M + 60), site=site)
-        return studio.near(LAMP_M[0] - 2, LAMP_M[1] + 2) / studio.near(14, 9)
+        rig.weather.set_scenario(clear_day(hour))
+        site = dataclasses.replace(rig.weather.world.snapshot.site, storm_darkness=darkness)
+        rig.look((0, 0, YARD_M + 60), site=site)
+        return rig.near(LAMP_M[0] - 2, LAMP_M[1] + 2) / rig.near(14, 9)
 
     assert pool(15, 0.0) == pytest.approx(1, abs=0.35)
     assert pool(15, 0.8) > 1.3 * pool(15, 0.0)
     assert pool(1, 0.0) > 5
 
 
-def test_the_floor_of_the_shed_stays_dry(studio):
+def test_the_floor_of_the_shed_stays_dry(rig):
     def floor_over_apron(rain_mm_h):
         world = World(load_scenario("overcast"))
         world.set_manual_rain(rain_mm_h)
         world.step(600)
-        studio.weather.set_scenario(world)
+        rig.weather.set_scenario(world)
         dry_site = dataclasses.replace(world.snapshot.site, storm_darkness=0.0)
-        studio.look((-32, 0.5, YARD_M + 3.6), 270, -89, fov_deg=90, site=dry_site)
-        return studio.near(-34, 0.5, 0.6) / studio.near(-30.5, 0.5, 0.6)
+        rig.look((-32, 0.5, YARD_M + 3.6), 270, -89, fov_deg=90, site=dry_site)
+        return rig.near(-34, 0.5, 0.6) / rig.near(-30.5, 0.5, 0.6)
 
     assert floor_over_apron(4) > 1.3 * floor_over_apron(0)
 
@@ -282,22 +284,22 @@ def test_a_worker_plants_what_the_main_thread_would(day):
     assert np.isclose(day.points_m, wanted_m, atol=1, equal_nan=True).mean() > 0.99
 
 
-def test_flat_ground_is_level_and_plain_and_nothing_is_left_behind(studio):
-    base = studio.base
-    studio.scenery.destroy()
+def test_flat_ground_is_level_and_plain_and_nothing_is_left_behind(rig):
+    base = rig.base
+    rig.scenery.destroy()
     assert base.render.find("**/scenery").is_empty()
     windows = base.graphicsEngine.get_num_windows()
-    studio.weather.set_scenario(clear_day(kind="flat"))
-    studio.scenery = Scenery(base, Terrain("flat"))
+    rig.weather.set_scenario(clear_day(kind="flat"))
+    rig.scenery = Scenery(base, Terrain("flat"))
     try:
-        studio.look((1e5, -3e4, 100))
-        assert np.abs(studio.points_m[..., 2]).max() < 0.05
-        assert np.ptp(studio.radiance[..., 1]) < 0.05 * studio.radiance[..., 1].mean()
-        studio.look((0, 0, 12_000), 77, -10)
-        assert not studio.sky[studio.rays[..., 2] < -1.01 * np.sqrt(24_000 / EARTH_RADIUS_M)].any()
+        rig.look((1e5, -3e4, 100))
+        assert np.abs(rig.points_m[..., 2]).max() < 0.05
+        assert np.ptp(rig.radiance[..., 1]) < 0.05 * rig.radiance[..., 1].mean()
+        rig.look((0, 0, 12_000), 77, -10)
+        assert not rig.sky[rig.rays[..., 2] < -1.01 * np.sqrt(24_000 / EARTH_RADIUS_M)].any()
     finally:
-        studio.scenery.destroy()
-        studio.scenery = Scenery(base, Terrain())
+        rig.scenery.destroy()
+        rig.scenery = Scenery(base, Terrain())
     assert base.graphicsEngine.get_num_windows() == windows + 2  # the two shadow maps
 
 

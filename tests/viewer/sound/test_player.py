@@ -10,30 +10,30 @@ RATE_HZ = 32_000
 HEADER_BYTES, FRAME_BYTES = 68, 8
 
 # The player's clock is moved by hand, and waits are counted in samples, so nothing is timed.
-# After each act it prints how many bytes have been heard.
+# After each call it prints how many bytes have been heard.
 THUNDER = f"""
 import os, time
-from acron.viewer.sound.mix import Level
-from acron.viewer.sound.player import Player
+from acron.viewer.sound.mix import SoundLevel
+from acron.viewer.sound.player import SoundPlayer
 
-def act(dt_s, **levels):
+def play_for(dt_s, **levels):
     player.update(dt_s, levels)
     enough = os.path.getsize("heard.wav") + 0.3 * {RATE_HZ * FRAME_BYTES}
     while os.path.getsize("heard.wav") < enough:
         time.sleep(0.01)
     print(os.path.getsize("heard.wav"))
 
-player = Player()
+player = SoundPlayer()
 while player.has_device and not player.ready:
     time.sleep(0.01)
     player.update(0.01, {{}})
 player.update(0.0, {{}})
 if player.has_device:
     player.expect_thunder(343.0)
-    act(0.95, hum=Level(0.5))
-    act(0.1)
+    play_for(0.95, hum=SoundLevel(0.5))
+    play_for(0.1)
     player.muted = True
-    act(0.0)
+    play_for(0.0)
 """
 
 
