@@ -1,16 +1,13 @@
 """Builds a world on a thread, so that the window stays alive while kernels compile."""
 
-import sys
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 from direct.showbase.ShowBase import ShowBase
-from numba.core import event
-from numba.extending import is_jitted
 
 from acron.core.jit.kernels import WORKERS
+from acron.core.jit.progress import compile_progress, watching_compiles
 from acron.render import warm_up
 from acron.viewer.background import in_background, start_precompiling
 from acron.viewer.scenery import prepare_land, read_assets
@@ -44,15 +41,14 @@ def wait_for(base: ShowBase, loading: Future[World]) -> World:
     base.set_background_color(0.13, 0.19, 0.27)
     panel = Panel(base, anchor=(0.5, 0.5), least_width_em=24)
     panel.show("acron", [("", "Making the weather")])
-    compiler = event.RecordingListener()
-    with event.install_listener("numba:compile", compiler):
+    with watching_compiles() as is_compiling:
         base.task_mgr.step()
         read_assets()
         while not loading.done():
-            if compiler.buffer:
+            if is_compiling():
                 if WORKERS > 1:
                     start_precompiling()
-                compiled, kernels = _compile_progress()
+                compiled, kernels = compile_progress()
                 rows = [
                     ("", f"Compiling for this machine: kernel {compiled} of {kernels}"),
                     ("", "This happens once. Later starts take seconds."),
@@ -63,19 +59,3 @@ def wait_for(base: ShowBase, loading: Future[World]) -> World:
             wait([loading], timeout=_REDRAW_S)
     panel.destroy()
     return loading.result()
-
-
-def _compile_progress() -> tuple[int, int]:
-    """How many kernels this process has had to compile so far, and how many acron has."""
-    return sum(bool(kernel.stats.cache_misses) for kernel in _kernels()), len(_kernels())
-
-
-@cache
-def _kernels() -> set[Any]:
-    return {
-        value
-        for name, module in list(sys.modules.items())
-        if name.startswith("acron.")
-        for value in list(vars(module).values())
-        if is_jitted(value)
-    }

@@ -1,75 +1,50 @@
-"""numba's disk cache, made so that no state of the disk can stop a kernel from running.
+"""Gives kernels a disk cache. If numba's private API has changed, each run compiles them."""
 
-On its own, numba raises if no folder is writable, if the disk is full or if a file is damaged. It
-also trusts its index, which it writes before the code: after a kill between the two, or a race
-between two programs, it would run old code, or that for other types of argument.
-"""
-
-import pickle
-import zlib
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
-
-from acron.core.jit.fingerprints import fingerprint
+import numba
 
 
-class _SealedFile(IndexDataCacheFile):  # type: ignore[misc]
-    """Machine code is kept with a checksum, and with what it was compiled from and for."""
-
-    def save(self, key: object, code: object) -> None:
-        content = dumps((self._version, self._source_stamp, key, code))
-        super().save(key, (zlib.crc32(content), content))
-
-    def load(self, key: object) -> object:
-        checksum, content = super().load(key) or (None, b"")
-        if checksum != zlib.crc32(content):
-            return None
-        *made_for, code = pickle.loads(content)
-        return code if made_for == [self._version, self._source_stamp, key] else None
+def cache_kernel(dispatcher: Any) -> None:
+    """Give the result of `numba.njit` a `CheckedCache`, in place of `cache=True`."""
+    if not numba.config.DISABLE_JIT:
+        with _warning_on_failure():
+            _install(dispatcher, "_cache", dispatcher.py_func, needs_compiler=False)
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    needs_compiler = True  # a ufunc's loop is compiled round the cached code, in every run
-
-    def __init__(self, function: Any) -> None:
-        super().__init__(function)
-        # Numba watches only a kernel's own file, and would keep one whose formulas have changed.
-        stamp = self._impl.locator.get_source_stamp(), fingerprint(function.__module__)
-        self._cache_file = _SealedFile(self.cache_path, self._impl.filename_base, stamp)
-
-    def load_overload(self, signature: object, context: object) -> object:
-        try:
-            if self.needs_compiler:
-                return super().load_overload(signature, context)
-            rtsys.initialize(context)  # numba's own method would import the whole compiler too
-            return self._load_overload(signature, context)
-        except Exception:  # unpickling garbage can raise anything
-            try:
-                self.flush()
-            except OSError:
-                self.disable()
-            return None
-
-    def save_overload(self, signature: object, compiled: object) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
+def cache_ufunc(ufunc: Any, function: Callable[..., object]) -> None:
+    """Give the result of `numba.vectorize(function)` a `CheckedCache`."""
+    with _warning_on_failure():
+        _install(ufunc._dispatcher, "cache", function, needs_compiler=True)
 
 
-def cache_for(function: Any) -> Any:
-    """With no folder to write to, it keeps nothing, and each run compiles the function."""
+def _install(
+    owner: object, attribute: str, function: Callable[..., object], *, needs_compiler: bool
+) -> None:
+    from acron.core.jit.checked_cache import CheckedCache
+
+    getattr(owner, attribute)  # setting a renamed attribute would fail silently
+    with suppress(RuntimeError):  # no folder is writable
+        setattr(owner, attribute, CheckedCache(function, needs_compiler))
+
+
+@contextmanager
+def _warning_on_failure() -> Iterator[None]:
     try:
-        return _Cache(function)
-    except RuntimeError:
-        return NullCache()
+        yield
+    except Exception as error:  # a changed private API can raise anything
+        _warn_once(repr(error))
 
 
-def cached(dispatcher: Any) -> Any:
-    """As `cache=True` would leave it."""
-    with suppress(AttributeError):  # under NUMBA_DISABLE_JIT it is a plain function
-        dispatcher._cache = cache_for(dispatcher.py_func)
-        dispatcher._cache.needs_compiler = False
-    return dispatcher
+@cache
+def _warn_once(reason: str) -> None:
+    warnings.warn(
+        f"acron cannot cache kernels with numba {numba.__version__}, so every start compiles "
+        f"them: {reason}",
+        RuntimeWarning,
+        stacklevel=1,
+    )

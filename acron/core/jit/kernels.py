@@ -12,7 +12,7 @@ import numpy as np
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-from acron.core.jit.cache import cache_for, cached
+from acron.core.jit.cache import cache_kernel, cache_ufunc
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,12 +22,12 @@ WORKERS: int = min(numba.config.NUMBA_NUM_THREADS, 8)  # unless set, the cores t
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk and release the GIL."""
     # Left unsaid, both would be those of whichever kernel first called this one, cache and all.
-    return _compiled(function, fastmath=False, _nrt=True)
+    return _compiled(function, fastmath=False, allocates=True)
 
 
 def fast_kernel(function: Function) -> Function:
     """A `kernel` whose arithmetic may be reordered to vectorise. It must meet no NaN or inf."""
-    return _compiled(function, fastmath=True, _nrt=True)
+    return _compiled(function, fastmath=True, allocates=True)
 
 
 def noalloc_kernel(function: Function) -> Function:
@@ -36,24 +36,37 @@ def noalloc_kernel(function: Function) -> Function:
     For loops over points whose formulas take tuples of arrays: the counting would be most of it.
     """
     reorder = {"contract", "reassoc", "arcp", "nsz"}  # as in a `fast_kernel`, but NaN stays NaN
-    return _compiled(function, fastmath=reorder, forceinline=True, _nrt=False)
+    return _compiled(function, fastmath=reorder, forceinline=True, allocates=False)
 
 
 def fast_noalloc_kernel(function: Function) -> Function:
     """Both a `fast_kernel` and a `noalloc_kernel`."""
-    return _compiled(function, fastmath=True, forceinline=True, _nrt=False)
+    return _compiled(function, fastmath=True, forceinline=True, allocates=False)
 
 
 def ufunc_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A formula for scalars as a ufunc, compiled on first use and cached on disk."""
     ufunc = numba.vectorize(function)
-    ufunc._dispatcher.cache = cache_for(function)
+    cache_ufunc(ufunc, function)
     return cast(Callable[..., Any], ufunc)
 
 
-def _compiled(function: Function, **options: object) -> Function:
+def _compiled(function: Function, *, allocates: bool, **options: object) -> Function:
+    if _has_nrt_option():
+        options["_nrt"] = allocates
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    return cast(Function, cached(compiled))
+    cache_kernel(compiled)
+    return cast(Function, compiled)
+
+
+@cache
+def _has_nrt_option() -> bool:
+    """Return whether numba has its private switch for reference counting, which only adds speed."""
+    try:
+        from numba.core.cpu import CPUTargetOptions
+    except ImportError:
+        return False
+    return hasattr(CPUTargetOptions, "_nrt")
 
 
 def formula(function: Function) -> Function:

@@ -6,16 +6,17 @@ decorator names the LLVM that a kernel runs in its place. Lanes take `+ - * /`, 
 Indices count through a C-ordered array as if it were flat, and **nothing checks them**.
 """
 
+import functools
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.types.misc import VarArg
-from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import lower_builtin, models, register_model
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
 from acron.core.jit.kernels import Function, formula
@@ -25,10 +26,11 @@ Lanes = NDArray[Any]
 Operand = Lanes | float
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+_BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 _INTS = ir.VectorType(ir.IntType(32), WIDTH)
 
 
-class _LanesType(types.Type):
+class _LanesType(types.Type):  # type: ignore[misc]
     pass
 
 
@@ -72,12 +74,12 @@ class _Call:
 
     def element(self, index: Any, position: int = 0) -> Any:
         """A pointer into the array that is argument number `position`."""
-        unpack = self.context.make_array(self.types[position])
-        array = unpack(self.context, self.builder, self.values[position])
+        unpack = cgutils.create_struct_proxy(self.types[position])
+        array = unpack(self.context, self.builder, value=self.values[position])
         return self.builder.gep(array.data, [index])
 
     def vector_type(self) -> Any:
-        return ir.VectorType(self.context.get_data_type(self.types[0].dtype), WIDTH)
+        return {types.float32: _FLOATS, types.uint8: _BYTES}[self.types[0].dtype]
 
     def vector(self, index: Any, position: int = 0) -> Any:
         return self.builder.bitcast(self.element(index, position), self.vector_type().as_pointer())
@@ -117,43 +119,45 @@ class _Call:
 
 
 def _compiled(
-    result: Any, emit: Callable[[_Call], Any], *, only_on_lanes: bool = False
+    result: Any, emit: Callable[[_Call], Any], *, constant: int | None = None
 ) -> Callable[[Function], Function]:
+    """Return a decorator that gives a function a result type, and LLVM code to run in kernels.
+
+    Argument number `constant`, if given, must be a literal integer.
+    """
+
     def register(function: Function) -> Function:
-        class Typing(AbstractTemplate):  # type: ignore[misc]
-            key = function
-            prefer_literal = not only_on_lanes
+        @functools.wraps(function)  # numba binds a call's arguments by this signature
+        def result_type(*arguments: Any) -> Any:
+            if constant is None or isinstance(arguments[constant], types.IntegerLiteral):
+                return result
+            return None
 
-            def generic(self, arguments: Any, keywords: Any) -> Any:
-                if only_on_lanes and _LANES not in arguments:
-                    return None
-                return signature(result, *arguments)
-
-        infer_global(function, types.Function(Typing))
-        patterns: list[tuple[Any, ...]] = [(VarArg(types.Any),)]
-        if only_on_lanes:
-            patterns = [(_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)]
-        for pattern in patterns:
-            lower_builtin(function, *pattern)(lambda *call: emit(_Call(*call)))
+        type_callable(function)(lambda _context: result_type)
+        any_types = [types.Any] * len(inspect.signature(function).parameters)
+        lower_builtin(function, *any_types)(lambda *call: emit(_Call(*call)))
         return function
 
     return register
 
 
-def _arithmetic(instruction: str) -> Callable[[_Call], Any]:
-    # "contract" fuses a multiply with an add, and allows nothing else.
-    return lambda call: getattr(call.builder, instruction)(
-        call.lanes(0), call.lanes(1), flags=["contract"]
-    )
+def _define_operator(function: Callable[[Any, Any], Any], instruction: str) -> None:
+    def result_type(left: Any, right: Any) -> Any:
+        return _LANES if _LANES in (left, right) else None
+
+    def emit(call: _Call) -> Any:
+        # "contract" fuses a multiply with an add, and allows nothing else.
+        return getattr(call.builder, instruction)(call.lanes(0), call.lanes(1), flags=["contract"])
+
+    type_callable(function)(lambda _context: result_type)
+    for operands in ((_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)):
+        lower_builtin(function, *operands)(lambda *call: emit(_Call(*call)))
 
 
-for _operator, _instruction in (
-    (operator.add, "fadd"),
-    (operator.sub, "fsub"),
-    (operator.mul, "fmul"),
-    (operator.truediv, "fdiv"),
-):
-    _compiled(_LANES, _arithmetic(_instruction), only_on_lanes=True)(_operator)
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
 
 
 @formula
@@ -185,9 +189,8 @@ def load(array: NDArray[np.float32], index: int) -> Lanes:
     return array.reshape(-1)[index : index + WIDTH].copy()
 
 
-def _emit_store(call: _Call) -> Any:
+def _emit_store(call: _Call) -> None:
     call.builder.store(call.lanes(2), call.vector(call.scalar(1)), align=1)
-    return call.context.get_dummy_value()
 
 
 @_compiled(types.none, _emit_store)
@@ -195,13 +198,12 @@ def store(array: NDArray[np.float32], index: int, values: Operand) -> None:
     array.reshape(-1)[index : index + WIDTH] = values
 
 
-def _emit_prefetch(call: _Call) -> Any:
+def _emit_prefetch(call: _Call) -> None:
     word = ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
     hint = cgutils.get_or_insert_function(call.builder.module, kind, "llvm.prefetch.p0")
     address = call.builder.bitcast(call.element(call.scalar(1)), cgutils.voidptr_t)
     call.builder.call(hint, [address, word(0), word(3), word(1)])  # read, nearest cache, data
-    return call.context.get_dummy_value()
 
 
 @_compiled(types.none, _emit_prefetch)
@@ -233,13 +235,12 @@ def load_run(array: NDArray[np.float32 | np.uint8], index: int, step: int, count
     return values
 
 
-def _emit_store_run(call: _Call) -> Any:
+def _emit_store_run(call: _Call) -> None:
     builder, vector = call.builder, call.to_stored(call.lanes(4))
     call.run(
         lambda pointer, order: builder.store(call.shuffle(vector, vector, order), pointer, align=1),
         lambda pointer, lane: builder.store(builder.extract_element(vector, lane), pointer),
     )
-    return call.context.get_dummy_value()
 
 
 @_compiled(types.none, _emit_store_run)
@@ -320,7 +321,7 @@ def bits_less(left: Operand, right: Operand) -> int:
     return sum(1 << int(lane) for lane in np.flatnonzero(left < right))
 
 
-@_compiled(types.int64, lambda call: call.builder.cttz(call.scalar(0), cgutils.true_bit))
+@_compiled(types.int64, lambda call: call.builder.cttz(call.scalar(0), ir.IntType(1)(1)))
 def first_lane(bits: int) -> int:
     """The lowest bit that is set; there must be one."""
     return (bits & -bits).bit_length() - 1
@@ -344,7 +345,7 @@ def _emit_shift(call: _Call) -> Any:
     return call.shuffle(call.lanes(0), call.lanes(1), list(range(first, first + WIDTH)))
 
 
-@_compiled(_LANES, _emit_shift)
+@_compiled(_LANES, _emit_shift, constant=2)
 def shift(before: Operand, values: Lanes, places: int) -> Lanes:
     """`values` moved up by a constant number of lanes, with the end of `before` moving in."""
     both = np.concatenate([np.broadcast_to(before, WIDTH), values]).astype(np.float32)
@@ -356,7 +357,7 @@ def repeat_last(values: Lanes) -> Lanes:
     return np.full(WIDTH, values[-1], np.float32)
 
 
-def _emit_turn_tile(call: _Call) -> Any:
+def _emit_turn_tile(call: _Call) -> None:
     builder = call.builder
     index, step, count = cgutils.unpack_tuple(builder, call.values[1])
     last = builder.sub(count, count.type(1))
@@ -380,7 +381,6 @@ def _emit_turn_tile(call: _Call) -> Any:
     last = builder.sub(count, count.type(1))
     for row in reversed(range(WIDTH)):  # spare rows land on the last, which is written after them
         builder.store(rows[row], call.vector(offset(row), position=2), align=1)
-    return call.context.get_dummy_value()
 
 
 @_compiled(types.none, _emit_turn_tile)

@@ -14,7 +14,7 @@ _SOURCES = {
 }
 _SCRIPT = """
 import pathlib, sys
-from acron.core import fingerprints
+from acron.core.jit import fingerprints
 
 for name, source in [("figures", "GAIN = 2"), ("unrelated", "A = 1"), ("figures", "GAIN = 30")]:
     pathlib.Path(f"game/{name}.py").write_text(source)

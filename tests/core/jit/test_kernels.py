@@ -12,12 +12,12 @@ from acron.core.jit.kernels import WORKERS, fast_kernel, kernel, parallel_for
 
 FORKS = """
 import os, signal, time
-from acron.core.kernels import spread
-spread(lambda start, stop: None, 8)
+from acron.core.jit.kernels import parallel_for
+parallel_for(lambda start, stop: None, 8)
 time.sleep(0.1)  # the pool's threads fall idle
 if not os.fork():
     signal.alarm(20)
-    spread(lambda start, stop: None, 8)
+    parallel_for(lambda start, stop: None, 8)
     os._exit(0)
 print(os.wait()[1])
 """
@@ -38,7 +38,7 @@ def test_work_is_done_while_another_thread_keeps_the_whole_pool_busy():
 
 
 def test_a_kernel_still_sees_nan_when_a_fast_one_was_the_first_to_call_it(monkeypatch):
-    monkeypatch.setattr(kernels, "cached", lambda dispatcher: dispatcher)
+    monkeypatch.setattr(kernels, "cache_kernel", lambda dispatcher: None)
     nothing = kernel(lambda value: value * 0.0)
     assert fast_kernel(lambda value: nothing(value))(1.0) == 0.0
     assert math.isnan(nothing(math.nan))
