@@ -43,7 +43,7 @@ def _carved(profile: float, noise: float, full: float) -> float:
     return 255.0 * density.profile_for(full * min(max(_SOFT_GAIN * (noise + profile - 1.0), 0), 1))
 
 
-class Block(NamedTuple):
+class VoxelBlock(NamedTuple):
     """A box of voxels in the low deck's own frame."""
 
     corner_m: tuple[float, float]
@@ -78,7 +78,7 @@ def _carve_layer(
     billows: NDArray[np.float32],
     noise_offset_m: float,
     street_waves: tuple[float, float],
-    block: Block,
+    block: VoxelBlock,
 ) -> NDArray[np.uint8]:
     carved = np.zeros((block.slices, block.texels, block.texels), np.uint8)
     per_m = _COARSE_TEXELS / LAYER_NOISE_TILE_M
@@ -141,8 +141,8 @@ def _carve_hero(
                     carved[z, y, x] = _carved(profile, noise + (0.5 - noise) * ice, full)
 
 
-def carve_layer(
-    clouds: Clouds, block: Block, decks: Floats, cumuli: NDArray[np.float32] = NO_CUMULUS_MAP
+def bake_layer(
+    clouds: Clouds, block: VoxelBlock, decks: Floats, cumuli: NDArray[np.float32] = NO_CUMULUS_MAP
 ) -> NDArray[np.uint8]:
     """The low deck in a block.
 
@@ -155,7 +155,7 @@ def carve_layer(
     )
 
 
-def carve_hero(hero: Hero, clouds: Clouds) -> NDArray[np.uint8]:
+def bake_hero(hero: Hero, clouds: Clouds) -> NDArray[np.uint8]:
     carved = np.zeros_like(hero.shape.profile)
     _carve_hero(hero.texels, hero_rows([hero]), _coarse_billows(), clouds.noise_offset_m, carved)
     return carved

@@ -30,14 +30,14 @@ from acron.atmosphere.probe import (
     OPTICAL_DEPTH,
     OWN,
     PROBE_FIELDS,
-    STOPS,
-    Medium,
+    RAY_POINTS,
+    CloudMedium,
     cumulus_boxes,
     fill_probes,
     shade_distance_m,
 )
 from acron.core.arrays import Floats
-from acron.core.boxes import Box, longer_side, squares
+from acron.core.boxes import Box, group_by_square, longer_side
 from acron.core.checks import checked_array, finite_array, finite_points, unit_vector
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
@@ -93,9 +93,9 @@ class Clouds:
         return NOISE_RISE_MPS * self.time_s
 
     @cached_property
-    def medium(self) -> Medium:
+    def medium(self) -> CloudMedium:
         """For `fill_probes`. It points into the heroes, so keep these clouds while it is in use."""
-        if len(self.sheets) > STOPS - FIRST_SHEET:
+        if len(self.sheets) > RAY_POINTS - FIRST_SHEET:
             raise InputError(f"clouds have at most two sheets, not {len(self.sheets)}")
         layer, (east_m, north_m) = self.layer, self.deck.offset_m
         heroes, sheets = hero_rows(self.heroes), sheet_rows(self.sheets)
@@ -103,7 +103,7 @@ class Clouds:
         numbers = self.noise_offset_m, east_m, north_m, *deck_members(self.deck, self.sheets)
         rows = heroes.view(np.float64), sheets.view(np.float64)
         finite_array(np.concatenate([numbers, *rows]), "the clouds' time, decks and heroes")
-        return Medium(
+        return CloudMedium(
             noise=cloud_noise(),
             layer=layer.texels,
             quantiles_m=layer.quantiles_m,
@@ -119,7 +119,7 @@ class Clouds:
     def level_decks(self) -> Floats:
         """What `fill_probes` takes where `decks` is None."""
         members = deck_members(self.deck, self.sheets)
-        return np.array(members * STOPS, np.float64).reshape(1, STOPS, -1)
+        return np.array(members * RAY_POINTS, np.float64).reshape(1, RAY_POINTS, -1)
 
     def add_ice(self, probes: Floats, toward: Vector, enough: float) -> None:
         """Count the cirrus and contrails into probes that `fill_probes` has filled."""
@@ -167,7 +167,7 @@ class Clouds:
         points_m = shaped_m.reshape(-1, 3)
         answers, room = np.empty(len(points_m)), np.empty(len(self.heroes), np.int64)
         asked = (False, toward, _BOTTOMLESS) if toward else (True, _UP, 0.0)
-        for chosen in squares(points_m, CUMULUS_SQUARE_M if self.cumuli else math.inf):
+        for chosen in group_by_square(points_m, CUMULUS_SQUARE_M if self.cumuli else math.inf):
             probes = np.zeros((len(points_m[chosen]), len(PROBE_FIELDS)))
             probes[:, :3] = points_m[chosen]
             decks, cumuli = self._stops(probes[:, :3], toward), NO_CUMULI

@@ -127,9 +127,9 @@ def _sweep_planes(
     wall_x = 2.0 * slopes[0] / (1.0 + slopes[0])
     wall_y = 2.0 * slopes[1] / (1.0 + slopes[1])
     wall_z = 2.0 * slopes[2] / (1.0 + slopes[2])
-    slope_x = simd.repeat(slopes[0])
-    first_slope_x = simd.where_less(simd.numbers(), 0.0 if wrap else 1.0, wall_x, slope_x)
-    clear_m, solid_m = simd.repeat(step_depths_m[0]), simd.repeat(step_depths_m[255])
+    slope_x = simd.broadcast(slopes[0])
+    first_slope_x = simd.where_less(simd.lane_indices(), 0.0 if wrap else 1.0, wall_x, slope_x)
+    clear_m, solid_m = simd.broadcast(step_depths_m[0]), simd.broadcast(step_depths_m[255])
     for plane in range(start, stop):
         z = nz - 1 - plane if from_high[2] else plane
         slope_z = slopes[2] if plane else wall_z
@@ -149,11 +149,11 @@ def _sweep_planes(
             wanted_y = slopes[1] if row or wrap else wall_y
             if slope_y != wanted_y:
                 slope_y = wanted_y
-                from_row = simd.repeat(slope_y * (1.0 - slope_z))
-                from_plane = simd.repeat((1.0 - slope_y) * slope_z)
-                from_both = simd.repeat(slope_y * slope_z)
+                from_row = simd.broadcast(slope_y * (1.0 - slope_z))
+                from_plane = simd.broadcast((1.0 - slope_y) * slope_z)
+                from_both = simd.broadcast(slope_y * slope_z)
                 ratio = (1.0 - slope_y) * (1.0 - slope_z)
-                ratio_1 = simd.repeat(ratio)
+                ratio_1 = simd.broadcast(ratio)
                 ratio_2 = ratio_1 * ratio_1
                 ratio_4 = ratio_2 * ratio_2
                 ratio_8 = ratio_4 * ratio_4
@@ -170,7 +170,7 @@ def _sweep_planes(
             in_both = (last_plane * (ny + 1) + last_row) * stride
             y = ny - 1 - row if from_high[1] else row
             first = (z * ny + y) * nx + (nx - 1 if from_high[0] else 0)
-            entering = carried = simd.repeat(0.0)
+            entering = carried = simd.broadcast(0.0)
             if wrap:
                 entering = (
                     from_row * leaving_m[this_plane, last_row, nx - 1]
@@ -180,16 +180,16 @@ def _sweep_planes(
             for lap in range(2 if wrap and ratio > 0.0 else 1):
                 if lap:  # the first lap's end, summed over all the laps before it
                     end_m = leaving_m[this_plane, row + 1, nx - 1]
-                    carried = simd.repeat(end_m / (1.0 - ratio**nx))
+                    carried = simd.broadcast(end_m / (1.0 - ratio**nx))
                 slope, before = first_slope_x, entering
                 for x in range(0, nx, WIDTH):
                     simd.prefetch(profile, first + step_x * x + ahead)
                     simd.prefetch(depth_m, first + step_x * x + ahead)
                     codes = simd.load_run(profile, first + step_x * x, step_x, nx - x)
                     own = clear_m
-                    if simd.bits_less(0.0, codes):
+                    if simd.mask_less(0.0, codes):
                         own = solid_m
-                        if simd.bits_less(codes, 255.0):
+                        if simd.mask_less(codes, 255.0):
                             own = simd.look_up(step_depths_m, codes)
                     beside = (
                         from_plane * simd.load(leaving_m, in_plane + x)
@@ -203,7 +203,7 @@ def _sweep_planes(
                         leaving = leaving + ratio_2 * simd.shift(0.0, leaving, 2)
                         leaving = leaving + ratio_4 * simd.shift(0.0, leaving, 4)
                         leaving = leaving + ratio_8 * simd.shift(0.0, leaving, 8)
-                        passed_on = simd.repeat_last(leaving) + ratio_16 * carried
+                        passed_on = simd.broadcast_last(leaving) + ratio_16 * carried
                         leaving, carried = leaving + ratios * carried, passed_on
                     leaving = simd.where_less(leaving, _LEAST_DEPTH_M, 0.0, leaving)
                     simd.store(leaving_m, here + x, leaving)

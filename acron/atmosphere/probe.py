@@ -25,7 +25,7 @@ from acron.atmosphere.layers.low_deck import (
 from acron.atmosphere.layers.sheets import Genus, genus_of, place_in_column, sheet_optical_depth
 from acron.atmosphere.noise import trilinear, wrapped
 from acron.core.arrays import Floats
-from acron.core.boxes import NO_BOX, Box, holding
+from acron.core.boxes import NO_BOX, Box, box_including
 from acron.core.conditions import Values, Vector
 from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import fast_noalloc_kernel, formula
@@ -42,7 +42,7 @@ PROBE_FIELDS = ("x_m", "y_m", "z_m", "density", "optical_depth")
 """How a probe's row of floats begins. Its owner may keep more after these."""
 DENSITY, OPTICAL_DEPTH = 3, 4
 
-OWN, ENTRY, FIRST_SHEET, STOPS = 0, 1, 2, 4
+OWN, ENTRY, FIRST_SHEET, RAY_POINTS = 0, 1, 2, 4
 """A probe needs the `Decks` over its own place, and where its ray meets the deck and each sheet.
 
 They come as [probe, stop, member], or as one probe's for all. A ray takes the low deck to be, all
@@ -53,7 +53,7 @@ DECK_AT: Any = Decks._make(range(len(Decks._fields)))
 Indices = NDArray[np.int64]
 
 
-class Medium(NamedTuple):
+class CloudMedium(NamedTuple):
     """All that cloud depends on but its decks and heaps, in a form that kernels take."""
 
     noise: NDArray[np.uint8]
@@ -111,7 +111,7 @@ def _hero_at(hero: Any, x: float, y: float, z: float) -> tuple[Vector, float]:
 
 @formula
 def _density_and_clearance(
-    medium: Medium, heroes: Indices, column: DeckColumn, base_m: float, point_m: Vector
+    medium: CloudMedium, heroes: Indices, column: DeckColumn, base_m: float, point_m: Vector
 ) -> tuple[float, float]:
     """The density at a point, and a distance within which the deck and heroes have none."""
     x_m, y_m, z_m = point_m
@@ -162,7 +162,7 @@ def mixed_noise(
 
 @formula
 def _crossed(
-    medium: Medium, point_m: Vector, toward: Vector, length_m: float, room: Indices
+    medium: CloudMedium, point_m: Vector, toward: Vector, length_m: float, room: Indices
 ) -> int:
     """List in `room` the heroes whose boxes a ray meets within a length, and count them."""
     count = 0
@@ -185,7 +185,7 @@ def _domes(quantiles_m: Floats, decks: Floats) -> Domes:
 
 
 @formula
-def _column(medium: Medium, domes: Domes, x_m: float, y_m: float) -> DeckColumn:
+def _column(medium: CloudMedium, domes: Domes, x_m: float, y_m: float) -> DeckColumn:
     if domes.spread_m <= medium.quantiles_m[0] - LAYER_TALLEST_M:  # no cover, so no need to look
         return DeckColumn(LAYER_TALLEST_M, 0.0, domes.base_edge_m, domes.stratiform, domes.edge_m)
     air_m = x_m - medium.offset_m[0], y_m - medium.offset_m[1]
@@ -206,7 +206,7 @@ def _among_cumuli_m(stops: Floats, z_m: float, toward: Vector) -> tuple[float, f
 
 @formula
 def _column_m(
-    medium: Medium,
+    medium: CloudMedium,
     cumuli: CumulusTable,
     stops: Floats,
     ray: tuple[Vector, Vector],
@@ -241,14 +241,14 @@ def _column_m(
 
 
 @formula
-def _sheet_state(medium: Medium, decks: Floats, slot: int) -> tuple[float, Genus]:
+def _sheet_state(medium: CloudMedium, decks: Floats, slot: int) -> tuple[float, Genus]:
     """A sheet's cover and ingredients under some `Decks`."""
     genus = genus_of(medium.sheets[slot], decks[DECK_AT.middle_veil + 2 * slot])
     return decks[DECK_AT.middle_cover + 2 * slot], genus
 
 
 @formula
-def _sheet_density(medium: Medium, decks: Floats, point_m: Vector) -> float:
+def _sheet_density(medium: CloudMedium, decks: Floats, point_m: Vector) -> float:
     per_m, noises = 0.0, (medium.sheet_noise, medium.noise)
     for slot in range(medium.sheets.size):
         sheet, (cover, genus) = medium.sheets[slot], _sheet_state(medium, decks, slot)
@@ -261,7 +261,7 @@ def _sheet_density(medium: Medium, decks: Floats, point_m: Vector) -> float:
 
 
 @formula
-def _through_sheets(medium: Medium, stops: Floats, point_m: Vector, toward: Vector) -> float:
+def _through_sheets(medium: CloudMedium, stops: Floats, point_m: Vector, toward: Vector) -> float:
     """A ray takes each sheet to be, all along, as it is half way through."""
     total, noises, rises = 0.0, (medium.sheet_noise, medium.noise), _not_zero(toward[2]) > 0.0
     for slot in range(medium.sheets.size):
@@ -281,7 +281,7 @@ def _through_sheets(medium: Medium, stops: Floats, point_m: Vector, toward: Vect
 
 @fast_noalloc_kernel
 def fill_probes(
-    medium: Medium,
+    medium: CloudMedium,
     cumuli: CumulusTable,
     decks: Floats,
     probes: Floats,
@@ -324,9 +324,9 @@ def cumulus_boxes(decks: Floats, probes: Floats, toward: Vector) -> tuple[Box, B
     own_m = rays_m = NO_BOX
     for at in range(len(probes)):
         x_m, y_m = probes[at, 0], probes[at, 1]
-        own_m = holding(own_m, x_m, y_m)
+        own_m = box_including(own_m, x_m, y_m)
         span_m = _among_cumuli_m(decks[min(at, len(decks) - 1)], probes[at, 2], toward)
         if span_m[0] <= span_m[1]:
             for t_m in span_m:
-                rays_m = holding(rays_m, x_m + t_m * toward[0], y_m + t_m * toward[1])
+                rays_m = box_including(rays_m, x_m + t_m * toward[0], y_m + t_m * toward[1])
     return own_m, rays_m if rays_m[0] <= rays_m[2] else own_m

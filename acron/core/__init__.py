@@ -1,1 +1,1 @@
-"""What every floor shares: conditions, keyed random draws, errors, files and kernels."""
+"""What every package shares: conditions, settings, random numbers, errors, files and kernels."""

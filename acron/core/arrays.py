@@ -1,4 +1,4 @@
-"""Names for the types of arrays that the floors pass to one another."""
+"""Type aliases for the NumPy arrays that packages pass to one another."""
 
 from typing import Any, TypeAlias
 

@@ -1,4 +1,4 @@
-"""Rectangles on the map, and the sorting of places into them."""
+"""Bounding boxes on the map, and the grouping of places by the square that they lie in."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from acron.core.jit.kernels import formula
 
 Box = tuple[float, float, float, float]  # west, south, east and north
-Chosen = NDArray[np.intp] | slice
+Selection = NDArray[np.intp] | slice  # an index that picks some rows of an array
 
-NO_BOX = (1e30, 1e30, -1e30, -1e30)
+NO_BOX = (1e30, 1e30, -1e30, -1e30)  # empty, for `box_including` to grow from
 
 
 @formula
-def holding(box: Box, x: float, y: float) -> Box:
-    """The least box that holds another and a place."""
+def box_including(box: Box, x: float, y: float) -> Box:
+    """Return the smallest box that contains both a box and a place."""
     return min(box[0], x), min(box[1], y), max(box[2], x), max(box[3], y)
 
 
@@ -33,24 +33,24 @@ def contains(outer: Box, inner: Box) -> bool:
 
 
 def box_of(places: NDArray[np.float64]) -> Box:
-    """Round one or more rows that begin with x and y."""
+    """Return the bounding box of one or more rows that begin with x and y."""
     if len(places) == 1:
         return (places.item(0), places.item(1)) * 2
     x, y = places[:, 0], places[:, 1]
     return float(x.min()), float(y.min()), float(x.max()), float(y.max())
 
 
-def squares(places: NDArray[np.float64], side: float) -> Sequence[Chosen]:
-    """Rows that begin with x and y, in groups that are no more than a side across."""
+def group_by_square(places: NDArray[np.float64], side: float) -> Sequence[Selection]:
+    """Split rows that begin with x and y into groups that are at most `side` across."""
     if not len(places):
         return ()
     if longer_side(box_of(places)) <= side:
         return (slice(None),)
-    return grouped(np.floor(places[:, 0] / side), np.floor(places[:, 1] / side))
+    return group_by_cell(np.floor(places[:, 0] / side), np.floor(places[:, 1] / side))
 
 
-def grouped(columns: NDArray[np.float64], rows: NDArray[np.float64]) -> Sequence[Chosen]:
-    """The indices of the places in each square, from the whole numbers that name their squares."""
+def group_by_cell(columns: NDArray[np.float64], rows: NDArray[np.float64]) -> Sequence[Selection]:
+    """Return the indices of the places in each cell, given each place's whole column and row."""
     keys = (columns - columns.min()) * (np.ptp(rows) + 1.0) + (rows - rows.min())
     if keys.max() < 2**16:  # which numpy sorts in linear time
         keys = keys.astype(np.uint16)
@@ -58,8 +58,8 @@ def grouped(columns: NDArray[np.float64], rows: NDArray[np.float64]) -> Sequence
     return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
 
 
-def shares(chosen: Chosen, count: int, most: int) -> Sequence[Chosen]:
-    """Some of `count` places, at most so many at a time. A slice stands for all of them."""
-    if isinstance(chosen, slice):
+def batches(selection: Selection, count: int, most: int) -> Sequence[Selection]:
+    """Split a selection of `count` places into batches of at most `most`. A slice selects all."""
+    if isinstance(selection, slice):
         return [slice(at, at + most) for at in range(0, count, most)]
-    return [chosen[at : at + most] for at in range(0, len(chosen), most)]
+    return [selection[at : at + most] for at in range(0, len(selection), most)]

@@ -13,14 +13,14 @@ LIMIT = 1e12  # far beyond any length in metres, and far short of overflow
 
 
 def checked_number(name: str, value: float, low: float = -LIMIT, high: float = LIMIT) -> float:
-    """The value as a float, if it is a number within the bounds."""
+    """Return the value as a float, if it is a number within the bounds."""
     if not (isinstance(value, float | Real) and low <= value <= high):
         raise InputError(f"{name} should be a number from {low:g} to {high:g}, not {value!r}")
     return float(value)
 
 
 def finite_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
-    """A float array of one's own, without NaN or infinity."""
+    """Return a float copy of the values, if they hold no NaN or infinity."""
     try:
         array = np.array(values, np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
@@ -31,7 +31,7 @@ def finite_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
 
 
 def finite_points(points_m: ArrayLike) -> NDArray[np.float64]:
-    """One point (x, y, z) or an (n, 3) array of them, as a `finite_array`."""
+    """Return one point (x, y, z), or an (n, 3) array of them, as a `finite_array`."""
     points = finite_array(points_m, "a point")
     if points.ndim not in (1, 2) or points.shape[-1] != 3:
         raise InputError(f"a point is x, y and z, and many are (n, 3); got shape {points.shape}")

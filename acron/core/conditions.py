@@ -1,4 +1,4 @@
-"""The weather at a point, as every floor passes it on."""
+"""The weather at a point, as a sample returns it."""
 
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -31,7 +31,7 @@ class Surface:
 
 @dataclass(frozen=True, slots=True)
 class Conditions:
-    """Floats for one point; for n points, arrays of n (and n × 3 for the wind)."""
+    """The weather at a point: floats, or for n points arrays of n (and n × 3 for the wind)."""
 
     air_c: Values
     dew_point_c: Values
@@ -48,7 +48,7 @@ class Conditions:
     altitude_m: Values  # above the sea
     sun_elevation_deg: Values
     cloud_cover: Values  # 0..1 of the sky above the point
-    ghi_wm2: Values  # sunshine on a level plate
+    ghi_wm2: Values  # global horizontal irradiance
     direct_share: Values  # 0..1: the beam's part of it
     hail_mm_h: Values = 0.0  # as melted water
     surface: Surface | None = None

@@ -2,7 +2,7 @@
 
 
 class AcronError(Exception):
-    """Something that the user can put right; the message says what."""
+    """An error that the user can put right; the message says how."""
 
 
 class InputError(AcronError, ValueError):
@@ -10,4 +10,4 @@ class InputError(AcronError, ValueError):
 
 
 class GraphicsError(AcronError, RuntimeError):
-    """The graphics driver cannot draw the weather."""
+    """A failure of the graphics driver to draw the weather."""

@@ -21,7 +21,7 @@ WARM, COOL, WET, FROZEN, GREY, SUNNY = (
 
 
 def require_matplotlib() -> None:
-    """Say what to install, before any long work is done."""
+    """Raise an error that says what to install, before any long work is done."""
     try:
         import matplotlib  # noqa: F401
     except ImportError:
@@ -32,7 +32,7 @@ def require_matplotlib() -> None:
 
 
 def stacked_panels(title: str, *labels: str) -> tuple["Figure", list["Axes"]]:
-    """A figure of labelled panels over one axis of time. It opens no window."""
+    """Return a figure of labelled panels that share a time axis. It opens no window."""
     require_matplotlib()
     from matplotlib.figure import Figure
 
@@ -48,7 +48,7 @@ def stacked_panels(title: str, *labels: str) -> tuple["Figure", list["Axes"]]:
 
 
 def as_png(figure: "Figure") -> bytes:
-    """The finished picture, with a legend beside each panel that has labelled lines."""
+    """Render a figure as a PNG, with a legend beside each panel that has labelled lines."""
     for panel in figure.axes:
         if panel.get_legend_handles_labels()[0]:
             panel.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)

@@ -1,4 +1,4 @@
-"""Reading files within a limit, and writing them so that no failure leaves half of one."""
+"""Reads files and TOML tables within a size limit, and writes files atomically."""
 
 import errno
 import os
@@ -16,11 +16,11 @@ from typing import Any
 from acron.core.errors import InputError
 from acron.core.formats import wrong_format
 
-_MOST_DOTS = 500  # tomllib's time and memory grow with the square of those in one key
+_MOST_DOTS = 500  # tomllib's time and memory grow with the square of the dots in a key
 
 
 def read_limited(path: Path, kind: str, most_bytes: int, advice: str = "") -> bytes:
-    """The bytes of a file, unless it is too large or in another of acron's `FORMATS`.
+    """Return the bytes of a file, unless it is too large or in another of acron's `FORMATS`.
 
     `kind` names the file in a refusal, and `advice` follows one that says it cannot be read.
     """
@@ -36,6 +36,31 @@ def read_limited(path: Path, kind: str, most_bytes: int, advice: str = "") -> by
         size = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
         raise InputError(f"{path}: a {kind} is at most {size}")
     return content
+
+
+def read_table(path: Path, kind: str, most_bytes: int, advice: str = "") -> dict[str, Any]:
+    """Return the table in a TOML file. The arguments are those of `read_limited`."""
+    content = read_limited(path, kind, most_bytes, advice)
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    if any(piece.count(".") > _MOST_DOTS for piece in re.split("[=,\n]", text)):
+        raise InputError(f"{path}: a key or a value has at most {_MOST_DOTS} dots")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}{_faulty_line(text, error)}") from None
+
+
+def _faulty_line(text: str, error: Exception) -> str:
+    """Return the line that tomllib names, escaped so that invisible or look-alike letters show."""
+    place = re.search(r"at line (\d+)", str(error))
+    if not place:
+        return ""
+    line = text.split("\n")[int(place[1]) - 1].rstrip("\r")[:100]
+    advice = "; write a Windows path with /, or between single quotes" if "\\" in line else ""
+    return f": {line!a}{advice}"
 
 
 @contextmanager
@@ -76,7 +101,10 @@ def write_together(pieces: Mapping[Path, Iterable[bytes]]) -> None:
 
 
 def _target(path: Path) -> Path:
-    """What a link leads to. Renaming would replace anything there, even a device, so it checks."""
+    """Return the file to replace, following links.
+
+    A rename would replace anything, even a device, so all but a writable file is refused.
+    """
     if "\0" in str(path):
         raise OSError(errno.EINVAL, "its name holds a null character")
     with suppress(FileNotFoundError):
@@ -103,28 +131,3 @@ def write_numbered(path: Path, content: bytes) -> Path:
         claimed.unlink()
         raise
     return claimed
-
-
-def read_table(path: Path, kind: str, most_bytes: int, advice: str = "") -> dict[str, Any]:
-    """The arguments are those of `read_limited`."""
-    content = read_limited(path, kind, most_bytes, advice)
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    if any(piece.count(".") > _MOST_DOTS for piece in re.split("[=,\n]", text)):
-        raise InputError(f"{path}: a key or a value has at most {_MOST_DOTS} dots")
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}{_faulty_line(text, error)}") from None
-
-
-def _faulty_line(text: str, error: Exception) -> str:
-    """The line that tomllib names, escaped so that an invisible or look-alike character shows."""
-    place = re.search(r"at line (\d+)", str(error))
-    if not place:
-        return ""
-    line = text.split("\n")[int(place[1]) - 1].rstrip("\r")[:100]
-    advice = "; write a Windows path with /, or between single quotes" if "\\" in line else ""
-    return f": {line!a}{advice}"

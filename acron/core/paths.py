@@ -1,4 +1,4 @@
-"""Where the bundled data lies: inside the package in a wheel, beside it in a clone."""
+"""The folders of bundled data: inside the package in a wheel, and beside it in a clone."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A table of settings that checks itself and reports every mistake at once."""
+"""The base class of all settings, the field types that they share, and their errors."""
 
 import datetime
 import difflib
@@ -7,33 +7,15 @@ import reprlib
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from acron.core.errors import InputError
 
+MAX_RAIN_MM_H = 1000.0  # the heaviest rate that a setting or a command may give
+MAX_REACH_M = 1e7  # the farthest that a place may lie from the site
+
 _MOST_PROBLEMS = 40  # of one table: a file of another kind would give thousands
 _LONGEST_KEY = 100
-
-MAX_RAIN_MM_H = 1000.0
-
-MAX_REACH_M = 1e7
-
-
-class SettingsError(InputError):
-    """Mistakes as pairs of a dotted key and what is wrong with it."""
-
-    def __init__(self, *problems: tuple[str, str]) -> None:
-        super().__init__(*problems)
-        self.problems = problems
-
-    def __str__(self) -> str:
-        return "\n".join(f"{key}: {complaint}" for key, complaint in self.problems)
 
 
 def _refuse_bool(value: object) -> object:
@@ -53,13 +35,34 @@ def _hours(value: object) -> object:
     return _refuse_bool(value)
 
 
+def split_list(value: object) -> object:
+    """Split text such as `60,-140`, from a command line, into a list. Other values pass."""
+    return value.strip().strip("[]()").split(",") if isinstance(value, str) else value
+
+
 Number = Annotated[float, BeforeValidator(_refuse_bool)]
 Whole = Annotated[int, BeforeValidator(_refuse_bool)]
+Count = Annotated[Whole, Field(ge=0, le=2**53)]
+Share = Annotated[Number, Field(ge=0, le=1)]
 Hours = Annotated[float, BeforeValidator(_hours)]
+Bearing = Annotated[Number, Field(ge=-360, le=360)]
+Coordinate = Annotated[Number, Field(ge=-MAX_REACH_M, le=MAX_REACH_M)]
+Position = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(split_list)]
+
+
+class SettingsError(InputError):
+    """All the mistakes in some settings, as pairs of a dotted key and what is wrong with it."""
+
+    def __init__(self, *problems: tuple[str, str]) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(f"{key}: {complaint}" for key, complaint in self.problems)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """The nearest choice to a misspelt word as a question, or else all of them."""
+    """Return a hint for a misspelt word: the nearest choice as a question, or else all choices."""
     choices = list(choices)
     word = word.lower()
     begun = [choice for choice in choices if word and choice.rpartition(".")[2].startswith(word)]
@@ -117,14 +120,3 @@ class SettingsModel(BaseModel):
             if key in getattr(field.annotation, "model_fields", ()):
                 return f"did you mean {name}.{key}?"
         return suggestion(key, cls.model_fields)
-
-
-def split(value: object) -> object:
-    """Text such as `60,-140`, from a command line, as a list."""
-    return value.strip().strip("[]()").split(",") if isinstance(value, str) else value
-
-
-Bearing = Annotated[Number, Field(ge=-360, le=360)]
-Share = Annotated[Number, Field(ge=0, le=1)]
-Coordinate = Annotated[Number, Field(ge=-MAX_REACH_M, le=MAX_REACH_M)]
-Position = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(split)]

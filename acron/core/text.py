@@ -8,5 +8,5 @@ _UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """With an escape in place of each character that cannot be shown, but for tabs and newlines."""
+    """Escape each character that cannot be shown, except for tabs and newlines."""
     return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], text)

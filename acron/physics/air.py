@@ -19,39 +19,45 @@ STANDARD_AIR_C = 15.0
 
 @formula
 def saturation_vapour_pressure_hpa(air_c: Values) -> Values:
-    """Over liquid water (Buck 1996)."""
+    """Return the saturation vapour pressure over liquid water (Buck 1996)."""
     return 6.1121 * np.exp((18.678 - air_c / 234.5) * air_c / (257.14 + air_c))
 
 
 @formula
 def saturation_slope_hpa_per_c(air_c: Values) -> Values:
-    """The slope of the saturation curve, in Tetens's form (FAO-56, equation 13)."""
+    """Return the slope of the saturation curve, in Tetens's form (FAO-56, equation 13)."""
     return 4098.0 * 6.108 * np.exp(17.27 * air_c / (air_c + 237.3)) / (air_c + 237.3) ** 2
 
 
 @formula
 def relative_humidity(air_c: Values, dew_point_c: Values) -> Values:
-    """By the Magnus formula (Alduchov and Eskridge 1996). The dew point is capped at the air's."""
+    """Return the relative humidity, by the Magnus formula (Alduchov and Eskridge 1996).
+
+    The dew point is capped at the air's temperature.
+    """
     dew_c = np.minimum(dew_point_c, air_c)
     return np.exp(17.625 * (dew_c / (243.04 + dew_c) - air_c / (243.04 + air_c)))
 
 
 @formula
 def dew_point_of_vapour_c(vapour_hpa: Values) -> Values:
-    """The inverse of the Magnus formula."""
+    """Return the dew point of a vapour pressure, by the inverse of the Magnus formula."""
     log_ratio = np.log(vapour_hpa / 6.1094)
     return 243.04 * log_ratio / (17.625 - log_ratio)
 
 
 @formula
 def possible_vapour_hpa(air_c: Values, relative_humidity: Values, pressure_hpa: Values) -> Values:
-    """The vapour's pressure, which in hot, thin air can be no more than the whole."""
+    """Return the vapour pressure, capped at the total pressure, as hot, thin air needs."""
     return np.minimum(relative_humidity * saturation_vapour_pressure_hpa(air_c), pressure_hpa)
 
 
 @formula
 def wet_bulb_c(air_c: Values, relative_humidity: Values, pressure_hpa: Values) -> Values:
-    """The psychrometric equation solved by Newton's method, for a bulb of liquid water."""
+    """Return the wet-bulb temperature over liquid water.
+
+    This solves the psychrometric equation by Newton's method.
+    """
     vapour_hpa = possible_vapour_hpa(air_c, relative_humidity, pressure_hpa)
     wet_c = air_c + 0.0 * vapour_hpa
     for _ in range(7):  # the residual is convex, so steps from the dry bulb never overshoot
@@ -69,39 +75,39 @@ def wet_bulb_c(air_c: Values, relative_humidity: Values, pressure_hpa: Values) -
 
 @formula
 def virtual_temperature_k(air_c: Values, relative_humidity: Values, pressure_hpa: Values) -> Values:
-    """The temperature at which dry air would be as dense."""
+    """Return the virtual temperature: that at which dry air would be as dense."""
     vapour_hpa = possible_vapour_hpa(air_c, relative_humidity, pressure_hpa)
     return (air_c + ZERO_C_K) / (1.0 - 0.37802 * vapour_hpa / pressure_hpa)
 
 
 @formula
 def air_density(air_c: Values, relative_humidity: Values, pressure_hpa: Values) -> Values:
-    """The density of moist air [kg/m³], as an ideal gas."""
+    """Return the density of moist air [kg/m³], as an ideal gas."""
     virtual_k = virtual_temperature_k(air_c, relative_humidity, pressure_hpa)
     return 100.0 * pressure_hpa / (DRY_AIR_J_KG_K * virtual_k)
 
 
 @formula
 def condensation_level_m(air_c: Values, dew_point_c: Values) -> Values:
-    """How far air must rise to saturate, by Espy's rule: within 3% in warm air."""
+    """Return the lifting condensation level over the air, by Espy's rule: within 3% if warm."""
     return 125.0 * np.maximum(air_c - dew_point_c, 0.0)
 
 
 @formula
 def air_aloft_c(air_c: Values, from_m: Values, to_m: Values) -> Values:
-    """Temperature at another height above the sea: the standard lapse, level above 11 km."""
+    """Return the temperature at another altitude: the standard lapse, and level above 11 km."""
     return air_c - LAPSE_C_PER_M * (np.minimum(to_m, TROPOPAUSE_M) - from_m)
 
 
 @formula
 def freezing_level_m(air_c: Values, from_m: Values) -> Values:
-    """The height at which the air of `air_aloft_c` is at 0 °C. In a frost it is below `from_m`."""
+    """Return the altitude at which `air_aloft_c` gives 0 °C. In a frost it is below `from_m`."""
     return from_m + air_c / LAPSE_C_PER_M
 
 
 @formula
 def pressure_aloft_hpa(pressure_hpa: Values, air_c: Values, from_m: Values, to_m: Values) -> Values:
-    """Hydrostatic pressure in the air of `air_aloft_c`. `from_m` lies below 11 km."""
+    """Return the hydrostatic pressure in the air of `air_aloft_c`. `from_m` lies below 11 km."""
     aloft_k = air_aloft_c(air_c, from_m, to_m) + ZERO_C_K
     kelvin_per_m = GRAVITY_MPS2 / DRY_AIR_J_KG_K
     lapsing = (aloft_k / (air_c + ZERO_C_K)) ** (kelvin_per_m / LAPSE_C_PER_M)

@@ -17,7 +17,7 @@ def _leap_days_through(year: Values) -> Values:
 
 @formula
 def day_of_year(year: Values, month: Values, day: Values) -> Values:
-    """The Gregorian day of the year, from 1. The month is clamped; the day is not checked."""
+    """Return the Gregorian day of the year, from 1. The month is clamped; the day is unchecked."""
     month = clamp(month, 1, 12)
     leap = _leap_days_through(year) - _leap_days_through(year - 1)
     return 275 * month // 9 - (2 - leap) * ((month + 9) // 12) + day - 30
@@ -27,20 +27,20 @@ def day_of_year(year: Values, month: Values, day: Values) -> Values:
 def days_since_j2000(
     day_of_year: Values, local_hour: Values, utc_offset_h: Values, year: Values = 2026
 ) -> Values:
-    """`days` at a local civil time. Day and hour may run past the end of their year and day."""
+    """Return `days` at a local civil time. Day and hour may run past the end of year and day."""
     new_year = 365 * (year - 2000) + _leap_days_through(year - 1) - _leap_days_through(1999)
     return new_year + day_of_year - 1.5 + (local_hour - utc_offset_h) / 24.0
 
 
 @formula
 def sidereal_deg(days: Values, lon_deg: Values) -> Values:
-    """Local mean sidereal time [deg, 0..360]: the right ascension on the meridian."""
+    """Return the local mean sidereal time [deg, 0..360]: the right ascension on the meridian."""
     return (280.46061837 + 360.98564736629 * days + lon_deg) % 360.0
 
 
 @formula
 def equatorial(days: Values, longitude_rad: Values, latitude_rad: Values) -> tuple[Values, Values]:
-    """Right ascension and declination [rad] of a point in ecliptic coordinates."""
+    """Return the right ascension and declination [rad] of a point in ecliptic coordinates."""
     obliquity = np.radians(23.439 - 4e-7 * days)
     x = np.cos(latitude_rad) * np.cos(longitude_rad)
     y = np.cos(latitude_rad) * np.sin(longitude_rad)
@@ -55,7 +55,7 @@ def equatorial(days: Values, longitude_rad: Values, latitude_rad: Values) -> tup
 def horizontal(
     hour_angle_rad: Values, sin_declination: Values, sin_latitude: Values
 ) -> tuple[Values, Values, Values]:
-    """The unit vector (east, north, up) to a body. It takes sines, which change slowly."""
+    """Return the unit vector (east, north, up) to a body. It takes sines, which change slowly."""
     cos_declination = np.sqrt(1.0 - sin_declination**2)
     cos_latitude = np.sqrt(1.0 - sin_latitude**2)
     to_meridian = cos_declination * np.cos(hour_angle_rad)
@@ -68,14 +68,14 @@ def horizontal(
 
 @formula
 def elevation_azimuth(east: Values, north: Values, up: Values) -> tuple[Values, Values]:
-    """Elevation and azimuth (clockwise from north) [deg] of a vector of any length."""
+    """Return the elevation and azimuth (clockwise from north) [deg] of a vector of any length."""
     elevation = np.arctan2(up, np.sqrt(east * east + north * north))
     return np.degrees(elevation), np.degrees(np.arctan2(east, north)) % 360.0
 
 
 @formula
 def direction(elevation_deg: Values, azimuth_deg: Values) -> tuple[Values, Values, Values]:
-    """The unit vector (east, north, up) at an elevation and an azimuth."""
+    """Return the unit vector (east, north, up) at an elevation and an azimuth."""
     elevation, azimuth = np.radians(elevation_deg), np.radians(azimuth_deg)
     level = np.cos(elevation)
     return level * np.sin(azimuth), level * np.cos(azimuth), np.sin(elevation)

@@ -13,13 +13,13 @@ _LOW_BEFORE_SUNRISE_H = 0.17  # −c
 
 @formula
 def _polar_share(daylight_h: Values) -> Values:
-    """How far a cosine takes over: sunrise sets no rhythm where the sun hardly rises or sets."""
+    """Return the weight of a plain cosine, which takes over where the sun hardly rises or sets."""
     return smoothstep(7.0, 10.0, np.abs(daylight_h - 12.0))
 
 
 @formula
 def coldest_hour(sunrise_h: Values, sunset_h: Values) -> Values:
-    """The local time of the day's low [h]."""
+    """Return the local time of the day's low [h]."""
     warmest_h = 0.5 * (sunrise_h + sunset_h) + _PEAK_LAG_H - _LOW_BEFORE_SUNRISE_H
     polar = _polar_share(sunset_h - sunrise_h)
     return mix(sunrise_h - _LOW_BEFORE_SUNRISE_H, warmest_h - 12.0, polar)
@@ -34,7 +34,7 @@ def temperature_between_lows_c(
     high_c: Values,
     next_low_c: Values,
 ) -> Values:
-    """One cycle, from a morning's low to the next, which comes `period_h` later."""
+    """Return the temperature between one morning's low and the next, `period_h` later."""
     sunlit_h = clamp(daylight_h, 2.0, period_h - 2.0)  # leaves the decay a night to happen in
     to_sunset_h = sunlit_h + _LOW_BEFORE_SUNRISE_H
     phase = np.pi * np.minimum(since_low_h, to_sunset_h) / (sunlit_h + 2.0 * _PEAK_LAG_H)
@@ -56,7 +56,7 @@ def diurnal_temperature(
     high_c: Values,
     next_low_c: Values,
 ) -> Values:
-    """Air temperature [°C] at a local hour. Before dawn, yesterday is taken to be like today."""
+    """Return the air temperature [°C] at a local hour. Yesterday is taken to be like today."""
     since_low_h = hour - coldest_hour(sunrise_h, sunset_h)
     coming_low_c = mix(next_low_c, low_c, since_low_h < 0.0)
     return temperature_between_lows_c(

@@ -47,7 +47,7 @@ def _ecliptic_rad(days: Values) -> tuple[Values, Values]:
 
 @formula
 def moon_position(days: Values, lat_deg: Values, lon_deg: Values) -> tuple[Values, Values]:
-    """The moon's elevation and azimuth [deg] seen from the ground, without refraction."""
+    """Return the moon's elevation and azimuth [deg] seen from the ground, without refraction."""
     longitude, latitude = _ecliptic_rad(days)
     ascension, declination = equatorial(days, longitude, latitude)
     hour_angle = np.radians(sidereal_deg(days, lon_deg)) - ascension
@@ -58,6 +58,6 @@ def moon_position(days: Values, lat_deg: Values, lon_deg: Values) -> tuple[Value
 
 @formula
 def moon_lit(days: Values) -> Values:
-    """The share of the moon's disc that is lit: 0 when new, 1 when full."""
+    """Return the share of the moon's disc that is lit: 0 when new, 1 when full."""
     longitude, latitude = _ecliptic_rad(days)
     return 0.5 - 0.5 * np.cos(latitude) * np.cos(longitude - sun_longitude_rad(days))

@@ -1,4 +1,4 @@
-"""Sunshine, the surface's radiation balance and the evaporation that it drives."""
+"""Sunshine under cloud, the surface's radiation balance, and the evaporation that it drives."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from acron.physics.air import (
 
 STEFAN_BOLTZMANN_WM2_K4 = 5.670374e-8
 CLEAR_BEAM_SHARE = 0.85  # of the sunshine under a clear sky
-ONWARD_FADES_DEPTH = 7.5  # the optical depth of cloud that passes 1 / e of the beam, scattered
+FORWARD_SCATTER_DEPTH = 7.5  # the optical depth at which forward scattering falls to 1 / e
 _GRASS_ALBEDO = 0.23
 _LATENT_HEAT_J_KG = 2.45e6
 PSYCHROMETRIC_PER_C = 0.000665  # times the pressure
@@ -21,26 +21,32 @@ PSYCHROMETRIC_PER_C = 0.000665  # times the pressure
 
 @formula
 def clear_sky_ghi(elevation_deg: Values) -> Values:
-    """Global horizontal irradiance under a clear sky [W/m²] (Haurwitz 1945); 0 at night."""
+    """Return the clear-sky global horizontal irradiance [W/m²] (Haurwitz 1945); 0 at night."""
     return clear_sky_ghi_by_sine(np.sin(np.radians(elevation_deg)))
 
 
 @formula
 def clear_sky_ghi_by_sine(sun_sine: Values) -> Values:
-    """`clear_sky_ghi`, for those who have the sine of the sun's elevation."""
+    """Return `clear_sky_ghi` from the sine of the sun's elevation."""
     cos_zenith = np.maximum(sun_sine, 0.0)
     return 1098.0 * cos_zenith * np.exp(-0.057 / np.maximum(cos_zenith, 1e-3))
 
 
 @formula
+def random_overlap(first: Values, second: Values) -> Values:
+    """Combine two fractions of 0..1, such as layers' covers, that overlap at random."""
+    return first + (1.0 - first) * second
+
+
+@formula
 def cloud_transmission(cover: Values) -> Values:
-    """The share of clear-sky irradiance under a cover of 0..1 (Kasten and Czeplak 1980)."""
+    """Return the share of clear-sky irradiance under a cover of 0..1 (Kasten and Czeplak 1980)."""
     return 1.0 - 0.75 * clamp(cover, 0.0, 1.0) ** 3.4
 
 
 @formula
 def net_radiation_wm2(ghi_wm2: Values, air_c: Values, dew_point_c: Values, cover: Values) -> Values:
-    """Sunshine absorbed by grass less its long-wave loss (FAO-56, equations 38 and 39).
+    """Return the sunshine absorbed by grass less its long-wave loss (FAO-56, equations 38, 39).
 
     Cover stands in for FAO's relative sunshine, which has no value at night.
     """
@@ -54,7 +60,7 @@ def net_radiation_wm2(ghi_wm2: Values, air_c: Values, dew_point_c: Values, cover
 def priestley_taylor_mm_h(
     net_radiation_wm2: Values, air_c: Values, pressure_hpa: Values = 1000.0
 ) -> Values:
-    """Potential evaporation (Priestley and Taylor 1972, FAO-56 constants). It forms no dew."""
+    """Return the potential evaporation (Priestley and Taylor 1972, FAO-56 constants); no dew."""
     available_wm2 = 0.9 * np.maximum(net_radiation_wm2, 0.0)  # a tenth heats the soil
     slope = saturation_slope_hpa_per_c(air_c)
     share = 1.26 * slope / (slope + PSYCHROMETRIC_PER_C * pressure_hpa)
@@ -65,14 +71,8 @@ def priestley_taylor_mm_h(
 def wind_drying_mm_h(
     air_c: Values, relative_humidity: Values, wind_2m_mps: Values, pressure_hpa: Values
 ) -> Values:
-    """What dry, moving air evaporates with no sun: the aerodynamic term of Penman (1948)."""
+    """Return the evaporation by dry, moving air alone: the aerodynamic term of Penman (1948)."""
     deficit_hpa = saturation_vapour_pressure_hpa(air_c) * (1.0 - relative_humidity)
     psychrometric = PSYCHROMETRIC_PER_C * pressure_hpa
     share = psychrometric / (saturation_slope_hpa_per_c(air_c) + psychrometric)
     return share * 0.26 * (1.0 + 0.54 * wind_2m_mps) * deficit_hpa / 24.0
-
-
-@formula
-def random_overlap(first: Values, second: Values) -> Values:
-    """Two shares of 0..1, of cover or darkness, laid one over the other."""
-    return first + (1.0 - first) * second

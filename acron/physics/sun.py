@@ -18,7 +18,7 @@ SUNRISE_ELEVATION_DEG = -0.833  # refraction plus the sun's radius
 
 @formula
 def sun_longitude_rad(days: Values) -> Values:
-    """The sun's apparent ecliptic longitude."""
+    """Return the sun's apparent ecliptic longitude."""
     anomaly = np.radians(357.528 + 0.9856003 * days)
     mean_deg = 280.460 + 0.9856474 * days
     return np.radians(mean_deg + 1.915 * np.sin(anomaly) + 0.020 * np.sin(2.0 * anomaly))
@@ -26,7 +26,7 @@ def sun_longitude_rad(days: Values) -> Values:
 
 @formula
 def slow_solar_terms(days: Values) -> tuple[Values, Values]:
-    """The sine of the declination and the equation of time [h]. Both interpolate over a day."""
+    """Return the declination's sine and the equation of time [h]. Both interpolate over a day."""
     ascension, declination = equatorial(days, sun_longitude_rad(days), 0.0)
     ahead_deg = sidereal_deg(days, 0.0) - np.degrees(ascension) - 360.0 * days
     return np.sin(declination), ((ahead_deg + 180.0) % 360.0 - 180.0) / 15.0
@@ -34,7 +34,7 @@ def slow_solar_terms(days: Values) -> tuple[Values, Values]:
 
 @formula
 def mean_noon_h(utc_offset_h: Values, lon_deg: Values) -> Values:
-    """The local civil time of mean solar noon [h, 0..24]."""
+    """Return the local civil time of mean solar noon [h, 0..24]."""
     return (12.0 + utc_offset_h - lon_deg / 15.0) % 24.0
 
 
@@ -42,7 +42,7 @@ def mean_noon_h(utc_offset_h: Values, lon_deg: Values) -> Values:
 def to_sun(
     hours_from_noon: Values, sin_declination: Values, sin_latitude: Values
 ) -> tuple[Values, Values, Values]:
-    """The unit vector (east, north, up) to the sun, so many hours after true solar noon."""
+    """Return the unit vector (east, north, up) to the sun, so many hours after true solar noon."""
     return horizontal(hours_from_noon * (np.pi / 12.0), sin_declination, sin_latitude)
 
 
@@ -55,7 +55,7 @@ def solar_position(
     lon_deg: Values,
     year: Values = 2026,
 ) -> tuple[Values, Values]:
-    """The sun's geometric elevation and its azimuth [deg], without refraction."""
+    """Return the sun's geometric elevation and its azimuth [deg], without refraction."""
     days = days_since_j2000(day_of_year, local_hour, utc_offset_h, year)
     sin_declination, equation_h = slow_solar_terms(days)
     from_noon_h = local_hour + equation_h - mean_noon_h(utc_offset_h, lon_deg)
@@ -77,7 +77,7 @@ def _noon_and_half_day_h(days: Values, mean_noon: Values, lat_deg: Values) -> tu
 def sunrise_sunset(
     day_of_year: Values, utc_offset_h: Values, lat_deg: Values, lon_deg: Values, year: Values = 2026
 ) -> tuple[Values, Values]:
-    """Sunrise and sunset [h after local midnight; they may pass 0 and 24].
+    """Return sunrise and sunset [h after local midnight; they may pass 0 and 24].
 
     Polar day puts them 12 h either side of solar noon, and polar night puts both at noon.
     """

@@ -15,7 +15,7 @@ from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.core.units import FOOT_M
 from acron.storms.storm import LivingStorms
 from acron.terrain import Terrain
-from acron.terrain.land import Heights, height_at
+from acron.terrain.land import HeightGrid, height_at
 
 _NODES = 64
 _REGION_M = np.linspace(-40_000.0, 40_000.0, 17)
@@ -27,9 +27,9 @@ _LEAST_RELIEF_M = 50.0
 class SmoothedRelief(NamedTuple):
     """Levels of the land, each less its value at the site."""
 
-    layered: Heights  # half way from the lowest land of the region to its lowest fifth
-    low: Heights  # that fifth
-    hills: Heights  # how far the ground round about rises from there, as far as the median
+    layered: HeightGrid  # half way from the lowest land of the region to its lowest fifth
+    low: HeightGrid  # that fifth
+    hills: HeightGrid  # how far the ground round about rises from there, as far as the median
 
 
 class BaseFollowing(NamedTuple):
@@ -66,10 +66,10 @@ def _smoothed(grid: Floats) -> Floats:
     return grid
 
 
-def _as_heights(level_m: Floats, spacing_m: float) -> Heights:
+def _as_heights(level_m: Floats, spacing_m: float) -> HeightGrid:
     grid_m = (level_m - level_m[0, 0]).astype(np.float32)
     grid_m.flags.writeable = False
-    return Heights(grid_m, spacing_m, 0.0)
+    return HeightGrid(grid_m, spacing_m, 0.0)
 
 
 @formula

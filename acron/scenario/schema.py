@@ -22,7 +22,7 @@ from acron.core.settings import (
     SettingsError,
     SettingsModel,
     Whole,
-    split,
+    split_list,
 )
 from acron.core.units import HOUR_S
 from acron.regional.airmass.settings import AirmassSettings
@@ -54,7 +54,9 @@ _YARD_M = (-16.0, -52.0, 3.0)  # where an observer stands, from the site
 
 
 class CameraSettings(SettingsModel):
-    position_m: Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(split)] = (
+    position_m: Annotated[
+        tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(split_list)
+    ] = (
         60.0,
         -140.0,
         230.0,

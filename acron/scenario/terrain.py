@@ -13,7 +13,14 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from acron.core.arrays import Floats
 from acron.core.errors import InputError
 from acron.core.files import read_limited
-from acron.core.settings import Number, Position, SettingsError, SettingsModel, split, suggestion
+from acron.core.settings import (
+    Number,
+    Position,
+    SettingsError,
+    SettingsModel,
+    split_list,
+    suggestion,
+)
 from acron.site import Settings
 from acron.terrain import Chart, LandCover, Patch, Terrain, TerrainKind
 from acron.terrain.land import HIGHEST_M, HIGHEST_SITE_M, LOWEST_SITE_M
@@ -57,7 +64,9 @@ class TerrainSettings(SettingsModel):
     width_m: Side | None = None  # of the maps, from west to east; None: their own
     length_m: Side | None = None  # None: in their own proportion, or as for square pixels
     centre_m: Position = (0.0, 0.0)
-    height_range_m: Annotated[tuple[Elevation, Elevation], BeforeValidator(split)] | None = None
+    height_range_m: Annotated[tuple[Elevation, Elevation], BeforeValidator(split_list)] | None = (
+        None
+    )
     height_encoding: Literal["metres", "feet", "terrain-rgb", "terrarium"] | None = None
     georeferenced: bool = True  # whether a map's own place and size count
     sea: bool | None = None  # None: in a map of true heights

@@ -9,8 +9,9 @@ from acron.atmosphere import CloudVolume, Hero
 from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.arrays import Records
 from acron.core.interpolation import smoothstep
-from acron.core.intervals import ClockTime, Count
+from acron.core.intervals import ClockTime
 from acron.core.random import stream
+from acron.core.settings import Count
 from acron.core.units import HOUR_S
 from acron.physics import direction, wind_vector
 from acron.storms.cell import SHAFT_RADII, SHAFT_WIDTH_RADII, SLOWEST_MPS, Cell, CellState

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from acron.core.arrays import Floats
 from acron.core.errors import InputError
-from acron.terrain.cover import UNPAINTED, Codes, LandCover
+from acron.terrain.cover import UNPAINTED, CoverCodes, LandCover
 from acron.terrain.noise import Grid
 
 _FEWEST_CELLS, MOST_CELLS = 256, 1024  # along the longer side
@@ -19,14 +19,14 @@ class Chart:
     """Read-only square grids, indexed [y, x], with node (0, 0) at the site."""
 
     height_m: Grid
-    cover: Codes
+    cover: CoverCodes
     spacing_m: float
 
     @classmethod
     def of(
         cls,
         heights_m: Grid | None,
-        cover: Codes | None,
+        cover: CoverCodes | None,
         size_m: tuple[float, float],
         centre_m: tuple[float, float] = (0.0, 0.0),
         axes: Floats | None = None,

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.jit.kernels import formula
-from acron.terrain.farmland.parcels import Use, use_in
+from acron.terrain.farmland.parcels import LandUse, use_in
 from acron.terrain.farmland.relief import bilinear, node
 from acron.terrain.farmland.survey import to_survey
 from acron.terrain.noise import Grid
 from acron.terrain.scene_ground import GridFrame, is_on_grid
 
-Codes = NDArray[np.uint8]
+CoverCodes = NDArray[np.uint8]
 UNPAINTED = 255
 
 
@@ -37,31 +37,31 @@ class LandCover(IntEnum):
 
 
 _USES = {
-    LandCover.GRASS: (Use.VERGE, Use.PASTURE, Use.MEADOW, Use.HAY),
-    LandCover.CROP: (Use.MAIZE, Use.BEANS, Use.BARLEY, Use.WHEAT),
-    LandCover.SOIL: (Use.TRACK, Use.STUBBLE, Use.TILLED, Use.YARD),
-    LandCover.WOOD: (Use.HEDGE, Use.TREE, Use.WOODLOT),
-    LandCover.ROAD: (Use.ROAD,),
+    LandCover.GRASS: (LandUse.VERGE, LandUse.PASTURE, LandUse.MEADOW, LandUse.HAY),
+    LandCover.CROP: (LandUse.MAIZE, LandUse.BEANS, LandUse.BARLEY, LandUse.WHEAT),
+    LandCover.SOIL: (LandUse.TRACK, LandUse.STUBBLE, LandUse.TILLED, LandUse.YARD),
+    LandCover.WOOD: (LandUse.HEDGE, LandUse.TREE, LandUse.WOODLOT),
+    LandCover.ROAD: (LandUse.ROAD,),
 }
 _COVER = {use: cover for cover, uses in _USES.items() for use in uses}
-_COVER_BY_USE = np.array([_COVER[use] for use in Use], np.int64)
+_COVER_BY_USE = np.array([_COVER[use] for use in LandUse], np.int64)
 _GRASS, _WOOD, _WATER = int(LandCover.GRASS), int(LandCover.WOOD), int(LandCover.WATER)
 
 
-class Covers(NamedTuple):
+class CoverGrids(NamedTuple):
     """A terrain's cover in a form that kernels take. Its grids are read-only, and repeat."""
 
-    painted: Codes
+    painted: CoverCodes
     spacing_m: float  # of `painted`
     farmed: bool  # whether what is unpainted is farmland, rather than grass
-    plots: Codes
+    plots: CoverCodes
     forest_m: Grid
     water_m: Grid
     farms: GridFrame = GridFrame()  # beyond which there is grass in the farmland's place
 
 
 @formula
-def cover_at(covers: Covers, x_m: Any, y_m: Any) -> Any:
+def cover_at(covers: CoverGrids, x_m: Any, y_m: Any) -> Any:
     """`LandCover` codes, for scalars or arrays, or for one point in a kernel."""
     painted = painted_at(covers.painted, covers.spacing_m, x_m, y_m)
     if not covers.farmed:
@@ -75,7 +75,7 @@ def cover_at(covers: Covers, x_m: Any, y_m: Any) -> Any:
 
 
 @formula
-def painted_at(painted: Codes, spacing_m: float, x_m: Any, y_m: Any) -> Any:
+def painted_at(painted: CoverCodes, spacing_m: float, x_m: Any, y_m: Any) -> Any:
     """The code of the nearest node."""
     column, row = np.int64(np.rint(x_m / spacing_m)), np.int64(np.rint(y_m / spacing_m))
     return np.int64(node(painted, column, row))
@@ -96,7 +96,7 @@ class Patch(NamedTuple):
     radius_m: float
 
 
-def paint(codes: Codes, spacing_m: float, patch: Patch) -> None:
+def paint(codes: CoverCodes, spacing_m: float, patch: Patch) -> None:
     """Paint a patch on a repeating grid. Its outline strays up to a fifth from the circle."""
     reach = min(int(1.2 * patch.radius_m / spacing_m) + 1, len(codes) // 2)
     columns, rows = (

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from acron.core.errors import InputError
 from acron.core.jit.kernels import formula
 from acron.terrain.chart import Chart
-from acron.terrain.cover import UNPAINTED, Codes, Covers, Patch, cover_at, paint
+from acron.terrain.cover import UNPAINTED, CoverCodes, CoverGrids, Patch, cover_at, paint
 from acron.terrain.farmland.parcels import parcels
 from acron.terrain.farmland.relief import (
     NODES,
@@ -36,7 +36,7 @@ _BLANK = np.full((1, 1), UNPAINTED, np.uint8)
 _BLANK.flags.writeable = False
 
 
-class Heights(NamedTuple):
+class HeightGrid(NamedTuple):
     """A terrain's heights in a form that kernels take. The grid is read-only."""
 
     grid_m: Grid
@@ -46,7 +46,7 @@ class Heights(NamedTuple):
 
 
 @formula
-def height_at(heights: Heights, x_m: Any, y_m: Any) -> Any:
+def height_at(heights: HeightGrid, x_m: Any, y_m: Any) -> Any:
     """Metres above the sea, for scalars or arrays, or for one point in a kernel."""
     right_m, ahead_m = on_grid_m(heights.frame, x_m, y_m)
     return faceted(heights.grid_m, right_m, ahead_m, heights.spacing_m) + heights.lift_m
@@ -132,16 +132,16 @@ class Terrain:
         return SITE_ELEVATION_M if self.is_farmland else 0.0
 
     @cached_property
-    def heights(self) -> Heights:
+    def heights(self) -> HeightGrid:
         """What `height_at` takes."""
         if scene := self.scene:
-            return Heights(
+            return HeightGrid(
                 scene.height_m, scene.spacing_m, float(self.site_elevation_m), scene.frame
             )
         unfarmed_m = self.chart.height_m if self.chart else LEVEL_GRID
         grid_m = relief().height_m if self.is_farmland else unfarmed_m
         spacing_m = self.chart.spacing_m if self.chart else SPACING_M
-        return Heights(grid_m, spacing_m, float(self.lift_m))
+        return HeightGrid(grid_m, spacing_m, float(self.lift_m))
 
     @cached_property
     def lowest_m(self) -> float:
@@ -152,14 +152,14 @@ class Terrain:
         return float(self.heights.grid_m.max()) + self.lift_m
 
     @cached_property
-    def covers(self) -> Covers:
+    def covers(self) -> CoverGrids:
         """What `cover_at` takes."""
         painted = self._painted()
         spacing_m = self._cover_period_m / len(painted)
         if not self._has_farms():
-            return Covers(painted, spacing_m, False, _BLANK, LEVEL_GRID, LEVEL_GRID)
+            return CoverGrids(painted, spacing_m, False, _BLANK, LEVEL_GRID, LEVEL_GRID)
         land, farms = relief(), self.heights.frame
-        return Covers(painted, spacing_m, True, parcels(), land.forest_m, land.water_m, farms)
+        return CoverGrids(painted, spacing_m, True, parcels(), land.forest_m, land.water_m, farms)
 
     def height_m(self, x_m: ArrayLike, y_m: ArrayLike) -> Any:
         """Metres above the sea, for scalars or arrays."""
@@ -186,7 +186,7 @@ class Terrain:
         error_m = np.median(abs(farmland_m - self.height_m(*places_m)))
         return bool(relief_m > _LEAST_FARM_RELIEF_M and error_m < 0.25 * relief_m)
 
-    def _painted(self) -> Codes:
+    def _painted(self) -> CoverCodes:
         codes = self.chart.cover if self.chart else _BLANK
         if not self.patches:
             return codes

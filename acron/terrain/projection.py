@@ -42,7 +42,7 @@ def from_lat_lon(
 
 
 @formula
-def seen_from(toward: Vector, x_m: Values, y_m: Values) -> Vector:
+def local_direction(toward: Vector, x_m: Values, y_m: Values) -> Vector:
     """A direction at the site, as a place on the round earth has it."""
     distance_m = np.maximum(np.sqrt(x_m * x_m + y_m * y_m), 1e-9)
     east, north, arc = x_m / distance_m, y_m / distance_m, distance_m / EARTH_RADIUS_M

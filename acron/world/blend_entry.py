@@ -8,7 +8,8 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, Field, InstanceOf
 
-from acron.core.intervals import ClockTime, Count, Interval
+from acron.core.intervals import ClockTime, Interval
+from acron.core.settings import Count
 from acron.core.units import DAY_S
 from acron.regional.metar.bulletin import DatedReport, saved_report
 from acron.regional.metar.fetch import LiveReports

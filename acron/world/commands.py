@@ -13,8 +13,8 @@ from pydantic import Field
 
 from acron import physics
 from acron.core.interpolation import mix, smoothstep
-from acron.core.intervals import ClockTime, Count, Interval
-from acron.core.settings import Number, Share
+from acron.core.intervals import ClockTime, Interval
+from acron.core.settings import Count, Number, Share
 from acron.core.units import HOUR_S
 from acron.regional.effect_volumes.sampling import AddedVolume
 from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from acron.atmosphere import Clouds
 from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats, Records
-from acron.core.boxes import Chosen, box_of, shares, squares
+from acron.core.boxes import Selection, batches, box_of, group_by_square
 from acron.core.checks import checked_number, finite_array
 from acron.core.conditions import Values, Vector
 from acron.core.settings import MAX_REACH_M
@@ -283,15 +283,15 @@ class Snapshot:
                 row[chosen] = values
         return members.reshape(count, *east_m.shape)
 
-    def _spots(self, places_m: Floats) -> Iterator[tuple[Chosen, SampleState, RainLevels]]:
+    def _spots(self, places_m: Floats) -> Iterator[tuple[Selection, SampleState, RainLevels]]:
         """Some of the places at a time, as arrays; or one place, as floats."""
-        for square in in_squares(places_m) if self.near else squares(places_m, math.inf):
+        for square in in_squares(places_m) if self.near else group_by_square(places_m, math.inf):
             surface_sampler = self.surface_sampler
             if self.near:
                 surface_sampler = surface_sampler._replace(
                     near=self.near.moved(reach_of(*box_of(places_m[square])))
                 )
-            for chosen in shares(square, len(places_m), _PLACES_A_PASS):
+            for chosen in batches(square, len(places_m), _PLACES_A_PASS):
                 rows, _, decks = surface_sampler.samples(places_m[chosen], _OVERHEAD)
                 sample, over = (
                     one[0].tolist() if len(one) == 1 else one.T for one in (rows, decks[:, OWN])

@@ -66,7 +66,7 @@ def _pass(
             for strip in range(strips):
                 for x in range(0, nx, WIDTH):
                     lines = origin + strip * WIDTH * stride + x, stride, ny - strip * WIDTH
-                    simd.turn_tile(
+                    simd.transpose_tile(
                         source, lines, given, (strip * strip_size + x * WIDTH, WIDTH, nx - x)
                     )
         else:
@@ -83,7 +83,7 @@ def _pass(
             for strip in range(strips):
                 for x in range(0, nx, WIDTH):
                     lines = origin + strip * WIDTH * stride + x, stride, ny - strip * WIDTH
-                    simd.turn_tile(
+                    simd.transpose_tile(
                         found, (strip * strip_size + x * WIDTH, WIDTH, nx - x), target, lines
                     )
         else:
@@ -103,11 +103,11 @@ def _measure_strip(
     """The squared distance to the nearest cut of each line: one walk up it and one down."""
     for step in range(WIDTH, -2 * WIDTH, -2 * WIDTH):
         at = first if step > 0 else first + (rows - 1) * WIDTH
-        way, before = simd.repeat(_FAR), simd.load(level, at)
+        way, before = simd.broadcast(_FAR), simd.load(level, at)
         for _ in range(rows):
             here = simd.load(level, at)
             way = way + side
-            if simd.bits_less(0.0, here) != simd.bits_less(0.0, before):
+            if simd.mask_less(0.0, here) != simd.mask_less(0.0, before):
                 cut = here / (here - before) * side
                 unless_inside = simd.where_less(0.0, simd.minimum(here, before), way, cut)
                 way = simd.where_less(0.0, simd.maximum(here, before), unless_inside, way)
@@ -135,31 +135,31 @@ def _spread_strip(
     """
     low, high = rows, -1
     for row in range(rows):
-        if simd.bits_less(simd.load(given, first + row * WIDTH), _FAR):
+        if simd.mask_less(simd.load(given, first + row * WIDTH), _FAR):
             low, high = min(low, row), row
     runs = (rows + _RUN - 1) // _RUN
     bounds[0], bounds[2 * runs + 1] = low, high
-    step = simd.repeat(side)
+    step = simd.broadcast(side)
     reach = 1
     while 2 * reach < runs:
         reach *= 2
     while reach:
         for run in range(reach, runs, 2 * reach):
             low, high = bounds[2 * (run - reach)], bounds[2 * min(run + reach, runs) + 1]
-            best, best_row, others = simd.repeat(_FAR), simd.repeat(-1.0), simd.repeat(low)
+            best, best_row, others = simd.broadcast(_FAR), simd.broadcast(-1.0), simd.broadcast(low)
             for other in range(low, high + 1):
                 way = (others - run * _RUN) * step
                 squared = way * way + simd.load(given, first + other * WIDTH)
                 best_row = simd.where_less(squared, best, others, best_row)
                 best = simd.minimum(best, squared)
                 others = others + 1.0
-            bounds[2 * run] = simd.least(simd.where_less(best_row, 0.0, rows, best_row))
-            bounds[2 * run + 1] = -simd.least(0.0 - best_row)
+            bounds[2 * run] = simd.horizontal_min(simd.where_less(best_row, 0.0, rows, best_row))
+            bounds[2 * run + 1] = -simd.horizontal_min(0.0 - best_row)
         reach //= 2
     for run in range(runs):
         # Eight running minima stay in registers; (way + k * side)**2 gets its k**2 at the end.
-        b0 = b1 = b2 = b3 = b4 = b5 = b6 = b7 = simd.repeat(_FAR**2)
-        apart = simd.repeat(run * _RUN + 3 - bounds[2 * run])
+        b0 = b1 = b2 = b3 = b4 = b5 = b6 = b7 = simd.broadcast(_FAR**2)
+        apart = simd.broadcast(run * _RUN + 3 - bounds[2 * run])
         for other in range(bounds[2 * run], bounds[2 * run + 3] + 1):
             way = apart * step
             squared = way * way + simd.load(given, first + other * WIDTH)

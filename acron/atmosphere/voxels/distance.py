@@ -14,9 +14,9 @@ from acron.atmosphere.voxels.cut_distance import squared_distance_to_cuts
 from acron.atmosphere.voxels.metaballs import dealt
 from acron.core.jit import simd
 from acron.core.jit.kernels import formula, kernel, parallel_for
-from acron.core.jit.simd import WIDTH, Lanes
+from acron.core.jit.simd import WIDTH, SimdVector
 
-Triple = tuple[Lanes, Lanes, Lanes]
+Triple = tuple[SimdVector, SimdVector, SimdVector]
 
 # Lengths here are in units of a voxel's longest side, so that float32 serves boxes of any size.
 _REFINED_INSIDE = 4.0  # deeper, the ripples are under a sixteenth of a voxel
@@ -92,15 +92,15 @@ def _finish(
             for x in range(0, nx, WIDTH):
                 distance = simd.load(work, (z * ny + y) * stride + x)
                 simd.store(plane, y * stride + x, distance)
-                near = simd.bits_less(-_REFINED_INSIDE, distance)
-                near &= simd.bits_less(distance, _REFINED_OUTSIDE)
-                near &= simd.bits_less(simd.numbers(), nx - x)
+                near = simd.mask_less(-_REFINED_INSIDE, distance)
+                near &= simd.mask_less(distance, _REFINED_OUTSIDE)
+                near &= simd.mask_less(simd.lane_indices(), nx - x)
                 while near:
                     near_x[count], near_y[count] = x + simd.first_lane(near), y
                     near &= near - 1
                     count += 1
         for first in range(0, count, WIDTH):
-            voxels = simd.load(near_x, first), simd.load(near_y, first), simd.repeat(z)
+            voxels = simd.load(near_x, first), simd.load(near_y, first), simd.broadcast(z)
             simd.store(refined, 0, _refine(voxels, (nx, ny, nz), sides, level, work))
             for index in range(first, min(first + WIDTH, count)):
                 plane[int(near_y[index]) * stride + int(near_x[index])] = refined[index - first]
@@ -119,7 +119,7 @@ def _refine(
     sides: tuple[float, float, float],
     level: NDArray[np.float32],
     work: NDArray[np.float32],
-) -> Lanes:
+) -> SimdVector:
     """The distance along the gradient to the trilinear level's zero, where that is the less."""
     x, y, z = voxels
     nx, ny, nz = counts
@@ -157,19 +157,19 @@ def _refine(
 def _probe(
     voxels: Triple,
     way: Triple,
-    length: Lanes,
-    sign: Lanes,
+    length: SimdVector,
+    sign: SimdVector,
     counts: tuple[int, int, int],
     sides: tuple[float, float, float],
     level: NDArray[np.float32],
-) -> tuple[Lanes, Lanes]:
+) -> tuple[SimdVector, SimdVector]:
     """Go `length` along `way`. Return the level there, positive if the surface has been passed,
     and how far the start is from the nearest corner of that cell that lies past the surface."""
     x, part_x = _cell(voxels[0] + way[0] * length, counts[0])
     y, part_y = _cell(voxels[1] + way[1] * length, counts[1])
     z, part_z = _cell(voxels[2] + way[2] * length, counts[2])
     stride, row = level.shape[2], z * counts[1] + y
-    value, nearest = simd.repeat(0.0), simd.repeat(1e30)
+    value, nearest = simd.broadcast(0.0), simd.broadcast(1e30)
     for corner in range(8):
         i, j, k = corner & 1, corner >> 1 & 1, corner >> 2
         past = sign * simd.gather(level, row, stride, x, (k * counts[1] + j) * stride + i)
@@ -184,7 +184,7 @@ def _probe(
 
 
 @formula
-def _cell(index: Lanes, count: int) -> tuple[Lanes, Lanes]:
+def _cell(index: SimdVector, count: int) -> tuple[SimdVector, SimdVector]:
     index = simd.minimum(simd.maximum(index, 0.0), count - 1.0)
     low = simd.minimum(simd.truncate(index), count - 2.0)
     return low, index - low

@@ -74,9 +74,9 @@ def _sum_slices(
             stop_x = int(min(max(centre_x + half_x + 1.0, 0.0), nx))
             first_y = int(min(max(centre_y - half_y + 1.0, 0.0), ny))
             stop_y = int(min(max(centre_y + half_y + 1.0, 0.0), ny))
-            weight, kind = simd.repeat(balls[ball, 6]), simd.repeat(balls[ball, 7])
+            weight, kind = simd.broadcast(balls[ball, 6]), simd.broadcast(balls[ball, 7])
             for x in range(first_x, stop_x, WIDTH):
-                across = simd.numbers() + (x - centre_x)
+                across = simd.lane_indices() + (x - centre_x)
                 left_x = left_z - (across * per_x) * (across * per_x)
                 halo_x = halo_z - (across * per_halo_x) * (across * per_halo_x)
                 for y in range(first_y, stop_y):
@@ -91,7 +91,7 @@ def _sum_slices(
             for x in range(0, nx, WIDTH):
                 at = 2 * (y * stride + x)
                 root = kind = field = simd.load(sums, at)
-                if simd.bits_less(0.0, field):
+                if simd.mask_less(0.0, field):
                     root = simd.sqrt(simd.sqrt(field))
                     kind = simd.load(sums, at + WIDTH) / (field + _NO_FIELD) * 255.0 + 0.5
                     simd.store(sums, at, 0.0)

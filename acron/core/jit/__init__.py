@@ -1,1 +1,1 @@
-"""Compiling kernels with numba. Only this package may use numba's and llvmlite's internals."""
+"""Compiles kernels with numba. Only this package may import numba or llvmlite."""

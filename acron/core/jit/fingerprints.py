@@ -12,7 +12,7 @@ _IMPORT = re.compile(rb"\n(?:from ([\w.]+) import (\([^)]*|.*)|import ([\w.]+))"
 
 @cache
 def fingerprint(module: str) -> str:
-    """Of a module and all of its own package that it imports, directly or not."""
+    """Return a digest of a module and all that it imports from its package, directly or not."""
     reached, waiting = {module}, [module]
     while waiting:
         new = _read(waiting.pop())[1] - reached
@@ -23,7 +23,7 @@ def fingerprint(module: str) -> str:
 
 @cache
 def _read(module: str) -> tuple[bytes, frozenset[str]]:
-    """The digest of its source, and the modules of its package that it imports."""
+    """Return the digest of a module's source, and the modules of its package that it imports."""
     path = _source_of(module)
     if not path:  # numba stamps a frozen game's kernels by its program
         return b"", frozenset()
@@ -42,7 +42,7 @@ def _read(module: str) -> tuple[bytes, frozenset[str]]:
 
 @cache
 def _source_of(module: str) -> Path | None:
-    """By its place on disk: a kernel is made while imports are half done, in any order."""
+    """Find a module's file on disk, since a kernel may be defined while imports are half done."""
     package, *inner = module.split(".")
     top = getattr(sys.modules.get(package), "__file__", None)
     if not top:

@@ -1,4 +1,4 @@
-"""How numba kernels are compiled and spread over cores."""
+"""The decorators that compile kernels with numba, and a parallel loop to run them on."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -20,32 +20,36 @@ WORKERS: int = min(numba.config.NUMBA_NUM_THREADS, 8)  # unless set, the cores t
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, cache on disk and release the GIL."""
-    # Left unsaid, both would be those of whichever kernel first called this one, cache and all.
+    """Compile a function on first use, cache it on disk, and release the GIL while it runs."""
+    # Left out, both options would be inherited from this kernel's first caller, and then cached.
     return _compiled(function, fastmath=False, allocates=True)
 
 
 def fast_kernel(function: Function) -> Function:
-    """A `kernel` whose arithmetic may be reordered to vectorise. It must meet no NaN or inf."""
+    """Make a `kernel` whose arithmetic may be reordered to vectorise.
+
+    It must meet no NaN or inf.
+    """
     return _compiled(function, fastmath=True, allocates=True)
 
 
 def noalloc_kernel(function: Function) -> Function:
-    """A `kernel` with its formulas inlined, that counts no references. Nothing in it may allocate.
+    """Make a `kernel` that inlines its formulas, counts no references, and may not allocate.
 
-    For loops over points whose formulas take tuples of arrays: the counting would be most of it.
+    This is for loops over points whose formulas take tuples of arrays, where reference counting
+    would take most of the time.
     """
     reorder = {"contract", "reassoc", "arcp", "nsz"}  # as in a `fast_kernel`, but NaN stays NaN
     return _compiled(function, fastmath=reorder, forceinline=True, allocates=False)
 
 
 def fast_noalloc_kernel(function: Function) -> Function:
-    """Both a `fast_kernel` and a `noalloc_kernel`."""
+    """Make a kernel that is both a `fast_kernel` and a `noalloc_kernel`."""
     return _compiled(function, fastmath=True, forceinline=True, allocates=False)
 
 
 def ufunc_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A formula for scalars as a ufunc, compiled on first use and cached on disk."""
+    """Make a ufunc of a formula for scalars, compiled on first use and cached on disk."""
     ufunc = numba.vectorize(function)
     cache_ufunc(ufunc, function)
     return cast(Callable[..., Any], ufunc)
@@ -75,12 +79,12 @@ def formula(function: Function) -> Function:
 
 
 def float_record(names: Iterable[str]) -> np.dtype[np.void]:
-    """A row of floats, which kernels read and write by name."""
+    """Return the dtype of a row of floats, which kernels read and write by name."""
     return np.dtype([(name, "f8") for name in names])
 
 
 def records(rows: Iterable[Iterable[float]], record: np.dtype[np.void]) -> NDArray[np.void]:
-    """Rows of floats as `float_record`s. A kernel takes these far faster than named tuples."""
+    """Pack rows of floats as `float_record`s. A kernel takes these far faster than named tuples."""
     return np.fromiter(chain.from_iterable(rows), np.float64).view(record)
 
 
@@ -97,7 +101,7 @@ def byte_at(_typing: Any, address: Any) -> Any:
 
 @cache
 def _pool_of(_process: int) -> ThreadPoolExecutor:
-    """A forked child has none of its parent's threads, and would wait for them for ever."""
+    """Return a process's thread pool. A forked child would wait for its parent's for ever."""
     return ThreadPoolExecutor(WORKERS, thread_name_prefix="acron-kernel")
 
 
@@ -106,7 +110,7 @@ def parallel_for(work: Callable[..., object], count: int, *arguments: object) ->
 
     This stands in for `parallel=True`, which aborts the process under numba's workqueue layer
     when two threads enter such kernels at once. The caller takes back what the pool has not
-    begun, so it never waits behind another thread's work, and `work` may itself spread.
+    begun, so it never waits behind another thread's work, and `work` may itself call this.
     """
     bounds = [count * share // WORKERS for share in range(WORKERS + 1)]
     pool = _pool_of(os.getpid())

@@ -1,9 +1,11 @@
-"""Sixteen float32 values that a kernel computes on at once.
+"""SIMD for kernels: vectors of sixteen float32 lanes, through LLVM.
 
-LLVM finds such vector code by itself only in long, plain loops; the voxel kernels have short
-ones that carry values between rows. Each function's body is its meaning in NumPy, and its
-decorator names the LLVM that a kernel runs in its place. Lanes take `+ - * /`, also with scalars.
-Indices count through a C-ordered array as if it were flat, and **nothing checks them**.
+LLVM vectorises only long, plain loops by itself; the voxel kernels have short ones that carry
+values between rows. Each function's body is its meaning in NumPy, and its decorator names the LLVM
+code that a kernel runs in its place. Vectors take `+ - * /`, also with scalars. Indices count
+through a C-ordered array as if it were flat, and **nothing checks them**.
+
+This uses numba's low-level extension API: `numba.extending`, `numba.types` and `cgutils`.
 """
 
 import functools
@@ -22,29 +24,29 @@ from numpy.typing import NDArray
 from acron.core.jit.kernels import Function, formula
 
 WIDTH = 16
-Lanes = NDArray[Any]
-Operand = Lanes | float
+SimdVector = NDArray[Any]
+Operand = SimdVector | float
 
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 _INTS = ir.VectorType(ir.IntType(32), WIDTH)
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _VectorType(types.Type):  # type: ignore[misc]
     pass
 
 
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _FLOATS)
 
 
-_LANES = _LanesType("lanes")
+_VECTOR = _VectorType("simd_vector")
 
 
 class _Call:
-    """The LLVM of one call, with its arguments at hand."""
+    """One call being compiled: its arguments, and helpers that emit LLVM code."""
 
     def __init__(self, context: Any, builder: Any, call_signature: Any, values: Any) -> None:
         self.context, self.builder = context, builder
@@ -53,12 +55,12 @@ class _Call:
     def scalar(self, position: int, kind: Any = types.intp) -> Any:
         return self.context.cast(self.builder, self.values[position], self.types[position], kind)
 
-    def lanes(self, position: int) -> Any:
-        if self.types[position] == _LANES:
+    def vector(self, position: int) -> Any:
+        if self.types[position] == _VECTOR:
             return self.values[position]
-        return self.repeat(self.scalar(position, types.float32))
+        return self.broadcast(self.scalar(position, types.float32))
 
-    def repeat(self, value: Any) -> Any:
+    def broadcast(self, value: Any) -> Any:
         vector = ir.VectorType(value.type, WIDTH)(None)
         first = self.builder.insert_element(vector, value, ir.IntType(32)(0))
         return self.shuffle(first, first, [0] * WIDTH)
@@ -69,11 +71,11 @@ class _Call:
     def less(self, left: Any, right: Any) -> Any:
         return self.builder.fcmp_ordered("<", left, right)
 
-    def least(self, left: Any, right: Any) -> Any:
+    def minimum(self, left: Any, right: Any) -> Any:
         return self.builder.select(self.less(left, right), left, right)
 
     def element(self, index: Any, position: int = 0) -> Any:
-        """A pointer into the array that is argument number `position`."""
+        """Return a pointer into the array that is argument number `position`."""
         unpack = cgutils.create_struct_proxy(self.types[position])
         array = unpack(self.context, self.builder, value=self.values[position])
         return self.builder.gep(array.data, [index])
@@ -81,7 +83,7 @@ class _Call:
     def vector_type(self) -> Any:
         return {types.float32: _FLOATS, types.uint8: _BYTES}[self.types[0].dtype]
 
-    def vector(self, index: Any, position: int = 0) -> Any:
+    def vector_pointer(self, index: Any, position: int = 0) -> Any:
         return self.builder.bitcast(self.element(index, position), self.vector_type().as_pointer())
 
     def from_stored(self, vector: Any) -> Any:
@@ -93,7 +95,7 @@ class _Call:
         return self.builder.trunc(self.builder.fptosi(floats, _INTS), self.vector_type())
 
     def whole_numbers(self, position: int) -> Any:
-        return self.builder.fptosi(self.lanes(position), _INTS)
+        return self.builder.fptosi(self.vector(position), _INTS)
 
     def gather(self, indices: Any, offset: Any) -> Any:
         builder, result, base = self.builder, _FLOATS(None), self.element(offset)
@@ -110,10 +112,10 @@ class _Call:
         with builder.if_else(is_full, likely=True) as (full, ragged):
             with full, builder.if_else(builder.icmp_signed(">", step, step.type(0))) as (up, down):
                 with up:
-                    whole(self.vector(index), list(range(WIDTH)))
+                    whole(self.vector_pointer(index), list(range(WIDTH)))
                 with down:
                     lowest = builder.sub(index, index.type(WIDTH - 1))
-                    whole(self.vector(lowest), list(reversed(range(WIDTH))))
+                    whole(self.vector_pointer(lowest), list(reversed(range(WIDTH))))
             with ragged, cgutils.for_range(builder, count) as loop:
                 one(self.element(builder.add(index, builder.mul(step, loop.index))), loop.index)
 
@@ -143,14 +145,16 @@ def _compiled(
 
 def _define_operator(function: Callable[[Any, Any], Any], instruction: str) -> None:
     def result_type(left: Any, right: Any) -> Any:
-        return _LANES if _LANES in (left, right) else None
+        return _VECTOR if _VECTOR in (left, right) else None
 
     def emit(call: _Call) -> Any:
         # "contract" fuses a multiply with an add, and allows nothing else.
-        return getattr(call.builder, instruction)(call.lanes(0), call.lanes(1), flags=["contract"])
+        return getattr(call.builder, instruction)(
+            call.vector(0), call.vector(1), flags=["contract"]
+        )
 
     type_callable(function)(lambda _context: result_type)
-    for operands in ((_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)):
+    for operands in ((_VECTOR, _VECTOR), (_VECTOR, types.Number), (types.Number, _VECTOR)):
         lower_builtin(function, *operands)(lambda *call: emit(_Call(*call)))
 
 
@@ -162,35 +166,35 @@ _define_operator(operator.truediv, "fdiv")
 
 @formula
 def padded(count: int) -> int:
-    """`count`, rounded up to whole sets of lanes."""
+    """Round a count up to whole vectors."""
     return (count + WIDTH - 1) // WIDTH * WIDTH
 
 
 @formula
 def aligned_zeros(count: int) -> NDArray[np.float32]:
-    """An array in which no set of lanes straddles two cache lines."""
+    """Return an array of zeros in which no vector straddles two cache lines."""
     floats = np.zeros(count + WIDTH, np.float32)
     first = -(np.int64(floats.ctypes.data) // 4) % WIDTH
     return floats[first : first + count]
 
 
-@_compiled(_LANES, lambda call: call.lanes(0))
-def repeat(value: float) -> Lanes:
+@_compiled(_VECTOR, lambda call: call.vector(0))
+def broadcast(value: float) -> SimdVector:
     return np.full(WIDTH, value, np.float32)
 
 
-@_compiled(_LANES, lambda call: _FLOATS([float(lane) for lane in range(WIDTH)]))
-def numbers() -> Lanes:
+@_compiled(_VECTOR, lambda call: _FLOATS([float(lane) for lane in range(WIDTH)]))
+def lane_indices() -> SimdVector:
     return np.arange(WIDTH, dtype=np.float32)
 
 
-@_compiled(_LANES, lambda call: call.builder.load(call.vector(call.scalar(1)), align=1))
-def load(array: NDArray[np.float32], index: int) -> Lanes:
+@_compiled(_VECTOR, lambda call: call.builder.load(call.vector_pointer(call.scalar(1)), align=1))
+def load(array: NDArray[np.float32], index: int) -> SimdVector:
     return array.reshape(-1)[index : index + WIDTH].copy()
 
 
 def _emit_store(call: _Call) -> None:
-    call.builder.store(call.lanes(2), call.vector(call.scalar(1)), align=1)
+    call.builder.store(call.vector(2), call.vector_pointer(call.scalar(1)), align=1)
 
 
 @_compiled(types.none, _emit_store)
@@ -227,16 +231,18 @@ def _emit_load_run(call: _Call) -> Any:
     return call.from_stored(builder.load(result))
 
 
-@_compiled(_LANES, _emit_load_run)
-def load_run(array: NDArray[np.float32 | np.uint8], index: int, step: int, count: int) -> Lanes:
-    """At most `count` values from `index` on, by a `step` of 1 or -1; the other lanes are 0."""
+@_compiled(_VECTOR, _emit_load_run)
+def load_run(
+    array: NDArray[np.float32 | np.uint8], index: int, step: int, count: int
+) -> SimdVector:
+    """Load at most `count` values from `index` on, by a `step` of 1 or -1. Other lanes are 0."""
     values = np.zeros(WIDTH, np.float32)
     values[:count] = array.reshape(-1)[index::step][: min(count, WIDTH)]
     return values
 
 
 def _emit_store_run(call: _Call) -> None:
-    builder, vector = call.builder, call.to_stored(call.lanes(4))
+    builder, vector = call.builder, call.to_stored(call.vector(4))
     call.run(
         lambda pointer, order: builder.store(call.shuffle(vector, vector, order), pointer, align=1),
         lambda pointer, lane: builder.store(builder.extract_element(vector, lane), pointer),
@@ -245,119 +251,119 @@ def _emit_store_run(call: _Call) -> None:
 
 @_compiled(types.none, _emit_store_run)
 def store_run(
-    array: NDArray[np.float32 | np.uint8], index: int, step: int, count: int, values: Lanes
+    array: NDArray[np.float32 | np.uint8], index: int, step: int, count: int, values: SimdVector
 ) -> None:
-    """The inverse of `load_run`. Bytes are rounded down, and must lie in range."""
+    """Store values as `load_run` loads them. Bytes are rounded down, and must lie in range."""
     array.reshape(-1)[index::step][: min(count, WIDTH)] = values[:count]
 
 
-@_compiled(_LANES, lambda call: call.gather(call.whole_numbers(1), ir.IntType(64)(0)))
-def look_up(table: NDArray[np.float32], indices: Lanes) -> Lanes:
+@_compiled(_VECTOR, lambda call: call.gather(call.whole_numbers(1), ir.IntType(64)(0)))
+def look_up(table: NDArray[np.float32], indices: SimdVector) -> SimdVector:
     return table[indices.astype(np.intp)]
 
 
 def _emit_gather(call: _Call) -> Any:
-    starts = call.builder.mul(call.whole_numbers(1), call.repeat(call.scalar(2, types.int32)))
+    starts = call.builder.mul(call.whole_numbers(1), call.broadcast(call.scalar(2, types.int32)))
     return call.gather(call.builder.add(starts, call.whole_numbers(3)), call.scalar(4))
 
 
-@_compiled(_LANES, _emit_gather)
+@_compiled(_VECTOR, _emit_gather)
 def gather(
-    array: NDArray[np.float32], rows: Lanes, stride: int, columns: Lanes, offset: int
-) -> Lanes:
-    """`look_up` for an array with more values than a float32 can count."""
+    array: NDArray[np.float32], rows: SimdVector, stride: int, columns: SimdVector, offset: int
+) -> SimdVector:
+    """Do a `look_up` by row and column, in an array with more values than a float32 can count."""
     return np.asarray(array.take(rows.astype(int) * stride + columns.astype(int) + offset))
 
 
-@_compiled(_LANES, lambda call: call.builder.sitofp(call.whole_numbers(0), _FLOATS))
-def truncate(values: Lanes) -> Lanes:
+@_compiled(_VECTOR, lambda call: call.builder.sitofp(call.whole_numbers(0), _FLOATS))
+def truncate(values: SimdVector) -> SimdVector:
     return values.astype(int).astype(np.float32)
 
 
-@_compiled(_LANES, lambda call: call.least(call.lanes(0), call.lanes(1)))
-def minimum(left: Lanes, right: Operand) -> Lanes:
+@_compiled(_VECTOR, lambda call: call.minimum(call.vector(0), call.vector(1)))
+def minimum(left: SimdVector, right: Operand) -> SimdVector:
     return np.minimum(left, right)
 
 
 def _emit_maximum(call: _Call) -> Any:
-    left, right = call.lanes(0), call.lanes(1)
+    left, right = call.vector(0), call.vector(1)
     return call.builder.select(call.less(right, left), left, right)
 
 
-@_compiled(_LANES, _emit_maximum)
-def maximum(left: Lanes, right: Operand) -> Lanes:
+@_compiled(_VECTOR, _emit_maximum)
+def maximum(left: SimdVector, right: Operand) -> SimdVector:
     return np.maximum(left, right)
 
 
 def _emit_sqrt(call: _Call) -> Any:
     kind = ir.FunctionType(_FLOATS, [_FLOATS])
     root = cgutils.get_or_insert_function(call.builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
-    return call.builder.call(root, [call.lanes(0)])
+    return call.builder.call(root, [call.vector(0)])
 
 
-@_compiled(_LANES, _emit_sqrt)
-def sqrt(values: Lanes) -> Lanes:
+@_compiled(_VECTOR, _emit_sqrt)
+def sqrt(values: SimdVector) -> SimdVector:
     return np.sqrt(values)
 
 
 def _emit_where_less(call: _Call) -> Any:
-    less = call.less(call.lanes(0), call.lanes(1))
-    return call.builder.select(less, call.lanes(2), call.lanes(3))
+    less = call.less(call.vector(0), call.vector(1))
+    return call.builder.select(less, call.vector(2), call.vector(3))
 
 
-@_compiled(_LANES, _emit_where_less)
-def where_less(left: Operand, right: Operand, then: Operand, otherwise: Operand) -> Lanes:
+@_compiled(_VECTOR, _emit_where_less)
+def where_less(left: Operand, right: Operand, then: Operand, otherwise: Operand) -> SimdVector:
     return np.where(left < right, then, otherwise).astype(np.float32)
 
 
-def _emit_bits_less(call: _Call) -> Any:
-    bits = call.builder.bitcast(call.less(call.lanes(0), call.lanes(1)), ir.IntType(WIDTH))
+def _emit_mask_less(call: _Call) -> Any:
+    bits = call.builder.bitcast(call.less(call.vector(0), call.vector(1)), ir.IntType(WIDTH))
     return call.builder.zext(bits, ir.IntType(64))
 
 
-@_compiled(types.int64, _emit_bits_less)
-def bits_less(left: Operand, right: Operand) -> int:
-    """A whole number whose bit `n` says whether `left < right` in lane `n`."""
+@_compiled(types.int64, _emit_mask_less)
+def mask_less(left: Operand, right: Operand) -> int:
+    """Return a bit mask whose bit `n` says whether `left < right` in lane `n`."""
     return sum(1 << int(lane) for lane in np.flatnonzero(left < right))
 
 
 @_compiled(types.int64, lambda call: call.builder.cttz(call.scalar(0), ir.IntType(1)(1)))
 def first_lane(bits: int) -> int:
-    """The lowest bit that is set; there must be one."""
+    """Return the lowest bit that is set in a mask. There must be one."""
     return (bits & -bits).bit_length() - 1
 
 
-def _emit_least(call: _Call) -> Any:
-    values = call.lanes(0)
+def _emit_horizontal_min(call: _Call) -> Any:
+    values = call.vector(0)
     for half in (8, 4, 2, 1):
         swapped = call.shuffle(values, values, [lane ^ half for lane in range(WIDTH)])
-        values = call.least(values, swapped)
+        values = call.minimum(values, swapped)
     return call.builder.extract_element(values, ir.IntType(32)(0))
 
 
-@_compiled(types.float32, _emit_least)
-def least(values: Lanes) -> float:
+@_compiled(types.float32, _emit_horizontal_min)
+def horizontal_min(values: SimdVector) -> float:
     return float(values.min())
 
 
 def _emit_shift(call: _Call) -> Any:
     first = WIDTH - call.types[2].literal_value
-    return call.shuffle(call.lanes(0), call.lanes(1), list(range(first, first + WIDTH)))
+    return call.shuffle(call.vector(0), call.vector(1), list(range(first, first + WIDTH)))
 
 
-@_compiled(_LANES, _emit_shift, constant=2)
-def shift(before: Operand, values: Lanes, places: int) -> Lanes:
-    """`values` moved up by a constant number of lanes, with the end of `before` moving in."""
+@_compiled(_VECTOR, _emit_shift, constant=2)
+def shift(before: Operand, values: SimdVector, places: int) -> SimdVector:
+    """Move `values` up by a constant number of lanes, with the end of `before` moving in."""
     both = np.concatenate([np.broadcast_to(before, WIDTH), values]).astype(np.float32)
     return both[WIDTH - places : 2 * WIDTH - places]
 
 
-@_compiled(_LANES, lambda call: call.shuffle(call.lanes(0), call.lanes(0), [WIDTH - 1] * WIDTH))
-def repeat_last(values: Lanes) -> Lanes:
+@_compiled(_VECTOR, lambda call: call.shuffle(call.vector(0), call.vector(0), [WIDTH - 1] * WIDTH))
+def broadcast_last(values: SimdVector) -> SimdVector:
     return np.full(WIDTH, values[-1], np.float32)
 
 
-def _emit_turn_tile(call: _Call) -> None:
+def _emit_transpose_tile(call: _Call) -> None:
     builder = call.builder
     index, step, count = cgutils.unpack_tuple(builder, call.values[1])
     last = builder.sub(count, count.type(1))
@@ -368,7 +374,7 @@ def _emit_turn_tile(call: _Call) -> None:
             index, builder.mul(step, builder.select(is_there, count.type(row), last))
         )
 
-    rows = [builder.load(call.vector(offset(row)), align=1) for row in range(WIDTH)]
+    rows = [builder.load(call.vector_pointer(offset(row)), align=1) for row in range(WIDTH)]
     half = WIDTH // 2
     zipped = [lane // 2 + lane % 2 * WIDTH for lane in range(2 * WIDTH)]
     for _ in range(4):  # four perfect shuffles of 16 by 16 values swap rows with columns
@@ -380,17 +386,17 @@ def _emit_turn_tile(call: _Call) -> None:
     index, step, count = cgutils.unpack_tuple(builder, call.values[3])
     last = builder.sub(count, count.type(1))
     for row in reversed(range(WIDTH)):  # spare rows land on the last, which is written after them
-        builder.store(rows[row], call.vector(offset(row), position=2), align=1)
+        builder.store(rows[row], call.vector_pointer(offset(row), position=2), align=1)
 
 
-@_compiled(types.none, _emit_turn_tile)
-def turn_tile(
+@_compiled(types.none, _emit_transpose_tile)
+def transpose_tile(
     source: NDArray[np.float32],
     source_rows: tuple[int, int, int],
     target: NDArray[np.float32],
     target_rows: tuple[int, int, int],
 ) -> None:
-    """Copy a square of lanes, transposed. Rows are given as (first index, step, how many exist).
+    """Copy a 16 by 16 tile, transposed. Rows are given as (first index, step, how many exist).
 
     The source's last row stands in for those that it lacks.
     """

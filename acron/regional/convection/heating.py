@@ -7,7 +7,7 @@ import numpy as np
 
 from acron.core.interpolation import smoothstep
 from acron.terrain import LandCover, Terrain
-from acron.terrain.land import Heights
+from acron.terrain.land import HeightGrid
 from acron.terrain.noise import Grid
 
 BEST_CHANCE = 0.35
@@ -50,7 +50,7 @@ class Heating(NamedTuple):
     level_births: Grid  # the same without hills, for beyond their reach
     hills_reach_m: float
     spacing_m: float
-    heights: Heights
+    heights: HeightGrid
 
 
 @lru_cache(maxsize=2)

@@ -21,7 +21,7 @@ from acron.regional.convection.heating import BEST_CHANCE, Heating
 from acron.site.thermal_cover import sun_factors
 from acron.terrain.farmland.relief import bilinear
 from acron.terrain.land import height_at
-from acron.terrain.projection import seen_from
+from acron.terrain.projection import local_direction
 
 LONGEST_LIFE_S = 1800.0  # over the best ground
 LAST_AGE = 1.2  # in lives: the sink outlasts the lift
@@ -196,7 +196,7 @@ def _fill_suns(day: PopulationParams, column: int, row: int, first_slot: int, su
     if day.is_round:
         x_m = (column + 0.5) * _SUN_CELLS * _CELL_M + day.trail_m[0, 0]
         y_m = (row + 0.5) * _SUN_CELLS * _CELL_M + day.trail_m[0, 1]
-        sun, pole = seen_from(sun, x_m, y_m), seen_from(pole, x_m, y_m)
+        sun, pole = local_direction(sun, x_m, y_m), local_direction(pole, x_m, y_m)
     noon_past_h, declination, latitude = solar_angles(sun, pole)
     for index in range(len(suns)):
         ago_h = (day.clock_s - (first_slot + index + 0.5) * _SLOT_S) / HOUR_S

@@ -15,7 +15,7 @@ from acron.atmosphere.field import deck_members
 from acron.atmosphere.layers.cumulus import CUMULUS_REACH_M, CumulusTable, cumuli_in
 from acron.atmosphere.probe import DECK_AT, OWN
 from acron.core.arrays import Floats, Record, Records
-from acron.core.boxes import Box, contains, holding, longer_side, widened
+from acron.core.boxes import Box, box_including, contains, longer_side, widened
 from acron.core.conditions import Values, Vector
 from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import float_record, formula, kernel, noalloc_kernel, records
@@ -171,7 +171,7 @@ class Convection:
 
     def patches(self, own_m: Box, rays_m: Box) -> tuple[ThermalGrid, ThermalGrid]:
         """For points in one box and their rays in another. One serves both, if they lie close."""
-        both_m = holding(holding(own_m, *rays_m[:2]), *rays_m[2:])
+        both_m = box_including(box_including(own_m, *rays_m[:2]), *rays_m[2:])
         if longer_side(both_m) > longer_side(own_m) + longer_side(rays_m) + 2.0 * CUMULUS_REACH_M:
             return self._patch(own_m), self._patch(rays_m)
         patch = self._patch(both_m)

@@ -14,7 +14,7 @@ from acron.regional.effect_volumes.volume import EffectVolume, Volumes, VolumeVa
 from acron.regional.sample_state import HIGHEST_M, LOWEST_M
 from acron.regional.wind.advection import Drift
 from acron.terrain import Terrain
-from acron.terrain.land import Heights, height_at
+from acron.terrain.land import HeightGrid, height_at
 
 _OVER_GROUND_M = 1.0
 
@@ -62,7 +62,7 @@ def over_site_m(land: Terrain) -> Vector:
 
 
 @kernel
-def _with_ground(heights: Heights, points_m: Floats) -> Floats:
+def _with_ground(heights: HeightGrid, points_m: Floats) -> Floats:
     pairs_m = np.empty((len(points_m), 2, 3))
     for at in range(len(points_m)):
         x_m, y_m, z_m = points_m[at]

@@ -12,7 +12,7 @@ from acron.core.settings import (
     SettingsError,
     Share,
     Whole,
-    split,
+    split_list,
     suggestion,
 )
 from acron.regional.position import PositionSettings
@@ -53,8 +53,8 @@ FORMS: dict[PlacedGenus, CloudForm] = {
 }
 
 _Item = TypeVar("_Item")
-Pair = Annotated[tuple[_Item, _Item], BeforeValidator(split)]
-BoxSize = Annotated[tuple[_Item, _Item, _Item], BeforeValidator(split)]
+Pair = Annotated[tuple[_Item, _Item], BeforeValidator(split_list)]
+BoxSize = Annotated[tuple[_Item, _Item, _Item], BeforeValidator(split_list)]
 Length = Annotated[Number, Field(ge=200, le=WIDEST_M)]
 Scatter = Annotated[Number, Field(ge=0, le=WIDEST_M / 2)]
 CloudCount = Annotated[Whole, Field(ge=1, le=MOST_CLOUDS)]

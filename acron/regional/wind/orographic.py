@@ -11,7 +11,7 @@ from acron.core.jit.kernels import formula
 from acron.regional.convection.heating import frozen
 from acron.terrain import Terrain
 from acron.terrain.farmland.relief import bilinear
-from acron.terrain.land import Heights, height_at
+from acron.terrain.land import HeightGrid, height_at
 from acron.terrain.noise import Grid
 
 WAVE_PEAK_M = 3048.0  # above the sea
@@ -35,7 +35,7 @@ WAVELENGTH_RATIO = 1.05  # from one tabled length to the next
 
 @formula
 def ridge_lift(
-    heights: Heights, x_m: Any, y_m: Any, above_ground_m: Any, east_mps: Any, north_mps: Any
+    heights: HeightGrid, x_m: Any, y_m: Any, above_ground_m: Any, east_mps: Any, north_mps: Any
 ) -> tuple[Any, Any]:
     """The upward speed and the lee's turbulence in a level wind: for arrays, or in a kernel.
 

@@ -17,7 +17,7 @@ from acron.regional.wind.orographic import (
     waves_in,
 )
 from acron.terrain import Terrain
-from acron.terrain.land import Heights
+from acron.terrain.land import HeightGrid
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class OrographicLift:
 
 
 @noalloc_kernel
-def _add_ridge_lift(heights: Heights, share: float, samples: Records) -> None:
+def _add_ridge_lift(heights: HeightGrid, share: float, samples: Records) -> None:
     for at in range(samples.size):
         sample = samples[at]
         up_mps, turbulence = ridge_lift(

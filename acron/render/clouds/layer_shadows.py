@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds
-from acron.atmosphere.bake import Block, carve_layer
+from acron.atmosphere.bake import VoxelBlock, bake_layer
 from acron.atmosphere.layers.low_deck import LAYER_TEXELS, LAYER_TILE_M, spread_for
 from acron.core.conditions import Vector
 from acron.render.clouds import layer_maps
@@ -24,7 +24,7 @@ _SNAP_M = 5760.0  # A whole number of every map's texels, so that a window that 
 
 
 class Window(NamedTuple):
-    block: Block
+    block: VoxelBlock
     light: LightVolume
     cumuli: layer_maps.CumulusMap
 
@@ -60,10 +60,12 @@ def _tile(known: LayerLight | None, clouds: Clouds, to_light: Vector) -> LayerLi
     if known and known.windows[0].light.serves(to_light, state):
         return known
     domes, side_m = clouds.domes, LAYER_TILE_M / LAYER_TEXELS
-    block = Block((0.0, 0.0), side_m, LAYER_TEXELS, 0.0, domes.depth_m / _TILE_SLICES, _TILE_SLICES)
+    block = VoxelBlock(
+        (0.0, 0.0), side_m, LAYER_TEXELS, 0.0, domes.depth_m / _TILE_SLICES, _TILE_SLICES
+    )
     spread_m = spread_for(clouds.layer.quantiles_m, clouds.deck.cover, 0.0)
     deck = np.reshape((spread_m, 0.0, clouds.deck.depth_m, domes.stratiform), (4, 1, 1))
-    texels = swept(carve_layer(clouds, block, deck), block.voxel_m, to_light, wrap=True)
+    texels = swept(bake_layer(clouds, block, deck), block.voxel_m, to_light, wrap=True)
     return LayerLight((Window(block, LightVolume(texels, to_light, state), None),), texels)
 
 
@@ -111,7 +113,7 @@ def _window(
     floor_m, top_m = layer_maps.height_range_m(deck, lit)
     corner_m = centre_m[0] - side_m / 2, centre_m[1] - side_m / 2
     heights = floor_m, (top_m - floor_m) / _WINDOW_SLICES, _WINDOW_SLICES
-    block = Block(corner_m, side_m / _WINDOW_TEXELS, _WINDOW_TEXELS, *heights)
-    profile = carve_layer(clouds, block, deck, lit)
+    block = VoxelBlock(corner_m, side_m / _WINDOW_TEXELS, _WINDOW_TEXELS, *heights)
+    profile = bake_layer(clouds, block, deck, lit)
     texels = swept(profile, block.voxel_m, to_light, wrap=False)
     return Window(block, LightVolume(texels, to_light, state), drawn)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere import Clouds, Hero
-from acron.atmosphere.bake import carve_hero
+from acron.atmosphere.bake import bake_hero
 from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.conditions import Vector
 from acron.render.clouds import layer_shadows
@@ -67,7 +67,7 @@ def _slot(hero: Hero, clouds: Clouds, to_light: Vector, known: Slot | None) -> S
     )
     if known and known.shape is hero.shape and known.light.serves(to_light, state):
         return known
-    texels = swept(carve_hero(hero, clouds), hero.shape.voxel_size_m, to_light, wrap=False)
+    texels = swept(bake_hero(hero, clouds), hero.shape.voxel_size_m, to_light, wrap=False)
     return Slot(hero.shape, LightVolume(texels, to_light, state))
 
 

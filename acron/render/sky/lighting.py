@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from acron.atmosphere import Clouds
 from acron.core.conditions import Vector
 from acron.physics.extinction import fog_transmittance
-from acron.physics.radiation import CLEAR_BEAM_SHARE, ONWARD_FADES_DEPTH
+from acron.physics.radiation import CLEAR_BEAM_SHARE, FORWARD_SCATTER_DEPTH
 from acron.regional.effect_volumes.volume import NO_VOLUME_VALUES, set_or, shading_fog_per_m
 from acron.render.clouds.sheet_shadows import mapped_slot
 from acron.render.sky.exposure import MeteringInputs, adapted
@@ -101,7 +101,7 @@ def light_up(
     clear_sky = sky_on_camera = sky_on_deck
     for slot, sheet in reversed(list(enumerate(clouds.sheets))):
         kept = sheet.mean_transmittance(BEAM_LOSS / max(sine, 0.1))
-        onward = sheet.mean_transmittance(1.0 / ONWARD_FADES_DEPTH)
+        onward = sheet.mean_transmittance(1.0 / FORWARD_SCATTER_DEPTH)
         on_sheet = below_sheets * sky.beam_at(sheet.height_m - ground_m, sine) * max(sine, 0.0)
         spread = on_sheet * (onward - kept + (1.0 - CLEAR_BEAM_SHARE) * (1.0 - onward))
         sky_on_ground, sky_on_deck = sky_on_ground + spread, sky_on_deck + spread

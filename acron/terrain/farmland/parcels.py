@@ -21,7 +21,7 @@ PLOT_M = 8.0
 CODES_PER_USE = 8
 
 
-class Use(IntEnum):
+class LandUse(IntEnum):
     """What a plot is used for. Strips one plot wide come first."""
 
     ROAD = 0
@@ -42,19 +42,19 @@ class Use(IntEnum):
     YARD = 15
 
 
-STEADING = Use.YARD * CODES_PER_USE + 1
+FARMYARD_CODE = LandUse.YARD * CODES_PER_USE + 1
 """The code of the one plot in the middle of each neighbouring farm's yard."""
 
 
 # Each use appears as often as it is listed. A district leans to one end of the list.
 _ROTATION = (
-    [Use.WOODLOT] * 2
-    + [Use.PASTURE] * 6
-    + [Use.MEADOW] * 3
-    + [Use.WOODLOT, Use.HAY, Use.HAY, Use.HAY]
-    + [Use.MAIZE, Use.BEANS] * 4
-    + [Use.BARLEY] * 3
-    + [Use.WHEAT, Use.STUBBLE, Use.TILLED, Use.WHEAT] * 2
+    [LandUse.WOODLOT] * 2
+    + [LandUse.PASTURE] * 6
+    + [LandUse.MEADOW] * 3
+    + [LandUse.WOODLOT, LandUse.HAY, LandUse.HAY, LandUse.HAY]
+    + [LandUse.MAIZE, LandUse.BEANS] * 4
+    + [LandUse.BARLEY] * 3
+    + [LandUse.WHEAT, LandUse.STUBBLE, LandUse.TILLED, LandUse.WHEAT] * 2
 )
 _HOME_PLOTS = 80  # the home farm reaches this far each way from the site
 _HEDGE_PLOTS = 45  # the length of a roadside hedge
@@ -62,27 +62,27 @@ _STEADING_PLOTS = 110  # from one farm to the next along a road
 _Box = tuple[int, int, int, int]  # west, east, south and north, in plots
 
 # The home farm's land, in plots from the site. Later entries cover earlier ones.
-_HOME: tuple[tuple[Use, int, _Box], ...] = (
-    (Use.PASTURE, 2, (-80, 80, -80, 80)),
-    (Use.WHEAT, 4, (-46, -13, -9, 26)),
-    (Use.MAIZE, 3, (-80, -46, -9, 38)),
-    (Use.BARLEY, 5, (-13, 12, 13, 48)),
-    (Use.BEANS, 2, (-46, -13, 26, 58)),
-    (Use.STUBBLE, 4, (-80, -46, 38, 80)),
-    (Use.TILLED, 2, (-46, -13, 58, 80)),
-    (Use.HAY, 2, (-13, 30, 48, 80)),
-    (Use.MEADOW, 2, (12, 44, -9, 18)),
-    (Use.WHEAT, 3, (12, 52, 18, 48)),
-    (Use.WOODLOT, 0, (30, 52, 48, 66)),
-    (Use.MAIZE, 5, (52, 80, 18, 80)),
-    (Use.TILLED, 5, (44, 80, -9, 18)),
-    (Use.BEANS, 5, (-30, 6, -44, -10)),
-    (Use.STUBBLE, 2, (6, 50, -36, -10)),
-    (Use.HAY, 5, (-80, -30, -36, -10)),
-    (Use.WOODLOT, 0, (-80, -58, -36, -20)),
-    (Use.MAIZE, 0, (6, 50, -80, -36)),
-    (Use.WHEAT, 1, (-30, 6, -80, -44)),
-    (Use.BARLEY, 3, (50, 80, -58, -10)),
+_HOME: tuple[tuple[LandUse, int, _Box], ...] = (
+    (LandUse.PASTURE, 2, (-80, 80, -80, 80)),
+    (LandUse.WHEAT, 4, (-46, -13, -9, 26)),
+    (LandUse.MAIZE, 3, (-80, -46, -9, 38)),
+    (LandUse.BARLEY, 5, (-13, 12, 13, 48)),
+    (LandUse.BEANS, 2, (-46, -13, 26, 58)),
+    (LandUse.STUBBLE, 4, (-80, -46, 38, 80)),
+    (LandUse.TILLED, 2, (-46, -13, 58, 80)),
+    (LandUse.HAY, 2, (-13, 30, 48, 80)),
+    (LandUse.MEADOW, 2, (12, 44, -9, 18)),
+    (LandUse.WHEAT, 3, (12, 52, 18, 48)),
+    (LandUse.WOODLOT, 0, (30, 52, 48, 66)),
+    (LandUse.MAIZE, 5, (52, 80, 18, 80)),
+    (LandUse.TILLED, 5, (44, 80, -9, 18)),
+    (LandUse.BEANS, 5, (-30, 6, -44, -10)),
+    (LandUse.STUBBLE, 2, (6, 50, -36, -10)),
+    (LandUse.HAY, 5, (-80, -30, -36, -10)),
+    (LandUse.WOODLOT, 0, (-80, -58, -36, -20)),
+    (LandUse.MAIZE, 0, (6, 50, -80, -36)),
+    (LandUse.WHEAT, 1, (-30, 6, -80, -44)),
+    (LandUse.BARLEY, 3, (50, 80, -58, -10)),
 )
 _HOME_HEDGES: tuple[tuple[float, _Box], ...] = (  # the share of trees, and the strip
     (0.3, (-47, -46, -9, 80)),
@@ -124,16 +124,16 @@ def parcels() -> NDArray[np.uint8]:
         surveyor.plots(box, middle)[:] = use * CODES_PER_USE + variant
     for trees, box in _HOME_HEDGES:
         surveyor.hedge(surveyor.plots(box, middle), trees)
-    surveyor.strip(surveyor.plots((-14, -13, 13, 80), middle), Use.TRACK)
-    surveyor.strip(surveyor.plots((-14, 1, 12, 13), middle), Use.TRACK)
-    surveyor.strip(surveyor.plots((west, east, road, road + 1)), Use.ROAD)
+    surveyor.strip(surveyor.plots((-14, -13, 13, 80), middle), LandUse.TRACK)
+    surveyor.strip(surveyor.plots((-14, 1, 12, 13), middle), LandUse.TRACK)
+    surveyor.strip(surveyor.plots((west, east, road, road + 1)), LandUse.ROAD)
     codes = np.roll(surveyor.codes, (middle, middle), (0, 1))
     codes.flags.writeable = False
     return codes
 
 
 def use_at(u_m: Any, v_m: Any) -> Any:
-    """The `Use` codes at survey coordinates."""
+    """The `LandUse` codes at survey coordinates."""
     return use_in(parcels(), u_m, v_m)
 
 
@@ -169,26 +169,26 @@ class _Surveyor:
             self._roadside((west + 1, west + 2, start, min(start + _HEDGE_PLOTS, north)))
         for start in range(west + 15, east - 60, _STEADING_PLOTS):
             self._steading(start + int(40 * next(self._draws)), south)
-        self.strip(self.plots((west, east, south, south + 1)), Use.ROAD)
-        self.strip(self.plots((west, west + 1, south, north)), Use.ROAD)
+        self.strip(self.plots((west, east, south, south + 1)), LandUse.ROAD)
+        self.strip(self.plots((west, west + 1, south, north)), LandUse.ROAD)
 
-    def strip(self, plots: NDArray[np.uint8], use: Use) -> None:
+    def strip(self, plots: NDArray[np.uint8], use: LandUse) -> None:
         plots[:] = use * CODES_PER_USE + (plots.shape[1] == 1)
 
     def hedge(self, plots: NDArray[np.uint8], trees: float) -> None:
         first = int(next(self._draws) * PLOTS)
         is_tree = self._tree_draws[first : first + plots.size].reshape(plots.shape) < trees
-        plots[:] = Use.HEDGE * CODES_PER_USE + is_tree * CODES_PER_USE
+        plots[:] = LandUse.HEDGE * CODES_PER_USE + is_tree * CODES_PER_USE
 
     def _steading(self, west: int, road: int) -> None:
         """A yard in a paddock on the north side of a road, sheltered by trees."""
         east, north = west + 13, road + 13
-        self.plots((west, east, road, north))[:] = Use.PASTURE * CODES_PER_USE
+        self.plots((west, east, road, north))[:] = LandUse.PASTURE * CODES_PER_USE
         self.hedge(self.plots((west, west + 1, road, north)), trees=0.9)
         self.hedge(self.plots((west, east, north - 1, north)), trees=0.8)
-        self.strip(self.plots((west + 7, west + 8, road, road + 5)), Use.TRACK)
-        self.plots((west + 5, west + 10, road + 5, road + 8))[:] = Use.YARD * CODES_PER_USE
-        self.codes[road + 6, west + 7] = STEADING
+        self.strip(self.plots((west + 7, west + 8, road, road + 5)), LandUse.TRACK)
+        self.plots((west + 5, west + 10, road + 5, road + 8))[:] = LandUse.YARD * CODES_PER_USE
+        self.codes[road + 6, west + 7] = FARMYARD_CODE
 
     def _roadside(self, box: _Box) -> None:
         draw = next(self._draws)
@@ -211,11 +211,11 @@ class _Surveyor:
         )
         draw = next(self._draws)
         if area > 9000 and draw < 0.45:
-            self.strip(line, Use.TRACK)
+            self.strip(line, LandUse.TRACK)
         elif draw > 0.12 + 0.35 * lean:
             self.hedge(line, trees=0.08 + 0.9 * next(self._draws) ** 1.5)
         elif draw > 0.15:
-            self.strip(line, Use.VERGE)
+            self.strip(line, LandUse.VERGE)
 
     def _field(self, box: _Box, lean: float) -> None:
         west, east, south, north = box

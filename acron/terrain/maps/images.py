@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import ImageColor
 
 from acron.core.errors import InputError
-from acron.terrain.cover import UNPAINTED, Codes, LandCover
+from acron.terrain.cover import UNPAINTED, CoverCodes, LandCover
 from acron.terrain.land import HIGHEST_M
 from acron.terrain.maps.raster import Raster, gdal_driver, read_picture
 from acron.terrain.maps.voids import filled
@@ -76,7 +76,7 @@ def read_heights(
     return filled(values)
 
 
-def read_cover(content: bytes, legend: Mapping[str, LandCover]) -> Codes:
+def read_cover(content: bytes, legend: Mapping[str, LandCover]) -> CoverCodes:
     """`LandCover` codes. A legend's keys are all colours, or all pixel values such as "80"."""
     raster = _read_raster(content)
     if legend and all(key.isdecimal() for key in legend):
@@ -128,7 +128,7 @@ def _packed(raster: Raster) -> Grid:
     return values
 
 
-def _by_value(raster: Raster, legend: Mapping[int, LandCover]) -> Codes:
+def _by_value(raster: Raster, legend: Mapping[int, LandCover]) -> CoverCodes:
     values = (
         _greys(raster, np.float64) if raster.palette_indices is None else raster.palette_indices
     )
@@ -142,7 +142,7 @@ def _by_value(raster: Raster, legend: Mapping[int, LandCover]) -> Codes:
     return codes
 
 
-def _by_colour(raster: Raster, legend: Mapping[str, LandCover]) -> Codes:
+def _by_colour(raster: Raster, legend: Mapping[str, LandCover]) -> CoverCodes:
     try:
         swatches = np.array([ImageColor.getrgb(colour)[:3] for colour in legend], np.float32)
     except ValueError as error:

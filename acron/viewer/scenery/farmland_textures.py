@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.terrain.farmland.parcels import CODES_PER_USE, PLOT_M, Use, parcels
+from acron.terrain.farmland.parcels import CODES_PER_USE, PLOT_M, LandUse, parcels
 from acron.terrain.farmland.relief import SPACING_M, relief, slopes
 from acron.terrain.farmland.survey import SHEARS
 from acron.viewer.scenery.resources import (
@@ -46,31 +46,35 @@ class LandUseMaterial(NamedTuple):
 
 _ROUGH = (0.098, 0.118, 0.05)
 LAND_USE_MATERIALS = {
-    Use.ROAD: LandUseMaterial((0.135, 0.128, 0.11), (0.135, 0.128, 0.11)),
-    Use.TRACK: LandUseMaterial((0.15, 0.145, 0.08), (0.15, 0.145, 0.08)),
-    Use.VERGE: LandUseMaterial(_ROUGH, _ROUGH),
-    Use.HEDGE: LandUseMaterial(_ROUGH, _ROUGH, trees=0.85),
-    Use.TREE: LandUseMaterial(_ROUGH, _ROUGH, trees=1.0),
-    Use.WOODLOT: LandUseMaterial(_ROUGH, _ROUGH, trees=1.0),
-    Use.PASTURE: LandUseMaterial((0.088, 0.122, 0.046), (0.125, 0.148, 0.06)),
-    Use.MEADOW: LandUseMaterial((0.118, 0.138, 0.058), (0.155, 0.158, 0.076)),
-    Use.HAY: LandUseMaterial((0.115, 0.145, 0.055), (0.18, 0.178, 0.085), rows=0.04, swaths=0.11),
-    Use.MAIZE: LandUseMaterial((0.058, 0.088, 0.04), (0.078, 0.11, 0.045), 0, 0.5, 0.0, 0.04),
-    Use.BEANS: LandUseMaterial((0.072, 0.11, 0.05), (0.1, 0.135, 0.058), 0, 0.38, 0.5, 0.025),
-    Use.BARLEY: LandUseMaterial((0.135, 0.15, 0.06), (0.205, 0.185, 0.085), 0, 0.08, 0.5, 0.02),
-    Use.WHEAT: LandUseMaterial((0.205, 0.168, 0.082), (0.25, 0.2, 0.102), 0, 0.1, 0.55, 0.02),
-    Use.STUBBLE: LandUseMaterial((0.2, 0.17, 0.098), (0.25, 0.21, 0.125), 0, 0.16, 0.15, 0.09, 0.4),
-    Use.TILLED: LandUseMaterial(
+    LandUse.ROAD: LandUseMaterial((0.135, 0.128, 0.11), (0.135, 0.128, 0.11)),
+    LandUse.TRACK: LandUseMaterial((0.15, 0.145, 0.08), (0.15, 0.145, 0.08)),
+    LandUse.VERGE: LandUseMaterial(_ROUGH, _ROUGH),
+    LandUse.HEDGE: LandUseMaterial(_ROUGH, _ROUGH, trees=0.85),
+    LandUse.TREE: LandUseMaterial(_ROUGH, _ROUGH, trees=1.0),
+    LandUse.WOODLOT: LandUseMaterial(_ROUGH, _ROUGH, trees=1.0),
+    LandUse.PASTURE: LandUseMaterial((0.088, 0.122, 0.046), (0.125, 0.148, 0.06)),
+    LandUse.MEADOW: LandUseMaterial((0.118, 0.138, 0.058), (0.155, 0.158, 0.076)),
+    LandUse.HAY: LandUseMaterial(
+        (0.115, 0.145, 0.055), (0.18, 0.178, 0.085), rows=0.04, swaths=0.11
+    ),
+    LandUse.MAIZE: LandUseMaterial((0.058, 0.088, 0.04), (0.078, 0.11, 0.045), 0, 0.5, 0.0, 0.04),
+    LandUse.BEANS: LandUseMaterial((0.072, 0.11, 0.05), (0.1, 0.135, 0.058), 0, 0.38, 0.5, 0.025),
+    LandUse.BARLEY: LandUseMaterial((0.135, 0.15, 0.06), (0.205, 0.185, 0.085), 0, 0.08, 0.5, 0.02),
+    LandUse.WHEAT: LandUseMaterial((0.205, 0.168, 0.082), (0.25, 0.2, 0.102), 0, 0.1, 0.55, 0.02),
+    LandUse.STUBBLE: LandUseMaterial(
+        (0.2, 0.17, 0.098), (0.25, 0.21, 0.125), 0, 0.16, 0.15, 0.09, 0.4
+    ),
+    LandUse.TILLED: LandUseMaterial(
         (0.1, 0.075, 0.052), (0.165, 0.125, 0.085), 0, 0.28, 0.0, 0.06, 1.0
     ),
-    Use.YARD: LandUseMaterial((0.22, 0.2, 0.17), (0.22, 0.2, 0.17), stoniness=1.0),
+    LandUse.YARD: LandUseMaterial((0.22, 0.2, 0.17), (0.22, 0.2, 0.17), stoniness=1.0),
 }
 
 
 @cache
 def land_texels() -> tuple[NDArray[np.uint8], ...]:
     """Of the fields, the traits and the relief. Any thread may call this."""
-    materials = [LAND_USE_MATERIALS[use] for use in Use]
+    materials = [LAND_USE_MATERIALS[use] for use in LandUse]
     tones = np.arange(CODES_PER_USE) // 2 / 3
     albedos = np.concatenate(
         [

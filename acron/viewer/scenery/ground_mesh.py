@@ -7,7 +7,7 @@ import numpy as np
 from panda3d.core import LVecBase2f, NodePath, PTA_LVecBase2f
 
 from acron.physics import EARTH_RADIUS_M
-from acron.terrain.land import Heights
+from acron.terrain.land import HeightGrid
 from acron.viewer.scenery.ground_shaders import GroundShaders
 from acron.viewer.scenery.resources import (
     GROUND_BIN,
@@ -29,7 +29,7 @@ class GroundMesh:
     """Land, as square rings whose cells double in size outward."""
 
     def __init__(
-        self, parent: NodePath, heights: Heights, shaders: GroundShaders, is_farmland: bool
+        self, parent: NodePath, heights: HeightGrid, shaders: GroundShaders, is_farmland: bool
     ) -> None:
         heights_m, self._spacing_m = heights.grid_m, heights.spacing_m
         rings = 1 + math.ceil(math.log2(_FARTHEST_M / (_MAP_RING_CELLS * self._spacing_m)))

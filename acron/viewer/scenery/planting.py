@@ -11,7 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.random import uniforms
-from acron.terrain.farmland.parcels import CODES_PER_USE, PLOT_M, PLOTS, STEADING, Use, parcels
+from acron.terrain.farmland.parcels import (
+    CODES_PER_USE,
+    FARMYARD_CODE,
+    PLOT_M,
+    PLOTS,
+    LandUse,
+    parcels,
+)
 from acron.terrain.farmland.relief import bilinear, faceted, relief
 from acron.terrain.farmland.survey import from_survey
 
@@ -64,7 +71,7 @@ class _Chunk:
         self._uses = self._codes // CODES_PER_USE
 
     def hedges(self) -> Plants:
-        is_hedge = (self._uses == Use.HEDGE) | (self._uses == Use.TREE)
+        is_hedge = (self._uses == LandUse.HEDGE) | (self._uses == LandUse.TREE)
         rows, columns = np.nonzero(is_hedge)
         northward = np.roll(is_hedge, 1, 0)[rows, columns] | np.roll(is_hedge, -1, 0)[rows, columns]
         _, _, _, size, _, tint = self._draws(rows, columns)
@@ -76,7 +83,7 @@ class _Chunk:
         return hedges.compress(_on_open_land(x_m, y_m), axis=0)
 
     def hedge_trees(self) -> Plants:
-        rows, columns = np.nonzero(self._uses == Use.TREE)
+        rows, columns = np.nonzero(self._uses == LandUse.TREE)
         chance, _, _, size, kind, tint = self._draws(rows, columns)
         x_m, y_m = self._places(rows + 0.5, columns + 0.5)
         draw_distance_m = FAR_DRAW_DISTANCE_M * (0.55 + 0.45 * size)
@@ -90,7 +97,7 @@ class _Chunk:
         rows, columns = rows + stride * north, columns + stride * east
         x_m, y_m = self._places(rows, columns)
         use = self._uses[rows.astype(int), columns.astype(int)]
-        wooded = (use == Use.WOODLOT) | (bilinear(relief().forest_m, x_m, y_m) > 0)
+        wooded = (use == LandUse.WOODLOT) | (bilinear(relief().forest_m, x_m, y_m) > 0)
         (kept,) = np.nonzero(wooded & (chance < share))
         kept = kept[bilinear(relief().water_m, x_m[kept], y_m[kept]) < 0]
         # Half are leafy to the ground, which closes the edge of a wood.
@@ -100,7 +107,7 @@ class _Chunk:
         return plants(x_m[kept], y_m[kept], height_m, kind, 0.55 * tint[kept] ** 2, draw_distance_m)
 
     def farmsteads(self) -> NDArray[np.float64]:
-        rows, columns = np.nonzero(self._codes == STEADING)
+        rows, columns = np.nonzero(self._codes == FARMYARD_CODE)
         x_m, y_m = self._places(rows + 0.5, columns + 0.5)
         z_m = faceted(relief().height_m, x_m, y_m)
         farms = np.stack([x_m, y_m, z_m, self._draws(rows, columns)[0]], axis=1)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import NodePath
 
-from acron.terrain.cover import UNPAINTED, Covers, painted_at
+from acron.terrain.cover import UNPAINTED, CoverGrids, painted_at
 from acron.viewer.scenery.chunks import ChunkRecipe, ChunkSet, farmland_chunks
 from acron.viewer.scenery.planting import (
     FAR_DRAW_DISTANCE_M,
@@ -27,7 +27,7 @@ _LARGEST_M = 30.0  # no card reaches further from its foot
 
 
 def plant_trees(
-    parent: NodePath, casters: NodePath, farm_trees: Plants, covers: Covers
+    parent: NodePath, casters: NodePath, farm_trees: Plants, covers: CoverGrids
 ) -> list[ChunkSet]:
     """Plant the farm's trees, and return the squares that will hold all others."""
     trees = shadow_casting_node("trees", "tree", parent, casters)

@@ -14,7 +14,7 @@ from acron import physics
 from acron.atmosphere.field import deck_members
 from acron.atmosphere.layers.layer_field import Decks
 from acron.atmosphere.layers.low_deck import street_waves
-from acron.atmosphere.probe import STOPS
+from acron.atmosphere.probe import RAY_POINTS
 from acron.core.arrays import Floats, Records
 from acron.core.conditions import Vector
 from acron.core.jit.kernels import records
@@ -35,7 +35,7 @@ from acron.regional.wind.sampling import WindModel
 from acron.scenario.schema import Scenario
 from acron.site import Background, State
 from acron.sources.region import LOWEST_BASE_M, Region
-from acron.terrain.projection import seen_from, to_lat_lon
+from acron.terrain.projection import local_direction, to_lat_lon
 from acron.world.sampling.anomaly_kernels import (
     ANOMALY_PARAMS_DTYPE,
     TRACE_MM_H,
@@ -47,7 +47,7 @@ from acron.world.sampling.anomaly_kernels import (
 )
 
 _ORIGIN_M = np.zeros(1)
-_NO_DECKS = np.empty((0, STOPS, len(Decks._fields)))
+_NO_DECKS = np.empty((0, RAY_POINTS, len(Decks._fields)))
 _NO_RAY = (0.0, 0.0, 1.0), (0.0, 0.0), 0
 _NO_SOURCE = 0.0, NO_TILES, NO_STATIONS
 _CHANGED = tuple(name for name in Background._fields if name in SampleState._fields)
@@ -189,15 +189,15 @@ class AnomalyField:
         return PlaceState(
             now._replace(turbulence_intensity=self.turbulence_intensity, **changes),
             (wind_mps.real, wind_mps.imag),
-            _as_floats(seen_from(to_sun, x_m, y_m)),
-            _as_floats(seen_from(to_moon, x_m, y_m)),
+            _as_floats(local_direction(to_sun, x_m, y_m)),
+            _as_floats(local_direction(to_moon, x_m, y_m)),
             latitude_deg=latitude_deg,
             sidereal_deg=(sidereal_deg + longitude_deg - origin[1]) % 360.0,
         )
 
     def sun_over(self, x_m: float, y_m: float) -> Vector:
         to_sun = self.lights.to_sun
-        return _as_floats(seen_from(to_sun, x_m, y_m)) if x_m or y_m else to_sun
+        return _as_floats(local_direction(to_sun, x_m, y_m)) if x_m or y_m else to_sun
 
     def wind_stages(self) -> list[SampleStage]:
         """For spots that have the usual wind, where `[wind]` tables replace it by their weights."""

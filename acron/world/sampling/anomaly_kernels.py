@@ -21,7 +21,7 @@ from acron.regional.stations import StationTable
 from acron.site.fog import undispersed_per_m
 from acron.site.water import PUDDLE_CAPACITY_MM
 from acron.storms.surface import rain_darkness
-from acron.terrain.projection import seen_from
+from acron.terrain.projection import local_direction
 
 NEAR_M = 15_000.0
 TRACE_MM_H = 1e-6  # less is what rounding leaves of a difference
@@ -148,7 +148,7 @@ def _change_air(sample: Record, params: Record, there: ColumnRow, home: ColumnRo
     sample.pressure_hpa += params.thinning * (there[AT.pressure_hpa] - home[AT.pressure_hpa])
     sample.tile_turbulence = max(there[AT.turbulence], 0.0)
     to_sun = params.sun_east, params.sun_north, params.sun_up
-    sine = clamp(seen_from(to_sun, sample.x_m, sample.y_m)[2], -1.0, 1.0)
+    sine = clamp(local_direction(to_sun, sample.x_m, sample.y_m)[2], -1.0, 1.0)
     sample.sun_elevation_deg = math.degrees(math.asin(sine))
     sample.clear_ghi_wm2 = clear_sky_ghi_by_sine(sine)
 

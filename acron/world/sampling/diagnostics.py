@@ -14,7 +14,7 @@ from acron.core.conditions import Conditions, Surface, Values
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import float_record, formula, noalloc_kernel
 from acron.physics.extinction import fog_share, fog_transmittance
-from acron.physics.radiation import CLEAR_BEAM_SHARE, ONWARD_FADES_DEPTH, random_overlap
+from acron.physics.radiation import CLEAR_BEAM_SHARE, FORWARD_SCATTER_DEPTH, random_overlap
 from acron.physics.sun import SUNRISE_ELEVATION_DEG
 from acron.regional.effect_volumes.volume import (
     NO_VOLUME_VALUES,
@@ -33,8 +33,8 @@ from acron.regional.precipitation import (
 )
 from acron.regional.wind.profile import BOUNDARY_LAYER_M
 from acron.storms.surface import storm_dimming
-from acron.terrain.cover import Covers, cover_at
-from acron.terrain.land import Heights, height_at
+from acron.terrain.cover import CoverGrids, cover_at
+from acron.terrain.land import HeightGrid, height_at
 from acron.world.land.hydrology import Hydrology
 from acron.world.sampling.ground import Ground, darkness_at, ground_of, under_volumes
 from acron.world.sampling.upper_air import in_cold_pool, put_air, snow_share_of
@@ -157,7 +157,7 @@ def _put_daylight(
     sunlight = math.exp(-sample.optical_depth)
     sunlight *= fog_transmittance(fog_per_m, above_m, sample.fog_depth_m, params.sun_up)
     # Thin cloud scatters the beam onward, and a full overcast leaves the site model's quarter.
-    onward = (1.0 - sunlight) * math.exp(-sample.optical_depth / ONWARD_FADES_DEPTH)
+    onward = (1.0 - sunlight) * math.exp(-sample.optical_depth / FORWARD_SCATTER_DEPTH)
     diffuse = 1.0 - CLEAR_BEAM_SHARE * (1.0 - onward)
     diffuse *= storm_dimming(darkness)
     sunlight *= smoothstep(SUNRISE_ELEVATION_DEG, 0.0, sample.sun_elevation_deg)
@@ -175,8 +175,8 @@ def _inside(row: Floats) -> VolumeValues:
 @noalloc_kernel
 def fill_conditions(
     params_table: Records,
-    heights: Heights,
-    covers: Covers,
+    heights: HeightGrid,
+    covers: CoverGrids,
     layer_rains: Records,
     samples: Records,
     decks: Floats,
@@ -220,7 +220,7 @@ def fill_conditions(
 
 @formula
 def put_surface(
-    conditions: Record, sample: Record, params: Record, heights: Heights, ground: Ground
+    conditions: Record, sample: Record, params: Record, heights: HeightGrid, ground: Ground
 ) -> None:
     """Write all of an answer's `Surface` but the land cover."""
     height_m = sample.ground_m

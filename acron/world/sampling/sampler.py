@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 
 from acron.atmosphere.field import CUMULUS_SQUARE_M
 from acron.atmosphere.layers.cumulus import NO_CUMULI
-from acron.atmosphere.probe import STOPS, Indices, cumulus_boxes, fill_probes
+from acron.atmosphere.probe import RAY_POINTS, Indices, cumulus_boxes, fill_probes
 from acron.core.arrays import Floats
-from acron.core.boxes import Chosen, box_of, longer_side, shares, squares
+from acron.core.boxes import Selection, batches, box_of, group_by_square, longer_side
 from acron.core.checks import finite_points
 from acron.core.conditions import Conditions
 from acron.core.errors import InputError
@@ -92,7 +92,7 @@ class Sampler:
             for area, block in blocks[first::WORKERS]:  # by turns, since some places cost more
                 conditions_rows = np.empty((len(block), _CONDITIONS_FLOATS))
                 some_m = points_m.take(block, axis=0)
-                for part in shares(_by_neighbourhood(some_m), len(block), _POINTS_A_PASS):
+                for part in batches(_by_neighbourhood(some_m), len(block), _POINTS_A_PASS):
                     own = insides[block[part]] if active_volumes else insides
                     conditions_rows[part] = area.conditions_rows(some_m[part], own)
                 _deal(conditions_rows, block, scalars, wind_mps)
@@ -106,11 +106,15 @@ class Sampler:
     def _blocks(self, points_m: Floats) -> list[tuple["_Area", Indices]]:
         """Shares of the points for one thread to put in order and answer."""
         blocks, snapshot, indices = [], self.snapshot, np.arange(len(points_m))
-        for square in in_squares(points_m) if snapshot.anomaly else squares(points_m, math.inf):
+        for square in (
+            in_squares(points_m) if snapshot.anomaly else group_by_square(points_m, math.inf)
+        ):
             within_m = points_m[square]
             area = self._area(within_m)
             for part in (
-                squares(within_m, CUMULUS_SQUARE_M) if snapshot.convection else [slice(None)]
+                group_by_square(within_m, CUMULUS_SQUARE_M)
+                if snapshot.convection
+                else [slice(None)]
             ):
                 chosen, count = indices[square][part], 1
                 if len(chosen) > _POINTS_A_PASS:
@@ -159,7 +163,7 @@ class _Area:
         self._clouds, self._convection = clouds, snapshot.convection
         self._surface_sampler = snapshot.surface_sampler
         self._to_sun, self._enough = to_sun, _DARK_DEPTH * lit
-        self._ray = (to_sun, (first_m, second_m), STOPS if lit else 1)
+        self._ray = (to_sun, (first_m, second_m), RAY_POINTS if lit else 1)
         self._columns = snapshot.upper_air.stages()
         self._flow = partial(fill_flow, params_table, towers_of(snapshot.storms))
         self._winds: list[SampleStage] = anomaly.wind_stages() if anomaly else []
@@ -210,7 +214,7 @@ def _deal(conditions_rows: Floats, places: Indices, scalars: Floats, wind_mps: F
                 out[places[at]] = conditions_rows[at, column]
 
 
-def _by_neighbourhood(points_m: Floats) -> Chosen:
+def _by_neighbourhood(points_m: Floats) -> Selection:
     """An order in which points that follow one another read the same parts of any map."""
     box = box_of(points_m)
     if len(points_m) < _NEIGHBOURHOODS**2:

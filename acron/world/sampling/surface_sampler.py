@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acron.core.arrays import Floats, Records
-from acron.core.boxes import Chosen, box_of, grouped
+from acron.core.boxes import Selection, box_of, group_by_cell
 from acron.regional.sample_state import new_samples
 from acron.regional.terrain_following import BaseFollowing, follow_land
 from acron.world.land.swath import SwathState
@@ -21,12 +21,12 @@ def square_of(at_m: float) -> int:
     return round(at_m / SQUARE_M)
 
 
-def in_squares(places_m: Floats) -> Sequence[Chosen]:
+def in_squares(places_m: Floats) -> Sequence[Selection]:
     """Rows that begin with x and y, square by square."""
     if len(places_m) > 1:
         west, south, east, north = map(square_of, box_of(places_m))
         if west != east or south != north:
-            return grouped(*np.rint(places_m[:, :2] / SQUARE_M).T)
+            return group_by_cell(*np.rint(places_m[:, :2] / SQUARE_M).T)
     return (slice(None),) * len(places_m[:1])
 
 

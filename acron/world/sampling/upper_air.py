@@ -21,7 +21,7 @@ from acron.scenario.schema import Scenario
 from acron.site import Background, State
 from acron.storms.surface import rain_cooled
 from acron.terrain import Terrain
-from acron.terrain.land import Heights, height_at
+from acron.terrain.land import HeightGrid, height_at
 from acron.upper_air import Sounding
 from acron.upper_air.column import air_at, column_over, freezing_levels_m, level_below, tropopause_m
 from acron.upper_air.profile import ProfileLevels, levels_of
@@ -122,7 +122,7 @@ def _foot(sample: Record, site_m: float) -> tuple[float, float, float, float]:
 
 @noalloc_kernel
 def _add_column(
-    profiles: Records, levels: ProfileLevels, heights: Heights, samples: Records
+    profiles: Records, levels: ProfileLevels, heights: HeightGrid, samples: Records
 ) -> None:
     profile = profiles[0]
     weight, site_m, is_sounding = profile.weight, profile.site_m, profile.is_sounding > 0.0

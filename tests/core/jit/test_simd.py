@@ -13,11 +13,11 @@ def arithmetic(values, out):
     results = (
         (a + b) * (1.0 - a) / (b + 2.0) - 3,
         simd.minimum(a, b) + simd.maximum(a, 0.5) * simd.sqrt(b),
-        simd.where_less(a, b, simd.numbers(), -1.0),
+        simd.where_less(a, b, simd.lane_indices(), -1.0),
         simd.shift(a, b, 3) + simd.shift(0.0, a, 8),
-        simd.repeat_last(a) + simd.repeat(simd.least(b)),
-        simd.repeat(simd.bits_less(a, b)),
-        simd.repeat(simd.first_lane(simd.bits_less(a, 0.3))),
+        simd.broadcast_last(a) + simd.broadcast(simd.horizontal_min(b)),
+        simd.broadcast(simd.mask_less(a, b)),
+        simd.broadcast(simd.first_lane(simd.mask_less(a, 0.3))),
         simd.look_up(values, b * 60.0),
         simd.gather(values, rows, 11, b * 9.0, 2),
     )
@@ -30,7 +30,7 @@ def copy_run(source, target, step, count):
 
 
 def turn(source, source_rows, target, target_rows):
-    simd.turn_tile(source, source_rows, target, target_rows)
+    simd.transpose_tile(source, source_rows, target, target_rows)
 
 
 def test_arithmetic_and_shuffles():

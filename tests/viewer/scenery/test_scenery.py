@@ -10,7 +10,7 @@ import pytest
 from acron.physics import EARTH_RADIUS_M
 from acron.render import attach
 from acron.terrain import Chart, LandCover, Patch, Terrain
-from acron.terrain.farmland.parcels import Use, use_at
+from acron.terrain.farmland.parcels import LandUse, use_at
 from acron.terrain.farmland.survey import to_survey
 from acron.viewer.scenery import Scenery
 from acron.viewer.scenery.farmland_textures import LAND_USE_MATERIALS
@@ -117,7 +117,7 @@ def test_fields_are_drawn_where_the_map_has_them(day, place_m):
     day.look((*place_m, 1400))
     x_m, y_m, _ = day.points_m.reshape(-1, 3).T
     reds = np.array(
-        [LAND_USE_MATERIALS[use].first[0] + LAND_USE_MATERIALS[use].last[0] for use in Use]
+        [LAND_USE_MATERIALS[use].first[0] + LAND_USE_MATERIALS[use].last[0] for use in LandUse]
     )
 
     def agreement(shift_m):
