@@ -157,5 +157,6 @@ def bake_layer(
 
 def bake_hero(hero: Hero, clouds: Clouds) -> NDArray[np.uint8]:
     carved = np.zeros_like(hero.shape.profile)
-    _carve_hero(hero.texels, hero_rows([hero]), _coarse_billows(), clouds.noise_offset_m, carved)
+    rows, _ = hero_rows([hero])
+    _carve_hero(hero.texels, rows, _coarse_billows(), clouds.noise_offset_m, carved)
     return carved

@@ -98,8 +98,8 @@ class Clouds:
         if len(self.sheets) > RAY_POINTS - FIRST_SHEET:
             raise InputError(f"clouds have at most two sheets, not {len(self.sheets)}")
         layer, (east_m, north_m) = self.layer, self.deck.offset_m
-        heroes, sheets = hero_rows(self.heroes), sheet_rows(self.sheets)
-        # The kernel makes addresses of these, and checks none.
+        (heroes, hero_texels), sheets = hero_rows(self.heroes), sheet_rows(self.sheets)
+        # The kernel computes indices from these, and checks none.
         numbers = self.noise_offset_m, east_m, north_m, *deck_members(self.deck, self.sheets)
         rows = heroes.view(np.float64), sheets.view(np.float64)
         finite_array(np.concatenate([numbers, *rows]), "the clouds' time, decks and heroes")
@@ -111,6 +111,7 @@ class Clouds:
             street_waves=self.street_waves,
             noise_offset_m=self.noise_offset_m,
             heroes=heroes,
+            hero_texels=hero_texels,
             sheet_noise=sheet_noise(),
             sheets=sheets,
         )
@@ -124,10 +125,10 @@ class Clouds:
     def add_ice(self, probes: Floats, toward: Vector, enough: float) -> None:
         """Count the cirrus and contrails into probes that `fill_probes` has filled."""
         if self.ice:
-            add_ice(self._ice_rows, cloud_noise(), probes, toward, enough)
+            add_ice(*self._ice_rows, cloud_noise(), probes, toward, enough)
 
     @cached_property
-    def _ice_rows(self) -> NDArray[np.void]:
+    def _ice_rows(self) -> tuple[NDArray[np.void], NDArray[np.uint8]]:
         return ice_rows(self.ice)
 
     def decks_at(self, x_m: Floats, y_m: Floats) -> Decks:

@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere.atlas import shape_texels
-from acron.atmosphere.volume_shape import VolumeShape, read_only
+from acron.atmosphere.texel_pool import TexelPool
+from acron.atmosphere.volume_shape import VolumeShape
 from acron.core.jit.kernels import records
 
 HERO_ROW = np.dtype(
@@ -16,12 +16,12 @@ HERO_ROW = np.dtype(
         ("origin_m", "f8", 3),
         ("size_m", "f8", 3),
         ("voxels", "f8", 3),
-        ("address", "f8"),  # of its texels; a float holds any that a process can have
+        ("offset", "f8"),  # of its first texel, in the buffer that comes with the rows
         *((name, "f8") for name in ("floor_m", "edge_m", "range_m", "scale", "strength", "anvil")),
     ]
 )
 
-_packed: WeakKeyDictionary[VolumeShape, tuple[NDArray[np.uint8], int]] = WeakKeyDictionary()
+_POOL = TexelPool(shape_texels)
 
 
 @dataclass(frozen=True)
@@ -61,25 +61,22 @@ class Hero:
 
     @property
     def texels(self) -> NDArray[np.uint8]:
-        """Packed once for each shape. Python reads the very texels that the GPU does."""
-        return _texels_and_address(self.shape)[0]
+        """Its `shape_texels`, which the GPU gets too. They are valid while the shape lives."""
+        buffer, (span,) = _POOL.locate([self.shape])
+        return buffer[span].reshape(*self.shape.profile.shape, 4)
 
 
-def _texels_and_address(shape: VolumeShape) -> tuple[NDArray[np.uint8], int]:
-    """They live as long as the shape. Of two threads that pack them at once, the first's stay."""
-    if packed := _packed.get(shape):
-        return packed
-    texels = read_only(shape_texels(shape))
-    return _packed.setdefault(shape, (texels, texels.ctypes.data))
+def hero_rows(heroes: Sequence[Hero]) -> tuple[NDArray[np.void], NDArray[np.uint8]]:
+    """Return each hero's `HERO_ROW`, with lengths scaled, and the buffer of all their texels.
+
+    Keep the heroes alive while the buffer is in use.
+    """
+    buffer, spans = _POOL.locate([hero.shape for hero in heroes])
+    return records(map(_row, heroes, spans), HERO_ROW), buffer
 
 
-def hero_rows(heroes: Sequence[Hero]) -> NDArray[np.void]:
-    """The heroes in a form that kernels take, with lengths scaled. Keep the heroes with them."""
-    return records(map(_row, heroes), HERO_ROW)
-
-
-def _row(hero: Hero) -> tuple[float, ...]:
+def _row(hero: Hero, span: slice) -> tuple[float, ...]:
     shape, scale = hero.shape, hero.scale
-    box = *hero.origin_m, *hero.size_m, *shape.profile.shape[::-1], _texels_and_address(shape)[1]
+    box = *hero.origin_m, *hero.size_m, *shape.profile.shape[::-1], span.start
     lengths_m = scale * shape.floor_m, scale * shape.edge_m, scale * shape.distance_range_m
     return *box, *lengths_m, scale, hero.strength, hero.anvil

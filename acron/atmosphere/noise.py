@@ -2,17 +2,28 @@
 
 import math
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acron.core.conditions import Vector
-from acron.core.jit.kernels import byte_at, fast_kernel, formula, parallel_for
+from acron.core.jit.kernels import fast_kernel, formula, parallel_for
 from acron.core.random import uniforms
 
 NOISE_TEXELS = 128
 _SHEET_TEXELS = 512
+
+
+class Corners(NamedTuple):
+    """The flat offsets of the two columns, two rows and two slices that surround a sample."""
+
+    west: int
+    east: int
+    south: int
+    north: int
+    low: int
+    high: int
 
 
 def smooth_noise(seed: int, salt: str, texels: int, *cells: int) -> NDArray[np.float32]:
@@ -106,48 +117,58 @@ def sheet_noise() -> NDArray[np.uint8]:
 
 
 @formula
-def wrapped(texels: NDArray[np.uint8], channel: int, u: float, v: float, w: float) -> float:
-    """A linear, repeating fetch from [z, y, x, channel], as a GPU makes it. For kernels."""
+def sample_wrapped(texels: NDArray[np.uint8], channel: int, u: float, v: float, w: float) -> float:
+    """Sample a texture, [z, y, x, channel], as a GPU does with linear filtering and repeat."""
     deep, side = texels.shape[:2]
     x, y, z = u * side - 0.5, v * side - 0.5, w * deep - 0.5
     i, j, k = math.floor(x), math.floor(y), math.floor(z)
     texel = texels.shape[3]
-    row, first = texel * side, np.int64(texels.ctypes.data)
-    corners = (
-        *(first + texel * (i & (side - 1)), first + texel * ((i + 1) & (side - 1))),
-        *(row * (j & (side - 1)), row * ((j + 1) & (side - 1))),
-        *(row * side * (k & (deep - 1)), row * side * ((k + 1) & (deep - 1))),
+    row = texel * side
+    corners = Corners(
+        west=texel * (i & (side - 1)),
+        east=texel * ((i + 1) & (side - 1)),
+        south=row * (j & (side - 1)),
+        north=row * ((j + 1) & (side - 1)),
+        low=row * side * (k & (deep - 1)),
+        high=row * side * ((k + 1) & (deep - 1)),
     )
-    return trilinear(corners, channel, (x - i, y - j, z - k))
+    return trilinear(texels, channel, corners, (x - i, y - j, z - k))
 
 
 @formula
-def clamped(address: int, texels: Any, u: float, v: float, w: float) -> float:
-    """Likewise from single bytes, [z, y, x], that do not repeat. `texels` counts x, y and z."""
-    nx, ny, nz = int(texels[0]), int(texels[1]), int(texels[2])
-    x, y, z = u * nx - 0.5, v * ny - 0.5, w * nz - 0.5
+def clamped_corners(
+    counts: tuple[int, int, int], channels: int, x: float, y: float, z: float
+) -> tuple[Corners, Vector]:
+    """Return the corners and weights for `trilinear` in a texture that clamps to its edge.
+
+    `counts` and the place are in texels along x, y and z, with the first texel's centre at 0.
+    """
+    nx, ny, nz = counts
     i, j, k = math.floor(x), math.floor(y), math.floor(z)
-    corners = (
-        *(address + max(i, 0), address + min(i + 1, nx - 1)),
-        *(nx * max(j, 0), nx * min(j + 1, ny - 1)),
-        *(nx * ny * max(k, 0), nx * ny * min(k + 1, nz - 1)),
+    corners = Corners(
+        west=channels * max(i, 0),
+        east=channels * min(i + 1, nx - 1),
+        south=channels * nx * max(j, 0),
+        north=channels * nx * min(j + 1, ny - 1),
+        low=channels * nx * ny * max(k, 0),
+        high=channels * nx * ny * min(k + 1, nz - 1),
     )
-    return trilinear(corners, 0, (x - i, y - j, z - k))
+    return corners, (x - i, y - j, z - k)
 
 
 @formula
-def trilinear(corners: tuple[Any, ...], channel: int, shares: Vector) -> float:
-    """0..1, in a kernel: between two columns' addresses, two rows' offsets and two slices'."""
+def trilinear(texels: NDArray[np.uint8], offset: int, corners: Corners, weights: Vector) -> float:
+    """Interpolate eight bytes to 0..1. `offset` is the flat index of the first texel's channel."""
     west, east, south, north, low, high = corners
-    west, east = west + channel, east + channel
-    lower = _along(west + low + south, east + low + south, shares[0])
-    lower += (_along(west + low + north, east + low + north, shares[0]) - lower) * shares[1]
-    upper = _along(west + high + south, east + high + south, shares[0])
-    upper += (_along(west + high + north, east + high + north, shares[0]) - upper) * shares[1]
-    return (lower + (upper - lower) * shares[2]) / 255.0
+    west, east, flat = west + offset, east + offset, texels.flat
+    x, y, z = weights
+    lower = _between(flat[west + low + south], flat[east + low + south], x)
+    lower += (_between(flat[west + low + north], flat[east + low + north], x) - lower) * y
+    upper = _between(flat[west + high + south], flat[east + high + south], x)
+    upper += (_between(flat[west + high + north], flat[east + high + north], x) - upper) * y
+    return (lower + (upper - lower) * z) / 255.0
 
 
 @formula
-def _along(west: int, east: int, share: float) -> float:
-    first = float(byte_at(west))
-    return first + (float(byte_at(east)) - first) * share
+def _between(west: np.uint8, east: np.uint8, weight: float) -> float:
+    return float(west) + (float(east) - float(west)) * weight

@@ -1,6 +1,5 @@
 """Cloud density at points and along rays: the twin of `shaders/cloud/density.glsl`."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +22,7 @@ from acron.atmosphere.layers.low_deck import (
     with_cumulus,
 )
 from acron.atmosphere.layers.sheets import Genus, genus_of, place_in_column, sheet_optical_depth
-from acron.atmosphere.noise import trilinear, wrapped
+from acron.atmosphere.noise import clamped_corners, sample_wrapped, trilinear
 from acron.core.arrays import Floats
 from acron.core.boxes import NO_BOX, Box, box_including
 from acron.core.conditions import Values, Vector
@@ -63,6 +62,7 @@ class CloudMedium(NamedTuple):
     street_waves: tuple[float, float]
     noise_offset_m: float
     heroes: NDArray[np.void]
+    hero_texels: NDArray[np.uint8]
     sheet_noise: NDArray[np.uint8]
     sheets: NDArray[np.void]
 
@@ -88,7 +88,9 @@ def between_m(at_m: float, part: float, low_m: float, high_m: float) -> tuple[fl
 
 
 @formula
-def _hero_at(hero: Any, x: float, y: float, z: float) -> tuple[Vector, float]:
+def _hero_at(
+    texels: NDArray[np.uint8], hero: Any, x: float, y: float, z: float
+) -> tuple[Vector, float]:
     """`hero_voxel` at a point in metres from the hero's lowest corner, and the way to its cloud."""
     size_m, voxels = hero["size_m"], hero["voxels"]
     outside_m = max(-x, x - size_m[0], -y, y - size_m[1], -z, z - size_m[2])
@@ -96,16 +98,17 @@ def _hero_at(hero: Any, x: float, y: float, z: float) -> tuple[Vector, float]:
         return (0.0, 0.0, 0.0), outside_m
     nx, ny, nz = int(voxels[0]), int(voxels[1]), int(voxels[2])
     u, v, w = x * nx / size_m[0] - 0.5, y * ny / size_m[1] - 0.5, z * nz / size_m[2] - 0.5
-    i, j, k = math.floor(u), math.floor(v), math.floor(w)
-    west, east = int(hero["address"]) + 4 * max(i, 0), int(hero["address"]) + 4 * min(i + 1, nx - 1)
-    rows = 4 * nx * max(j, 0), 4 * nx * min(j + 1, ny - 1)
-    slices = 4 * nx * ny * max(k, 0), 4 * nx * ny * min(k + 1, nz - 1)
-    corners, shares = (west, east, rows[0], rows[1], slices[0], slices[1]), (u - i, v - j, w - k)
-    distance = trilinear(corners, 2, shares)
+    corners, weights = clamped_corners((nx, ny, nz), 4, u, v, w)
+    first = int(hero["offset"])
+    distance = trilinear(texels, first + 2, corners, weights)
     clear_m = (2.0 * distance - 1.0) * hero["range_m"]
     if clear_m > d.HERO_FRINGE_EDGES * hero["edge_m"]:
         return (0.0, 0.0, 0.0), clear_m
-    texel = trilinear(corners, 0, shares), trilinear(corners, 1, shares), distance
+    texel = (
+        trilinear(texels, first, corners, weights),
+        trilinear(texels, first + 1, corners, weights),
+        distance,
+    )
     return d.hero_voxel(texel, z - hero["floor_m"], hero), clear_m
 
 
@@ -130,7 +133,7 @@ def _density_and_clearance(
     for index in range(heroes.size):
         hero = medium.heroes[heroes[index]]
         local = x_m - hero["origin_m"][0], y_m - hero["origin_m"][1], z_m - hero["origin_m"][2]
-        voxel, to_hero_m = _hero_at(hero, *local)
+        voxel, to_hero_m = _hero_at(medium.hero_texels, hero, *local)
         clear_m = min(clear_m, to_hero_m)
         if voxel[0] > max(profile, 0.0):
             (profile, fibrous, full), (x, y, z) = voxel, local
@@ -154,10 +157,10 @@ def _density_and_clearance(
 def mixed_noise(
     texels: NDArray[np.uint8], u: float, v: float, w: float, fibre_share: float
 ) -> float:
-    billow = wrapped(texels, 0, u, v, w)
+    billow = sample_wrapped(texels, 0, u, v, w)
     if fibre_share == 0.0:
         return billow
-    return billow + (wrapped(texels, 1, u, v, w) - billow) * fibre_share
+    return billow + (sample_wrapped(texels, 1, u, v, w) - billow) * fibre_share
 
 
 @formula

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere.density import EXTINCTION_PER_M
-from acron.atmosphere.noise import clamped
+from acron.atmosphere.noise import clamped_corners, trilinear
 from acron.atmosphere.probe import DENSITY, OPTICAL_DEPTH, between_m, mixed_noise
+from acron.atmosphere.texel_pool import TexelPool
 from acron.atmosphere.volume_shape import read_only
 from acron.core.arrays import Floats
 from acron.core.conditions import Vector
@@ -36,7 +37,7 @@ _CLIPPED_SHARE = 1e-4  # of the voxels that hold any ice
 ICE_ROW = np.dtype(
     [
         *((name, "f8", 3) for name in ("middle_m", "size_m", "voxels", "noise_per_m")),
-        *((name, "f8") for name in ("east", "north", "peak_density", "fibrous", "address")),
+        *((name, "f8") for name in ("east", "north", "peak_density", "fibrous", "offset")),
     ]
 )
 
@@ -78,17 +79,24 @@ class IceCloud:
         return math.sin(math.radians(self.bearing_deg)), math.cos(math.radians(self.bearing_deg))
 
 
-def ice_rows(clouds: Sequence[IceCloud]) -> NDArray[np.void]:
-    """In a form that kernels take. Keep the clouds with them."""
-    return records(map(_row, clouds), ICE_ROW)
+_POOL = TexelPool[IceShape](lambda shape: shape.texels)
 
 
-def _row(cloud: IceCloud) -> tuple[float, ...]:
+def ice_rows(clouds: Sequence[IceCloud]) -> tuple[NDArray[np.void], NDArray[np.uint8]]:
+    """Return each cloud's `ICE_ROW`, and the buffer of all their texels.
+
+    Keep the clouds alive while the buffer is in use.
+    """
+    buffer, spans = _POOL.locate([cloud.shape for cloud in clouds])
+    return records(map(_row, clouds, spans), ICE_ROW), buffer
+
+
+def _row(cloud: IceCloud, span: slice) -> tuple[float, ...]:
     shape = cloud.shape
     box = *cloud.middle_m, *shape.size_m, *shape.texels.shape[::-1]
     noise_per_m = (1.0 / side_m for side_m in shape.noise_tile_m)
     peak = cloud.strength * shape.peak_density
-    return *box, *noise_per_m, *cloud.heading, peak, shape.fibrous, shape.texels.ctypes.data
+    return *box, *noise_per_m, *cloud.heading, peak, shape.fibrous, span.start
 
 
 @formula
@@ -97,13 +105,22 @@ def _in_its_axes(cloud: Any, x: float, y: float, z: float) -> Vector:
 
 
 @formula
-def _density_at(cloud: Any, noise: NDArray[np.uint8], x_m: float, y_m: float, z_m: float) -> float:
+def _density_at(
+    cloud: Any,
+    texels: NDArray[np.uint8],
+    noise: NDArray[np.uint8],
+    x_m: float,
+    y_m: float,
+    z_m: float,
+) -> float:
     """In metres from its middle, along its axes."""
     size_m, per_m = cloud["size_m"], cloud["noise_per_m"]
     u, v, w = 0.5 + x_m / size_m[0], 0.5 + y_m / size_m[1], 0.5 + z_m / size_m[2]
     if not (min(u, v, w) > 0.0 and max(u, v, w) < 1.0):
         return 0.0
-    root = clamped(int(cloud["address"]), cloud["voxels"], u, v, w)
+    nx, ny, nz = int(cloud["voxels"][0]), int(cloud["voxels"][1]), int(cloud["voxels"][2])
+    corners, weights = clamped_corners((nx, ny, nz), 1, u * nx - 0.5, v * ny - 0.5, w * nz - 0.5)
+    root = trilinear(texels, int(cloud["offset"]), corners, weights)
     density = cloud["peak_density"] * root * root
     coarse_depth = mix(*ICE_COARSE_DEPTHS, cloud["fibrous"])
     for scale, depth in ((1.0, coarse_depth), (ICE_FINE_SCALE, ICE_FINE_DEPTH)):
@@ -115,6 +132,7 @@ def _density_at(cloud: Any, noise: NDArray[np.uint8], x_m: float, y_m: float, z_
 @fast_noalloc_kernel
 def add_ice(
     clouds: NDArray[np.void],
+    texels: NDArray[np.uint8],
     noise: NDArray[np.uint8],
     probes: Floats,
     toward: Vector,
@@ -132,7 +150,7 @@ def add_ice(
                 probes[at, 2] - middle_m[2],
             )
             probes[at, DENSITY] = min(
-                probes[at, DENSITY] + _density_at(cloud, noise, *point_m), 1.0
+                probes[at, DENSITY] + _density_at(cloud, texels, noise, *point_m), 1.0
             )
             from_m, to_m = 0.0, 1e9 if enough > 0.0 else 0.0
             for axis in range(3):
@@ -145,6 +163,6 @@ def add_ice(
             t_m, depth = from_m + 0.5 * step_m, probes[at, OPTICAL_DEPTH]
             while t_m < to_m:
                 on_ray_m = x_m + t_m * ray[0], y_m + t_m * ray[1], z_m + t_m * ray[2]
-                depth += EXTINCTION_PER_M * step_m * _density_at(cloud, noise, *on_ray_m)
+                depth += EXTINCTION_PER_M * step_m * _density_at(cloud, texels, noise, *on_ray_m)
                 t_m += step_m
             probes[at, OPTICAL_DEPTH] = min(depth, enough)

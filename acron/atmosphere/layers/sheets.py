@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from acron.atmosphere.noise import cloud_noise, sheet_noise, wrapped
-from acron.core.jit.kernels import fast_kernel, float_record, formula, records
+from acron.atmosphere.noise import cloud_noise, sample_wrapped, sheet_noise
+from acron.core.jit.kernels import fast_noalloc_kernel, float_record, formula, records
 from acron.core.random import uniforms
 
 SHEET_TILE_M = 184320.0
@@ -176,16 +176,18 @@ def sheet_optical_depth(
     margin = SHEET_PATCH_MARGIN + SHEET_STRAND_MARGIN * (genus.strands / whole) ** 2
     spread = cover + (root - cover) * genus.cells / whole
     spread += min(4.0 * spread, margin) + 0.35 * max(10.0 * cover - 9.0, 0.0) ** 4
-    patch = min(2.5 * (wrapped(flat, 0, u, v, 0.0) + spread - 1.0), 1.0)
+    patch = min(2.5 * (sample_wrapped(flat, 0, u, v, 0.0) + spread - 1.0), 1.0)
     if patch <= 0.0:
         return 0.0
-    strand = wrapped(flat, 1, SHEET_STRAND_SCALE * u, SHEET_STRAND_SCALE * v, 0.0)
+    strand = sample_wrapped(flat, 1, SHEET_STRAND_SCALE * u, SHEET_STRAND_SCALE * v, 0.0)
     depth = patch * (genus.veil * patch + genus.strands * 0.5 * strand**2 * (strand + patch))
     if genus.cells > 0.0:
         x, y = u * sheet.cell_repeats, v * sheet.cell_repeats
         up_m = min(max(point_m[2] - sheet.height_m, 0.0), genus.depth_m) - 0.5 * genus.depth_m
         up = up_m * sheet.cell_repeats / SHEET_TILE_M
-        billow = wrapped(solid, 0, x, y, SHEET_CELL_TILT[0] * x + SHEET_CELL_TILT[1] * y + up)
+        billow = sample_wrapped(
+            solid, 0, x, y, SHEET_CELL_TILT[0] * x + SHEET_CELL_TILT[1] * y + up
+        )
         bias = 0.25 * strand + 0.55 * math.sqrt(patch) + root + SHEET_CELL_MARGIN - 1.675
         cell = max(billow + (0.5 - billow) * blur + bias, 0.0)
         depth += genus.cells * cell * math.sqrt(cell) * min(8.0 * patch, 1.0)
@@ -205,22 +207,24 @@ def optical_depths(
     sheet: Sheet, x_m: NDArray[np.float64], y_m: NDArray[np.float64], states: NDArray[np.float64]
 ) -> NDArray[np.float64]:
     """At n places. `states` is their cover, veil and blur, (3, n)."""
-    return _optical_depths((sheet_noise(), cloud_noise()), sheet_rows([sheet]), x_m, y_m, states)
+    noises, depths = (sheet_noise(), cloud_noise()), np.empty(len(x_m))
+    _fill_optical_depths(noises, sheet_rows([sheet]), x_m, y_m, states, depths)
+    return depths
 
 
-@fast_kernel
-def _optical_depths(
+@fast_noalloc_kernel
+def _fill_optical_depths(
     noises: tuple[NDArray[np.uint8], NDArray[np.uint8]],
     sheets: NDArray[np.void],
     x_m: NDArray[np.float64],
     y_m: NDArray[np.float64],
     states: NDArray[np.float64],
-) -> NDArray[np.float64]:
-    depths, sheet = np.empty(len(x_m)), sheets[0]
+    depths: NDArray[np.float64],
+) -> None:
+    sheet = sheets[0]
     for at in range(len(x_m)):
         genus = genus_of(sheet, states[1, at])
         point_m = x_m[at], y_m[at], sheet.height_m + 0.5 * genus.depth_m
         depths[at] = sheet_optical_depth(
             noises, sheet, genus, point_m, states[0, at], states[2, at]
         )
-    return depths

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from acron.core.jit.cache import cache_kernel, cache_ufunc
@@ -86,17 +86,6 @@ def float_record(names: Iterable[str]) -> np.dtype[np.void]:
 def records(rows: Iterable[Iterable[float]], record: np.dtype[np.void]) -> NDArray[np.void]:
     """Pack rows of floats as `float_record`s. A kernel takes these far faster than named tuples."""
     return np.fromiter(chain.from_iterable(rows), np.float64).view(record)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def byte_at(_typing: Any, address: Any) -> Any:
-    """In a kernel, a byte of an array that its caller keeps alive. So any number need no copy."""
-
-    def load(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        pointer = context.get_value_type(numba.uint8).as_pointer()
-        return builder.load(builder.inttoptr(arguments[0], pointer))
-
-    return numba.uint8(numba.int64), load
 
 
 @cache
