@@ -1,4 +1,4 @@
-"""Flies the real viewer at the fastest clock, under seeded random keys, clicks and resizes.
+"""A soak test: the real viewer at the fastest clock, under seeded random input and resizes.
 
     python tests/soak.py --seconds 1800
 
@@ -50,7 +50,7 @@ TYPED = ("KSFO", REPORT, "nonsense", "wet day", "é{0}%s", "")
 
 
 class SyntheticInput:
-    """Input that enters where the window's own does."""
+    """Keyboard and mouse input, injected into the window's own input device."""
 
     def __init__(self, base):
         self._base, self._device = base, base.win.get_input_device(0)
@@ -79,7 +79,7 @@ class SyntheticInput:
 
 
 def random_inputs(rng, device, viewer, keys, size):
-    """Endless input. It yields wherever a frame should pass."""
+    """Send random input without end, and yield wherever a frame should pass."""
     actions = [action for action in keys if action != "quit"]
     while True:
         for action in rng.sample(actions, len(actions)):  # so that a short run has them all
@@ -130,7 +130,7 @@ def check_finite(session):
 
 
 def share_one_heap():
-    """Or each thread's would keep up to 64 MB that has been freed, which no trim gives back."""
+    """Limit malloc to one arena: each thread's would keep up to 64 MB that no trim gives back."""
     ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
@@ -147,14 +147,14 @@ def open_scenario(base, session, name):
 
 
 def visit_every_scenario(base, session):
-    """So that kernels and caches that are made once do not pass for growth."""
+    """Open each scenario once, so that one-time kernels and caches do not count as growth."""
     for name in bundled_scenarios():
         open_scenario(base, session, name)
         sample_map_data(session.world, session.pilot.camera.position_m, 5000.0)
 
 
 def resting_mb(base, session):
-    """Always in the same scenario, for they differ by more than the growth that is looked for."""
+    """Return the resident memory, always in `fair`: scenarios differ by more than a leak would."""
     open_scenario(base, session, "fair")
     session.set_quality("low")
     for _ in range(5):
@@ -170,7 +170,7 @@ def check_worlds_are_freed():
 
 
 def fly(base, session, inputs, seconds, toasts):
-    """Returns the number of frames."""
+    """Run the viewer under the inputs for `seconds`, and return the number of frames."""
     started_s = check_s = stepped_s = idle_s = time.monotonic()
     frames, snapshot, toast = 0, None, None
     while (now_s := time.monotonic()) < started_s + seconds:

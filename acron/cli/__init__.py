@@ -26,11 +26,11 @@ from acron.core.text import printable
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130  # as shells report Ctrl+C
-_LEAST_SIMILARITY = 0.74  # one slip in four letters
+_LEAST_SIMILARITY = 0.74  # one typo in four letters
 
 
 class _Commands(click.Group):
-    """Runs `fly` when no command is named, and turns an `AcronError` into one message."""
+    """The command group. It defaults to `fly`, and prints an `AcronError` as one message."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*self.commands, *_OWN_OPTIONS):
@@ -40,7 +40,7 @@ class _Commands(click.Group):
         return super().parse_args(ctx, args)
 
     def _misspelt(self, word: str) -> str | None:
-        """The command that a word is nearest to, unless it is a file or nearer to a scenario."""
+        """Return the command that `word` misspells, unless it is a file or like a scenario."""
         scenarios = [path.stem for path in (CONFIG / "scenarios").glob("*.toml")]
         meant = {name: name for name in self.commands} | {"help": "--help", "version": "--version"}
         nearest = "".join(
@@ -82,13 +82,13 @@ def commands() -> None:
 def _print_only_bugs(
     kind: type[BaseException], error: BaseException, traceback: TracebackType | None
 ) -> None:
-    """Panda3D prints whatever a task raises before passing it on, even a user's mistake."""
+    """Print tracebacks of bugs only: Panda3D reports all that a task raises, even bad input."""
     if not isinstance(error, AcronError | KeyboardInterrupt):
         sys.__excepthook__(kind, error, traceback)
 
 
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
-    """Python drops a Ctrl+C that lands in a finaliser, as one may during an import."""
+    """Send a Ctrl+C again if Python dropped it in a finaliser, as it may during an import."""
     if isinstance(lost.exc_value, KeyboardInterrupt):
         threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
     else:

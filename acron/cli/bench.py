@@ -1,4 +1,4 @@
-"""`acron bench`."""
+"""`acron bench`: frame times and image error along fixed routes."""
 
 import dataclasses
 import json

@@ -1,4 +1,4 @@
-"""`acron climate generate` and `acron climate show`."""
+"""`acron climate generate` and `acron climate show`: make and inspect climate files."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`acron film`."""
+"""`acron film`: render a time-lapse or a camera path to a video, an animation or PNG files."""
 
 import re
 from pathlib import Path

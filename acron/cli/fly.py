@@ -1,4 +1,4 @@
-"""`acron fly`."""
+"""`acron fly`, the default command: open the interactive viewer."""
 
 import gc
 import os
@@ -18,7 +18,7 @@ _PICTURE_SIZE = (1280, 720)
 
 @contextmanager
 def _gc_frozen() -> Iterator[None]:
-    """Keep the collector off what is made here: going over modules takes a sixth of the start."""
+    """Exempt new objects from garbage collection: scanning modules takes a sixth of start-up."""
     gc.disable()
     try:
         yield
@@ -74,7 +74,7 @@ def fly(
 
     SCENARIO is a bundled name, storm by default, or a TOML file.
     """
-    # Our products are small, and an idle BLAS thread spins on a core that the start needs.
+    # Our matrices are small, and an idle BLAS thread spins on a core that start-up needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with _gc_frozen():
         from acron.viewer.app import run_viewer

@@ -1,4 +1,4 @@
-"""`acron forecast`."""
+"""`acron forecast`: run the weather ahead, and print or save a table or a meteogram."""
 
 from pathlib import Path
 
@@ -89,6 +89,6 @@ def forecast(
 
 
 def _picture_step_s(hours: float) -> float:
-    """Fine enough for a smooth line, and for a day's extremes in a long run."""
+    """Return a step short enough for a smooth plot, and for daily extremes in a long run."""
     steps_s = (1800.0, 600.0, 300.0, 120.0, 60.0)
     return next((step_s for step_s in steps_s if 3600 * hours >= step_s * _PICTURE_POINTS), 60.0)

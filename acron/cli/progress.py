@@ -1,4 +1,4 @@
-"""Tells the terminal why a first start is slow, how far a long run has come, and what it saved."""
+"""Terminal feedback: progress bars, the first start's compile message, and saved files."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -15,7 +15,7 @@ _BAR_DELAY_S = 1.0
 
 
 def progress_bar(label: str, total: int, items: Iterable[Any] = ()) -> "tqdm[Any]":
-    """A bar on standard error. It shows only once the work has taken a while."""
+    """Return a progress bar on standard error, which appears only after a delay."""
     from tqdm import tqdm
 
     layout = "{l_bar}{bar}| {remaining} left"
@@ -28,7 +28,7 @@ def announce_saved(*files: object) -> None:
 
 @cache
 def announce_compiling() -> None:
-    """From now on, say so once if a kernel is not in the cache."""
+    """Print a message, once, when numba first has to compile a kernel that is not cached."""
     from acron.core.jit.progress import on_compile
 
     message = "Compiling for this machine. Later starts take seconds."

@@ -1,4 +1,4 @@
-"""`acron sample`."""
+"""`acron sample`: print the weather and its effects at one point, and optionally a sounding."""
 
 import json
 from collections.abc import Iterator
@@ -110,5 +110,5 @@ def _aligned(table: list[list[str]]) -> Iterator[str]:
 
 
 def _ascii(reading: str) -> str:
-    """For consoles and pipes of any encoding."""
+    """Replace degree signs, so that consoles and pipes of any encoding can show the text."""
     return reading.replace("°C", "C").replace("°", " deg")

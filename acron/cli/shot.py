@@ -1,4 +1,4 @@
-"""`acron shot`."""
+"""`acron shot`: render one picture with no window."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""The viewer: window, camera, keys, HUD and scenery. It is the first user of `acron.attach`."""
+"""The viewer: window, camera, input, HUD and scenery, built on `acron.attach` as a game is."""

@@ -1,4 +1,4 @@
-"""The interactive viewer: it joins the parts, and runs them in order once a frame."""
+"""The interactive viewer: start-up, and the main loop that updates its parts once a frame."""
 
 from concurrent.futures import Future
 from pathlib import Path
@@ -24,7 +24,7 @@ from acron.viewer.sound.listener import SoundListener
 from acron.viewer.view import Size
 from acron.world import Scenario, World
 
-_LONGEST_STEP_S = 0.5  # a stall must not throw the camera across the county
+_LONGEST_STEP_S = 0.5  # so that a stalled frame cannot move the camera far
 _BEFORE_THE_WEATHER = 1  # task order: after the keys are read, before anything is drawn
 _SOFTWARE_FPS, _USUAL_FPS = 20.0, 30.0
 _CLOCK = ClockObject.get_global_clock()
@@ -40,9 +40,9 @@ def run_viewer(
     muted: bool,
     target_fps: float | None,
 ) -> NoReturn:
-    """Run the viewer. Its key to quit and closing the window end it with `SystemExit`.
+    """Run the viewer until the quit key or the close button raises `SystemExit`.
 
-    A `target_fps` of None suits the driver, and 0 keeps the preset whole.
+    `target_fps` is for dynamic resolution: None picks one for the driver, and 0 turns it off.
     """
     base = open_window(size)
     loading = start_loading(lambda: World(scenario), sampled=False)
@@ -66,7 +66,7 @@ def run_viewer(
 
 
 class Viewer:
-    """Flies a camera through a session's world, from a task of the ShowBase."""
+    """The per-frame task that updates the camera, the sound, the HUD and the flight log."""
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class Viewer:
         log: FlightLog | None = None,
         sampling: Future[None] | None = None,
     ) -> None:
-        """Sound and the HUD wait for `sampling`, which may be compiling their kernels."""
+        """Start the task. Sound and the HUD wait for `sampling`, which may be compiling kernels."""
         self._session, self._log, self._sampling = session, log, sampling
         self._controls = Controls(base, keys)
         self._listener = SoundListener(muted)

@@ -1,4 +1,4 @@
-"""Work that no frame should wait for."""
+"""Background work: jobs on daemon threads, and a second process that precompiles kernels."""
 
 import os
 import subprocess
@@ -13,6 +13,7 @@ Result = TypeVar("Result")
 
 
 def in_background(name: str, job: Callable[[], Result]) -> Future[Result]:
+    """Run `job` on a new thread, and return a future of its result."""
     outcome: Future[Result] = Future()
 
     def run() -> None:
@@ -21,14 +22,18 @@ def in_background(name: str, job: Callable[[], Result]) -> Future[Result]:
         except Exception as error:
             outcome.set_exception(error)
 
-    # A daemon rather than a pool's thread: leaving must not wait for the compiler.
+    # A daemon rather than a pool's thread: exiting must not wait for the compiler.
     threading.Thread(target=run, name=f"acron-{name}", daemon=True).start()
     return outcome
 
 
 @cache
 def start_precompiling() -> subprocess.Popen[bytes]:
-    """Once only. The process ends when it is done, or with this one."""
+    """Start a process, once, that compiles the clouds' kernels while this one does the weather's.
+
+    Numba compiles on one thread at a time; the two processes share its disk cache. The viewer
+    compiles whatever the child fails to. The child ends when it is done, or with this process.
+    """
     return subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,

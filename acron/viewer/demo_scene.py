@@ -1,4 +1,4 @@
-"""The weather over the scenery, seen by a camera: what the viewer, `shot` and `bench` all draw."""
+"""The demo scene: the weather, the scenery and a camera, as every command draws them."""
 
 import math
 from collections.abc import Sequence
@@ -19,10 +19,10 @@ _NEAR_PER_CLEARANCE = 0.2  # leaves room for a slope, and for the corners of a w
 
 
 class DemoScene:
-    """Attaches the weather and builds the scenery. One ShowBase can host many stages in turn.
+    """The weather attached to a ShowBase, over the scenery. A ShowBase holds one at a time.
 
-    Threaded, the world runs by itself: call `update_scenery` and step the task manager.
-    Unthreaded, step `weather.world` and call `draw` or `converge`.
+    If `threaded`, the world runs by itself: call `update_scenery` and step the task manager.
+    Otherwise step `weather.world`, and call `draw` or `converge`.
     """
 
     def __init__(
@@ -84,12 +84,12 @@ class DemoScene:
         self._scenery.update(self.weather.world.snapshot, self._position_m)
 
     def draw(self, dt_s: float = 1 / 30) -> None:
-        """Unthreaded: draw one frame on top of the history."""
+        """Draw one frame, blended with the temporal history. Only when not threaded."""
         self.update_scenery()
         self.weather.draw(dt_s)
 
     def converge(self, real_s: float = 0.0) -> None:
-        """Unthreaded: draw from an empty history until the picture has settled."""
+        """Reset the temporal history, and draw until it converges. Only when not threaded."""
         self._scenery.update(self.weather.world.snapshot, self._position_m, force_redraw=True)
         self.weather.converge(real_s)
 
@@ -98,7 +98,7 @@ class DemoScene:
         self.weather.detach()
 
     def _build(self, world: World, quality: str | None) -> None:
-        # Bare ground, with no smoke and no model of the user's, saves the pass for what is blended.
+        # Bare ground, with no smoke and no user's model, needs no transparency pass.
         is_bare = self._terrain.kind == "flat" and not self._base.render.find("**/+GeomNode")
         self.weather = attach(
             self._base,

@@ -1,4 +1,4 @@
-"""Opening a ShowBase: in a window, or with no display at all."""
+"""Panda3D's set-up: a window or a headless buffer, temporary settings, and in-memory files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -48,7 +48,7 @@ _DRIVER_ADVICE = (
 
 
 class NoDisplayError(GraphicsError):
-    """There is no screen to open a window on."""
+    """The error for a machine with no screen to open a window on."""
 
 
 class _Base(ShowBase):
@@ -58,6 +58,7 @@ class _Base(ShowBase):
 
 @contextmanager
 def prc_settings(*settings: str) -> Iterator[None]:
+    """Apply lines of Panda3D's configuration within a `with` block."""
     page = load_prc_file_data("acron temporary", "\n".join(settings))
     try:
         yield
@@ -66,7 +67,7 @@ def prc_settings(*settings: str) -> Iterator[None]:
 
 
 def open_window(size: Size | None = None) -> ShowBase:
-    """A ShowBase that draws into a window. With no size, it takes one that suits the driver."""
+    """Return a ShowBase that draws into a window. With no size, it picks one for the driver."""
     pipe = _find_pipe("pandagl")
     if pipe is None:
         raise NoDisplayError("no display was found")
@@ -78,7 +79,7 @@ def open_window(size: Size | None = None) -> ShowBase:
 
 
 def open_headless(size: Size) -> ShowBase:
-    """A ShowBase that draws into a buffer. On Linux it needs no display."""
+    """Return a ShowBase that draws into an offscreen buffer. On Linux it needs no display."""
     pipe = _find_pipe("p3headlessgl", "pandagl")
     if pipe is None:
         raise GraphicsError(f"OpenGL could not be started. {_DRIVER_ADVICE}")
@@ -121,6 +122,7 @@ def _open(
 
 
 def memory_file(name: str, content: bytes) -> Filename:
+    """Put bytes on a RAM disk and return their name, for loaders that take only a file."""
     file = _ram_disk() / name
     VirtualFileSystem.get_global_ptr().write_file(file, content, False)
     return file

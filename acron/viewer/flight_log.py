@@ -1,4 +1,4 @@
-"""The flight log: one JSON object a line."""
+"""The flight log that `--log` writes: one JSON object a line."""
 
 import dataclasses
 import json
@@ -16,9 +16,10 @@ _INTERVAL_S = 0.5
 
 
 class FlightLog:
-    """Each line is written whole or not at all, so the file can be read while it grows.
+    """A log of the site's weather and the camera, written twice a second.
 
-    An earlier `NAME.jsonl` becomes `NAME.previous.jsonl`.
+    Each line is written whole or not at all, so the file can be read while it grows. An earlier
+    `NAME.jsonl` becomes `NAME.previous.jsonl`.
     """
 
     def __init__(self, path: Path) -> None:
@@ -30,7 +31,6 @@ class FlightLog:
                 self._file = _rotate(path.resolve())
 
     def write_if_due(self, world: World, pilot: Pilot, frames_per_s: float) -> None:
-        """Write a line if one is due."""
         if (now_s := time.monotonic()) < self._due_s:
             return
         # On a fixed grid, so that slow frames do not thin the log out.

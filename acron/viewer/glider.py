@@ -1,4 +1,4 @@
-"""A training glider as a point mass, flown through `world.sample()`. It opens no window."""
+"""A training glider's flight model: a point mass in the air that `world.sample()` gives."""
 
 import math
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ _GUST_MPS, _GUST_BANK_DEG = 3.0, 12.0  # standard deviations at a turbulence of 
 
 
 def sink_mps(airspeed_mps: float, bank_deg: float = 0.0) -> float:
-    """The polar at sea level: profile drag, and induced drag that grows with the load squared."""
+    """Return the sea-level polar's sink rate, from profile drag and load-squared induced drag."""
     load = 1.0 / math.cos(math.radians(bank_deg))
     ratio = airspeed_mps / BEST_GLIDE_MPS
     return 0.5 * BEST_GLIDE_MPS / BEST_GLIDE_RATIO * (ratio**3 + load**2 / ratio)
@@ -44,6 +44,8 @@ def stall_mps(bank_deg: float) -> float:
 
 
 class _AirSample(NamedTuple):
+    """The air at the glider, as its flight model needs it."""
+
     east_mps: float = 0.0
     north_mps: float = 0.0
     lift_mps: float = 0.0
@@ -55,14 +57,21 @@ class _AirSample(NamedTuple):
         here = world.sample(position_m)
         density = physics.air_density(here.air_c, here.relative_humidity, here.pressure_hpa)
         true_per_indicated = math.sqrt(STANDARD_DENSITY_KG_M3 / density)
-        return cls._make(map(float, (*here.wind_mps, here.turbulence, true_per_indicated)))
+        east_mps, north_mps, lift_mps = map(float, here.wind_mps)
+        return cls(
+            east_mps=east_mps,
+            north_mps=north_mps,
+            lift_mps=lift_mps,
+            turbulence=float(here.turbulence),
+            true_per_indicated=true_per_indicated,
+        )
 
 
 class Glider:
-    """The pilot asks for a bank and a speed, and the glider takes its time to give them.
+    """A glider that moves gradually toward the bank and the airspeed that its pilot asks for.
 
-    It never stalls: asked for too little speed, it holds the least that carries it. It does not
-    step the world. Where it meets the ground it has `landed`, and stays.
+    It never stalls: asked for too little speed, it holds its stall speed. It does not step the
+    world. On touching the ground it has `landed`, and stays there.
     """
 
     def __init__(self, world: World, position_m: Sequence[float], heading_deg: float) -> None:
@@ -82,7 +91,7 @@ class Glider:
 
     @property
     def bank_deg(self) -> float:
-        """Right wing down is positive."""
+        """The bank angle, with gusts. Right wing down is positive."""
         return self._held_bank_deg + _GUST_BANK_DEG * self._turbulence * self._gusts[1]
 
     def advance(self, dt_s: float, bank_deg: float, airspeed_mps: float) -> None:
@@ -104,7 +113,7 @@ class Glider:
         self._step_gusts(dt_s, turbulence)
         self._held_bank_deg += _clamp_abs(bank_deg - self._held_bank_deg, _ROLL_DEG_PER_S * dt_s)
 
-        # Speed is bought with height, and sold for it.
+        # A change of speed is traded against height.
         wanted_mps = max(airspeed_mps, stall_mps(self._held_bank_deg))
         gained_mps = _clamp_abs(
             (wanted_mps - self.airspeed_mps) * _lag_factor(dt_s, _SPEED_LAG_S),
@@ -136,7 +145,7 @@ class Glider:
         )
 
     def _step_gusts(self, dt_s: float, turbulence: float) -> None:
-        """Gusts too fine for the weather to hold, as exact Ornstein-Uhlenbeck steps."""
+        """Advance the gusts too small for the weather to resolve: an Ornstein-Uhlenbeck process."""
         self._turbulence = turbulence
         kept = 1.0 - _lag_factor(dt_s, _GUST_CORRELATION_S)
         for index, gust in enumerate(self._gusts):
@@ -161,5 +170,5 @@ def _clamp_abs(value: float, limit: float) -> float:
 
 
 def _lag_factor(dt_s: float, lag_s: float) -> float:
-    """The share of the way that a first-order lag covers."""
+    """Return the share of the remaining difference that a first-order lag closes in `dt_s`."""
     return -math.expm1(-dt_s / lag_s)

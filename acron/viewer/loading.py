@@ -1,4 +1,4 @@
-"""Builds a world on a thread, so that the window stays alive while kernels compile."""
+"""The loading screen, and building a world on a thread so that the window stays responsive."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -18,7 +18,7 @@ _REDRAW_S = 0.25
 
 
 def start_loading(make: Callable[[], World], sampled: bool = True) -> Future[World]:
-    """Start to make a world and all that drawing it needs; if `sampled`, the HUD's needs too."""
+    """Start to build a world and warm up its rendering; if `sampled`, its sampling too."""
 
     def load() -> World:
         world = make()
@@ -33,11 +33,12 @@ def start_loading(make: Callable[[], World], sampled: bool = True) -> Future[Wor
 
 
 def warm_sampling(world: World) -> None:
+    """Take one sample, which loads or compiles the sampling kernels."""
     world.sample(world.scenario.camera.position_m)
 
 
 def wait_for(base: ShowBase, loading: Future[World]) -> World:
-    """Show how far the loading has come, and keep answering the window."""
+    """Show the loading screen and handle window events until the world is ready."""
     base.set_background_color(0.13, 0.19, 0.27)
     panel = Panel(base, anchor=(0.5, 0.5), least_width_em=24)
     panel.show("acron", [("", "Making the weather")])

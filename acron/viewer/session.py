@@ -1,4 +1,4 @@
-"""The world on show and the camera in it, and how one world gives way to the next."""
+"""The viewer's current world and camera, and switching to another world."""
 
 import gc
 import math
@@ -20,12 +20,16 @@ from acron.world import World, load_scenario
 
 
 class _WorldRequest(NamedTuple):
+    """A world that is yet to be loaded."""
+
     make: Callable[[], World]
     keeps_camera: bool
-    message: str  # when it has arrived
+    message: str  # shown once the world has loaded
 
 
 class Session:
+    """The state that the viewer's parts share: the world, its scene, the pilot and the toast."""
+
     def __init__(
         self,
         base: ShowBase,
@@ -35,11 +39,9 @@ class Session:
         toast: Toast,
     ) -> None:
         self._base, self._model, self.toast = base, model, toast
-        self.world, self.weather_controls, self.pilot = (
-            world,
-            WeatherControls(world),
-            self._new_pilot(world),
-        )
+        self.world = world
+        self.weather_controls = WeatherControls(world)
+        self.pilot = self._new_pilot(world)
         self.scene = DemoScene(base, world, quality, threaded=True)
         self._request: _WorldRequest | None = None
         self._loading: tuple[_WorldRequest, Future[World]] | None = None
@@ -50,13 +52,13 @@ class Session:
 
     def open_scenario(self, name: str) -> None:
         self._request = _WorldRequest(
-            lambda: World(load_scenario(name)), False, f"Scenario: {name}"
+            make=lambda: World(load_scenario(name)), keeps_camera=False, message=f"Scenario: {name}"
         )
         self.toast.say(f"Loading {name}", math.inf)
 
     def replace_world(self, make: Callable[[], World], message: str) -> None:
-        """Call `make` on a thread, and then fly on in its world. A refusal becomes a notice."""
-        self._request = _WorldRequest(make, True, message)
+        """Call `make` on a thread, and switch to its world. An `InputError` becomes a toast."""
+        self._request = _WorldRequest(make=make, keeps_camera=True, message=message)
         self.toast.say("Making the weather", math.inf)
 
     def set_quality(self, quality: str) -> None:
@@ -64,7 +66,7 @@ class Session:
         gc.collect()
 
     def poll_loading(self) -> None:
-        """One world loads at a time, however fast the keys are pressed. The last wish wins."""
+        """Advance the loading; call it each frame. One world loads at a time, and the last wins."""
         if self._loading and not self._loading[1].done():
             return
         if self._request:
@@ -91,7 +93,7 @@ class Session:
             self.pilot.move_to_world(world)
             if self._model:
                 self._model.snap_to_ground(world.scenario)
-        gc.collect()  # the last world holds large arrays in a cycle, and a cut hides the pause
+        gc.collect()  # the old world holds large arrays in a cycle; the switch hides the pause
         self.toast.say(request.message)
 
     def _new_pilot(self, world: World) -> Pilot:

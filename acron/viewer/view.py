@@ -1,6 +1,7 @@
-"""How a view is given, and its limits. This module is light, so that `--help` can quote it."""
+"""A camera's pose, and the limits of views. It imports nothing heavy, so `--help` can use it."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 FLOOR_M = -500.0  # under the lowest land
 CEILING_M = 30_000.0
@@ -13,10 +14,18 @@ Rows = list[tuple[str, str]]  # of a card or a table: a label and a value each
 
 
 class Pose(NamedTuple):
-    """Metres east, north and above the sea; degrees clockwise from north and above level."""
+    """A camera's position and direction.
+
+    Metres east, north and above the sea; degrees clockwise from north and above level.
+    """
 
     x_m: float
     y_m: float
     z_m: float
     bearing_deg: float
     pitch_deg: float
+
+    @classmethod
+    def at(cls, position_m: Sequence[float], bearing_deg: float, pitch_deg: float) -> Self:
+        x_m, y_m, z_m = position_m
+        return cls(x_m=x_m, y_m=y_m, z_m=z_m, bearing_deg=bearing_deg, pitch_deg=pitch_deg)

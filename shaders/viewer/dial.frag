@@ -18,7 +18,7 @@ vec2 toward(float reading) {
     return vec2(-cos(reading * mark_angle), sin(reading * mark_angle));
 }
 
-// How much of this pixel a round-ended stroke along a radius covers. Lengths are in radii.
+// The share of this pixel that a round-ended stroke along a radius covers. Lengths are in radii.
 float stroke(vec2 at, float reading, float inner, float outer, float half_width) {
     vec2 along = toward(reading);
     float away = length(at - along * clamp(dot(at, along), inner, outer));

@@ -1,5 +1,5 @@
 #version 330
-// The painted map with round corners, and on it a marker for the camera.
+// The map's image with round corners, and on it an arrowhead for the camera.
 #pragma include "rounded.glsl"
 
 uniform sampler2D p3d_Texture0;
@@ -15,7 +15,8 @@ out vec4 o_colour;
 void main() {
     vec2 from_top = vec2(v_uv.x, 1.0 - v_uv.y);
     vec2 offset_px = (from_top * size_px - marker.xy) * vec2(1.0, -1.0);
-    float ahead_px = dot(offset_px, marker.zw), aside_px = abs(dot(offset_px, vec2(marker.w, -marker.z)));
+    float ahead_px = dot(offset_px, marker.zw);
+    float aside_px = abs(dot(offset_px, vec2(marker.w, -marker.z)));
     float flank_px = 0.92 * aside_px + 0.39 * (ahead_px - 1.3 * radius_px);
     float notch_px = -0.45 * aside_px - 0.89 * (ahead_px + 0.45 * radius_px);
     float outside_px = max(flank_px, notch_px);

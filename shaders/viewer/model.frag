@@ -1,5 +1,5 @@
 #version 330
-// Its base colour, roughness and emission, in the weather's light, wetness and snow.
+// A glTF model's base colour, roughness and emission, in the weather's light, wetness and snow.
 #pragma include "acron/surface.glsl"
 
 uniform vec4 base_colour;

@@ -1,5 +1,5 @@
 #version 330
-// Places flat text and cards. A core profile has no fixed function to do it.
+// The vertex stage of all overlay text and cards. A core profile has no fixed-function one.
 
 uniform mat4 p3d_ModelViewProjectionMatrix;
 

@@ -129,9 +129,9 @@ class Window:
 
 @pytest.fixture
 def open_window(start_acron, display, tmp_path):
-    def open_(*arguments, size="320x200", **surroundings):
+    def open_(*arguments, size="320x200", **environment):
         small = "--size", size, "--quality", "low", "--log", "log.jsonl"
-        process = start_acron(*arguments, *small, DISPLAY=display, **surroundings)
+        process = start_acron(*arguments, *small, DISPLAY=display, **environment)
         return Window(process, display, tmp_path / "log.jsonl")
 
     return open_
@@ -201,7 +201,7 @@ def test_a_flight(open_window, tmp_path):
 
 @pytest.fixture
 def controls(base):
-    """The panel's widgets by their labels, laid out as in any window up to 400 pixels high."""
+    """The editor's widgets by their labels, laid out as in any window up to 400 pixels high."""
     world = World(load_scenario("fair"))
     session = SimpleNamespace(
         world=world, weather_controls=WeatherControls(world), toast=SimpleNamespace(say=0)
@@ -219,7 +219,7 @@ def controls(base):
     return found
 
 
-def test_the_panel_designs_weather_that_opens_again(open_window, tmp_path, controls):
+def test_the_editor_saves_weather_that_opens_again(open_window, tmp_path, controls):
     (tmp_path / "keys.toml").write_text('pause = "space"')
     (tmp_path / "my-weather.toml").write_text("precious")
     arguments = "fair", "--set", "terrain.kind=flat", "--set", "sky.high_cover=0"
@@ -240,7 +240,7 @@ def test_the_panel_designs_weather_that_opens_again(open_window, tmp_path, contr
     window.xdotool("key", "space", "Tab")
     window.until(lambda record: record["time_scale"] == 0)
 
-    # The panel is shown once the kernels that it needs are ready.
+    # The editor is shown once the kernels that it needs are ready.
     deadline_s = time.monotonic() + FIRST_START_S
     while click("Low cloud", 1)["cloud_cover"] != pytest.approx(0.05):
         assert time.monotonic() < deadline_s
@@ -261,18 +261,18 @@ def test_the_panel_designs_weather_that_opens_again(open_window, tmp_path, contr
     click("Save as")
     window.xdotool("key", "End", "minus", "2")
     click("Time and place")
-    designed = click("Time", 144, lambda record: 11.9 < record["local_hour"] < 12.1)
+    edited = click("Time", 144, lambda record: 11.9 < record["local_hour"] < 12.1)
     click("Sky")
     shown = click("Save", until=lambda record: record["scenario"] == "my-weather-2")
     assert (tmp_path / "my-weather.toml").read_text() == "precious"
-    assert shown["camera"] == designed["camera"] == first["camera"]
+    assert shown["camera"] == edited["camera"] == first["camera"]
 
     saved = load_scenario(tmp_path / "my-weather-2.toml")
     opened = dataclasses.asdict(World(saved).snapshot.site)
     assert opened.items() <= shown.items()
     # The random wander of wind and warmth has a history, which a scenario does not hold.
     for name in ("local_hour", "cloud_cover", "visibility_m", "gust_mps", "sun_elevation_deg"):
-        assert opened[name] == pytest.approx(designed[name], rel=0.01), name
+        assert opened[name] == pytest.approx(edited[name], rel=0.01), name
     assert len(saved.cells) == 1
 
     # F9 goes back to what F5 saved, and G changes to the glider.

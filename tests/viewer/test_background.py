@@ -4,13 +4,13 @@ from acron.render.warmup import compile_kernels
 from acron.viewer.background import start_precompiling
 
 
-def test_it_runs_to_its_end():
+def test_the_precompiler_runs_to_its_end():
     compile_kernels()  # here a failure has a traceback, and the process then finds a full cache
     with start_precompiling.__wrapped__() as process:
         assert process.wait(120) == 0
 
 
-def test_it_ends_with_the_viewer_and_does_not_compile_on(tmp_path, monkeypatch):
+def test_the_precompiler_ends_with_the_viewer_and_does_not_compile_on(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     with start_precompiling.__wrapped__() as process:
         process.stdin.close()

@@ -10,7 +10,7 @@ from acron.viewer.input.free_camera import EYE_HEIGHT_M
 from acron.viewer.view import Pose
 
 
-def belongings(base):
+def resources(base):
     base.graphics_engine.render_frame()  # buffers are freed by the next frame
     return (
         base.render.count_num_descendants(),
@@ -20,13 +20,13 @@ def belongings(base):
 
 
 @pytest.mark.parametrize("threaded", [False, True])
-def test_a_closed_stage_leaves_nothing_behind(base, threaded):
-    before = belongings(base)
+def test_a_closed_scene_leaves_nothing_behind(base, threaded):
+    before = resources(base)
     with DemoScene(base, "fair", "low", threaded) as scene:
         scene.update_scenery()
         base.task_mgr.step()
-        assert belongings(base) != before
-    assert belongings(base) == before
+        assert resources(base) != before
+    assert resources(base) == before
 
 
 def test_a_new_world_brings_its_own_land_and_camera(base):

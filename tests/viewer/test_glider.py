@@ -43,7 +43,7 @@ def test_the_polar_is_that_of_a_two_seat_trainer():
 
 
 @pytest.mark.parametrize("pressure_hpa", [1013.25, 500])
-def test_thin_air_makes_it_faster_but_no_steeper(even_air, pressure_hpa):
+def test_thin_air_makes_the_glider_faster_but_no_steeper(even_air, pressure_hpa):
     glider = Glider(even_air(pressure_hpa=pressure_hpa), (0, 0, 1000), 90)
     glider.advance(100, 0, 25)
     x_m, y_m, z_m = glider.position_m
@@ -90,7 +90,7 @@ def test_turbulence_rocks_the_wings_and_the_needle(even_air):
     assert 0.6 < variometer_mps < 2
 
 
-def test_it_lands_on_the_terrain_and_stays():
+def test_the_glider_lands_on_the_terrain_and_stays():
     world = World(load_scenario("night"))
     glider = Glider(world, (500, 0, world.terrain.height_m(500, 0) + 12), 90)
     glider.advance(90, 0, 40)

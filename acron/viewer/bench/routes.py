@@ -1,4 +1,4 @@
-"""The benchmark's views: a scenario each, and the camera's pose from start (0) to end (1)."""
+"""The benchmark's routes: each view's scenario, and the camera's pose along it."""
 
 import math
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ FOV_DEG = 50.0
 # The conditions in which the peer was timed: flat ground, cumulus, and the sun 25° to 40° up.
 _PEER_CONDITIONS = {"terrain.kind": "flat", "sky.cover": 0.35, "site.start_hour_local": 18.0}
 _CRUISE_M = 1500.0
-_CLEAR_LANE_X_M = -3000.0  # Inside a cloud rays end at once, which would flatter the time.
+_CLEAR_LANE_X_M = -3000.0  # Inside a cloud rays end at once, so frames would be too fast.
 _TURN_DEG = 90.0
 
 
@@ -25,6 +25,7 @@ def view_scenario(view: str, overrides: Mapping[str, object]) -> Scenario:
 
 
 def pose_along(view: str, world: World, progress: float) -> Pose:
+    """Return the camera's pose on a view's route, for `progress` from 0 to 1."""
     if view == "storm":
         return _through_the_storm(world, progress)
     deck, ground_m = world.snapshot.clouds.deck, world.terrain.site_elevation_m
@@ -33,11 +34,17 @@ def pose_along(view: str, world: World, progress: float) -> Pose:
         "among": (_CLEAR_LANE_X_M, deck.base_m + 0.3 * deck.depth_m, 0.0),
         "above": (0.0, ground_m + 3200.0, -14.0),
     }[view]
-    return Pose(x_m, _CRUISE_M * progress, z_m, _TURN_DEG * (progress - 0.5), pitch_deg)
+    return Pose(
+        x_m=x_m,
+        y_m=_CRUISE_M * progress,
+        z_m=z_m,
+        bearing_deg=_TURN_DEG * (progress - 0.5),
+        pitch_deg=pitch_deg,
+    )
 
 
 def _through_the_storm(world: World, progress: float) -> Pose:
-    """From the scenario's camera into the rain shaft, up the tower and out of its top."""
+    """Return a pose on the way from the ground, through the rain shaft and up out of the tower."""
     snapshot = world.snapshot
     if not snapshot.shafts:
         raise InputError("the storm view needs a raining cell, and these settings give none")
@@ -63,5 +70,9 @@ def _through_the_storm(world: World, progress: float) -> Pose:
     east_m, north_m = shaft_x_m - start_x_m, shaft_y_m - start_y_m
     bearing_deg = math.degrees(math.atan2(east_m, north_m)) + off_track_deg
     return Pose(
-        start_x_m + share * east_m, start_y_m + share * north_m, z_m, bearing_deg, pitch_deg
+        x_m=start_x_m + share * east_m,
+        y_m=start_y_m + share * north_m,
+        z_m=z_m,
+        bearing_deg=bearing_deg,
+        pitch_deg=pitch_deg,
     )

@@ -1,4 +1,4 @@
-"""Times whole frames as users get them: the camera moving, the weather running on its thread."""
+"""Frame timing as users get it: the camera moving, and the weather running on its thread."""
 
 import time
 from collections.abc import Iterable
@@ -26,6 +26,8 @@ _FRAMES_A_PASS = 10
 
 @dataclass(frozen=True)
 class Timing:
+    """One view's result, as `acron bench --json` prints it."""
+
     view: str
     quality: str
     size: str
@@ -43,7 +45,7 @@ class Timing:
 def time_view(
     base: ShowBase, view: str, scenario: Scenario, quality: str, frames: int, with_flip: bool
 ) -> Timing:
-    """Fly one of the routes in `frames` frames, between yardsticks. `with_flip` adds its error."""
+    """Time a route of `frames` frames, between two yardsticks. `with_flip` adds its error."""
     world = World(scenario)
     # Without it a frame would count as done when it is queued, not when it is drawn.
     with prc_settings("gl-finish true", "sync-video false"):

@@ -20,7 +20,7 @@ _TIMED_FRAMES = 25
 
 
 def yardstick_ms(base: ShowBase) -> float:
-    """The median time of the fixed frame. It needs `gl-finish`, and no stage on the ShowBase."""
+    """Return the fixed frame's median time. It needs `gl-finish`, and no open `DemoScene`."""
     engine = base.graphics_engine
     buffer = base.win.make_texture_buffer("yardstick", *YARDSTICK_SIZE)
     buffer.make_display_region().camera = _scene()
@@ -38,7 +38,7 @@ def yardstick_ms(base: ShowBase) -> float:
 
 
 def _scene() -> NodePath:
-    """A camera whose whole view is the workload."""
+    """Return a camera that sees only a full-screen quad with the workload's shader."""
     volume = Texture("yardstick")
     side = _SIDE_TEXELS
     volume.setup_3d_texture(side, side, side, Texture.T_unsigned_byte, Texture.F_rgba8)

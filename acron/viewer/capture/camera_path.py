@@ -1,4 +1,4 @@
-"""A camera's flight for a film: keys read from a TOML file, and a smooth curve through them."""
+"""A film's camera path: keyframes read from a TOML file, and a spline through them."""
 
 import itertools
 import os
@@ -23,7 +23,7 @@ KeyframeHeight = Annotated[Number, Field(ge=FLOOR_M, le=CEILING_M)]
 
 
 class Keyframe(SettingsModel):
-    """What is left out stays as it was at the key before."""
+    """One `[[keys]]` table of a path file. A value that is left out keeps the previous one."""
 
     at_s: Number = Field(ge=0, le=LONGEST_FILM_S)
     position_m: tuple[KeyframeCoordinate, KeyframeCoordinate, KeyframeHeight] | None = None
@@ -49,6 +49,7 @@ class _PathFile(SettingsModel):
 
 
 def read_keyframes(path: str | os.PathLike[str]) -> tuple[Keyframe, ...]:
+    """Read a camera path file. One `InputError` names every mistake."""
     table = read_table(Path(path), "camera path", _MOST_BYTES)
     try:
         return _PathFile(**table).keys
@@ -58,7 +59,7 @@ def read_keyframes(path: str | os.PathLike[str]) -> tuple[Keyframe, ...]:
 
 
 class CameraPath:
-    """Monotone cubics (Fritsch and Butland): the camera glides, and never overshoots a key."""
+    """A monotone cubic spline (Fritsch and Butland), so the camera never overshoots a keyframe."""
 
     def __init__(self, start: Pose, fov_deg: float, keys: Sequence[Keyframe] = ()) -> None:
         rows = [[*start, fov_deg]]
@@ -83,7 +84,7 @@ class CameraPath:
             self._slopes[[0, -1]] = chords[[0, -1]]
 
     def at(self, time_s: float) -> tuple[Pose, float]:
-        """The pose and the field of view. After the last key they hold still."""
+        """Return the pose and the field of view. After the last keyframe they are constant."""
         index = int(np.searchsorted(self._times_s, time_s, "right")) - 1
         row = self._values[index]
         if index + 1 < len(self._times_s):
@@ -92,5 +93,5 @@ class CameraPath:
             leaving, arriving = self._slopes[index : index + 2] * span_s
             row = row + (self._values[index + 1] - row) * done**2 * (3.0 - 2.0 * done)
             row += done * (1.0 - done) * (leaving * (1.0 - done) - arriving * done)
-        *pose, fov_deg = row.tolist()
-        return Pose(*pose), fov_deg
+        *position_m, bearing_deg, pitch_deg, fov_deg = row.tolist()
+        return Pose.at(position_m, bearing_deg, pitch_deg), fov_deg

@@ -1,7 +1,8 @@
-"""How two pictures differ to the eye, by NVIDIA's FLIP."""
+"""The perceptual difference between two pictures, by NVIDIA's FLIP."""
 
 from dataclasses import dataclass
-from typing import Any
+from types import ModuleType
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,26 +17,27 @@ TILE_PX = 20
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """FLIP runs from 0 to 1. The mean catches a change of the whole, the worst tile a local one."""
+    """FLIP errors, from 0 to 1. The mean catches a global change, the worst tile a local one."""
 
     errors: NDArray[np.float32]
-    """For each pixel, from the top."""
+    """The error of each pixel, top row first."""
     mean: float
     worst_tile: float
     worst_tile_px: tuple[int, int]
-    """Its left and top."""
+    """The worst tile's left and top."""
 
 
-def require_flip() -> Any:
+def require_flip() -> ModuleType:
+    """Return the optional `flip_evaluator` module, or raise an error that says how to get it."""
     try:
         import flip_evaluator
     except ImportError:
         raise InputError('comparing needs: pip install "panda3d-acron[screenshots]"') from None
-    return flip_evaluator
+    return cast(ModuleType, flip_evaluator)
 
 
 def compare(picture: Picture | Image.Image, reference: Picture | Image.Image) -> Difference:
-    """How two pictures of one size differ."""
+    """Return the FLIP difference between two pictures of one size."""
     new, old = as_pixels(picture), as_pixels(reference)
     if new.shape != old.shape:
         raise InputError(
@@ -52,7 +54,9 @@ def compare(picture: Picture | Image.Image, reference: Picture | Image.Image) ->
         for top in tops
         for left in lefts
     )
-    return Difference(errors, float(errors.mean()), worst, place_px)
+    return Difference(
+        errors=errors, mean=float(errors.mean()), worst_tile=worst, worst_tile_px=place_px
+    )
 
 
 def as_pixels(picture: Picture | Image.Image) -> Picture:

@@ -1,4 +1,4 @@
-"""The frames of a film. Each is settled from nothing, so any of them can be drawn alone."""
+"""Rendering a film's frames. Each converges from an empty history, so it can be drawn alone."""
 
 from collections.abc import Iterator
 
@@ -21,9 +21,9 @@ def film_frames(
     quality: str | None,
     flashes: bool = True,
 ) -> Iterator[NDArray[np.uint8]]:
-    """Frame 0 shows the world as it is now, and its clock runs at its `time_scale`."""
+    """Yield the frames' pictures. Frame 0 is the world now, and time runs at its `time_scale`."""
     step_s = world.time_scale / frames_per_s
-    # The very steps of the whole film, so that the clock is rounded alike.
+    # Take the same steps as the whole film, so that the clock is rounded the same way.
     for _ in range(frames.start):
         world.step(step_s)
     with DemoScene(base, world, quality) as scene:

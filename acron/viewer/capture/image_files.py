@@ -1,9 +1,8 @@
-"""Pictures and buffers as the bytes of their files. The same arrays give the same bytes."""
+"""Encoding pictures as PNG and buffers as NPZ. The same arrays give the same bytes."""
 
 import io
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +17,12 @@ def encode_png(picture: NDArray[np.uint8]) -> bytes:
     return file.getvalue()
 
 
-def encode_npz(buffers: Mapping[str, NDArray[Any]]) -> bytes:
+def encode_npz(buffers: Mapping[str, NDArray[np.generic]]) -> bytes:
     file = io.BytesIO()
     np.savez_compressed(file, allow_pickle=False, **buffers)
     return file.getvalue()
 
 
 def save_screenshot(picture: NDArray[np.uint8]) -> Path:
-    """Save in the current folder, under a name that no file has yet."""
+    """Save a picture in the current folder, under the next free numbered name."""
     return write_numbered(Path("acron.png"), encode_png(picture))

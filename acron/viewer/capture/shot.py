@@ -1,7 +1,6 @@
-"""One settled picture of a scenario, drawn with no window."""
+"""Rendering one converged picture of a scenario, with no window."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
@@ -16,24 +15,27 @@ from acron.world import Scenario, World
 
 @dataclass(frozen=True)
 class Shot:
+    """A picture, and the buffers behind it."""
+
     picture: NDArray[np.uint8]
-    buffers: dict[str, NDArray[Any]]
+    buffers: dict[str, NDArray[np.float32]]
     raised_to_m: float | None  # the camera's height, if the one asked for was under the ground
 
 
 def opening_pose(scenario: Scenario) -> Pose:
+    """Return the pose of the scenario's camera."""
     camera = scenario.camera
-    return Pose(*camera.position_m, camera.bearing_deg, camera.pitch_deg)
+    return Pose.at(camera.position_m, camera.bearing_deg, camera.pitch_deg)
 
 
 def at_least_eye_height(pose: Pose, terrain: Terrain) -> Pose:
-    """Raised, if need be, to the height of an eye."""
+    """Return the pose, raised to eye height above the ground if it is lower."""
     lowest_m = float(terrain.height_m(pose.x_m, pose.y_m)) + EYE_HEIGHT_M
     return pose._replace(z_m=max(pose.z_m, lowest_m))
 
 
 def raised_if_underground(pose: Pose, terrain: Terrain) -> Pose:
-    """As it is, however low, unless it is under the ground."""
+    """Return the pose, raised to eye height only if it is under the ground."""
     buried = pose.z_m <= terrain.height_m(pose.x_m, pose.y_m)
     return at_least_eye_height(pose, terrain) if buried else pose
 
@@ -46,7 +48,7 @@ def take_shot(
     pose: Pose | None = None,
     fov_deg: float | None = None,
 ) -> Shot:
-    """Draw the scenario. What is left out is taken from its opening."""
+    """Draw the scenario. The time, the pose and the field of view default to its own."""
     world = World(scenario)
     if local_hour is not None:
         world.step_to(local_hour)
@@ -58,4 +60,8 @@ def take_shot(
     with DemoScene(base, world, quality) as scene:
         scene.place_camera(pose[:3], pose.bearing_deg, pose.pitch_deg, fov_deg)
         scene.converge()
-        return Shot(scene.weather.picture(), scene.weather.buffers(), raised_to_m)
+        return Shot(
+            picture=scene.weather.picture(),
+            buffers=scene.weather.buffers(),
+            raised_to_m=raised_to_m,
+        )

@@ -1,4 +1,4 @@
-"""Writes a film's frames as a video, an animation or numbered pictures."""
+"""Writing a film's frames as a video, an animation or numbered pictures."""
 
 import io
 import re
@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +28,7 @@ _COLOUR = (
     "-vf scale=out_color_matrix=bt709 -pix_fmt yuv420p "
     "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1"
 )
-_ANIMATIONS: dict[str, dict[str, Any]] = {
+_ANIMATIONS: dict[str, dict[str, object]] = {
     # Every frame is a key frame: the others keep stale blocks of slowly changing cloud.
     ".webp": {"quality": 75, "method": 6, "kmin": 0, "kmax": 1},
     ".gif": {},
@@ -39,7 +38,7 @@ _NUMBER = re.compile(r"%(0[1-9])?d")
 
 
 class VideoWriter:
-    """A film's file. It refuses what cannot be written before any frame is drawn."""
+    """The writer of a film's file. It checks the format's limits before any frame is drawn."""
 
     def __init__(self, path: Path, size: Size, frames: range, frames_per_s: float) -> None:
         self._path, self._size, self._frames, self._per_s = path, size, frames, frames_per_s
@@ -106,7 +105,7 @@ class VideoWriter:
 
 
 def _pipe_frames(ffmpeg: subprocess.Popen[bytes], pictures: Frames) -> None:
-    """Until the pictures end or ffmpeg does."""
+    """Write pictures to ffmpeg's input until they end or ffmpeg does."""
     assert ffmpeg.stdin
     try:
         for picture in pictures:

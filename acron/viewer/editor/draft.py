@@ -1,4 +1,4 @@
-"""The scenario that the panel edits, and how each edit reaches the world on show."""
+"""The scenario that the editor is changing, and how each edit reaches the running world."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -15,12 +15,14 @@ _STORM_AHEAD_M, _CLOUDS_AHEAD_M = 14_000.0, 6000.0
 
 
 class _TimedScenario(NamedTuple):
+    """A scenario, and the time at which it starts."""
+
     scenario: Scenario
     opens_s: float  # in the world's `sim_s`
 
 
 class Draft:
-    """No edit waits for the weather's step, or depends on which step takes it up."""
+    """The edited scenario. An edit never waits for a step, nor depends on which step applies it."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
@@ -28,7 +30,7 @@ class Draft:
 
     @property
     def plan(self) -> Scenario:
-        """As it was last edited. Its clock may be long out of date."""
+        """The scenario as it was last edited. Its clock may be long out of date."""
         return self._last_edit.scenario
 
     def change(self, changes: Mapping[str, object]) -> None:
@@ -36,18 +38,21 @@ class Draft:
         self._carry_on(lambda now: revised(now, changes))
 
     def rebuild(self, edit: Callable[[Scenario], Scenario], message: str) -> None:
-        """For what a running world keeps for good. `edit` runs on a thread, so it may fetch."""
+        """Replace the world, for settings that a running one cannot change.
+
+        `edit` runs on a thread, so it may fetch reports.
+        """
         scenario, paused = self._now().scenario, self._session.weather_controls.paused
         self._session.replace_world(lambda: _world_of(edit(scenario), paused), message)
 
     def put_storm(self) -> None:
-        """A mature cell ahead, which comes toward the camera."""
+        """Add a mature storm cell ahead of the camera, moving toward it."""
         bearing_deg = round(self._session.pilot.camera.bearing_deg)
         cell = {"position_m": self._ahead_m(_STORM_AHEAD_M), "from_deg": bearing_deg}
         self._carry_on(lambda now: revised(now, {"cells": (*now.cells, cell)}))
 
     def put_clouds(self) -> None:
-        """A line of towering cumulus across the view, which stays there."""
+        """Add a stationary line of towering cumulus across the view."""
         line = {
             "kind": "streak",
             "genus": "congestus",
@@ -59,12 +64,12 @@ class Draft:
         self.rebuild(lambda now: revised(now, {"clouds": (*now.clouds, line)}), "Clouds ahead")
 
     def clear(self) -> None:
-        """Take away all storms, planned rain and placed clouds."""
+        """Remove all storms, planned rain and placed clouds."""
         nothing = {"cells": (), "clouds": (), "site.rain": False}
         self.rebuild(lambda now: revised(now, nothing), "Storms and placed clouds are gone")
 
     def save(self, path: Path) -> None:
-        """Write the file, and go on in the world that it opens: what is seen is what was saved."""
+        """Write the scenario, and switch to its world so that the view matches the file."""
         paused = self._session.weather_controls.paused
         save_scenario(revised(self._now().scenario, {"name": path.stem}), path)
         self._session.replace_world(lambda: _world_of(load_scenario(path), paused), f"Saved {path}")
@@ -72,10 +77,12 @@ class Draft:
     @property
     def _last_edit(self) -> _TimedScenario:
         world = self._session.world
-        return self._edits.get(world) or _TimedScenario(world.target, world.target_opens_s)
+        return self._edits.get(world) or _TimedScenario(
+            scenario=world.target, opens_s=world.target_opens_s
+        )
 
     def _now(self) -> _TimedScenario:
-        """The scenario that opens on this moment, from this camera."""
+        """Return the scenario that starts at this moment, from this camera."""
         session = self._session
         if session.loading:  # the edit would be lost, or undo the one that is being made
             raise InputError("Wait until the weather has been made")
@@ -96,13 +103,13 @@ class Draft:
                 "camera.pitch_deg": round(camera.pitch_deg, 1),
             },
         )
-        return _TimedScenario(scenario, now_s)
+        return _TimedScenario(scenario=scenario, opens_s=now_s)
 
     def _carry_on(self, edit: Callable[[Scenario], Scenario]) -> None:
         world, (scenario, now_s) = self._session.world, self._now()
-        plan = _TimedScenario(edit(scenario), now_s)
-        world.carry_on(*plan)
-        self._edits[world] = plan
+        edited = edit(scenario)
+        world.carry_on(edited, now_s)
+        self._edits[world] = _TimedScenario(scenario=edited, opens_s=now_s)
 
     def _ahead_m(self, distance_m: float) -> tuple[int, int]:
         camera = self._session.pilot.camera

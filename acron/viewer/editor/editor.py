@@ -1,4 +1,4 @@
-"""The panel itself: its tabs, the page that is open, and the row that saves."""
+"""The scenario editor's frame: its tabs, the open page, and the row that saves."""
 
 import os
 from pathlib import Path
@@ -17,15 +17,15 @@ from acron.viewer.ui.widgets import Button, Label, TextField
 
 
 class ScenarioEditor:
-    """It has no nodes while it is hidden."""
+    """The form that edits and saves the scenario. It has no nodes while it is hidden."""
 
     def __init__(self, base: ShowBase, session: Session) -> None:
         self._base, self._session = base, session
         self._draft = Draft(session)
         self._pages = Pages(session, self._draft)
         self._page = next(iter(self._pages.by_name))
-        self._name = TextField("my-weather", self._save, share=0.74)
-        self._existing: Path | None = None  # the file that the user has been asked about
+        self._name = TextField("my-weather", accept=self._save, share=0.74)
+        self._existing: Path | None = None  # the file that the Replace button would overwrite
         self._layout: object = None
         self.form: Form | None = None
 
@@ -38,7 +38,10 @@ class ScenarioEditor:
         self._pages.metar.leave()
 
     def show(self) -> None:
-        """Call it in each frame."""
+        """Handle input and draw, rebuilding the form if its layout has changed.
+
+        Call it each frame.
+        """
         if self._existing != self._path and not self.typing:  # a new layout would end the typing
             self._existing = None
         em = em_px(self._base.win.get_y_size())
@@ -62,13 +65,13 @@ class ScenarioEditor:
             (),
             *self._pages.by_name[self._page](),
             (),
-            (label("Save as"), self._name, Button("Save", self._save, share=0.26)),
+            (label("Save as"), self._name, Button("Save", press=self._save, share=0.26)),
         ]
         if self._existing:  # a button of its own, out of the way of a double click
             warning = Label(
-                lambda: "That file is there already." * (self._existing == self._path), 0.74
+                lambda: "That file is there already." * (self._existing == self._path), share=0.74
             )
-            rows.append((label(""), warning, Button("Replace", self._replace, share=0.26)))
+            rows.append((label(""), warning, Button("Replace", press=self._replace, share=0.26)))
         return rows
 
     def _open_page(self, page: str) -> None:

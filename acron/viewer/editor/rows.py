@@ -1,4 +1,4 @@
-"""The kinds of row that the panel's pages are made of."""
+"""The kinds of row on the editor's pages: sliders, buttons and steppers."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
@@ -12,7 +12,7 @@ _LABEL_SHARE = 0.33  # against 1 for the rest of the row
 
 
 def label(text: str) -> Label:
-    return Label(lambda: text, _LABEL_SHARE)
+    return Label(lambda: text, share=_LABEL_SHARE)
 
 
 def slider(
@@ -23,7 +23,7 @@ def slider(
     choose: Callable[[float], object],
     preview: Callable[[float], object] | None = None,
 ) -> FormRow:
-    """Its knob rests at the stop that is nearest to the value."""
+    """Return a row with a slider over `stops`, whose knob is at the stop nearest to `value()`."""
 
     def step() -> int:
         now = value()
@@ -33,7 +33,13 @@ def slider(
         return lambda at: take(stops[at])
 
     shown = at_stop(preview) if preview else None
-    return label(name), Slider(len(stops), step, at_stop(format_value), at_stop(choose), shown)
+    return label(name), Slider(
+        steps=len(stops),
+        step=step,
+        format_value=at_stop(format_value),
+        choose=at_stop(choose),
+        preview=shown,
+    )
 
 
 def buttons(
@@ -42,8 +48,15 @@ def buttons(
     choose: Callable[[Choice], object],
     chosen: Callable[[], object] = object,
 ) -> FormRow:
+    """Return a row with a button for each choice. The one equal to `chosen()` is highlighted."""
+
     def button(text: str, choice: Choice) -> Button:
-        return Button(text, lambda: choose(choice), lambda: chosen() == choice, 1 / len(choices))
+        return Button(
+            text,
+            press=lambda: choose(choice),
+            is_chosen=lambda: chosen() == choice,
+            share=1 / len(choices),
+        )
 
     return *([label(name)] if name else []), *(button(*item) for item in choices.items())
 
@@ -51,13 +64,15 @@ def buttons(
 def stepper(
     name: str, choices: Sequence[str], chosen: Callable[[], str], choose: Callable[[str], object]
 ) -> FormRow:
+    """Return a row that steps through `choices` with two arrow buttons."""
+
     def turn(steps: int) -> None:
         at = choices.index(chosen()) + steps if chosen() in choices else 0
         choose(choices[at % len(choices)])
 
     return (
         label(name),
-        Button("<", lambda: turn(-1), share=0.15),
-        Label(lambda: chosen().replace("_", " ")[:24], 0.7, align=0.5),
-        Button(">", lambda: turn(1), share=0.15),
+        Button("<", press=lambda: turn(-1), share=0.15),
+        Label(lambda: chosen().replace("_", " ")[:24], share=0.7, align=0.5),
+        Button(">", press=lambda: turn(1), share=0.15),
     )

@@ -1,4 +1,4 @@
-"""Reading a user's glTF model, at rest.
+"""Reading a user's glTF model, in its rest pose.
 
 panda3d-gltf is not used for this: it crashes on strips and fans, misreads quantized and sparse
 data, and checks nothing.

@@ -34,11 +34,14 @@ _COMPONENT_COUNTS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 def extension(table: JsonObject, name: str) -> JsonObject:
+    """Return an object's data for the named extension, which is empty if it has none."""
     found: JsonObject = table.get("extensions", {}).get(name, {})
     return found
 
 
 class GltfDocument:
+    """A parsed `.gltf` or `.glb` file, with checked access to its buffers and accessors."""
+
     def __init__(self, content: bytes, folder: Path) -> None:
         self._folder = folder
         self._buffers: dict[int, memoryview] = {}
@@ -55,6 +58,7 @@ class GltfDocument:
         return listed[number]
 
     def linked(self, uri: str, kind: str) -> bytes:
+        """Return the bytes of a data URI, or of a file beside the model."""
         if uri.startswith("data:"):
             return base64.b64decode(uri.partition(",")[2])
         return read_limited(self._folder / unquote(uri), kind, MAX_FILE_BYTES)
@@ -64,7 +68,7 @@ class GltfDocument:
         return self._buffer(view["buffer"])[view.get("byteOffset", 0) :][: view["byteLength"]]
 
     def stored(self, number: int) -> NDArray[Any]:
-        """An accessor's elements as rows, in the file's own type."""
+        """Return an accessor's elements as rows, in the file's own type."""
         accessor = self.item("accessors", number)
         component_type = accessor["componentType"]
         shape = accessor["count"], _COMPONENT_COUNTS[accessor["type"]]
@@ -78,8 +82,8 @@ class GltfDocument:
             rows[at] = self._rows(sparse["values"], component_type, (count, shape[1]))
         return rows
 
-    def values(self, number: int, chosen: NDArray[Any] | slice = slice(None)) -> Floats:
-        """The `chosen` rows of an accessor, as the numbers that they stand for."""
+    def values(self, number: int, chosen: NDArray[np.integer] | slice = slice(None)) -> Floats:
+        """Return the `chosen` rows of an accessor as floats, scaled if it is normalized."""
         rows = self.stored(number)[chosen]
         if self.item("accessors", number).get("normalized") and rows.dtype.kind != "f":
             rows = np.maximum(rows / float(np.iinfo(rows.dtype).max), -1.0)
@@ -131,6 +135,6 @@ def _check_version(version: object) -> None:
 
 
 def _number(text: str) -> float:
-    """glTF lets an index or a count be written as 3.0."""
+    """Parse a JSON float, as an integer if it is whole: glTF lets an index be written as 3.0."""
     value = float(text)
     return int(value) if value.is_integer() and abs(value) < 2**53 else value

@@ -42,6 +42,8 @@ _FILTERS: dict[int, Any] = {
 
 
 class TextureMapping(NamedTuple):
+    """A texture's UV attribute, and the transform that is baked into it."""
+
     uv_name: str  # of the vertices' column
     attribute: str  # that fills it
     matrix: Floats
@@ -49,12 +51,14 @@ class TextureMapping(NamedTuple):
 
 
 class Material(NamedTuple):
+    """A glTF material's render state, and the UV columns that its textures need."""
+
     state: RenderState
     mappings: list[TextureMapping]
 
 
 class MaterialCache:
-    """Each material and picture is read once, and only if the scene uses it."""
+    """A cache of materials and images, each read once and only if the scene uses it."""
 
     def __init__(self, document: GltfDocument) -> None:
         self._document, self._texels = document, 0
@@ -82,7 +86,7 @@ class MaterialCache:
             specular_texture = pbr.get("specularGlossinessTexture")
         strength = extension(table, "KHR_materials_emissive_strength").get("emissiveStrength", 1)
         emission = np.multiply(table.get("emissiveFactor", (0, 0, 0)), strength)
-        # Where the file allows it, a scan that is marked unlit still takes the weather.
+        # Scans are often marked unlit. They are still lit, unless the file requires the extension.
         is_unlit = _UNLIT in extensions and _UNLIT in self._document.required
         alpha_mode = table.get("alphaMode", "OPAQUE")
         glass = extension(table, "KHR_materials_transmission")
@@ -119,7 +123,7 @@ class MaterialCache:
             holder.set_transparency(TransparencyAttrib.M_alpha)
         if table.get("doubleSided"):
             holder.set_attrib(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
-        return Material(holder.get_state(), mappings)
+        return Material(state=holder.get_state(), mappings=mappings)
 
     def _sampler_input(self, name: str, use: JsonObject | None) -> ShaderInput:
         texture = self._document.item("textures", use["index"]) if use else {}
@@ -155,7 +159,7 @@ class MaterialCache:
 
 
 def _as_texture(picture: Image.Image) -> Texture:
-    """Its top row is at v = 0, as glTF has it."""
+    """Return an sRGB texture whose top row is at v = 0, as in glTF."""
     texture = Texture("picture")
     texture.setup_2d_texture(*picture.size, Texture.T_unsigned_byte, Texture.F_srgb_alpha)
     texture.set_ram_image(picture.convert("RGBA").tobytes("raw", "BGRA"))
@@ -168,4 +172,9 @@ def _mapping(uv_name: str, use: JsonObject) -> TextureMapping:
     cos, sin = math.cos(transform.get("rotation", 0)), math.sin(transform.get("rotation", 0))
     matrix = np.array([[cos, sin], [-sin, cos]]) * transform.get("scale", (1, 1))
     attribute = f"TEXCOORD_{transform.get('texCoord', use.get('texCoord', 0))}"
-    return TextureMapping(uv_name, attribute, matrix, np.array(transform.get("offset", (0, 0))))
+    return TextureMapping(
+        uv_name=uv_name,
+        attribute=attribute,
+        matrix=matrix,
+        offset=np.array(transform.get("offset", (0, 0))),
+    )

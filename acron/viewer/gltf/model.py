@@ -1,4 +1,4 @@
-"""A user's glTF model, standing in the weather."""
+"""Placing a user's glTF model (`--scenery`) on the terrain."""
 
 import math
 from pathlib import Path
@@ -17,7 +17,7 @@ _NEAREST_M = 4.5  # to the camera
 
 
 class UserModel:
-    """It stands where a scenario's camera would, and the camera steps back to see it."""
+    """A model placed at the scenario's camera position, with the camera moved back to see it."""
 
     def __init__(self, path: Path) -> None:
         model = read_gltf(path)
@@ -35,7 +35,7 @@ class UserModel:
         self._root.set_shader(load_shader("viewer", "model", "model"))
 
     def place(self, scene: NodePath, scenario: Scenario) -> Pose:
-        """Put it on the ground, and return a view of it along the scenario's bearing."""
+        """Put the model on the ground, and return a view of it along the scenario's bearing."""
         camera, terrain = scenario.camera, scenario.terrain.land
         x_m, y_m, _ = camera.position_m
         self._root.reparent_to(scene)
@@ -50,10 +50,10 @@ class UserModel:
         z_m = max(middle_m + 0.15 * back_m, float(terrain.height_m(x_m, y_m)) + EYE_HEIGHT_M)
         # The model goes low in the picture, and leaves the rest to the sky.
         pitch = math.atan2(middle_m - z_m, back_m) + 0.4 * half_fov
-        return Pose(x_m, y_m, z_m, camera.bearing_deg, math.degrees(pitch))
+        return Pose.at((x_m, y_m, z_m), camera.bearing_deg, math.degrees(pitch))
 
     def snap_to_ground(self, scenario: Scenario) -> None:
-        """Follow the ground up or down."""
+        """Move the model up or down to the scenario's terrain."""
         self._root.set_z(float(scenario.terrain.land.height_m(*self._root.get_pos().xy)))
 
 

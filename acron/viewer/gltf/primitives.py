@@ -1,4 +1,4 @@
-"""One primitive of a mesh, with its morphs, skin and copies baked into the vertices.
+"""Baking a mesh primitive's morph targets, skin and instances into its vertices.
 
 Panda3D's own transforms will not do: it takes a quantized mesh's tiny scale for a singular one.
 """
@@ -31,7 +31,7 @@ _CONTENTS: dict[str, Any] = {"vertex": Geom.C_point, "normal": Geom.C_normal}
 
 
 class MeshTransform(NamedTuple):
-    """Where a node puts its mesh. The matrices lead to the scene's space."""
+    """A node's instances, skin and morph weights. The matrices map to the scene's space."""
 
     copies: Floats  # a matrix for each instance
     joints: Floats | None  # of a skin, which takes the place of `copies`
@@ -39,6 +39,8 @@ class MeshTransform(NamedTuple):
 
 
 class BakedPrimitive(NamedTuple):
+    """A primitive's vertex columns and indices, in the scene's space."""
+
     columns: dict[str, Floats]  # by the shader's names, each indexed [copy, vertex, component]
     corners: NDArray[np.uint32]  # a row for each point, line or triangle
 
@@ -89,13 +91,16 @@ def bake_primitive(
 
     firsts = len(positions) * np.arange(len(matrices), dtype=np.uint32)[:, None, None]
     copied = firsts + np.where(is_mirrored[:, None, None], corners[:, ::-1], corners)
-    return BakedPrimitive(columns, copied.reshape(-1, corners.shape[1]))
+    return BakedPrimitive(columns=columns, corners=copied.reshape(-1, corners.shape[1]))
 
 
 def _used_vertices(
     document: GltfDocument, primitive: JsonObject
-) -> tuple[NDArray[Any] | slice, NDArray[np.uint32]]:
-    """Which vertices it draws, and its indices among those. Many may share one long accessor."""
+) -> tuple[NDArray[np.integer] | slice, NDArray[np.uint32]]:
+    """Return the vertices that a primitive uses, and its indices among those.
+
+    Many primitives may share one long accessor.
+    """
     vertices = document.item("accessors", primitive["attributes"]["POSITION"])["count"]
     if "indices" not in primitive:
         return slice(vertices), np.arange(vertices, dtype=np.uint32)
@@ -126,10 +131,13 @@ def _corners(indices: NDArray[np.uint32], mode: int) -> NDArray[np.uint32]:
 
 
 def _skin_matrices(
-    document: GltfDocument, attributes: JsonObject, used: NDArray[Any] | slice, joints: Floats
+    document: GltfDocument,
+    attributes: JsonObject,
+    used: NDArray[np.integer] | slice,
+    joints: Floats,
 ) -> Floats:
-    """A matrix for each vertex."""
-    blended: Any = 0.0
+    """Return each vertex's weighted blend of joint matrices."""
+    blended: Floats = np.zeros((1, 4, 4))
     for number in takewhile(lambda number: f"JOINTS_{number}" in attributes, count()):
         chosen = document.stored(attributes[f"JOINTS_{number}"])[used]
         weights = document.values(attributes[f"WEIGHTS_{number}"], used)

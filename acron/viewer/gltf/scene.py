@@ -27,7 +27,7 @@ _INDICES_PER_VERTEX = 6  # in a closed mesh
 
 
 def read_gltf(path: Path) -> NodePath:
-    """The default scene of a `.glb` or a `.gltf`, with z up and one of its vertices at 0."""
+    """Read the default scene of a `.glb` or a `.gltf`, with z up and one of its vertices at 0."""
     content = read_limited(path, "model", MAX_FILE_BYTES)
     try:
         with np.errstate(all="ignore"):  # what overflows is refused as not finite
@@ -56,7 +56,9 @@ def _scene(document: GltfDocument) -> NodePath:
     for number, node in nodes.items():
         weights = (document.item("meshes", node["mesh"]) | node).get("weights", ())
         copies = matrices[number] @ _instances(document, node)
-        transform = MeshTransform(copies, _joints(document, node, matrices), weights)
+        transform = MeshTransform(
+            copies=copies, joints=_joints(document, node, matrices), morph_weights=weights
+        )
         for primitive in _primitives(document, node):
             material = materials.get(primitive.get("material"))
             baked = bake_primitive(document, primitive, transform, material.mappings)
@@ -71,7 +73,7 @@ def _scene(document: GltfDocument) -> NodePath:
 
 
 def _node_matrices(document: GltfDocument, roots: list[int]) -> tuple[dict[int, Floats], list[int]]:
-    """The matrix of every node, since a joint may be outside the scene, and those that show."""
+    """Return every node's matrix (a joint may be outside the scene), and the visible nodes."""
     nodes = document.root.get("nodes", ())
     children = [child for node in nodes for child in node.get("children", ())]
     if len(set(children)) < len(children):
@@ -102,7 +104,7 @@ def _matrix(node: JsonObject) -> Floats:
 
 
 def _compose_trs(translations: Floats, rotations: Floats, scales: Floats) -> Floats:
-    """A matrix for each row. One row stands for all."""
+    """Return a matrix for each row of translation, rotation and scale. A single row broadcasts."""
     x, y, z, w = (rotations / np.linalg.norm(rotations, axis=1, keepdims=True).clip(1e-30)).T
     skew = np.array([[0 * x, -z, y], [z, 0 * x, -x], [-y, x, 0 * x]]).transpose(2, 0, 1)
     turned = np.eye(3) + 2.0 * (w[:, None, None] * skew + skew @ skew)
@@ -144,7 +146,7 @@ def _primitives(document: GltfDocument, node: JsonObject) -> list[JsonObject]:
 
 
 def _vertex_count(document: GltfDocument, node: JsonObject) -> int:
-    """What its mesh will cost, from the JSON alone."""
+    """Return how many vertices a node's mesh counts toward the limit, from the JSON alone."""
 
     def length(accessor: int) -> int:
         return int(document.item("accessors", accessor)["count"])

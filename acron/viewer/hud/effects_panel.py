@@ -1,4 +1,4 @@
-"""The card that the I key shows: the effects at the camera, a page at a time."""
+"""The panel that the I key shows: the weather's effects at the camera, a page at a time."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ class EffectsPanel:
         self.units: UnitSystem | None = None  # None while hidden
 
     def cycle(self) -> None:
-        """From hidden to metric, to aviation units, and back to hidden."""
+        """Step from hidden to metric units, to aviation units, and back to hidden."""
         self.units = _NEXT_UNITS[self.units]
 
     def turn_page(self) -> None:
@@ -52,7 +52,7 @@ class EffectsPanel:
 
 
 def _paginate(blocks: list[Rows], most_rows: int) -> list[Rows]:
-    """Each block goes whole onto the first page that has room for it."""
+    """Split blocks of rows into pages. Each goes whole onto the first page that has room."""
     pages: list[Rows] = []
     for block in blocks:
         if page := next((page for page in pages if len(page) + len(block) <= most_rows), None):

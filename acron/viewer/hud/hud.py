@@ -1,4 +1,4 @@
-"""Everything over the picture, and which of it is shown."""
+"""The HUD's layout: which of its panels are shown, and when they are refreshed."""
 
 import time
 from typing import TYPE_CHECKING, Literal
@@ -17,11 +17,11 @@ from acron.world import bundled_scenarios
 if TYPE_CHECKING:
     from acron.viewer.editor.editor import ScenarioEditor
 
-_INTERVAL_S = 0.25  # between renewals of text
+_INTERVAL_S = 0.25  # between refreshes of the text
 
 
 class Hud:
-    """The keys, the designer, the effects and the readout share a corner, in that precedence."""
+    """The HUD. The key help, editor, effects and readout share a corner, in that precedence."""
 
     def __init__(self, base: ShowBase, session: Session, key_help: KeyHelp) -> None:
         self._base, self._session, self.key_help = base, session, key_help
@@ -60,7 +60,7 @@ class Hud:
         self._due_s = 0.0
 
     def hide(self) -> None:
-        """Clear the picture until the next `show`."""
+        """Hide the whole HUD until the next `show`."""
         for part in (*self._texts(), self.map, self._variometer, self._toast):
             part.hide()
         if self.editor:
@@ -68,7 +68,7 @@ class Hud:
         self.invalidate()
 
     def show(self, frames_per_s: float) -> None:
-        """Call it in each frame."""
+        """Update the parts that are shown. Call it each frame."""
         world, pilot = self._session.world, self._session.pilot
         if self.map.half_width_m and self.on_top != "keys":
             self.map.show(world, pilot.camera)

@@ -1,4 +1,4 @@
-"""Conditions and effects as labelled readings, in metric or aviation units. It opens no window."""
+"""Conditions and effects as labelled readings in metric or aviation units, for HUD and CLI."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -19,6 +19,8 @@ Readings = dict[str, Any]
 
 @dataclass(frozen=True)
 class _Unit:
+    """A formatter of SI values in one unit."""
+
     symbol: str
     digits: int
     per_si: float = 1.0
@@ -28,41 +30,57 @@ class _Unit:
 
 
 class _Formats(NamedTuple):
-    """How a kind of quantity is written in each system."""
+    """The formatters of a kind of quantity, in each system of units."""
 
     metric: Callable[[Any], str]
     aviation: Callable[[Any], str]
 
 
 def _in_both(write: Callable[[Any], str]) -> _Formats:
-    return _Formats(write, write)
+    return _Formats(metric=write, aviation=write)
 
 
 def _range(small: _Unit, large: _Unit) -> Callable[[float], str]:
     return lambda metres: small(metres) if metres * large.per_si < 1.0 else large(metres)
 
 
-_FEET = _Unit(" ft", 0, 1 / FOOT_M)
+_FEET = _Unit(" ft", digits=0, per_si=1 / FOOT_M)
 _WORD = _in_both(str)
-_INDEX = _in_both(_Unit("", 2))
-_PERCENT = _in_both(_Unit("%", 0, 100))
-_CELSIUS = _in_both(_Unit(" °C", 1))
-_DECIBELS = _in_both(_Unit(" dB", 1))
+_INDEX = _in_both(_Unit("", digits=2))
+_PERCENT = _in_both(_Unit("%", digits=0, per_si=100))
+_CELSIUS = _in_both(_Unit(" °C", digits=1))
+_DECIBELS = _in_both(_Unit(" dB", digits=1))
 _BEARING = _in_both(lambda degrees: f"{round(degrees) % 360 or 360:03}°")
-_ALTITUDE = _Formats(_Unit(" m", 0), _FEET)
-_LEVEL = _Formats(_Unit(" m", 2), replace(_FEET, digits=1))
-_DEPTH = _Formats(_Unit(" cm", 0, 100), _Unit(" in", 1, 1 / 0.0254))
-_SPEED = _Formats(_Unit(" m/s", 1), _Unit(" kt", 0, 3600 / 1852))
-_CLIMB = _Formats(_Unit(" m/s", 1), _Unit(" ft/min", 0, 60 / FOOT_M))
-_SPREAD_RATE = _Formats(_Unit(" m/min", 1, 60), _Unit(" ft/min", 1, 60 / FOOT_M))
-_PRESSURE = _Formats(_Unit(" hPa", 1), _Unit(" inHg", 2, 1 / 33.8639))
-_RATE = _Formats(_Unit(" mm/h", 2), _Unit(" in/h", 3, 1 / 25.4))
-_FLOW = _Formats(_Unit(" m3/s", 1), _Unit(" ft3/s", 0, FOOT_M**-3))
+_ALTITUDE = _Formats(metric=_Unit(" m", digits=0), aviation=_FEET)
+_LEVEL = _Formats(metric=_Unit(" m", digits=2), aviation=replace(_FEET, digits=1))
+_DEPTH = _Formats(
+    metric=_Unit(" cm", digits=0, per_si=100), aviation=_Unit(" in", digits=1, per_si=1 / 0.0254)
+)
+_SPEED = _Formats(
+    metric=_Unit(" m/s", digits=1), aviation=_Unit(" kt", digits=0, per_si=3600 / 1852)
+)
+_CLIMB = _Formats(
+    metric=_Unit(" m/s", digits=1), aviation=_Unit(" ft/min", digits=0, per_si=60 / FOOT_M)
+)
+_SPREAD_RATE = _Formats(
+    metric=_Unit(" m/min", digits=1, per_si=60),
+    aviation=_Unit(" ft/min", digits=1, per_si=60 / FOOT_M),
+)
+_PRESSURE = _Formats(
+    metric=_Unit(" hPa", digits=1), aviation=_Unit(" inHg", digits=2, per_si=1 / 33.8639)
+)
+_RATE = _Formats(
+    metric=_Unit(" mm/h", digits=2), aviation=_Unit(" in/h", digits=3, per_si=1 / 25.4)
+)
+_FLOW = _Formats(
+    metric=_Unit(" m3/s", digits=1), aviation=_Unit(" ft3/s", digits=0, per_si=FOOT_M**-3)
+)
 _DISTANCE = _Formats(
-    _range(_Unit(" m", 0), _Unit(" km", 1, 1e-3)), _range(_FEET, _Unit(" SM", 1, 1 / 1609.344))
+    metric=_range(_Unit(" m", digits=0), _Unit(" km", digits=1, per_si=1e-3)),
+    aviation=_range(_FEET, _Unit(" SM", digits=1, per_si=1 / 1609.344)),
 )
 
-# The sections, and in each the name, label and scale of its readings.
+# The sections, and in each the name, label and formats of its readings.
 SECTIONS: dict[str, dict[str, tuple[str, _Formats]]] = {
     "Weather": {
         "altitude_m": ("Altitude", _ALTITUDE),
@@ -85,13 +103,16 @@ SECTIONS: dict[str, dict[str, tuple[str, _Formats]]] = {
     "Air": {
         "wet_bulb_c": ("Wet bulb", _CELSIUS),
         "vapour_pressure_hpa": ("Vapour pressure", _PRESSURE),
-        "virtual_temperature_k": ("Virtual temperature", _in_both(_Unit(" K", 1))),
-        "air_density_kg_m3": ("Density", _in_both(_Unit(" kg/m3", 3))),
+        "virtual_temperature_k": ("Virtual temperature", _in_both(_Unit(" K", digits=1))),
+        "air_density_kg_m3": ("Density", _in_both(_Unit(" kg/m3", digits=3))),
         "pressure_altitude_m": ("Pressure altitude", _ALTITUDE),
         "density_altitude_m": ("Density altitude", _ALTITUDE),
         "turbulence_class": ("Turbulence*", _WORD),
         "edr_index": ("Eddy dissipation*", _INDEX),
-        "rain_extinction_per_m": ("Rain extinction", _in_both(_Unit(" /km", 2, 1000))),
+        "rain_extinction_per_m": (
+            "Rain extinction",
+            _in_both(_Unit(" /km", digits=2, per_si=1000)),
+        ),
         "visibility_index": ("Clarity*", _INDEX),
         "seeing_index": ("Shimmer*", _INDEX),
         "smoke_dispersal_index": ("Smoke lingers*", _INDEX),
@@ -100,8 +121,8 @@ SECTIONS: dict[str, dict[str, tuple[str, _Formats]]] = {
     "People": {
         "wbgt_c": ("Heat stress, WBGT", _CELSIUS),
         "wind_chill_c": ("Wind chill", _CELSIUS),
-        "uv_index": ("UV index", _in_both(_Unit("", 1))),
-        "useful_consciousness_s": ("Without oxygen", _in_both(_Unit(" s", 0))),
+        "uv_index": ("UV index", _in_both(_Unit("", digits=1))),
+        "useful_consciousness_s": ("Without oxygen", _in_both(_Unit(" s", digits=0))),
     },
     "Machines": {
         "engine_power_index": ("Engine power*", _PERCENT),
@@ -116,7 +137,7 @@ SECTIONS: dict[str, dict[str, tuple[str, _Formats]]] = {
         "land_cover": ("Cover", _WORD),
         "surface_state": ("Surface", _WORD),
         "traction_index": ("Traction*", _INDEX),
-        "cone_index_kpa": ("Cone index*", _in_both(_Unit(" kPa", 0))),
+        "cone_index_kpa": ("Cone index*", _in_both(_Unit(" kPa", digits=0))),
         "passability_index": ("Passability*", _PERCENT),
         "frost_depth_m": ("Frost", _DEPTH),
         "thaw_depth_m": ("Thaw", _DEPTH),
@@ -140,7 +161,7 @@ _SOUNDING_COLUMNS = (
 
 
 def plain_conditions(here: Conditions) -> Readings:
-    """One point's conditions as Python's own values, with all that falls, and the wind's parts."""
+    """Return one point's conditions as plain values, with total precipitation and wind parts."""
     east_mps, north_mps, up_mps = wind_mps = here.wind_mps.tolist()
     values = _plain_fields(here) | {
         "precipitation_mm_h": float(here.precipitation_mm_h),
@@ -156,7 +177,7 @@ def plain_conditions(here: Conditions) -> Readings:
 
 
 def sections(here: Conditions, effects: Report, units: UnitSystem) -> dict[str, Rows]:
-    """Rows of label and value under each heading, for what applies at one point."""
+    """Return rows of label and value under each heading, for the readings that apply at a point."""
     values = _readings(here, effects)
     return {
         heading: [
@@ -171,7 +192,7 @@ def sections(here: Conditions, effects: Report, units: UnitSystem) -> dict[str, 
 def sounding_table(
     levels: Iterable[tuple[Conditions, Report]], units: UnitSystem
 ) -> list[list[str]]:
-    """A row of labels, and a row of readings for each level."""
+    """Return a row of labels, and a row of readings for each level."""
     known = SECTIONS["Weather"] | SECTIONS["Air"]
     columns = {name: known[name] for name in _SOUNDING_COLUMNS.split()}
     table = [[label for label, _ in columns.values()]]

@@ -1,4 +1,4 @@
-"""The bindings in words."""
+"""The text of the key help that F1 shows."""
 
 from collections.abc import Callable, Sequence
 
@@ -47,13 +47,13 @@ _WINDOW = {
 
 
 class KeyHelp:
-    """`key_label` tells what this keyboard has at a position on a US one."""
+    """The bindings in words. `key_label` gives this keyboard's label for a US key's position."""
 
     def __init__(self, keys: KeyBindings, key_label: Callable[[str], str] = str) -> None:
         self._keys, self._key_label = keys, key_label
 
     def name(self, actions: str) -> str:
-        """The keys of one action, or of several with spaces between. Empty if they have none."""
+        """Return the keys of one action, or of several with spaces between; "" if unbound."""
         bound = (key for action in actions.split() for key in self._keys[action])
         names = "  ".join(dict.fromkeys(map(self._display_name, bound)))
         return _GROUP_NAMES.get(names, names)

@@ -1,4 +1,4 @@
-"""A line or two at the foot of the window, for a while."""
+"""The toast: a short, timed message at the bottom of the window."""
 
 import textwrap
 import time
@@ -21,7 +21,7 @@ class Toast:
         self.text, self._until_s = "", 0.0
 
     def say(self, text: str, seconds: float | None = None) -> None:
-        """In place of the last notice. By default it stays for long enough to be read."""
+        """Replace the message. By default it stays for long enough to be read."""
         self.text = text
         self._until_s = time.monotonic() + (seconds or max(_LEAST_S, _S_PER_LETTER * len(text)))
 

@@ -1,4 +1,4 @@
-"""The glider's instrument: a needle for the climb, a dot for its average, and the airspeed."""
+"""The glider's variometer dial: a needle for the climb, a dot for its average, and airspeed."""
 
 import math
 

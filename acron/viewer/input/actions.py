@@ -1,4 +1,4 @@
-"""What a press of each key does. Keys that act while held are the pilot's."""
+"""What a press of each key does. Keys that act while held are read in `pilot.py`."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -23,6 +23,8 @@ _LEAVE_FIELD = ("escape", "tab", "mouse1", "mouse3")  # a click counts only outs
 
 
 class Actions:
+    """The handlers of key presses, by the names of their actions in `config/keys.toml`."""
+
     def __init__(
         self,
         base: ShowBase,
@@ -75,7 +77,7 @@ class Actions:
             self._run(self._by_name[action])
 
     def quit(self) -> None:
-        """For the window's close button, which counts while typing too."""
+        """Handle the window's close button, which works while typing too."""
         self._run(self._by_name["quit"])
 
     def finish_saving(self) -> None:
@@ -101,7 +103,10 @@ class Actions:
             self._say(f"Flying speed {pilot.camera.speed_mps:g} m/s")
 
     def _switch_glider(self) -> None:
-        """A glider flies in real time, so a faster clock would blow its thermal away from it."""
+        """Enter or leave the glider.
+
+        Gliding sets real time, or thermals would drift away from it.
+        """
         pilot, weather_controls = self._session.pilot, self._session.weather_controls
         if pilot.glider:
             pilot.leave_glider()
@@ -125,7 +130,10 @@ class Actions:
         self._say("Rain as planned")
 
     def _save_world(self) -> None:
-        """A save waits for the weather's step. Frames go on, and later keys wait for the save."""
+        """Save on a thread, as a save waits for the weather's step.
+
+        Later keys wait for the save.
+        """
         self._saving = in_background("saving", partial(self._session.world.save, SAVED_WORLD))
         self._base.task_mgr.add(self._poll_saving, "acron-saving")
 

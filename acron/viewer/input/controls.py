@@ -1,4 +1,4 @@
-"""Turns the keyboard and the mouse into actions, by their bindings."""
+"""Keyboard and mouse input: which actions are held, and how far the view is turned."""
 
 import unicodedata
 from collections.abc import Callable
@@ -16,7 +16,7 @@ _CLOSE = "acron-close"
 
 
 class Controls(DirectObject):
-    """The view follows the mouse only while a button is down, so the pointer is never captured."""
+    """The input state. The mouse turns the view only while dragged, so it is never captured."""
 
     def __init__(self, base: ShowBase, keys: KeyBindings) -> None:
         assert isinstance(base.win, GraphicsWindow)
@@ -26,7 +26,7 @@ class Controls(DirectObject):
         self._dragged_from: tuple[float, float] | None = None
         self.on_press: Callable[[str, str], None] = lambda action, key: None
         self.on_close: Callable[[], None] = base.userExit
-        # Otherwise every key would go by another name while Shift boosts.
+        # Otherwise Panda3D would prefix every key's event with "shift-" during a boost.
         for path in base.dataRoot.find_all_matches("**/+ButtonThrower"):
             cast(ButtonThrower, path.node()).set_modifier_buttons(ModifierButtons())
         self.accept("window-event", self._follow_focus)
@@ -45,7 +45,7 @@ class Controls(DirectObject):
         return self.holds(positive) - self.holds(negative)
 
     def look_deg(self, dt_s: float) -> tuple[float, float]:
-        """How far the view is to turn in this frame, to the right and up."""
+        """Return how far the view is to turn in this frame, to the right and up."""
         right_deg, up_deg = self._drag_deg()
         return (
             right_deg + self.axis("look_right", "look_left") * _ARROW_DEG_PER_S * dt_s,
@@ -53,7 +53,7 @@ class Controls(DirectObject):
         )
 
     def key_label(self, us_key: str) -> str:
-        """What this keyboard has where a US one has that key."""
+        """Return the label of this keyboard's key at the position of a US keyboard's `us_key`."""
         if button := self._layout.get_mapped_button(us_key):
             return button.name
         # Keys of other scripts, which the font lacks, are engraved with the US letter too.
@@ -61,7 +61,7 @@ class Controls(DirectObject):
         return label if "LATIN" in unicodedata.name(label[:1] or " ", "") else us_key
 
     def release_keys(self) -> None:
-        """Count the keyboard's keys as up, until they are pressed again."""
+        """Treat the keyboard's keys as released, until they are pressed again."""
         self._held.intersection_update(self.keys["drag"])
 
     def _press(self, action: str, key: str) -> None:

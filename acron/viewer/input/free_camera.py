@@ -13,7 +13,7 @@ _EASING_S = 0.15
 
 
 class FreeCamera:
-    """Where the camera is, where it looks and how fast it goes."""
+    """The camera's position, direction and velocity."""
 
     def __init__(
         self, terrain: Terrain, position_m: Sequence[float], bearing_deg: float, pitch_deg: float
@@ -48,7 +48,7 @@ class FreeCamera:
         )
         speed_mps = self.speed_mps * (BOOST if boost else 1.0) / max(math.hypot(*heading), 1.0)
 
-        # The velocity eases towards the one asked for. Integrated exactly, so that the same keys
+        # The velocity eases toward the one asked for. Integrated exactly, so that the same keys
         # cover the same distance at any frame rate.
         kept = math.exp(-dt_s / _EASING_S)
         position_m = list(self.position_m)

@@ -1,9 +1,8 @@
-"""Which keys do what: `config/keys.toml`, with a user's changes. It opens no window."""
+"""Key bindings: the defaults in `config/keys.toml`, with a user's changes."""
 
 import string
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from acron.core.errors import InputError
 from acron.core.files import read_table
@@ -27,7 +26,7 @@ _MOUSE = (*(f"mouse{number}" for number in range(1, 6)), "wheel_up", "wheel_down
 
 
 def load_keys(path: Path | None = None) -> KeyBindings:
-    """The default bindings, but for those in the file. One `InputError` names every mistake."""
+    """Return the default bindings, overridden by a file's. One `InputError` names every mistake."""
     defaults = read_table(CONFIG / "keys.toml", "key file", MAX_FILE_BYTES)
     given = read_table(path, "key file", MAX_FILE_BYTES) if path else {}
     problems = [
@@ -47,9 +46,9 @@ def load_keys(path: Path | None = None) -> KeyBindings:
 
 
 def fit_to_layout(keys: KeyBindings, typed_at: Callable[[str], str]) -> KeyBindings:
-    """For a keyboard that has `typed_at(us_key)` at each position of a US one.
+    """Adapt bindings to a keyboard that has `typed_at(us_key)` at each position of a US one.
 
-    A character goes by position if it cannot be typed without Shift or AltGr, or if its key is
+    A character is bound by position if it cannot be typed without Shift or AltGr, or if its key is
     already bound by position. So every action can be reached, and no key has two.
     """
     names = {key for bound in keys.values() for key in bound}
@@ -64,8 +63,9 @@ def fit_to_layout(keys: KeyBindings, typed_at: Callable[[str], str]) -> KeyBindi
 
 
 def _parse_binding(bound: object) -> tuple[str, ...]:
-    names: list[Any] = bound if isinstance(bound, list) else [bound]
-    if not all(isinstance(name, str) and name.strip() for name in names):
+    given = bound if isinstance(bound, list) else [bound]
+    names = [name for name in given if isinstance(name, str) and name.strip()]
+    if len(names) < len(given):
         raise InputError('should be a key in quotes, such as "j"; a list of them; or [] for none')
     keys = tuple(name.strip().lower() for name in names)
     for key in keys:

@@ -1,4 +1,4 @@
-"""Moves the camera by the controls: in free flight, or in the glider."""
+"""Moving the camera by the held keys and the mouse: in free flight, or in the glider."""
 
 import math
 
@@ -19,7 +19,7 @@ _LOOKS = ("drag", "look_left", "look_right", "look_up", "look_down")
 
 
 class Pilot:
-    """`camera` is the camera in both. In the glider the bank and the speed stay as they are set."""
+    """The controller of `camera`. In the glider, the bank and the speed stay as they are set."""
 
     def __init__(self, world: World, pose: Pose) -> None:
         self._world = world
@@ -30,7 +30,7 @@ class Pilot:
         self._head_deg = (0.0, 0.0)
 
     def move_to_world(self, world: World) -> None:
-        """Fly on in another world, at the same height over its site."""
+        """Continue in another world, at the same height over its site."""
         last = self.camera
         x_m, y_m, z_m = last.position_m
         z_m += world.terrain.site_elevation_m - self._world.terrain.site_elevation_m
@@ -42,7 +42,7 @@ class Pilot:
             self.glider.move_to(x_m, y_m, z_m)
 
     def launch(self) -> None:
-        """Take to the glider where the camera is, or after a tow if that is too low."""
+        """Start gliding where the camera is, or from tow height if that is too low."""
         camera = self.camera
         x_m, y_m, z_m = camera.position_m
         if camera.above_ground_m < LOWEST_LAUNCH_M:
@@ -75,7 +75,7 @@ class Pilot:
         self.camera.move_to(*glider.position_m)
 
     def _look_from(self, glider: Glider, controls: Controls, dt_s: float) -> None:
-        """The head turns while it is asked to, and then faces forward again."""
+        """Aim the camera from the cockpit. The head turns on request, then faces forward again."""
         looking = glider.landed or any(map(controls.holds, _LOOKS))
         kept = 1.0 if looking else math.exp(-dt_s / _HEAD_RETURNS_S)
         right_deg, up_deg = controls.look_deg(dt_s)

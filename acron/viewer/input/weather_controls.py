@@ -1,4 +1,4 @@
-"""What the weather keys mean: rain on and off, and the speed of the clock."""
+"""The viewer's weather commands: rain on and off, and the speed of the clock."""
 
 from collections.abc import Sequence
 
@@ -10,10 +10,10 @@ CLOCK_SPEEDS = (1, 3, 10, 30, 60, 180, 600, 1800, 5760)  # the last is a day in 
 
 
 class WeatherControls:
-    """Sends commands to a world.
+    """The sender of rain and clock commands to a world.
 
-    A command shows in the snapshot only after the next step, so the director remembers what it
-    asked for: two quick presses of a key then count as two.
+    A command shows in the snapshot only after the next step, so this remembers what it asked for:
+    two quick presses of a key then count as two.
     """
 
     def __init__(self, world: World) -> None:

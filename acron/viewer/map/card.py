@@ -1,4 +1,4 @@
-"""The map that M shows. It is surveyed and painted on a thread, and only while it is shown."""
+"""The map's card in the HUD. Its image is made on a thread, and only while it is shown."""
 
 import math
 import time
@@ -25,6 +25,8 @@ _REST_SHARE = 4.0  # of the time that the last map took
 
 
 class _MapImage(NamedTuple):
+    """A drawn map as BGR bytes, with the area that it covers and the CPU time that it took."""
+
     pixels: bytes
     size_px: Size
     centre_m: tuple[float, float]
@@ -47,7 +49,7 @@ class MapCard:
         self.hide()
 
     def cycle(self) -> None:
-        """From hidden through each reach, and back to hidden."""
+        """Step from hidden through each zoom level, and back to hidden."""
         half_widths_m = (None, *HALF_WIDTHS_M, None)
         self.half_width_m, self._due_s = (
             half_widths_m[half_widths_m.index(self.half_width_m) + 1],
@@ -60,7 +62,7 @@ class MapCard:
         self._root.hide()
 
     def show(self, world: World, camera: FreeCamera) -> None:
-        """Call it in each frame: the dart moves on while the next map is made."""
+        """Update the map. Call it each frame: the camera's marker moves while an image is made."""
         assert self.half_width_m
         window_px = window_size(self._base)
         em = em_px(window_px[1])
@@ -102,10 +104,14 @@ def _make_image(world: World, camera_m: Vector, half_width_m: float, em: int) ->
     from acron.viewer.map.data import sample_map_data
     from acron.viewer.map.draw import draw_map
 
-    started_s = time.thread_time()  # not the wall's: a kernel may have to be loaded
+    started_s = time.thread_time()  # not wall time: a kernel may have to be loaded
     data = sample_map_data(world, camera_m, half_width_m)
     picture = draw_map(data, _SIDE_EM * em, em)
     pixels = picture.tobytes("raw", "BGR")
     return _MapImage(
-        pixels, picture.size, data.centre_m, half_width_m, time.thread_time() - started_s
+        pixels=pixels,
+        size_px=picture.size,
+        centre_m=data.centre_m,
+        half_width_m=half_width_m,
+        took_s=time.thread_time() - started_s,
     )

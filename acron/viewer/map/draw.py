@@ -1,12 +1,11 @@
-"""Paints a survey as a map, with its legend below. It opens no window."""
+"""Drawing the map with Pillow: terrain, cloud, rain, lift, wind, fronts and the legend."""
 
 import cmath
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from acron.terrain import LandCover
@@ -34,7 +33,7 @@ _SPECKLED_FROM_M = 50_000.0  # a cell is then wider than a cumulus, and hits or 
 
 
 def draw_map(data: MapData, side_px: int, em: int) -> Image.Image:
-    """`side_px` wide, and `LEGEND_EM` higher than that."""
+    """Return the map, `side_px` square, with a legend `LEGEND_EM` high below it."""
     side, size_px = _SUPERSAMPLING * side_px, (side_px, side_px + round(LEGEND_EM * em))
     raster = Image.fromarray(_raster(data)).resize((side, side), Image.Resampling.BICUBIC)
     pen = ImageDraw.Draw(raster, "RGBA")
@@ -55,7 +54,7 @@ def _raster(data: MapData) -> NDArray[np.uint8]:
     hillshade = 1.0 + 0.35 * np.tanh(5.0 * (southward + eastward))  # from the north-west
     picture = palette[data.land_cover]
 
-    def blend(colour: Any, share: MapGrid) -> None:
+    def blend(colour: ArrayLike, share: MapGrid) -> None:
         picture[:] += (np.asarray(colour) - picture) * share[..., None]
 
     blend(_CLOUD, 0.7 * data.cloud_depth / (data.cloud_depth + 4.0))
@@ -79,7 +78,7 @@ def _points(places: Sequence[complex]) -> list[tuple[float, float]]:
 
 
 def _draw_wind(pen: ImageDraw.ImageDraw, wind_mps: MapGrid, side: int, em: int) -> None:
-    """Arrows that fly with the wind, and lengthen with it."""
+    """Draw arrows that point downwind, and lengthen with the speed."""
     pitch = side / len(wind_mps)
     for row, column in np.ndindex(wind_mps.shape[:2]):
         east_mps, north_mps = wind_mps[row, column]
@@ -95,7 +94,7 @@ def _draw_wind(pen: ImageDraw.ImageDraw, wind_mps: MapGrid, side: int, em: int) 
 def _draw_front(
     pen: ImageDraw.ImageDraw, kind: str, line: NDArray[np.complex128], heading_deg: float, em: int
 ) -> None:
-    """Half discs for a warm front and triangles for a cold one, on the side that it moves to."""
+    """Draw a front: half discs if warm and triangles if cold, on the side that it moves to."""
     pen.line(_points(line.tolist()), (*_TEXT, 170), round(0.34 * em), joint="curve")
     pen.line(_points(line.tolist()), FRONTS[kind], round(0.2 * em), joint="curve")
     along = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(line)))])

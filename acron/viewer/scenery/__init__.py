@@ -1,4 +1,4 @@
-"""A place to fly over. It is an ordinary scene, lit only through the weather's public includes."""
+"""The demo scenery: an ordinary Panda3D scene, lit only through the public shader includes."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -22,7 +22,7 @@ from acron.viewer.scenery.town import build_houses
 from acron.viewer.scenery.trees import plant_trees
 from acron.world import Snapshot
 
-_SLOW_FRAMES = 4  # between looks at the lake, smoke, lamps and sun, when the weather runs by itself
+_SLOW_FRAMES = 4  # between updates of the lake, smoke, lamps and sun, when threaded
 
 
 def prepare_land(terrain: Terrain) -> None:
@@ -32,16 +32,16 @@ def prepare_land(terrain: Terrain) -> None:
 
 
 def read_assets() -> None:
-    """More work ahead of time, for the main thread while it waits."""
+    """Load the scenery's textures and models ahead of time. Call it on the main thread."""
     preload_textures()
     read_models()
 
 
 class Scenery:
-    """Builds a terrain under `base.render`. Attach the weather first.
+    """A terrain's ground, trees and buildings under `base.render`. Attach the weather first.
 
-    Plain flat terrain needs nothing: the weather draws level grass wherever a scene has none.
-    If `threaded`, trees and houses are built by a worker, and may come a few frames late.
+    Plain flat terrain needs nothing: the weather draws level grass wherever a scene has none. If
+    `threaded`, trees and houses are built by a worker, and may come a few frames late.
     """
 
     def __init__(self, base: ShowBase, terrain: Terrain, threaded: bool = False) -> None:
@@ -93,7 +93,7 @@ class Scenery:
 
 
 class _Farmland:
-    """What stands on the farmland, and its lakes."""
+    """The farmland's farm, trees, lakes and shadow maps."""
 
     def __init__(
         self, base: ShowBase, root: NodePath, terrain: Terrain, in_software: bool, threaded: bool

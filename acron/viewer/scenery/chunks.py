@@ -1,4 +1,4 @@
-"""Things that stand on the land, built in squares about the camera as it moves."""
+"""Streaming trees and buildings in square chunks about the camera as it moves."""
 
 import math
 from collections import deque
@@ -16,15 +16,15 @@ from acron.terrain.farmland.survey import from_survey, to_survey
 
 ChunkIndex = tuple[int, int]
 ChunkRecipe = Callable[[], NodePath] | None
-"""Makes a square's model from arrays that are ready. An empty square has none."""
+"""A function that makes a chunk's model from prepared arrays. An empty chunk has None."""
 
-_STEP_M = 48.0  # how far the camera moves before the squares are looked at again
+_STEP_M = 48.0  # how far the camera moves before the chunks are checked again
 _WAKE_FRAMES = 4
 _MODELS_A_FRAME = 8  # or only one, in a frame in which the camera has made a step
 
 
 class ChunkSet:
-    """Keeps a model from `plan(column, row)` for each square that is `in_sight(x, y, z)`."""
+    """One kind of chunk: a model from `plan(column, row)` for each that is `in_sight(x, y, z)`."""
 
     def __init__(
         self,
@@ -38,7 +38,10 @@ class ChunkSet:
         self._models: dict[ChunkIndex, NodePath] = {}
 
     def prepare(self, x_m: float, y_m: float, z_m: float) -> None:
-        """Plan what has come into sight. It touches no Panda3D object, so any thread may run it."""
+        """Plan the chunks newly in sight.
+
+        It touches no Panda3D object, so any thread may run it.
+        """
         known = self._recipes
         self._recipes = {
             chunk: known[chunk] if chunk in known else self._plan(*chunk)
@@ -46,7 +49,7 @@ class ChunkSet:
         }
 
     def show(self, most: float) -> int:
-        """Drop what has left sight, add up to `most` models, and say how many were added."""
+        """Drop the chunks out of sight, add up to `most` models, and return how many were added."""
         recipes, added = self._recipes, 0
         if recipes is self._finished or not most:
             return 0
@@ -64,7 +67,7 @@ class ChunkSet:
 
 
 class ChunkStreamer:
-    """Keeps `ChunkSet` up with the camera: at once, or if `threaded` a little behind it."""
+    """The updater of chunk sets as the camera moves: at once, or if `threaded` a little late."""
 
     def __init__(self, chunks: Sequence[ChunkSet], threaded: bool) -> None:
         self._chunks = deque(chunks)
@@ -73,7 +76,7 @@ class ChunkStreamer:
         self._worker = Worker("scenery", self._prepare, rest_share=2.0) if threaded else None
 
     def follow(self, x_m: float, y_m: float, z_m: float) -> bool:
-        """Whether anything has been added to the scene."""
+        """Update the chunks for the camera's position, and return whether any model was added."""
         step_m = _stepped(x_m), _stepped(y_m), _stepped(z_m)
         moved, self._step_m = step_m != self._step_m, step_m
         most, added = math.inf, 0
@@ -108,7 +111,7 @@ def farmland_chunks(
     plots: int,
     draw_distance_m: float,
 ) -> ChunkSet:
-    """Squares of the survey, from `plan(column, row, plots)` with their first plot."""
+    """Return chunks of `plots` plots a side. `plan(column, row, plots)` gets their first plot."""
     return ChunkSet(
         parent,
         lambda column, row: plan(column * plots, row * plots, plots),
@@ -119,12 +122,12 @@ def farmland_chunks(
 def _farmland_chunks_in_sight(
     side_m: float, draw_distance_m: float, x_m: float, y_m: float, z_m: float
 ) -> list[ChunkIndex]:
-    """The nearest come first."""
+    """Return the chunks within the draw distance, nearest first."""
     reach = math.ceil(draw_distance_m / side_m) + 1
     offsets = np.indices((2 * reach + 1,) * 2).reshape(2, -1) - reach
     u_m, v_m = to_survey(x_m, y_m)
     columns, rows = offsets + np.array([[u_m // side_m], [v_m // side_m]], int)
-    # The point of each square that is nearest the camera, as near as the survey can say.
+    # Each chunk's nearest point to the camera, found in the fields' sheared coordinates.
     near_x_m, near_y_m = from_survey(
         np.clip(u_m, columns * side_m, (columns + 1) * side_m),
         np.clip(v_m, rows * side_m, (rows + 1) * side_m),

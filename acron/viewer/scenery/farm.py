@@ -1,4 +1,4 @@
-"""The farm: its yard, its buildings, the windsock and the work lights; and its neighbours."""
+"""The farm at the site (yard, buildings, windsock, work lights), and neighbouring farmsteads."""
 
 import math
 from functools import cache, partial
@@ -45,7 +45,7 @@ _STORM_DARKNESS = (0.25, 0.4)  # likewise, in storm darkness
 
 
 class Farm:
-    """Built about the origin of `parent`, which is the site."""
+    """The farm's models, built about the origin of `parent`, which is the site."""
 
     def __init__(self, parent: NodePath, casters: NodePath, in_software: bool) -> None:
         root = parent.attach_new_node("farm")
@@ -91,7 +91,7 @@ class Farm:
         parent.set_shader_inputs(lamps=lamps, lamps_on=self._lamps_on)
 
     def trees(self) -> Plants:
-        """The trees that the model marks."""
+        """Return the trees that the farm's model marks."""
         marks = [
             (*tree.get_pos().xy, float(tree.get_tag("height_m")), float(tree.get_tag("kind")))
             for tree in self._model.find_all_matches("**/tree")
@@ -102,7 +102,7 @@ class Farm:
         )
 
     def roofs(self) -> list[NodePath]:
-        """Hidden rectangles over the floors that the model marks as sheltered."""
+        """Return hidden rectangles over the floors that the model marks as sheltered."""
         roofs = []
         for mark in self._model.find_all_matches("**/shelter"):
             x_m, y_m = (
@@ -132,8 +132,8 @@ class Farm:
 
     def _neighbours(self, farms: list[list[float]]) -> NodePath:
         chunk = NodePath("neighbours")
-        for x_m, y_m, z_m, draw in farms:
-            farmstead = self._farmsteads[int(draw * len(self._farmsteads))].copy_to(chunk)
+        for x_m, y_m, z_m, random in farms:
+            farmstead = self._farmsteads[int(random * len(self._farmsteads))].copy_to(chunk)
             farmstead.set_pos(x_m, y_m, z_m)
             farmstead.set_shader_input("placed_m", (x_m, y_m))
         return chunk
@@ -144,7 +144,7 @@ def _ramp(value: float, zero_at: float, one_at: float) -> float:
 
 
 def _lod_node(parent: NodePath, distance_m: float) -> NodePath:
-    """A node that is drawn only while the camera is so near the site."""
+    """Return a node that is drawn only while the camera is within `distance_m` of the site."""
     switch = LODNode("switch")
     switch.add_switch(distance_m, 0)
     return parent.attach_new_node(switch).attach_new_node(f"within {distance_m:.0f} m")

@@ -1,10 +1,11 @@
-"""How each use of the land looks in high summer, and the textures that land.glsl reads."""
+"""The summer material of each land use, and the textures that farmland.glsl reads."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from panda3d.core import Texture
 
 from acron.terrain.farmland.parcels import CODES_PER_USE, PLOT_M, LandUse, parcels
 from acron.terrain.farmland.relief import SPACING_M, relief, slopes
@@ -22,7 +23,7 @@ _FOREST_OUTLINE_M = 500.0
 _WATER_OUTLINE_M = 600.0
 _SHORE = 0.25  # the waterline in the relief's last channel
 
-LAND_CONSTANTS: dict[str, object] = {  # of land.glsl
+LAND_CONSTANTS: dict[str, object] = {  # of farmland.glsl
     "SHEARS": ", ".join(f"vec4{shear}" for shear in SHEARS),
     "PLOT_M": PLOT_M,
     "BRIGHTEST_ALBEDO": _BRIGHTEST_ALBEDO,
@@ -33,7 +34,7 @@ LAND_CONSTANTS: dict[str, object] = {  # of land.glsl
 
 
 class LandUseMaterial(NamedTuple):
-    """Linear albedo of the first and the last tone, tree cover, and marks seen from close by."""
+    """A land use's range of linear albedo, its tree cover, and the contrast of its close detail."""
 
     first: tuple[float, float, float]
     last: tuple[float, float, float]
@@ -46,34 +47,47 @@ class LandUseMaterial(NamedTuple):
 
 _ROUGH = (0.098, 0.118, 0.05)
 LAND_USE_MATERIALS = {
-    LandUse.ROAD: LandUseMaterial((0.135, 0.128, 0.11), (0.135, 0.128, 0.11)),
-    LandUse.TRACK: LandUseMaterial((0.15, 0.145, 0.08), (0.15, 0.145, 0.08)),
-    LandUse.VERGE: LandUseMaterial(_ROUGH, _ROUGH),
-    LandUse.HEDGE: LandUseMaterial(_ROUGH, _ROUGH, trees=0.85),
-    LandUse.TREE: LandUseMaterial(_ROUGH, _ROUGH, trees=1.0),
-    LandUse.WOODLOT: LandUseMaterial(_ROUGH, _ROUGH, trees=1.0),
-    LandUse.PASTURE: LandUseMaterial((0.088, 0.122, 0.046), (0.125, 0.148, 0.06)),
-    LandUse.MEADOW: LandUseMaterial((0.118, 0.138, 0.058), (0.155, 0.158, 0.076)),
+    LandUse.ROAD: LandUseMaterial(first=(0.135, 0.128, 0.11), last=(0.135, 0.128, 0.11)),
+    LandUse.TRACK: LandUseMaterial(first=(0.15, 0.145, 0.08), last=(0.15, 0.145, 0.08)),
+    LandUse.VERGE: LandUseMaterial(first=_ROUGH, last=_ROUGH),
+    LandUse.HEDGE: LandUseMaterial(first=_ROUGH, last=_ROUGH, trees=0.85),
+    LandUse.TREE: LandUseMaterial(first=_ROUGH, last=_ROUGH, trees=1.0),
+    LandUse.WOODLOT: LandUseMaterial(first=_ROUGH, last=_ROUGH, trees=1.0),
+    LandUse.PASTURE: LandUseMaterial(first=(0.088, 0.122, 0.046), last=(0.125, 0.148, 0.06)),
+    LandUse.MEADOW: LandUseMaterial(first=(0.118, 0.138, 0.058), last=(0.155, 0.158, 0.076)),
     LandUse.HAY: LandUseMaterial(
-        (0.115, 0.145, 0.055), (0.18, 0.178, 0.085), rows=0.04, swaths=0.11
+        first=(0.115, 0.145, 0.055), last=(0.18, 0.178, 0.085), rows=0.04, swaths=0.11
     ),
-    LandUse.MAIZE: LandUseMaterial((0.058, 0.088, 0.04), (0.078, 0.11, 0.045), 0, 0.5, 0.0, 0.04),
-    LandUse.BEANS: LandUseMaterial((0.072, 0.11, 0.05), (0.1, 0.135, 0.058), 0, 0.38, 0.5, 0.025),
-    LandUse.BARLEY: LandUseMaterial((0.135, 0.15, 0.06), (0.205, 0.185, 0.085), 0, 0.08, 0.5, 0.02),
-    LandUse.WHEAT: LandUseMaterial((0.205, 0.168, 0.082), (0.25, 0.2, 0.102), 0, 0.1, 0.55, 0.02),
+    LandUse.MAIZE: LandUseMaterial(
+        first=(0.058, 0.088, 0.04), last=(0.078, 0.11, 0.045), rows=0.5, swaths=0.04
+    ),
+    LandUse.BEANS: LandUseMaterial(
+        first=(0.072, 0.11, 0.05), last=(0.1, 0.135, 0.058), rows=0.38, tramlines=0.5, swaths=0.025
+    ),
+    LandUse.BARLEY: LandUseMaterial(
+        first=(0.135, 0.15, 0.06), last=(0.205, 0.185, 0.085), rows=0.08, tramlines=0.5, swaths=0.02
+    ),
+    LandUse.WHEAT: LandUseMaterial(
+        first=(0.205, 0.168, 0.082), last=(0.25, 0.2, 0.102), rows=0.1, tramlines=0.55, swaths=0.02
+    ),
     LandUse.STUBBLE: LandUseMaterial(
-        (0.2, 0.17, 0.098), (0.25, 0.21, 0.125), 0, 0.16, 0.15, 0.09, 0.4
+        first=(0.2, 0.17, 0.098),
+        last=(0.25, 0.21, 0.125),
+        rows=0.16,
+        tramlines=0.15,
+        swaths=0.09,
+        stoniness=0.4,
     ),
     LandUse.TILLED: LandUseMaterial(
-        (0.1, 0.075, 0.052), (0.165, 0.125, 0.085), 0, 0.28, 0.0, 0.06, 1.0
+        first=(0.1, 0.075, 0.052), last=(0.165, 0.125, 0.085), rows=0.28, swaths=0.06, stoniness=1.0
     ),
-    LandUse.YARD: LandUseMaterial((0.22, 0.2, 0.17), (0.22, 0.2, 0.17), stoniness=1.0),
+    LandUse.YARD: LandUseMaterial(first=(0.22, 0.2, 0.17), last=(0.22, 0.2, 0.17), stoniness=1.0),
 }
 
 
 @cache
 def land_texels() -> tuple[NDArray[np.uint8], ...]:
-    """Of the fields, the traits and the relief. Any thread may call this."""
+    """Return the texels of the fields, traits and relief textures. Any thread may call this."""
     materials = [LAND_USE_MATERIALS[use] for use in LandUse]
     tones = np.arange(CODES_PER_USE) // 2 / 3
     albedos = np.concatenate(
@@ -97,8 +111,8 @@ def land_texels() -> tuple[NDArray[np.uint8], ...]:
 
 
 @cache
-def land_inputs() -> dict[str, Any]:
-    """The shader inputs of land.glsl."""
+def land_inputs() -> dict[str, Texture | float]:
+    """Return farmland.glsl's shader inputs."""
     fields, traits, relief_texels = land_texels()
     return {
         "fields": make_texture("fields", fields, TRILINEAR),
@@ -111,8 +125,8 @@ def land_inputs() -> dict[str, Any]:
     }
 
 
-def texels(*rgba: Any) -> NDArray[np.uint8]:
-    """Four channels from 0 to 1, as the bytes that `make_texture` takes."""
+def texels(*rgba: NDArray[np.floating | np.bool_]) -> NDArray[np.uint8]:
+    """Pack four channels from 0 to 1 into the BGRA bytes that `make_texture` takes."""
     red, green, blue, alpha = rgba
     channels = [
         (255 * value.clip(0, 1) + 0.5).astype(np.uint8) for value in (blue, green, red, alpha)

@@ -1,4 +1,4 @@
-"""Ground that follows the camera out to the horizon."""
+"""The ground's mesh: a geometry clipmap that follows the camera out to the horizon."""
 
 import math
 from itertools import pairwise, product
@@ -18,15 +18,15 @@ from acron.viewer.scenery.resources import (
 )
 
 # Cells from the middle of each ring to its edge: most where hills make the skyline, and few near
-# the horizon, where small triangles cost a software renderer dear. The last reaches 1310 km.
+# the horizon, where small triangles are slow on a software renderer. The last ends at 1310 km.
 _RING_CELLS = (16, 24, 22, 16, 12, 10, 10, 10, 10, 10, 10)
 _MAP_RING_CELLS = 48  # a user's mountains may stand at any distance
 _FARTHEST_M = 780_000.0
-_STEEP_RINGS = 3  # those beyond are seen so aslant that a row of cells is a few pixels high
+_STEEP_RINGS = 3  # beyond these, the view is so grazing that a row of cells is a few pixels high
 
 
 class GroundMesh:
-    """Land, as square rings whose cells double in size outward."""
+    """A geometry clipmap: square rings whose cells double in size outward."""
 
     def __init__(
         self, parent: NodePath, heights: HeightGrid, shaders: GroundShaders, is_farmland: bool
@@ -50,6 +50,7 @@ class GroundMesh:
         self._shown = range(0)
 
     def follow(self, x_m: float, y_m: float, z_m: float) -> None:
+        """Centre the rings on the camera, and pick which are shown and with which shader."""
         centre_m = [at // (2 * self._spacing_m) * 2 * self._spacing_m for at in (x_m, y_m)]
         self._root.set_pos(centre_m[0], centre_m[1], 0)
         self._centre_m[0] = LVecBase2f(*centre_m)
@@ -75,7 +76,7 @@ class GroundMesh:
                 ring.set_shader(horizon if grazing else distant if index else near)
 
     def _ring(self, cell_m: float, hole: int, cells: int) -> tuple[NodePath, NodePath]:
-        """A ring and the plug for its hole, cut into blocks so that most are culled."""
+        """Return a ring and the plug for its hole, cut into blocks so that most are culled."""
         ring = self._root.attach_new_node(f"ring of {cell_m:.0f} m")
         ring.set_shader_inputs(cell_m=cell_m, ring_cells=(cells, max(hole + 1, 0.7 * cells)))
         plug = ring.attach_new_node("plug")

@@ -1,4 +1,4 @@
-"""The ground's programs, each built for the distance at which it is seen."""
+"""The ground's shader variants, one for each level of detail."""
 
 from functools import cache
 from typing import NamedTuple
@@ -26,9 +26,11 @@ def ground_shaders(terrain: Terrain, in_software: bool) -> GroundShaders:
     elif terrain.patches:
         near = far = "patched_farmland"
     return GroundShaders(
-        _program("ground", "clipmap", near, in_software, storms_by_pixel=not terrain.is_farmland),
-        _program("ground", "clipmap", far, in_software, storms_by_pixel=True),
-        _program("ground", "clipmap", far, in_software, mottled=False),
+        near=_program(
+            "ground", "clipmap", near, in_software, storms_by_pixel=not terrain.is_farmland
+        ),
+        distant=_program("ground", "clipmap", far, in_software, storms_by_pixel=True),
+        horizon=_program("ground", "clipmap", far, in_software, mottled=False),
     )
 
 

@@ -1,4 +1,4 @@
-"""How the lakes answer to the river and the wind."""
+"""The lakes' flooding and waves, from the river's rise and the wind."""
 
 import math
 
@@ -8,12 +8,12 @@ from acron.effects import wave_height_m
 from acron.world import Snapshot
 
 _FETCH_M = 1400.0
-_FLAT_SHORE_M = 72.0  # land.glsl knows the distance to the water no further inland
+_FLAT_SHORE_M = 72.0  # farmland.glsl knows the distance to the water no further inland
 _HALF_FLOODED_M = 0.4  # of the river's rise
 
 
 class Lake:
-    """The shore is all but level, so a rise shows as silty water that spreads over it."""
+    """The lakes' shader input. The shore is almost level, so a rise spreads silty water over it."""
 
     def __init__(self, parent: NodePath) -> None:
         self._lake = PTA_LVecBase3f.empty_array(1)

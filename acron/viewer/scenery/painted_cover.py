@@ -1,8 +1,7 @@
-"""How painted land cover looks, and the textures that cover.glsl reads."""
-
-from typing import Any
+"""The materials of painted land cover, and the textures that painted_cover.glsl reads."""
 
 import numpy as np
+from panda3d.core import Texture
 
 from acron.terrain import LandCover, Terrain
 from acron.terrain.cover import UNPAINTED
@@ -30,8 +29,8 @@ COVER_MATERIALS = {  # linear albedo, and how mottled it is
 }
 
 
-def cover_inputs(terrain: Terrain) -> dict[str, Any]:
-    """The shader inputs of cover.glsl. Albedos are held as roots, which dark cover needs."""
+def cover_inputs(terrain: Terrain) -> dict[str, Texture | float]:
+    """Return painted_cover.glsl's inputs. Albedo is stored as its root, for precision when dark."""
     codes = terrain.covers.painted
     materials = np.array([COVER_MATERIALS[cover] for cover in LandCover])
     roots = np.sqrt(materials[:, :3].T / _BRIGHTEST)
@@ -53,8 +52,8 @@ def cover_inputs(terrain: Terrain) -> dict[str, Any]:
     }
 
 
-def map_inputs(terrain: Terrain) -> dict[str, Any]:
-    """What mapped_ground.frag needs besides."""
+def map_inputs(terrain: Terrain) -> dict[str, Texture | float]:
+    """Return the further inputs that user_map.frag needs."""
     grid_m, spacing_m, *_ = terrain.heights
     east, north = (0.5 + 0.25 * np.sign(s) * np.sqrt(np.abs(s)) for s in slopes(grid_m, spacing_m))
     return {

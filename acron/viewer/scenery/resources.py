@@ -1,4 +1,4 @@
-"""Turns the bundled files and numpy arrays into Panda3D's objects."""
+"""Making Panda3D's shaders, textures and meshes from bundled files and numpy arrays."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -27,7 +27,7 @@ from panda3d.core import (
 from acron.core.paths import ASSETS
 from acron.render.gpu import programs
 
-# What stands is drawn first, then the yard, then the ground, each from near to far, so that hidden
+# Objects are drawn first, then the yard, then the ground, each from near to far, so that hidden
 # pixels are not shaded.
 _OBJECTS_BIN, YARD_BIN, GROUND_BIN = _BINS = ("scenery-objects", "scenery-yard", "scenery-ground")
 for _order, _name in enumerate(_BINS, start=15):
@@ -44,7 +44,7 @@ def load_shader(folder: str, vertex: str, fragment: str) -> Shader:
 
 
 def shadow_casting_node(folder: str, shader: str, parent: NodePath, casters: NodePath) -> NodePath:
-    """A node that a shader draws under `parent`, and its `_shadow` twin under `casters`."""
+    """Return a node drawn by `shader` under `parent`, and by its `_shadow` twin under `casters`."""
     shared = NodePath("shared")
     for root, name in ((parent, shader), (casters, f"{shader}_shadow")):
         holder = root.attach_new_node(name)
@@ -55,19 +55,19 @@ def shadow_casting_node(folder: str, shader: str, parent: NodePath, casters: Nod
 
 
 def load_texture(name: str, minfilter: int) -> Texture:
-    """A picture from assets."""
+    """Load a PNG from assets."""
     texture = TexturePool.load_texture(Filename.from_os_specific(str(ASSETS / f"{name}.png")))
     return _filtered(texture, minfilter)
 
 
 def preload_textures() -> None:
-    """Decode every picture in assets, which leaves the GIL free."""
+    """Decode every PNG in assets. Decoding releases the GIL."""
     for path in sorted(ASSETS.glob("*.png")):
         load_texture(path.stem, BILINEAR)
 
 
-def make_texture(name: str, texels: NDArray[Any], minfilter: int) -> Texture:
-    """A repeating texture of bytes or floats, with one channel or with four in BGRA order."""
+def make_texture(name: str, texels: NDArray[np.number], minfilter: int) -> Texture:
+    """Return a repeating texture of bytes or floats, with one channel or four in BGRA order."""
     texture = Texture(name)
     height, width = texels.shape[:2]
     if texels.dtype == np.float32:
@@ -80,9 +80,12 @@ def make_texture(name: str, texels: NDArray[Any], minfilter: int) -> Texture:
 
 
 def make_mesh(
-    name: str, vertices: NDArray[Any], triangles: NDArray[Any], extra_columns: tuple[str, ...] = ()
+    name: str,
+    vertices: NDArray[np.number],
+    triangles: NDArray[np.number],
+    extra_columns: tuple[str, ...] = (),
 ) -> NodePath:
-    """Triangles over rows of x, y and z, followed by four numbers for each extra column."""
+    """Return a triangle mesh. A vertex is x, y and z, and four numbers for each extra column."""
     data = GeomVertexData(name, _vertex_format(extra_columns), Geom.UH_static)
     data.modify_array_handle(0).copy_data_from(np.ascontiguousarray(vertices, np.float32))
     primitive = GeomTriangles(Geom.UH_static)
@@ -96,8 +99,8 @@ def make_mesh(
     return NodePath(node)
 
 
-def grid_mesh(name: str, x: NDArray[Any], y: NDArray[Any]) -> NodePath:
-    """A level sheet through a grid of points, with cells cut as `Terrain.height_m` cuts them."""
+def grid_mesh(name: str, x: NDArray[np.number], y: NDArray[np.number]) -> NodePath:
+    """Return a level grid mesh, with cells triangulated as `Terrain.height_m` does it."""
     x, y = np.broadcast_arrays(x, y)
     columns = x.shape[1]
     south_west = np.arange(x.size).reshape(x.shape)[:-1, :-1, None]
@@ -106,7 +109,7 @@ def grid_mesh(name: str, x: NDArray[Any], y: NDArray[Any]) -> NodePath:
 
 
 def set_box(model: NodePath, low_m: Iterable[float], high_m: Iterable[float]) -> None:
-    """Say where a shader will put a model's vertices, so that it is culled rightly."""
+    """Set the bounding box of a model whose shader moves its vertices, for correct culling."""
     node = model.node()
     node.set_bounds(BoundingBox(LPoint3f(*low_m), LPoint3f(*high_m)))
     node.set_bounds_type(BoundingBox.BT_box)

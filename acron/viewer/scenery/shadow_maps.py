@@ -33,10 +33,10 @@ _THROTTLE_FRAMES = 5
 
 
 class ShadowMaps:
-    """A fine map of the yard and a coarse one about the camera, both of what is under `casters`.
+    """A fine shadow map of the yard and a coarse one about the camera, of all under `casters`.
 
-    Places are relative to `receivers`, whose origin is the site. `throttled` redraws one map at a
-    time with a few frames between, since that can cost a software renderer a fifth of a frame.
+    Positions are relative to `receivers`, whose origin is the site. `throttled` redraws one map at
+    a time with a few frames between, since that can cost a software renderer a fifth of a frame.
     """
 
     def __init__(
@@ -83,6 +83,8 @@ class ShadowMaps:
 
 
 class _ShadowMap:
+    """One depth buffer, drawn on request, and the shader inputs that project onto it."""
+
     def __init__(
         self, base: ShowBase, name: str, reach_m: float, casters: NodePath, receivers: NodePath
     ) -> None:

@@ -22,7 +22,7 @@ _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 class Smoke:
-    """A plume of blended puffs. It needs the weather attached with `transparency=True`."""
+    """A plume of blended billboards. It needs the weather attached with `transparency=True`."""
 
     def __init__(self, parent: NodePath, chimney_m: LVecBase3f) -> None:
         vertices = np.empty((_PUFFS, 4, 7))

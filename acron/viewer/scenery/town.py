@@ -37,6 +37,8 @@ _IS_ROOF = np.tile([False, False, False, True], 2)
 
 
 class TownPlan(NamedTuple):
+    """The repeating tile of a town: its ground colour and its houses."""
+
     albedo: Floats  # [y, x, 3]
     houses: Floats  # rows of x, y, half sides east and north, eaves, the roof's rise and its albedo
 
@@ -45,7 +47,7 @@ class TownPlan(NamedTuple):
 def town_plan() -> TownPlan:
     texels = int(TOWN_M / _TEXEL_M)
     albedo = np.full((texels, texels, 3), _ASPHALT)
-    draws = iter(uniforms(0, "town", 40_000).tolist())
+    randoms = iter(uniforms(0, "town", 40_000).tolist())
     houses = []
 
     def fill(x_m: float, y_m: float, half_x_m: float, half_y_m: float, colour: object) -> None:
@@ -58,29 +60,34 @@ def town_plan() -> TownPlan:
     for (west, east), (south, north) in product(
         *map(pairwise, (_STREETS_EAST_M, _STREETS_NORTH_M))
     ):
-        x_m, y_m, use = (west + east) / 2, (south + north) / 2, next(draws)
+        x_m, y_m, use = (west + east) / 2, (south + north) / 2, next(randoms)
         half_x_m, half_y_m = (east - west - _STREET_M) / 2, (north - south - _STREET_M) / 2
         fill(x_m, y_m, half_x_m, half_y_m, _PAVING if use < _WORKS_SHARE else _LAWN)
         if use < _WORKS_SHARE:
-            halves_m = half_x_m * (0.45 + 0.4 * next(draws)), half_y_m * (0.5 + 0.3 * next(draws))
-            houses.append((x_m, y_m, *halves_m, 7.0, 2.0, *[0.16 + 0.3 * next(draws)] * 3))
+            halves_m = (
+                half_x_m * (0.45 + 0.4 * next(randoms)),
+                half_y_m * (0.5 + 0.3 * next(randoms)),
+            )
+            houses.append((x_m, y_m, *halves_m, 7.0, 2.0, *[0.16 + 0.3 * next(randoms)] * 3))
             continue
-        for _ in range(int(half_x_m * (0.1 + 1.6 * next(draws) ** 2))):
-            east_m, north_m = (half * (2 * next(draws) - 1) for half in (half_x_m, half_y_m))
-            fill(x_m + east_m, y_m + north_m, 2.5 + 3 * next(draws), 2.5 + 3 * next(draws), _TREE)
+        for _ in range(int(half_x_m * (0.1 + 1.6 * next(randoms) ** 2))):
+            east_m, north_m = (half * (2 * next(randoms) - 1) for half in (half_x_m, half_y_m))
+            fill(
+                x_m + east_m, y_m + north_m, 2.5 + 3 * next(randoms), 2.5 + 3 * next(randoms), _TREE
+            )
         lots = 0 if use > 1 - _PARK_SHARE else int(2 * half_x_m / _LOT_M)
         for lot, side in product(range(lots), (-1, 1)):
             place_m = x_m + (lot - (lots - 1) / 2) * _LOT_M, y_m + side * (half_y_m - 11)
-            tiles = _TILES[int(3.2 * use + 1.8 * next(draws)) % 4] * (0.75 + 0.5 * next(draws))
-            sizes_m = 5.5 + 3.5 * next(draws), 4.5 + 2 * next(draws), 3 + 3 * next(draws), 3.0
+            tiles = _TILES[int(3.2 * use + 1.8 * next(randoms)) % 4] * (0.75 + 0.5 * next(randoms))
+            sizes_m = 5.5 + 3.5 * next(randoms), 4.5 + 2 * next(randoms), 3 + 3 * next(randoms), 3.0
             houses.append((*place_m, *sizes_m, *tiles))
     for x_m, y_m, half_x_m, half_y_m, _, _, *colour in houses:
         fill(x_m, y_m, half_x_m, half_y_m, colour)
-    return TownPlan(albedo, np.array(houses))
+    return TownPlan(albedo=albedo, houses=np.array(houses))
 
 
 def build_houses(parent: NodePath, terrain: Terrain) -> ChunkSet:
-    """A mesh for each repeat of the plan within sight, of the houses that stand on town."""
+    """Return the chunks of houses: one for each repeat of the plan, where the cover is town."""
     root = parent.attach_new_node("houses")
     root.set_shader(load_shader("town", "house", "house"))
     root.set_shader_input("draw_distance_m", _DRAW_DISTANCE_M)

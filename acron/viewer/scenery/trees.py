@@ -1,7 +1,6 @@
-"""Trees, as cards that face the camera."""
+"""Trees and hedges, drawn as billboards."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from panda3d.core import NodePath
@@ -23,13 +22,13 @@ from acron.viewer.scenery.resources import (
     shadow_casting_node,
 )
 
-_LARGEST_M = 30.0  # no card reaches further from its foot
+_LARGEST_M = 30.0  # no billboard reaches further from its foot
 
 
 def plant_trees(
     parent: NodePath, casters: NodePath, farm_trees: Plants, covers: CoverGrids
 ) -> list[ChunkSet]:
-    """Plant the farm's trees, and return the squares that will hold all others."""
+    """Plant the farm's trees, and return the chunk sets that will hold all others."""
     trees = shadow_casting_node("trees", "tree", parent, casters)
     trees.set_shader_input("trees", load_texture("trees", BILINEAR))
     _billboards(farm_trees)().reparent_to(trees)
@@ -50,9 +49,9 @@ def plant_trees(
 
 
 def _billboards(plants: Plants) -> Callable[[], NodePath]:
-    """What makes a mesh with four corners to a plant, laid out for tree.glsl."""
+    """Return a function that makes a mesh of four corners a plant, laid out for billboard.glsl."""
     rows = np.insert(plants, 7, 0, axis=1).astype(np.float32)
-    corners: Any = np.repeat(rows[:, None], 4, axis=1)
+    corners = np.repeat(rows[:, None], 4, axis=1)
     corners[..., 7] = range(4)
     triangles = (4 * np.arange(len(plants))[:, None] + (0, 1, 3, 0, 3, 2)).astype(np.uint32)
     low_m = (plants[:, :3].min(axis=0) - _LARGEST_M).tolist()

@@ -1,4 +1,4 @@
-"""What is heard at the camera."""
+"""The sound at the camera: it passes the weather, lightning and the variometer to the player."""
 
 from direct.showbase.DirectObject import DirectObject
 

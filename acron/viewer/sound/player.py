@@ -1,4 +1,4 @@
-"""Plays the sounds through Panda3D's OpenAL."""
+"""Playing the sounds through Panda3D's OpenAL."""
 
 import heapq
 import math
@@ -18,14 +18,14 @@ from acron.viewer.sound.mix import SOUND_MPS, THUNDER_HEARD_M, SoundLevel, thund
 _LOOPS = ("rumble", "whistle", "patter", "downpour", "beep", "hum")
 _THUNDER_AT_M = (500.0, 2000.0, 6000.0, 15_000.0)
 _VARIANTS = 2  # of the thunder at each distance
-_MOST_WAITING = 12  # peals on their way, so that a fast clock does not make one long roar
+_MOST_WAITING = 12  # thunderclaps on their way, so that a fast clock does not make one long roar
 _EASING_S = 0.15
 _SILENT = 1e-3
 _STDERR = 2
 
 
 class SoundPlayer:
-    """It opens no device until it is first to sound, and is silent where there is none."""
+    """The player of loops and thunder. It opens a device on first use, and is silent with none."""
 
     def __init__(self, muted: bool = False) -> None:
         self.muted = muted
@@ -42,7 +42,7 @@ class SoundPlayer:
         return self._device().is_valid()
 
     def expect_thunder(self, distance_m: float) -> None:
-        """Lightning has just flashed this far away."""
+        """Schedule the thunder of a flash that has just happened at this distance."""
         if self.ready and distance_m < THUNDER_HEARD_M:
             heapq.heappush(self._arrivals, (self._now_s + distance_m / SOUND_MPS, distance_m))
             self._arrivals = heapq.nsmallest(_MOST_WAITING, self._arrivals)
@@ -125,7 +125,7 @@ def _ease(loop: AudioSound, level: SoundLevel, share: float) -> None:
 
 @contextmanager
 def _stderr_closed() -> Iterator[None]:
-    """ALSA and OpenAL print pages where there is no sound card, and no setting stops them."""
+    """Silence standard error: ALSA and OpenAL print pages if there is no sound card."""
     kept = os.dup(_STDERR)
     try:
         with Path(os.devnull).open("wb") as nowhere:

@@ -1,6 +1,6 @@
-"""Sounds as arrays [channel, sample] within ±1.
+"""Synthesis of the sounds, as arrays [channel, sample] within ±1.
 
-Noise is built from its spectrum, and drops by circular convolution, so every loop joins itself.
+Noise is built from its spectrum, and drops by circular convolution, so every loop is seamless.
 """
 
 import io
@@ -23,13 +23,13 @@ _PEAK = 0.9
 
 
 def rumble() -> Samples:
-    """Wind buffeting the ears."""
+    """Return a loop of wind buffeting the ears."""
     noise = _noise("rumble", 7.0, lambda hz: _band(hz, 50, 260))
     return _normalised(noise * _modulation("rumble", 7.0, 1.2, 0.3))
 
 
 def whistle() -> Samples:
-    """Wind past wires and edges: a rush, and a few narrow bands that come and go."""
+    """Return a loop of wind past wires and edges: a rush, and narrow bands that come and go."""
     sound = 0.7 * _noise("rush", 9.0, lambda hz: _band(hz, 350, 1300))
     for pitch_hz in (480, 690, 1010):
         name = f"whistle {pitch_hz}"
@@ -39,12 +39,12 @@ def whistle() -> Samples:
 
 
 def patter() -> Samples:
-    """Light rain, in which single drops stand out."""
+    """Return a loop of light rain, in which single drops stand out."""
     return _normalised(_drops("patter", 6.0, 320))
 
 
 def downpour() -> Samples:
-    """Heavy rain, in which they merge."""
+    """Return a loop of heavy rain, in which the drops merge."""
     wash = _noise("wash", 5.0, lambda hz: _band(hz, 150, 900))
     return _normalised(
         (_drops("downpour", 5.0, 16_000) + 0.6 * wash) * _modulation("rain", 5.0, 0.6, 0.08)
@@ -52,7 +52,7 @@ def downpour() -> Samples:
 
 
 def beep() -> Samples:
-    """One beep and its pause. Played faster, it rises in pitch and in pace together."""
+    """Return one beep and its pause. Played faster, it rises in pitch and in tempo together."""
     time_s = _times_s(0.5)
     gate: Samples = smoothstep(0.0, 0.015, time_s) * (1.0 - smoothstep(0.24, 0.27, time_s))
     return hum() * gate
@@ -64,7 +64,10 @@ def hum() -> Samples:
 
 
 def thunder(distance_m: float, seed: int) -> Samples:
-    """Claps from the bends of a channel. The air takes the treble, and softens each onset."""
+    """Return thunder: claps from a channel's bends.
+
+    Distance takes the treble and softens onsets.
+    """
     name, time_s = f"thunder {distance_m} {seed}", _times_s(_THUNDER_S)
     when, strength = uniforms(0, name, 2, _CLAPS)
     starts_s, strengths = 5.5 * when**1.5, (0.15 + strength**3) * np.exp(-2.0 * when)
@@ -95,7 +98,7 @@ def _times_s(seconds: float) -> Samples:
 
 
 def _band(hz: Samples, low_hz: float, high_hz: float, slope: float = 1.5) -> Samples:
-    """The gain of a band-pass filter, which falls as the power `slope` of the frequency above."""
+    """Return a band-pass filter's gain, which falls as the frequency to the `slope` above it."""
     return hz**2 / np.hypot(hz**2, low_hz**2) / np.hypot(1.0, (hz / high_hz) ** slope)
 
 
@@ -104,7 +107,7 @@ def _resonance(pitch_hz: float, sharpness: float) -> Callable[[Samples], Samples
 
 
 def _noise(name: str, seconds: float, gain: Callable[[Samples], Samples]) -> Samples:
-    """Of unit variance, and different in each ear."""
+    """Return stereo noise of unit variance with the spectrum `gain`, different in each channel."""
     hz = np.arange(len(_times_s(seconds)) // 2 + 1) / seconds
     phases = np.exp(2j * np.pi * uniforms(0, name, 2, len(hz)))
     noise: Samples = np.fft.irfft(gain(hz) * phases)
@@ -112,13 +115,13 @@ def _noise(name: str, seconds: float, gain: Callable[[Samples], Samples]) -> Sam
 
 
 def _modulation(name: str, seconds: float, fastest_hz: float, depth: float) -> Samples:
-    """A loudness that wanders about 1, the same in both ears."""
+    """Return a gain that wanders about 1, the same in both channels."""
     slow = _noise(f"{name} swell", seconds, lambda hz: hz * np.exp(-((hz / fastest_hz) ** 2)))
-    return np.exp(1.5 * depth * np.tanh(slow[:1] / 1.5))  # no peak to know a loop by
+    return np.exp(1.5 * depth * np.tanh(slow[:1] / 1.5))  # no peak that gives the loop away
 
 
 def _drops(name: str, seconds: float, per_s: float) -> Samples:
-    """Clicks that ring for a millisecond or two. Most are faint, and the largest ring lowest."""
+    """Return raindrops: clicks that ring for 1 or 2 ms. Most are faint; the largest ring lowest."""
     time_s = _times_s(seconds)
     pitches_hz = np.geomspace(900, 7500, 8)
     sound = np.zeros((2, len(time_s)))

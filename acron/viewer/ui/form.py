@@ -16,7 +16,7 @@ _WIDTH_EM, _ROW_EM, _GAP_EM = 24, 1.6, 0.25
 
 
 class Form:
-    """`on_error` is told why, when what a widget asked for raises `InputError`."""
+    """A card of widgets. `on_error` gets the message of any `InputError` that a callback raises."""
 
     def __init__(
         self, base: ShowBase, rows: Sequence[FormRow], em: int, on_error: Callable[[str], None]
@@ -28,19 +28,19 @@ class Form:
         width, inner = _WIDTH_EM * em, 2 * margin
         tops = list(accumulate((gap + (height if row else gap) for row in rows), initial=inner))
         self._backing = add_region(
-            self._root, PixelBox(margin, margin, width + inner, tops[-1] - gap)
+            self._root,
+            PixelBox(left=margin, top=margin, width=width + inner, height=tops[-1] - gap),
         )
         stretch(add_card(self._backing, CARD), width + inner, tops[-1] - gap, em / 2)
         for row, top in zip(rows, tops, strict=False):
             shares = list(accumulate((widget.share for widget in row), initial=0.0))
             for widget, start, end in zip(row, shares, shares[1:], strict=False):
                 left, right = (round((width + gap) * at / shares[-1]) for at in (start, end))
-                widget.build(
-                    self._root, PixelBox(inner + left, top, right - left - gap, height), em
-                )
+                box = PixelBox(left=inner + left, top=top, width=right - left - gap, height=height)
+                widget.build(self._root, box, em)
 
     def draw(self) -> None:
-        """Do what the mouse has asked since the last frame, and show the values."""
+        """Handle the input since the last frame, and draw the widgets' values."""
         window = self._window
         pointer_x_px = window.get_pointer(0).x if isinstance(window, GraphicsWindow) else 0.0
         for widget in self._widgets():

@@ -1,4 +1,4 @@
-"""Flat things that are drawn straight onto a window, and measured in its pixels."""
+"""The 2D overlay's colours, layers and rounded cards, measured in window pixels."""
 
 from functools import cache
 from typing import TypeVar
@@ -29,7 +29,7 @@ def window_size(base: ShowBase) -> Size:
 
 
 def add_layer(base: ShowBase, name: str) -> NodePath:
-    """A root whose parts blend over the picture, in the order in which they were added."""
+    """Add a root node whose children blend over the picture, in the order they were added."""
     root: NodePath = base.pixel2d.attach_new_node(name)
     root.set_transparency(TransparencyAttrib.M_alpha)
     return root
@@ -43,7 +43,7 @@ def add_part(parent: NodePath, node: Node, shader: str, tint: Colour) -> "NodePa
 
 
 def add_card(parent: NodePath, tint: Colour, shader: str = "card") -> NodePath:
-    """A pixel that hangs from its top left corner, for `stretch`."""
+    """Add a one-pixel card with its origin at the top left. `stretch` gives it its size."""
     square = CardMaker("card")
     square.set_frame(0, 1, -1, 0)
     card = add_part(parent, square.generate(), shader, tint)
@@ -59,7 +59,7 @@ def stretch(card: NodePath, width_px: float, height_px: float, radius_px: float)
 def anchor_at(
     root: NodePath, anchor: tuple[float, float], size_px: Size, window_px: Size, margin_px: int
 ) -> None:
-    """`anchor` runs from (0, 0) at the top left of the window to (1, 1) at the bottom right."""
+    """Place a node in the window. `anchor` is (0, 0) at the top left, (1, 1) at bottom right."""
     left, above = (
         margin_px + round(share * (room - taken - 2 * margin_px))
         for share, room, taken in zip(anchor, window_px, size_px, strict=True)

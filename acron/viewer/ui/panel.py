@@ -23,10 +23,10 @@ _TITLE_EM = 1.3
 
 
 class Panel:
-    """Keeps its place as the window is resized. It is laid out only when something changes.
+    """A text card anchored in the window. It is laid out only when something changes.
 
     `anchor` runs from (0, 0) at the top left of the window to (1, 1) at the bottom right.
-    `least_width_em` stops the card from twitching as numbers change.
+    `least_width_em` keeps the width steady as numbers change.
     """
 
     def __init__(
@@ -57,7 +57,7 @@ class Panel:
         self._root.show()
 
     def rows_that_fit(self) -> int:
-        """How many rows the window has room for, under a title."""
+        """Return how many rows the window has room for, under a title."""
         height_px = self._base.win.get_y_size()
         em = em_px(height_px)
         spare_px = height_px - (3 * PADDING_EM + LINE_EM * _TITLE_EM) * em
@@ -67,7 +67,7 @@ class Panel:
         self._root.hide()
 
     def check(self) -> None:
-        """After a frame that showed the panel: raise if its shaders did not compile."""
+        """Raise if the panel's shaders did not compile. Call it after a frame that showed it."""
         check_programs(
             (f"the HUD's {name}.frag", overlay_shader(name)) for name in ("card", "text")
         )
@@ -76,7 +76,7 @@ class Panel:
         self._root.remove_node()
 
     def _lay_out(self, title: str, rows: Rows, progress: float | None, window_px: Size) -> None:
-        # Everything lands on whole pixels, and the font is cut at its size: the text stays crisp.
+        # Whole-pixel positions, and a font rasterised for its size, keep the text crisp.
         em = em_px(window_px[1])
         padding, line = round(PADDING_EM * em), round(LINE_EM * em)
         title_em = round(_TITLE_EM * em)

@@ -1,4 +1,4 @@
-"""Crisp text for overlays."""
+"""Pixel-aligned text for the overlay, and its font."""
 
 from functools import cache, lru_cache
 
@@ -13,7 +13,7 @@ LINE_EM = 1.4
 
 
 def em_px(window_height_px: int) -> int:
-    """15 px at 540. Text shrinks with a smaller window, and grows half as fast with a larger."""
+    """Return the font size: 15 px at 540, in proportion below that, and half as steep above."""
     return round(max(min(window_height_px / 36, 7.5 + window_height_px / 72), 11))
 
 
@@ -24,9 +24,9 @@ def add_text(parent: NodePath, tint: Colour) -> "NodePath[TextNode]":
 def write(
     part: "NodePath[TextNode]", text: str, em: int, x_px: float, top_px: float, align: float = 0.0
 ) -> int:
-    """Set text in place, and return its width. `align` is the share of it left of `x_px`."""
+    """Set and place text, and return its width. `align` is the share of it left of `x_px`."""
     node, text = part.node(), printable(text)
-    if (node.font, node.text) != (font(em), text):  # setting either sets the type again
+    if (node.font, node.text) != (font(em), text):  # setting either rebuilds the glyphs
         node.font, node.text = font(em), text
     # Panda3D leaves the width of an empty text uninitialised.
     width_px = round(node.get_width() * em) if text.strip() else 0
@@ -47,7 +47,7 @@ def font(em: int) -> DynamicTextFont:
 
 @cache
 def _font_file() -> Filename:
-    """Aileron, which comes with Pillow. Panda3D's own font has figures of uneven height."""
+    """Return Pillow's Aileron font. Panda3D's own has digits of uneven height."""
     aileron = ImageFont.load_default(size=10)
     assert isinstance(aileron, ImageFont.FreeTypeFont)
     return memory_file("aileron.ttf", aileron.font_bytes)

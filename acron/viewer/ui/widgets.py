@@ -1,7 +1,7 @@
-"""A slider, a button and a text field: DirectGui's input, with the HUD's looks.
+"""Widgets: a label, a button, a slider and a text field, on DirectGui's input handling.
 
-A widget holds no value. It asks for one each time that it is drawn. DirectGui's events only
-leave a note for `handle_input`, so that no callback runs in the middle of them.
+A widget holds no value. It asks for one each time that it is drawn. DirectGui's events only queue
+callbacks for `handle_input`, so that none runs in the middle of them.
 """
 
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _MOST_LETTERS = 400
 
 
 class PixelBox(NamedTuple):
-    """In pixels, from the top left of the parent."""
+    """A rectangle in pixels, from the top left of the parent."""
 
     left: int
     top: int
@@ -33,7 +33,7 @@ class PixelBox(NamedTuple):
 
 
 def add_region(parent: NodePath, box: PixelBox) -> DirectFrame:
-    """An unseen rectangle that takes the mouse's buttons from the rest of the viewer."""
+    """Add an invisible rectangle that takes mouse clicks from the rest of the viewer."""
     region = DirectFrame(
         parent,
         state=DirectGuiGlobals.NORMAL,
@@ -51,7 +51,7 @@ def _end_typing() -> None:
 
 
 class Widget:
-    """`region` has its origin at the widget's top left."""
+    """The base of all widgets. Its `region` has its origin at the widget's top left."""
 
     share: float = 1.0  # of its row's width
 
@@ -64,7 +64,7 @@ class Widget:
         self.region.bind(DirectGuiGlobals.WITHOUT, self._hover, [False])
 
     def handle_input(self, pointer_x_px: float) -> None:
-        """`pointer_x_px` is from the widget's left."""
+        """Run the queued callbacks. `pointer_x_px` is from the widget's left."""
         queued, self._queued = self._queued, []
         for callback in queued:
             callback()
@@ -115,7 +115,7 @@ class Button(Widget):
 
 @dataclass(eq=False)
 class Slider(Widget):
-    """Picks one of `steps`. A press jumps to the pointer, and the wheel moves by one."""
+    """A slider over `steps` positions. A press jumps to the pointer; the wheel moves by one."""
 
     steps: int
     step: Callable[[], int]
@@ -142,7 +142,7 @@ class Slider(Widget):
             self.region.bind(f"press-wheel_{way}-", self._nudge, [steps])
 
     def x_px(self, step: int) -> float:
-        """Where the middle of the knob is at a step."""
+        """Return where the middle of the knob is at a step."""
         return self._knob_px / 2 + self._travel_px * step / (self.steps - 1)
 
     def handle_input(self, pointer_x_px: float) -> None:
@@ -217,7 +217,7 @@ class TextField(Widget):
 
     @property
     def typing(self) -> bool:
-        """Also in the frame that ends the typing, whose keys are announced only afterwards."""
+        """Whether it has the focus, or had it this frame: key events arrive after it is lost."""
         return self._had_focus or bool(self._entry and self._entry.guiItem.get_focus())
 
     def handle_input(self, pointer_x_px: float) -> None:

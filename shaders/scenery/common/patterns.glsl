@@ -1,4 +1,4 @@
-// Regular patterns that fade to their mean as they become too fine for the pixels.
+// Anti-aliased patterns, which fade to their mean as they become too fine for the pixels.
 // `phase` counts repeats, and `span` is how much of it one pixel covers.
 
 float distance_to_integer(float phase) {

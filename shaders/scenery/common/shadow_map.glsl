@@ -1,10 +1,10 @@
-// A shadow map holds, for each spot of the ground, the height of the highest thing that shades it.
+// Shadow mapping. For each point of the ground, a map holds the height of its highest occluder.
 
 const float TALLEST_M = 40.0;
 
 // Where a point's shadow falls, from -1 to 1 over the map, and its depth. `point_m` is east and
-// north of the map's middle, and up from the ground. `run` is how far the light is to one side for
-// each metre up.
+// north of the map's middle, and up from the ground. `light_slope` is the light's horizontal offset
+// for each metre up.
 vec3 shadow_coords(vec3 point_m, float reach_m, vec2 light_slope) {
     return vec3((point_m.xy - point_m.z * light_slope) / reach_m, 0.9 - point_m.z / TALLEST_M);
 }

@@ -1,5 +1,5 @@
 #version 330
-// Boards, tin, glass and cloth, with seams and weathering.
+// The farm's building materials (boards, tin, glass and cloth), with seams and weathering.
 #pragma include "acron/surface.glsl"
 #pragma include "scenery/farm/lamps.glsl"
 #pragma include "scenery/common/patterns.glsl"
@@ -13,7 +13,7 @@ uniform struct {
 uniform vec3 seams;  // upright and level seams to the metre, and how dark they are
 uniform sampler2D mottle;
 uniform sampler2DShadow yard_shadows;
-uniform vec3 yard_shadows_m;  // the middle's x and y, and the reach
+uniform vec3 yard_shadows_m;  // the middle's x and y, and the half width
 uniform vec2 yard_shadows_slope;
 
 in vec3 v_offset_m;
@@ -31,7 +31,8 @@ void main() {
     vec2 phase = on_m * seams.xy + 0.5;
     vec2 span = fwidth(phase) + 1e-4;  // never zero, for it divides
     float seam = max(
-        line_coverage(distance_to_integer(phase.x), 0.14, span.x), line_coverage(distance_to_integer(phase.y), 0.14, span.y)
+        line_coverage(distance_to_integer(phase.x), 0.14, span.x),
+        line_coverage(distance_to_integer(phase.y), 0.14, span.y)
     );
     vec2 board = floor(phase);
     float tone = fract(0.618 * board.x * board.x + 0.755 * board.y) - 0.5;
@@ -44,7 +45,7 @@ void main() {
 
     AcronWeather weather = AcronWeather(
         acron_to_light, v_direct.rgb, v_ambient.rgb, v_direct.a, 0.0, v_ambient.a, 0.0);
-    // The offset clears the surface's own texels in the map.
+    // A normal offset, against shadow acne.
     vec3 clear_m = v_point_m + 0.3 * normal + vec3(0.0, 0.0, 0.05);
     weather.direct *= shadow_factor(yard_shadows, clear_m, yard_shadows_m.z, yard_shadows_slope);
     weather.ambient *= v_ambient_occlusion;

@@ -1,4 +1,4 @@
 #version 330
-// Only depth is kept.
+// A building in a shadow map, which keeps only depth.
 
 void main() {}

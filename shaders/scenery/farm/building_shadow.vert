@@ -2,7 +2,7 @@
 // A building, cast into a shadow map.
 #pragma include "scenery/common/shadow_map.glsl"
 
-uniform vec3 map_m;     // the middle's x and y, and the reach
+uniform vec3 map_m;     // the middle's x and y, and the half width
 uniform vec2 map_slope;
 uniform vec2 placed_m;  // the model's origin, from the site
 

@@ -1,4 +1,4 @@
-// A building is small beside any cloud's shadow, so its vertices carry all of the weather.
+// Per-vertex weather for buildings, which are small beside any cloud's shadow.
 #pragma include "acron/surface.glsl"
 
 out vec4 v_direct;   // and the wetness

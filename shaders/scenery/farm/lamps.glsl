@@ -6,7 +6,7 @@ uniform float lamps_on;  // 0 to 1
 
 const vec3 LAMP_COLOUR = 70.0 * vec3(1.0, 0.66, 0.3);  // on a white wall one metre away
 
-// What a surface sends to the camera, exposed. Each lamp shines downward from under a shade.
+// The exposed radiance that a surface reflects from the lamps. Each is shaded, and shines down.
 vec3 lamplight(vec3 point_m, vec3 normal, vec3 albedo, vec3 to_camera, float shine) {
     vec3 mirrored = reflect(-to_camera, normal);
     float diffuse = 0.0, glint = 0.0;

@@ -1,16 +1,16 @@
 #version 330
-// A puff of chimney smoke: a square that faces the camera, somewhere along a bent-over plume.
+// A puff of chimney smoke: a billboard, somewhere along a bent-over plume.
 #pragma include "acron/surface.glsl"
 
 uniform mat4 p3d_ModelViewMatrix;
 uniform mat4 p3d_ProjectionMatrix;
 uniform vec3 plume;  // the wind east and north, and the dispersal index
 
-const float LIFE_S = 15.0;  // a whole number of lives in an hour, so that the clock's wrap is not seen
+const float LIFE_S = 15.0;  // divides an hour, so that the clock's wrap is not seen
 const float LONGEST_M = 80.0;
 const vec3 ALBEDO = vec3(0.62, 0.66, 0.72);  // wood smoke is fine, and scatters blue
 
-in vec4 p3d_Vertex;  // the corner, and the puff's place in the queue
+in vec4 p3d_Vertex;  // the corner, and the puff's phase from 0 to 1
 in vec4 randoms;       // each 0 to 1
 out vec2 v_corner;
 out vec2 v_texture;
@@ -34,7 +34,7 @@ void main() {
     vec4 view = p3d_ModelViewMatrix * vec4(vec3(drift_m, rise_m) + (radius_m - 0.45) * wander, 1.0);
     vec3 offset_m = acron_offset_m(view.xyz);
 
-    // A puff at the lens would fill the picture, and cost a software renderer dear.
+    // A puff at the lens would fill the picture, which is slow on a software renderer.
     float seen = smoothstep(1.5, 3.5, length(offset_m) / radius_m);
     float thinned = pow(1.0 - age, 0.6 + 0.3 / (plume.z + 0.2)) / radius_m;
     float depth = seen * thinned * plume.z * (0.9 + 1.9 * randoms.w) * min(60.0 * age, 1.0);
@@ -43,7 +43,7 @@ void main() {
     vec3 view_ray = normalize(offset_m);
     float onward = max(dot(view_ray, weather.to_light), 0.0);
     vec3 light = 0.6 * weather.ambient + weather.direct * (0.33 + 0.9 * pow(onward, 4.0));
-    // Much light goes on its way, so smoke glows before a bright sky.
+    // Smoke scatters mostly forward, so it glows before a bright sky.
     vec3 behind = acron_mirrored_sky(weather, view_ray);
     v_colour = vec4(ALBEDO * (light / ACRON_PI + 0.2 * behind), depth);
 

@@ -1,14 +1,14 @@
 #version 330
-// The level ground about the farm: the country, with gravel, concrete, fine shadows and lamplight.
+// The level ground about the farm: farmland, with gravel, concrete, fine shadows and lamplight.
 #pragma include "acron/puddles.glsl"
 #pragma include "scenery/ground/ground_weather.glsl"
 #pragma include "scenery/ground/farmland.glsl"
 #pragma include "scenery/farm/lamps.glsl"
 #pragma include "scenery/common/shadow_map.glsl"
 
-uniform sampler2D yard;  // gravel and concrete outlines, the share of sky seen, wear
+uniform sampler2D yard;  // gravel and concrete outlines, ambient occlusion, wear
 uniform sampler2DShadow yard_shadows;
-uniform vec3 yard_shadows_m;  // the middle's x and y, and the reach
+uniform vec3 yard_shadows_m;  // the middle's x and y, and the half width
 uniform vec2 yard_shadows_slope;
 
 const vec3 GRAVEL = vec3(0.2, 0.178, 0.142);

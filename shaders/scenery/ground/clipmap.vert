@@ -1,6 +1,6 @@
 #version 330
 // One ring of a geometry clipmap (Losasso and Hoppe 2004). Vertices stay on the land's lattice as
-// the camera moves, and a ring takes on the shape of the next before it meets it.
+// the camera moves, and a ring morphs into the next before it meets it.
 #pragma include "scenery/ground/ground_weather.glsl"
 #pragma include "scenery/ground/waves.glsl"
 
@@ -10,7 +10,7 @@ uniform sampler2D heights;
 uniform float lattice_m;   // between the texels of `heights`
 uniform vec2 centre_m;     // the model's origin, within one period of the land
 uniform float cell_m;      // this ring's cell
-uniform vec2 ring_cells;   // from its middle to its outer edge, and to where it starts to change
+uniform vec2 ring_cells;   // from its middle to its outer edge, and to where it starts to morph
 
 in vec4 p3d_Vertex;  // in cells from the middle of the hole
 out vec3 v_offset_m;

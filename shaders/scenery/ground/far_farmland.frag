@@ -1,5 +1,5 @@
 #version 330
-// The open country, too far off for fine detail or the shadows of trees.
+// Farmland that is too far off for fine detail or the shadows of trees.
 #pragma include "scenery/ground/ground_weather.glsl"
 #pragma include "scenery/ground/farmland.glsl"
 
@@ -13,6 +13,7 @@ void main() {
     AcronWeather weather = ground_weather(v_offset_m);
     vec3 normal = vegetation_normal(land.normal, land.gloss, weather.to_light);
     vec3 view_ray = normalize(v_offset_m);
-    vec3 colour = acron_shade_under(v_reflected_sky, weather, view_ray, normal, land.albedo, land.gloss);
+    vec3 colour =
+        acron_shade_under(v_reflected_sky, weather, view_ray, normal, land.albedo, land.gloss);
     o_colour = vec4(colour, 1.0);
 }

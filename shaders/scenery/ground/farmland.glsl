@@ -1,5 +1,5 @@
-// What the farmland looks like at a place, from the maps in acron.terrain.
-// The constants that are not declared here come from palette.py.
+// The farmland's surface at a place, from the maps in acron.terrain.
+// The constants that are not declared here come from scenery/farmland_textures.py.
 #pragma include "acron/place.glsl"
 #pragma include "scenery/common/gusts.glsl"
 #pragma include "scenery/common/patterns.glsl"
@@ -41,16 +41,16 @@ vec2 to_survey(vec2 at_m) {
     return at_m;
 }
 
-// Mipmapped from afar, but with edges one pixel wide from close by.
+// The fields' texel: mipmapped from afar, but with edges one pixel wide from close by.
 vec4 field_at(vec2 plot, vec2 span) {
     vec2 size = vec2(textureSize(fields, 0));
     vec2 edge = round(plot);
     vec2 sharp = edge + clamp((plot - edge) / min(span, 1.0), -0.5, 0.5);
-    // A smaller footprint than the true one keeps fields apart when seen aslant.
+    // A smaller footprint than the true one keeps fields apart when seen at a grazing angle.
     return textureGrad(fields, sharp / size, 0.65 * dFdx(plot) / size, 0.65 * dFdy(plot) / size);
 }
 
-// Fine detail is gone before the edge of the ground's first ring, 1.75 km off at the nearest.
+// The weight of fine detail. It is 0 by the edge of the first ring, 1.75 km off at the nearest.
 float detail_at(vec3 offset_m) {
     return clamp(3.5 - length(offset_m * vec3(1.0, 1.0, 0.85)) / 500.0, 0.0, 1.0);
 }
@@ -60,7 +60,8 @@ float whitecaps(vec2 at_m, float gust, float resolved, float froth) {
     float breaking = smoothstep(0.1, 0.33, lake.z * (1.0 + gust));
     if (lake.z < 0.07 || resolved == 0.0) return 0.02 * breaking;
     vec2 at = (at_m + vec2(1.4, -1.0) * acron_time_s) / vec2(7.0, 5.0), cell = floor(at);
-    vec2 tile = mod(cell, 360.0);  // repeats within an hour's drift, so that the clock's wrap is not seen
+    // Repeats within an hour's drift, so that the clock's wrap is not seen.
+    vec2 tile = mod(cell, 360.0);
     vec3 random = fract(mat2x3(0.819, 0.671, 0.55, 0.382, 0.755, 0.57) * tile);
     random = fract(97.0 * random * random.yzx);
     float life = 1.0 - abs(2.0 * fract(0.25 * acron_time_s + random.z) - 1.0);
@@ -69,6 +70,7 @@ float whitecaps(vec2 at_m, float gust, float resolved, float froth) {
     return mix(0.02 * breaking, cap, resolved);
 }
 
+// The farmland's albedo, normal and gloss.
 // A constant `detail` of 0 lets the compiler drop three fetches and half the arithmetic.
 GroundSurface farmland_surface(vec2 at_m, vec3 offset_m, float detail) {
     vec2 nodes = vec2(textureSize(relief, 0));
@@ -112,10 +114,12 @@ GroundSurface farmland_surface(vec2 at_m, vec3 offset_m, float detail) {
     float ragged = from_middle + 0.07 * fine.r;
     float road = resolved * float(use == ROAD);
     float paved = line_coverage(from_middle, 0.78, across_span);
-    float paint = line_coverage(from_middle, 0.018, across_span) * step(fract(plot.x + plot.y), 0.4);
+    float paint =
+        line_coverage(from_middle, 0.018, across_span) * step(fract(plot.x + plot.y), 0.4);
     float polish = furrows(5.0 * across, 5.0 * across_span);
     vec3 tarmac = ASPHALT * (1.0 + 0.4 * fine.g + 0.5 * patches.r + 0.1 * polish);
-    vec3 shoulder = mix(VERGE, DIRT, line_coverage(ragged, 0.9, across_span + 0.03)) * (1.0 + fine.g);
+    vec3 shoulder =
+        mix(VERGE, DIRT, line_coverage(ragged, 0.9, across_span + 0.03)) * (1.0 + fine.g);
     albedo = mix(albedo, mix(shoulder, tarmac + 0.35 * paint, paved), road);
     float ruts = line_coverage(abs(ragged - 0.12), 0.15, across_span + 0.04);
     vec3 track = mix(VERGE * (1.0 + 1.5 * fine.r), DIRT * (1.2 + fine.g), ruts);
@@ -147,7 +151,7 @@ GroundSurface farmland_surface(vec2 at_m, vec3 offset_m, float detail) {
     );
 }
 
-// Blades and clods stand up into a low sun, which would only graze a smooth plane.
+// The normal tilted toward a low sun, which lights blades and clods but only grazes a plane.
 vec3 vegetation_normal(vec3 normal, float gloss, vec3 to_light) {
     float standing = max(1.0 - 3.0 * gloss, 0.0);
     return normalize(normal + 0.22 * standing * (1.0 - to_light.z) * vec3(to_light.xy, 0.0));

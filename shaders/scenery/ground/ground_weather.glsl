@@ -1,4 +1,4 @@
-// The weather on the ground. Vertices work out all that is smooth, and pixels only the shadows.
+// The weather on the ground. Smooth terms are per vertex, and only cloud shadows per pixel.
 // STORMS_BY_PIXEL is for cells too large to outline a storm's shadow. Each triangle then looks up
 // its nearest storm for every pixel, which needs no loop.
 #pragma include "acron/surface.glsl"
@@ -7,7 +7,7 @@ VARYING vec4 v_beam;
 VARYING vec3 v_ambient;
 VARYING vec3 v_water_and_snow;
 #if STORMS_BY_PIXEL
-VARYING vec4 v_storm_transmittance;  // the share of the beam that each lets through
+VARYING vec4 v_storm_transmittance;  // of direct light, for each storm
 flat VARYING float v_storm;
 flat VARYING vec4 v_storm_origin_m;
 flat VARYING vec3 v_storm_scale;
@@ -17,26 +17,26 @@ flat VARYING vec4 v_storm_slot;
 #if IN_VERTEX
 AcronBroad vertex_weather(vec3 offset_m) {
     AcronBroad broad = acron_broad_weather(offset_m);
-    vec4 storm_transmittance = vec4(1.0);
+    vec4 storms = vec4(1.0);  // the transmittance of each
     int nearest = 0;
     float least_m = 1e9;
     for (int hero = 0; hero < acron_heroes; hero++) {
         vec4 origin_m = acron_hero_origin_m[hero];
         vec3 scale = acron_hero_scale[hero].xyz;
-        storm_transmittance[hero] = acron_beam(acron_trimmed(acron_hero_depth(hero, offset_m), origin_m.w));
+        storms[hero] = acron_beam(acron_trimmed(acron_hero_depth(hero, offset_m), origin_m.w));
         float apart_m = length(cross(offset_m + origin_m.xyz - 0.5 / scale, acron_to_light));
         if (apart_m < least_m) nearest = hero;
         least_m = min(least_m, apart_m);
     }
 #if STORMS_BY_PIXEL
-    v_storm_transmittance = storm_transmittance;
+    v_storm_transmittance = storms;
     v_storm = float(nearest);
     bool any_storm = acron_heroes > 0.0;
     v_storm_origin_m = any_storm ? acron_hero_origin_m[nearest] : vec4(0.0);
     v_storm_scale = any_storm ? acron_hero_scale[nearest].xyz : vec3(1.0);
     v_storm_slot = any_storm ? acron_hero_slot[nearest] : vec4(1.0);
 #else
-    broad.beam *= storm_transmittance.x * storm_transmittance.y * storm_transmittance.z * storm_transmittance.w;
+    broad.beam *= storms.x * storms.y * storms.z * storms.w;
 #endif
     v_beam = vec4(broad.beam, broad.clear);
     v_ambient = broad.ambient;

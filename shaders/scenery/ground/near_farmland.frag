@@ -1,5 +1,5 @@
 #version 330
-// The open country about the camera.
+// Farmland about the camera, with fine detail and the shadows of trees.
 #pragma include "scenery/ground/ground_weather.glsl"
 #pragma include "scenery/ground/farmland.glsl"
 #pragma include "scenery/ground/object_shadows.glsl"

@@ -1,5 +1,5 @@
-// What painted land cover looks like: a user's map, or patches on the farmland.
-// Include land.glsl first.
+// The surface of painted land cover: a user's map, or patches on the farmland.
+// Include farmland.glsl first.
 
 uniform sampler2D cover_codes;    // acron.terrain.LandCover at each node; 255 where unpainted
 uniform sampler2D cover_colours;  // albedo over `brightest_cover`, and the share of water
@@ -12,14 +12,15 @@ uniform float brightest_cover;
 const int COVER_CROP = 1, COVER_WATER = 4, COVER_TOWN = 6, UNPAINTED = 255;
 const float FIELDS_M = 16384.0;
 
-// The outline wanders by up to half a node, which hides the lattice.
+// The cover's code at a place. Its outline is jittered by up to half a node, to hide the lattice.
 int cover_code(vec2 at_m) {
     vec2 wander = texture(mottle, at_m / (64.0 * cover_m)).rg - 0.5;
     ivec2 node = ivec2(round(at_m / cover_m + clamp(1.5 * wander, -0.5, 0.5)));
-    return int(255.0 * texelFetch(cover_codes, node & (textureSize(cover_codes, 0) - 1), 0).r + 0.5);
+    node &= textureSize(cover_codes, 0) - 1;
+    return int(255.0 * texelFetch(cover_codes, node, 0).r + 0.5);
 }
 
-// `bare` is the land's own normal. From far off, nodes blend into their mean colour.
+// The surface of a cover. `bare` is the terrain's normal. Distant nodes blend to their mean colour.
 GroundSurface painted_surface(int code, vec2 at_m, vec3 offset_m, vec3 bare) {
     vec2 span_m = fwidth(at_m);
     float pixel_m = 0.5 * (span_m.x + span_m.y);

@@ -1,5 +1,5 @@
-// Waves show the eye mostly their near faces, which mirror less and higher sky: from any distance,
-// rough water is darker.
+// The lakes' waves. The eye sees mostly their near faces, which reflect less and higher sky, so
+// rough water is darker from any distance.
 
 uniform vec3 lake;  // how far it has spread inland [m], its silt, and its waves' height [m]
 

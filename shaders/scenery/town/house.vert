@@ -1,5 +1,5 @@
 #version 330
-// A town's houses, which sink into their roofs on the ground's plan before they are left out.
+// A town's houses, which sink into the ground's picture of their roofs before the draw distance.
 #pragma include "acron/place.glsl"
 
 uniform mat4 p3d_ModelViewMatrix;
@@ -15,7 +15,8 @@ out vec3 v_albedo;
 
 void main() {
     vec4 view = p3d_ModelViewMatrix * p3d_Vertex;
-    float sunk = smoothstep(0.7 * draw_distance_m, draw_distance_m, length(acron_offset_m(view.xyz)));
+    float distance_m = length(acron_offset_m(view.xyz));
+    float sunk = smoothstep(0.7 * draw_distance_m, draw_distance_m, distance_m);
     view -= p3d_ModelViewMatrix[2] * sunk * (facing.w + 2.0);
     v_offset_m = acron_offset_m(view.xyz);
     v_normal = facing.xyz;

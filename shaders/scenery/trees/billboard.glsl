@@ -1,8 +1,8 @@
-// A tree is a card that faces whoever looks at it. All four corners carry the same tree.
+// A tree's billboard, facing the camera or the light. All four corners have the same attributes.
 
 in vec4 p3d_Vertex;  // the foot of the trunk
 in vec4 shape;       // half the width and half the height; half a hedge's length, east and north
-in vec4 look;        // the corner (0 to 3), the atlas's cell, the tint (0 to 1), the distance seen
+in vec4 look;        // the corner (0 to 3), the atlas's cell, the tint (0 to 1), the draw distance
 
 const vec2 CELLS = vec2(4.0, 2.0);
 const float FIRST_BUSH = 6.0;
@@ -16,7 +16,7 @@ struct Billboard {
 };
 
 Billboard billboard_facing(vec3 to_viewer) {
-    // From below a card stays upright, or its trunk would leave the ground.
+    // From below a billboard stays upright, or its trunk would leave the ground.
     to_viewer = normalize(vec3(to_viewer.xy + 1e-5, max(to_viewer.z, 0.0)));
     vec3 right = normalize(vec3(-to_viewer.y, to_viewer.x, 0.0));
     vec3 up = cross(to_viewer, right);

@@ -1,8 +1,8 @@
 #version 330
-// Leaves, lit by the normals that their picture carries.
+// A tree's leaves, lit by the normals in the tree atlas.
 #pragma include "acron/surface.glsl"
 
-uniform sampler2D trees;  // the normal to the right and up, the light that gets in, coverage
+uniform sampler2D trees;  // the normal to the right and up, ambient occlusion, coverage
 
 const vec3 BARK = vec3(0.045, 0.037, 0.028);
 
@@ -25,7 +25,7 @@ void main() {
     vec2 across = 2.0 * leaf.rg - 1.0;
     float facing = sqrt(max(1.0 - dot(across, across), 0.0));
     vec3 normal = across.x * v_right + across.y * v_up - facing * normalize(v_offset_m);
-    // Leaves pass light on, so a crown is lit some way round its far side.
+    // Wrap lighting: leaves are translucent, so a crown is lit some way round its far side.
     normal = normalize(normal + 0.35 * weather.to_light + vec3(0.0, 0.0, 0.15));
     vec3 albedo = mix(BARK, v_leaf * leaf.b, smoothstep(0.03, 0.16, leaf.b));
     o_colour = vec4(acron_matte(weather, normal, albedo, 0.0).rgb, 1.0);

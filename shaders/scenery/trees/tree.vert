@@ -1,5 +1,5 @@
 #version 330
-// Trees, which sway in the wind and sink into the ground's own woods with distance.
+// Trees, which sway in the wind and shrink into the ground texture's woods with distance.
 #pragma include "acron/surface.glsl"
 #pragma include "scenery/common/gusts.glsl"
 #pragma include "scenery/trees/billboard.glsl"

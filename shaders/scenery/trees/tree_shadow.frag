@@ -1,5 +1,5 @@
 #version 330
-// Light passes between the leaves.
+// A tree in a shadow map, alpha-tested so that light passes between the leaves.
 
 uniform sampler2D trees;
 

@@ -1,4 +1,4 @@
-"""Camera paths, reels and `acron film`."""
+"""Camera paths, the video writer and `acron film`."""
 
 import numpy as np
 import pytest
@@ -56,7 +56,7 @@ def test_a_bad_path_is_refused_by_file_and_key(tmp_path, text, complaint):
 
 
 @pytest.mark.parametrize("kind", ["mp4", "webm", "webp", "gif"])
-def test_a_reel_plays_back_its_frames_at_their_rate(tmp_path, kind):
+def test_a_video_plays_back_its_frames_at_their_rate(tmp_path, kind):
     path = tmp_path / f"film.{kind}"
     VideoWriter(path, (32, 16), range(3), 30).write(iter(PICTURES))
     if kind in ("mp4", "webm"):

@@ -84,7 +84,7 @@ def drawn(path, column="vertex"):
 
 
 def area_m2(path):
-    """As a vector out of the front faces."""
+    """The area, as a vector out of the front faces."""
     first, second, third = drawn(path).transpose(1, 0, 2)
     return np.cross(second - first, third - first).sum(axis=0) / 2
 

@@ -4,11 +4,11 @@ import pytest
 from acron.terrain import LandCover, Terrain
 from acron.viewer.scenery.planting import far_plants, near_plants
 
-SQUARES = [(0, 0), (-128, 128), (-896, 0), (2048, -3072)]
+CHUNKS = [(0, 0), (-128, 128), (-896, 0), (2048, -3072)]
 
 
 @pytest.mark.parametrize("plant", [near_plants, far_plants])
-@pytest.mark.parametrize("chunk", SQUARES)
+@pytest.mark.parametrize("chunk", CHUNKS)
 def test_plants_stand_on_wooded_ground(plant, chunk):
     x_m, y_m, z_m = plant(*chunk, 128)[:, :3].T
     assert len(x_m) > 20

@@ -170,7 +170,7 @@ def test_the_lake_roughens_with_the_wind(day):
 
 
 def smoke_seen(rig, *view, **changes):
-    """What the smoke changes in each pixel's green."""
+    """The change that the smoke makes to each pixel's green."""
     smoke = rig.base.render.find("**/smoke")
     rig.look(*view, **changes)
     greens = []

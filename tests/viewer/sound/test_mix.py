@@ -27,5 +27,5 @@ def test_the_variometer_beeps_in_lift_and_hums_in_sink(mps, tones):
     assert list(volumes(variometer_levels(mps))) == tones
 
 
-def test_its_pitch_rises_with_the_climb():
+def test_the_variometers_pitch_rises_with_the_climb():
     assert variometer_levels(3)["beep"].rate > 1.25 * variometer_levels(1)["beep"].rate

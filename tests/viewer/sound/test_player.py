@@ -53,7 +53,7 @@ def play(tmp_path, driver):
 
 
 def spectrum(sound):
-    """The loudest that each bin of 50 Hz gets."""
+    """The peak level in each bin of 50 Hz."""
     length = RATE_HZ // 50
     windows = sound[: len(sound) // length * length].reshape(-1, length)
     return np.abs(np.fft.rfft(windows * np.hanning(length))).max(axis=0)
