@@ -23,6 +23,7 @@ from acron.viewer.capture.camera_path import read_keyframes
 from acron.viewer.gltf.model import UserModel
 from acron.viewer.input.keys import load_keys
 from acron.world import load_scenario, load_world
+from acron.world.compiled_scenario import surroundings_of
 
 EXAMPLES = int(os.environ.get("ACRON_EXAMPLES", "12"))
 seeded = settings(derandomize=True, deadline=None, max_examples=EXAMPLES)
@@ -46,7 +47,7 @@ READERS = {
     "scenario.toml": (load_scenario, (CONFIG / "scenarios" / "front.toml").read_bytes()),
     "weather.ini": (load_climate, (CONFIG / "climates" / "polar.ini").read_bytes()),
     "climate.dat": (lambda path: load_climate(path).check(), load_climate("polar").content),
-    "reports.txt": (lambda path: load_scenario("fair", {"metar": path}).timeline, REPORTS),
+    "reports.txt": (lambda path: surroundings_of(load_scenario("fair", {"metar": path})), REPORTS),
     "heights.png": (as_map("height_map", height_range_m=(0, 99)), picture("PNG")),
     "heights.tif": (as_map("height_map"), picture("TIFF", np.float32)),
     "cover.gif": (as_map("cover_map"), picture("GIF")),

@@ -15,9 +15,9 @@ from acron.core.units import DAY_S, HOUR_S
 from acron.site import Model, Precipitation
 from acron.site.model import MAX_STEP_S
 from acron.site.state import STATE_DTYPE
-from acron.sources.surroundings import surroundings_of
 from acron.world import Scenario, World
 from acron.world.blend import changes_state
+from acron.world.compiled_scenario import surroundings_of
 from acron.world.simulation import Simulation
 
 MAX_ROWS = 2_000_000

@@ -1,54 +1,105 @@
-"""Tiles and stations together: the weather of any place, for one point or for many."""
+"""The interface of weather that differs from place to place, and the site's part in it."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from acron.atmosphere import Sheet
 from acron.core.arrays import Floats
-from acron.core.jit.kernels import formula, noalloc_kernel
-from acron.regional.airmass.tile_map import LatticeFrame, TileMap, fill_from_tiles
-from acron.regional.column_state import CHANNELS, ColumnRow
-from acron.regional.stations import StationTable, blend_stations
+from acron.core.interpolation import mix
+from acron.core.units import DAY_S, HOUR_S
+from acron.physics.radiation import random_overlap
+from acron.physics.wind import as_complex, from_deg
+from acron.regional.airmass.tiling import Tiling
+from acron.regional.cloud_layers.plan import LayerPlan
+from acron.regional.column_state import ColumnState
+from acron.site.forcing import QUARTER_S
+from acron.site.forcing_series import KNOT_HOURS, Days, ForcingSeries, ObservedForcing
 
-# In place of None, so that one compiled kernel serves every region.
-NO_TILES = TileMap(
-    LatticeFrame(*[0.0] * len(LatticeFrame._fields)),
-    sky=np.empty((0, 0), np.int16),
-    drawn=np.empty((0, 0, 0), np.float32),
-    skies=np.empty((0, 0, 0)),
-    water_mm=np.empty((0, 0, 0), np.float32),
-    patches=np.empty((0, 0)),
-    day=np.empty((0, 0)),
-    range_c=0.0,
-    ahead_s_per_m=0.0,
-    low_mps=0j,
-    fog_forms=False,
-)
-NO_STATIONS = StationTable(np.empty((0, 2)), np.empty((0, CHANNELS)), 0.0, False)
+LOWEST_BASE_M = 30.0  # above the site
+SITE_M = np.zeros((1, 2))
+_MIDDLE_ABOVE_M = 4000.0
 
 
-@formula
-def fill_column(
-    tiles: TileMap, stations: StationTable, clock_s: float, x_m: float, y_m: float, row: ColumnRow
-) -> None:
-    """Write the `ColumnState` of a place. There must be tiles or stations."""
-    if tiles.sky.size:
-        fill_from_tiles(tiles, clock_s, x_m, y_m, row)
-    if stations.rows.size:
-        blend_stations(stations, x_m, y_m, tiles.sky.size > 0, row)
+class ColumnField:
+    """The `ColumnState` of any place and time. A field must give `columns`."""
 
+    has_skies = True  # False: only temperature, humidity, pressure and haze differ
+    has_layered_haze = True  # False: haze thins smoothly with height
+    has_radiation_fog = False  # True: its fog is what would form, before wind and cloud disperse it
+    sets_convection = False  # True: its `convection` is the strength of the thermals
+    base_follows_land = True  # False: its cloud bases already allow for the land
+    tiling: Tiling | None = None  # for `Snapshot.tile_at` and `Snapshot.fronts`
 
-@noalloc_kernel
-def _fill_columns(
-    tiles: TileMap, stations: StationTable, clocks_s: Floats, x_m: Floats, y_m: Floats, rows: Floats
-) -> None:
-    for at in range(len(x_m)):
-        clock_s = clocks_s[min(at, len(clocks_s) - 1)]
-        fill_column(tiles, stations, clock_s, x_m[at], y_m[at], rows[at])
+    _knots: tuple[float, Floats] | None = None  # the last one asked for, and the columns round it
 
+    def columns(self, clocks_s: Floats, places_m: Floats) -> Floats:
+        """Return a new array with a row for each place, at one time or at a time for each.
 
-def columns_at(
-    tiles: TileMap | None, stations: StationTable | None, clocks_s: Floats, x_m: Floats, y_m: Floats
-) -> Floats:
-    """(n, CHANNELS), for n places at one time or at a time each."""
-    rows = np.empty((len(x_m), CHANNELS))
-    _fill_columns(tiles or NO_TILES, stations or NO_STATIONS, clocks_s, x_m, y_m, rows)
-    return rows
+        `places_m` has a row for each place, which begins with its x and y.
+        """
+        raise NotImplementedError
+
+    def at_site(self, clock_s: float) -> Floats:
+        """Return the column that the site model has: a line between two quarters of an hour."""
+        (knot, since_s), knots = divmod(clock_s, QUARTER_S), self._knots
+        if not knots or knots[0] != knot:
+            clocks_s = QUARTER_S * np.array([knot, knot + 1.0])
+            knots = self._knots = knot, self.columns(clocks_s, np.zeros((2, 2)))
+        return np.asarray(mix(knots[1][0], knots[1][1], since_s / QUARTER_S))
+
+    def site_series(self, series: ForcingSeries, days: Days) -> ForcingSeries:
+        """Return a series with this field's weather in it. The field's wind adds to the series'."""
+        clocks_s = DAY_S * days.since_start + HOUR_S * KNOT_HOURS
+        columns = self.columns(clocks_s.ravel(), np.zeros((clocks_s.size, 2)))
+        here = ColumnState(*columns.T.reshape(-1, *clocks_s.shape))
+        observed = (series.observed or ObservedForcing())._replace(haze_per_m=here.haze_per_m)
+        series = series._replace(
+            low_c=here.air_c.min(axis=1, keepdims=True),
+            high_c=here.air_c.max(axis=1, keepdims=True),
+            air_c=here.air_c,
+            mean_air_c=here.mean_air_c,
+            dew_point_c=here.dew_point_c,
+            sea_level_pressure_hpa=here.pressure_hpa,
+            observed=observed,
+        )
+        if not self.has_skies:
+            return series
+
+        own_mps = as_complex(series.wind_mps, series.wind_from_deg)
+        wind_mps = own_mps + here.wind_east_mps + 1j * here.wind_north_mps
+        return series._replace(
+            cover=here.cover,
+            layer_cover=here.layer_cover,
+            convection=here.convection,
+            rain_mm_h=here.rain_mm_h,
+            rain_deck_cover=here.rain_deck_cover,
+            wind_mps=np.abs(wind_mps),
+            wind_from_deg=from_deg(wind_mps),
+            night_wind_share=1.0,
+            steering_mps=series.steering_mps or (np.real(own_mps), np.imag(own_mps)),
+            observed=observed._replace(
+                sheet_cover=here.middle_cover,
+                upper_cover=random_overlap(here.middle_cover, here.high_cover),
+                fog_per_m=here.fog_per_m,
+                fog_depth_m=here.fog_depth_m,
+                wet_bulb_shift_c=here.wet_bulb_shift_c,
+                blown_snow_mm_h=here.blown_snow_mm_h,
+            ),
+        )
+
+    def site_layers(self, plan: LayerPlan, clock_s: float, middle_m: float | None) -> LayerPlan:
+        """Return a plan with this field's cloud over the site. `middle_m` is a given height."""
+        if not self.has_skies:
+            return plan
+        here, site_m = ColumnState(*self.at_site(clock_s).tolist()), plan.site_elevation_m
+        middle_m = middle_m or site_m + _MIDDLE_ABOVE_M
+        return replace(
+            plan,
+            base_m=site_m + max(here.base_m, LOWEST_BASE_M),
+            depth_m=here.depth_m,
+            stratiform=here.stratiform,
+            rain_deck_cover=here.rain_deck_cover,
+            middle=Sheet(here.middle_cover, middle_m, genus="altocumulus", veil=here.middle_veil),
+            high=replace(plan.high, cover=here.high_cover, genus="cirrus", veil=here.high_veil),
+        )

@@ -9,7 +9,7 @@ from pydantic import Field
 from acron import physics
 from acron.core.arrays import Floats
 from acron.core.interpolation import smoothstep
-from acron.core.jit.kernels import formula
+from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.core.settings import Number
 from acron.regional.airmass.tiles import TILE_M
 from acron.regional.column_state import AT, CHANNELS, ColumnRow, ColumnState
@@ -94,7 +94,7 @@ def _weight_at(distance_m2: float, reach_m: float) -> float:
 
 
 @formula
-def blend_stations(
+def _blend_stations(
     stations: StationTable, x_m: float, y_m: float, over_tile: bool, row: ColumnRow
 ) -> None:
     """Write the `ColumnState` of a place, or blend its air into the tile's, which is in the row.
@@ -143,3 +143,12 @@ def blend_stations(
                 row[channel] += weight * rows[index, channel]
     for channel in _SHARP:
         row[channel] /= total
+
+
+@noalloc_kernel
+def fill_from_stations(
+    stations: StationTable, places_m: Floats, over_tiles: bool, columns: Floats
+) -> None:
+    """Write the column of each place, or blend the stations' air into the tiles' that is there."""
+    for at in range(len(places_m)):
+        _blend_stations(stations, places_m[at, 0], places_m[at, 1], over_tiles, columns[at])

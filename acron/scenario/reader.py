@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from acron.climate import bundled_climates
 from acron.core.errors import InputError
 from acron.core.files import read_table
 from acron.core.paths import CONFIG
 from acron.core.settings import SettingsError, suggestion
 from acron.core.text import printable
-from acron.scenario.schema import Scenario
+from acron.scenario.schema import SOURCES, Scenario, displaced_by
 from acron.scenario.terrain import MAP_KEYS
+from acron.sources.base import WeatherSource
 
 MAX_FILE_BYTES = 256 * 1024
 _BUNDLED = (
@@ -31,7 +31,7 @@ _BUNDLED = (
 )
 _LISTS = ("cells", "stations", "effect_volumes", "clouds", "patches", "tiles", "skies", "waypoints")
 _PLACE_KEYS = ("latitude_deg", "longitude_deg", "utc_offset_h")
-_KEPT_UNDER_METAR = ("seed", "seconds_per_game_minute", "roughness_m")
+_KEPT_IF_OBSERVED = ("seed", "seconds_per_game_minute", "roughness_m")
 
 
 def bundled_scenarios() -> tuple[str, ...]:
@@ -51,31 +51,24 @@ def load_scenario(
     is_bundled = name_or_path in _BUNDLED
     path = CONFIG / "scenarios" / f"{source}.toml" if is_bundled else Path(source)
     values = {"name": printable(path.stem)[:255], **_read_table(path)}
-    climate = values.get("climate")
-    if isinstance(climate, str) and climate.lower() not in bundled_climates():
-        values["climate"] = path.parent / climate
     if isinstance(values.get("sounding"), str):
         values["sounding"] = path.parent / values["sounding"]
     terrain = values.get("terrain")
     for key in MAP_KEYS:
         if isinstance(terrain, dict) and isinstance(terrain.get(key), str):
             terrain[key] = path.parent / terrain[key]
-    overrides = {
-        "metar.source" if key == "metar" else key: value for key, value in (overrides or {}).items()
+    overrides, file_site = dict(overrides or {}), values.get("site")
+    named = {
+        kind.key for kind in SOURCES if _prepare_source(kind, values, path, overrides, is_bundled)
     }
-    file_site = values.get("site")
-    _prepare_metar(values, path.parent, overrides, is_bundled)
-    if str(overrides.get("climate")).lower() != "none":  # it displaces the file's other source
-        for table in ("airmass", "stations"):
-            values.pop(table, None)
     for key, value in overrides.items():
         _override(values, key, value)
     try:
         scenario = Scenario(**values)
-        if scenario.metar and not scenario.metar.airport and isinstance(file_site, dict):
-            # A station in no list brings no place to displace the file's.
+        kind, given = scenario.chosen_source
+        if not kind.knows_its_place(given) and isinstance(file_site, dict):
             place = {key: file_site[key] for key in _PLACE_KEYS if key in file_site}
-            values |= {"site": place | values["site"], "metar": scenario.metar}
+            values |= {"site": place | values["site"], kind.key: given}
             scenario = Scenario(**values)
         keeps_zone = not is_bundled or overrides.keys() & {"site", "site.utc_offset_h"}
         # A bundled scenario's time zone belongs to its own place, and not to a map's.
@@ -85,32 +78,48 @@ def load_scenario(
         return scenario
     except SettingsError as error:
         lines = [
-            f"metar: {why}"
-            if key == "metar" and "metar.source" in overrides
+            f"{key}: {why}"
+            if key in named
             else f"{source}: {key}{' (overridden)' if key in overrides else ''}: {why}"
             for key, why in error.problems
         ]
         raise InputError("\n".join(lines)) from None
 
 
-def _prepare_metar(
-    values: dict[str, Any], folder: Path, overrides: dict[str, object], is_bundled: bool
-) -> None:
-    """Make `metar` a table. Reports from an override displace the file's own place and weather."""
-    if isinstance(values.get("metar"), str):
-        values["metar"] = {"source": values["metar"]}
-    metar, site = values.get("metar"), values.get("site", {})
-    if isinstance(metar, dict) and os.path.exists(beside := folder / str(metar.get("source"))):  # noqa: PTH110
-        metar["source"] = str(beside)
-    if isinstance(overrides.get("metar.source"), os.PathLike):
-        overrides["metar.source"] = str(overrides["metar.source"])
-    if "metar.source" in overrides and metar is None and isinstance(site, dict):
-        values["site"] = {key: site[key] for key in _KEPT_UNDER_METAR if key in site}
-        for table in ("climate", "cells", "airmass", "stations", "wind", "convection", "clouds"):
-            values.pop(table, None)
-        if is_bundled:  # their views and fast clocks were composed for their own weather
+def _prepare_source(
+    kind: type[WeatherSource[Any]],
+    values: dict[str, Any],
+    path: Path,
+    overrides: dict[str, object],
+    is_bundled: bool,
+) -> bool:
+    """Find a source's file beside the scenario's, and make way for one that an override names.
+
+    Return whether an override names measured weather, whose faults are then not the scenario's.
+    """
+    if not kind.file:
+        return False
+    key, (*tables, name) = kind.file.key, kind.file.key.split(".")
+    if tables and isinstance(values.get(kind.key), str):  # the short form of its table
+        values[kind.key] = {name: values[kind.key]}
+    table = values.get(kind.key) if tables else values
+    if isinstance(table, dict) and isinstance(table.get(name), str):
+        table[name] = kind.file.beside(path.parent, table[name])
+    if tables and kind.key in overrides:
+        overrides[key] = overrides.pop(kind.key)
+    if isinstance(overrides.get(key), os.PathLike):
+        overrides[key] = str(overrides[key])
+    if str(overrides.get(key)).lower() == "none":
+        return False
+    if kind.key not in values and isinstance(site := values.get("site", {}), dict):
+        for displaced in displaced_by(kind):
+            values.pop(displaced, None)
+        if kind.is_observed:
+            values["site"] = {one: site[one] for one in _KEPT_IF_OBSERVED if one in site}
+        if kind.is_observed and is_bundled:  # their views and fast clocks suit their own weather
             values.pop("camera", None)
             values["site"].pop("seconds_per_game_minute", None)
+    return kind.is_observed
 
 
 def _read_table(path: Path) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """A scenario: everything that decides a world's weather and its opening view."""
 
 import os
-from functools import cached_property
-from typing import Annotated, Self
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Self
 
 from pydantic import (
     BeforeValidator,
@@ -13,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from acron.climate import Climate, fit_place, load_climate
+from acron.climate import Climate, load_climate
 from acron.core.errors import InputError
 from acron.core.settings import (
     Bearing,
@@ -24,19 +25,23 @@ from acron.core.settings import (
     Whole,
     split_list,
 )
-from acron.core.units import HOUR_S
 from acron.regional.airmass.settings import AirmassSettings
+from acron.regional.cloud_layers.plan import LayerPlan
 from acron.regional.cloud_layers.settings import SkySettings
 from acron.regional.convection.settings import ConvectionSettings
 from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
+from acron.regional.metar.bulletin import DatedReport
 from acron.regional.metar.settings import MetarSettings
-from acron.regional.metar.timeline import Timeline
 from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement
-from acron.regional.position import PositionSettings
 from acron.regional.stations import MOST_STATIONS, Station
 from acron.regional.wind.field import LiftSettings, WindSettings
 from acron.scenario.terrain import TerrainSettings
 from acron.site import Settings
+from acron.sources.airmass import AirmassSource
+from acron.sources.base import SourceContext, WeatherSource
+from acron.sources.climate import ClimateSource
+from acron.sources.metar.source import MetarSource
+from acron.sources.plan import PlanSource
 from acron.storms.cell import SHAFT_RADII
 from acron.storms.settings import (
     _MAX_RADIUS_M,
@@ -44,11 +49,17 @@ from acron.storms.settings import (
     CellSettings,
     StormSettings,
 )
+from acron.terrain import Terrain
 from acron.upper_air import Sounding, read_sounding
 
 FORMAT_VERSION = 1
-_DECK_KEYS = ("genus", "cover", "base_m", "depth_m", "middle_genus", "middle_cover")
-_TILE_KEYS = (*_DECK_KEYS, "high_cover")
+SOURCES: tuple[type[WeatherSource[Any]], ...] = (MetarSource, ClimateSource, AirmassSource)
+"""The sources that a key of a scenario can name. With none of them, the weather is planned."""
+# What a world keeps of its first scenario, whichever it blends to.
+_HOME_KEYS = {
+    *("year", "month", "day", "utc_offset_h", "latitude_deg", "longitude_deg"),
+    *("roughness_m", "seed"),
+}
 _OVER_MAP_M = 300.0
 _YARD_M = (-16.0, -52.0, 3.0)  # where an observer stands, from the site
 
@@ -89,42 +100,52 @@ class Scenario(SettingsModel):
     camera: CameraSettings = CameraSettings()
 
     @property
-    def rain_window_s(self) -> float:
-        return (self.site.rain_end_h - self.site.rain_start_h) * HOUR_S
-
-    @property
-    def has_tiles(self) -> bool:
-        return self.airmass is not None and self.airmass.mode != "metar"
+    def chosen_source(self) -> tuple[type[WeatherSource[Any]], object]:
+        """The kind of source that gives the weather, and the value of its key."""
+        return next(iter(self._given_sources), (PlanSource, None))
 
     @property
     def wind_sounding(self) -> Sounding | None:
         """The sounding, unless a `[wind]` table takes the place of its wind."""
         return None if self.wind else self.sounding
 
-    @cached_property
-    def timeline(self) -> Timeline | None:
-        """The weather of the METAR reports that were there when it was loaded."""
-        if not self.metar:
-            return None
-        return Timeline.of(self.metar.reports.dated, self.site, self.terrain.land.site_elevation_m)
-
-    @cached_property
-    def neighbours(self) -> tuple[tuple[tuple[float, float], Timeline], ...]:
-        """The place and the weather of each other station that is blended in.
-
-        Each stands as far above the site as it does above the site's own station.
-        """
-        site, own = self.site, self.metar.airport if self.metar else None
-        lift_m = self.terrain.land.site_elevation_m - own.elevation_m if own else 0.0
-        return tuple(
-            (
-                PositionSettings(
-                    latitude_deg=port.latitude_deg, longitude_deg=port.longitude_deg
-                ).place_m(site),
-                Timeline.of(dated, site, port.elevation_m + lift_m),
-            )
-            for port, dated in (self.metar.neighbours if self.metar else ())
+    def open_source(
+        self,
+        home: "Scenario",
+        land: Terrain,
+        delay_s: float = 0.0,
+        live_reports: Sequence[tuple[DatedReport, float]] = (),
+    ) -> WeatherSource[Any]:
+        """Return the source of its weather, for a world whose first scenario is `home`."""
+        own_m, site_m = float(self.terrain.land.site_elevation_m), float(land.site_elevation_m)
+        own = LayerPlan.of(self.sky, self.site, self.wind_sounding, own_m)
+        layers = replace(
+            own,
+            site_elevation_m=site_m,
+            base_m=None if own.base_m is None else own.base_m + (site_m - own_m),
+            # Streets at another bearing would be another pattern of cloud.
+            streets_deg=LayerPlan.of(home.sky, home.site, home.wind_sounding, site_m).streets_deg,
         )
+        context = SourceContext(
+            scenario_site=self.site,
+            scenario_elevation_m=own_m,
+            site=self.site.model_copy(update=home.site.model_dump(include=_HOME_KEYS)),
+            land=land,
+            layers=layers,
+            middle_height_m=self.sky.middle_height_m,
+            wind=self.wind,
+            wind_sounding=self.wind_sounding,
+            stations=self.stations,
+            view_bearing_deg=self.camera.bearing_deg,
+            delay_s=delay_s,
+            live_reports=live_reports,
+        )
+        kind, given = self.chosen_source
+        return kind(given, context)
+
+    @property
+    def _given_sources(self) -> list[tuple[type[WeatherSource[Any]], object]]:
+        return [(kind, given) for kind in SOURCES if (given := getattr(self, kind.key)) is not None]
 
     @field_validator("version")
     @classmethod
@@ -167,86 +188,83 @@ class Scenario(SettingsModel):
         return {"source": os.fspath(metar)} if isinstance(metar, str | os.PathLike) else metar
 
     @model_validator(mode="after")
-    def _take_the_maps_place(self) -> Self:
-        if not self.metar:  # whose station comes first
-            site, terrain = self.terrain.placed(self.site)
-            object.__setattr__(self, "site", site)
-            object.__setattr__(self, "terrain", terrain)
-        return self
-
-    @model_validator(mode="after")
-    def _look_over_the_map(self) -> Self:
-        """The usual view is of the farm, and might lie inside a user's hill."""
-        land = self.terrain.land
-        if land.chart and "position_m" not in self.camera.model_fields_set and not self.metar:
-            x_m, y_m, _ = self.camera.position_m
-            view = {"position_m": (x_m, y_m, float(land.height_m(x_m, y_m)) + _OVER_MAP_M)}
-            camera = CameraSettings.model_validate(
-                self.camera.model_dump(exclude_unset=True) | view
-            )
-            object.__setattr__(self, "camera", camera)
-        return self
-
-    @model_validator(mode="after")
     def _check_one_source(self) -> Self:
-        mode = self.airmass.mode if self.airmass else None
-        if mode == "metar" and not self.metar:
-            raise SettingsError(("airmass.mode", "needs reports: set metar, or give --metar"))
-        other = "METAR reports" if self.metar else "a climate" if self.climate else None
-        for key, given in (("airmass", mode not in (None, "metar")), ("stations", self.stations)):
-            if other and given:
-                raise SettingsError((key, f"a scenario takes this or {other}, not both"))
-        if self.metar and self.wind and self.wind.is_given:
-            raise SettingsError(("wind", "the reports give the wind; leave out speeds and levels"))
-        if self.airmass and not self.metar:
-            object.__setattr__(self, "sky", self.sky.model_copy(update=dict.fromkeys(_TILE_KEYS)))
+        keys = [kind.key for kind, _ in self._given_sources]
+        if self.airmass and self.airmass.mode == "metar":  # which only says that reports rule
+            if not self.metar:
+                raise SettingsError(("airmass.mode", "needs reports: set metar, or give --metar"))
+            keys.remove("airmass")
+        kind, _ = self.chosen_source
+        if self.stations and not kind.takes_stations:
+            keys.append("stations")
+        if keys[1:]:
+            raise SettingsError((keys[1], f"a scenario takes this or {kind.title}, not both"))
+        if kind.is_observed and self.wind and self.wind.is_given:
+            why = f"{kind.title} give the wind; leave out speeds and levels"
+            raise SettingsError(("wind", why))
         return self
 
     @model_validator(mode="after")
-    def _give_way_to_metar(self) -> Self:
-        """Take the station's place, time and elevation, and a view from the yard, unless set."""
-        if not self.metar:
-            return self
-        if self.climate:
-            raise SettingsError(("metar", "a scenario takes METAR reports or a climate, not both"))
+    def _give_way_to_source(self) -> Self:
+        """Fill in what is not set from the source and the maps, and drop what the source ignores.
+
+        The place of measured weather comes before a map's, and a map's before any other.
+        """
+        kind, given = self.chosen_source
+        site, terrain = self.site, self.terrain
+        if not kind.is_observed:
+            site, terrain = terrain.placed(site)
         try:
-            site = self.metar.placed(self.site)
+            site, elevation_m = kind.site_setup(given, site)
         except SettingsError as error:
             raise SettingsError(*((f"site.{key}", why) for key, why in error.problems)) from None
         except InputError as error:
-            raise SettingsError(("metar", str(error))) from None
-        (site, terrain), airport = self.terrain.placed(site), self.metar.airport
-        if airport and terrain.elevation_m is None and terrain.height_map is None:
-            given = terrain.model_dump(exclude_unset=True)
-            terrain = TerrainSettings.model_validate(given | {"elevation_m": airport.elevation_m})
-        x_m, y_m, z_m = _YARD_M
-        view = {"position_m": (x_m, y_m, z_m + terrain.land.site_elevation_m), "bearing_deg": 20.0}
-        camera = CameraSettings.model_validate(view | self.camera.model_dump(exclude_unset=True))
-        sky = SkySettings(lightning=self.sky.lightning)
-        for key, value in {"site": site, "terrain": terrain, "camera": camera, "sky": sky}.items():
-            object.__setattr__(self, key, value)
-        return self
-
-    @model_validator(mode="after")
-    def _give_way_to_climate(self) -> Self:
-        """Drop the plan's rain and decks, and take the climate's place where none is given."""
-        if self.climate:
-            place = fit_place(self.climate, self.site.utc_offset_h)
-            site = place._asdict() | self.site.model_dump(exclude_unset=True) | {"rain": False}
-            object.__setattr__(self, "site", Settings.model_validate(site))
-            object.__setattr__(self, "sky", self.sky.model_copy(update=dict.fromkeys(_DECK_KEYS)))
+            raise SettingsError((kind.key, str(error))) from None
+        if kind.is_observed:
+            site, terrain = terrain.placed(site)
+        if elevation_m is not None and terrain.elevation_m is None and terrain.height_map is None:
+            keys = terrain.model_dump(exclude_unset=True) | {"elevation_m": elevation_m}
+            terrain = TerrainSettings.model_validate(keys)
+        sky = self.sky.model_dump(exclude_unset=True, exclude=set(kind.ignored_sky_keys))
+        tables = {
+            "site": site,
+            "terrain": terrain,
+            "sky": SkySettings.model_validate(sky),
+            "camera": _opening_view(self.camera, terrain.land, kind.is_observed),
+        }
+        for key, table in tables.items():
+            object.__setattr__(self, key, table)
         return self
 
     @model_validator(mode="after")
     def _check_shaft_fits(self) -> Self:
         if self.site.rain_is_cell and self.storm.speed_mps:
-            shaft_m = self.storm.speed_mps * self.rain_window_s
+            shaft_m = self.storm.speed_mps * self.site.rain_window_s
             room_m = 2.0 * SHAFT_RADII * (self.storm.body_radius_m or _MAX_RADIUS_M)
             if shaft_m > room_m:
                 why = (
                     f"makes a rain shaft {shaft_m / 1000:.1f} km long under a cell with room for "
-                    f"{room_m / 1000:.1f} km; use under {room_m / self.rain_window_s:.1f}, "
+                    f"{room_m / 1000:.1f} km; use under {room_m / self.site.rain_window_s:.1f}, "
                     "leave it out, or shorten the rain window"
                 )
                 raise SettingsError(("storm.speed_mps", why))
         return self
+
+
+def _opening_view(camera: CameraSettings, land: Terrain, is_observed: bool) -> CameraSettings:
+    """Return the camera with a default that suits: an observer's, or one clear of a map's hills."""
+    given = camera.model_dump(exclude_unset=True)
+    if is_observed:
+        x_m, y_m, z_m = _YARD_M
+        view = {"position_m": (x_m, y_m, z_m + land.site_elevation_m), "bearing_deg": 20.0}
+        return CameraSettings.model_validate(view | given)
+    if land.chart and "position_m" not in given:
+        x_m, y_m, _ = camera.position_m
+        given["position_m"] = x_m, y_m, float(land.height_m(x_m, y_m)) + _OVER_MAP_M
+    return CameraSettings.model_validate(given)
+
+
+def displaced_by(kind: type[WeatherSource[Any]]) -> tuple[str, ...]:
+    """Return the keys of a scenario that go when a source is put in the place of its own."""
+    others = (other.key for other in SOURCES if other is not kind)
+    return *others, "stations", *kind.displaces

@@ -7,13 +7,12 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from acron.climate import Climate, bundled_climates, load_climate
 from acron.core.errors import InputError
 from acron.core.files import write_together
 from acron.core.settings import SettingsModel
 from acron.regional.effect_volumes.volume import check_savable
-from acron.regional.metar.bulletin import SAVED_HEADING, saved_text
-from acron.scenario.schema import Scenario
+from acron.scenario.schema import SOURCES, Scenario
+from acron.sources.base import SourceFile
 from acron.upper_air import parse_sounding
 
 
@@ -23,41 +22,22 @@ class ExternalFile(NamedTuple):
     suffix: str
     content: Callable[[Scenario], bytes | None]  # as a file; None if the key is not in use
     value: Callable[[bytes], object]  # what the key takes in the place of a path
-    needs_no_file: Callable[[Scenario], bool] = lambda _: False  # the key's own text will do
+    name: Callable[[Scenario], str | None] = lambda _: None  # a text that serves without a file
 
 
-def _reports_text(scenario: Scenario) -> bytes | None:
-    """With their dates, or they would be taken for those of the month in which they are read."""
-    if not scenario.metar:
-        return None
-    others = (dated for _, reports in scenario.metar.neighbours for dated in reports)
-    dated = (*scenario.metar.reports.dated, *others)
-    return saved_text(dated).encode()
-
-
-def _has_bundled_climate(scenario: Scenario) -> bool:
-    climate = scenario.climate
-    if not (climate and climate.name.lower() in bundled_climates()):
-        return False
-    return climate == load_climate(climate.name, scenario.site.seed)
+def _of_source(key: str, file: SourceFile[Any]) -> ExternalFile:
+    given = attrgetter(key)
+    return ExternalFile(
+        suffix=file.suffix,
+        content=lambda scenario: None if given(scenario) is None else file.content(given(scenario)),
+        value=file.value,
+        name=lambda scenario: file.name(given(scenario), scenario.site.seed),
+    )
 
 
 # Every key that names a file must be here, or a saved world would depend on that file.
 EXTERNAL_FILES = {
-    "climate": ExternalFile(
-        ".dat",
-        lambda scenario: scenario.climate.content if scenario.climate else None,
-        Climate,
-        _has_bundled_climate,
-    ),
-    "metar.source": ExternalFile(
-        ".txt",
-        _reports_text,
-        lambda content: (
-            SAVED_HEADING + content.decode().removeprefix(SAVED_HEADING)
-        ),  # 0.1.0 had none
-        lambda scenario: bool(scenario.metar and scenario.metar.is_live),
-    ),
+    **{kind.file.key: _of_source(kind.key, kind.file) for kind in SOURCES if kind.file},
     "sounding": ExternalFile(
         ".txt",
         lambda scenario: scenario.sounding.content if scenario.sounding else None,
@@ -73,8 +53,10 @@ def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
     check_savable(scenario.effect_volumes)
     files = {key: outside.content(scenario) for key, outside in EXTERNAL_FILES.items()}
     keys = scenario.model_dump(mode="json", exclude=_excluded())
-    if scenario.metar and "url" not in scenario.metar.model_fields_set:
-        del keys["metar"]["url"]  # it is this machine's, and may hold a key to the service
+    for key in (key for kind in SOURCES for key in kind.machine_keys):
+        table, _, name = key.partition(".")
+        if keys[table] and name not in getattr(scenario, table).model_fields_set:
+            del keys[table][name]
     return keys, {key: content for key, content in files.items() if content is not None}
 
 
@@ -108,9 +90,8 @@ def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
     pieces: dict[Path, list[bytes]] = {}
     for key, outside in EXTERNAL_FILES.items():
         content = outside.content(scenario)
-        if content is not None and outside.needs_no_file(scenario):
-            value = attrgetter(key)(scenario)
-            _put(keys, key, getattr(value, "name", value))
+        if content is not None and (name := outside.name(scenario)):
+            _put(keys, key, name)
         elif content is not None:
             beside = target.with_suffix(f".{key.partition('.')[0]}{outside.suffix}")
             pieces[beside] = [content]

@@ -50,15 +50,14 @@ class Surroundings:
 
     elevation_m: float = 0.0
     cover: float | None = None  # pins the fair-weather cover
-    sheet_cover: float = 0.0  # of a middle sheet, which shades the ground as the deck does
-    upper_cover: float = 0.0  # of that and any high sheet, which is too thin to shade it
     base_above_m: float | None = None  # pins the height that a cell's rain falls from
     steady_rain_mm_h: float = 0.0  # from a deck that never opens
     cells: tuple[Cell, ...] | None = None  # all storm cells; None: only the plan's, if it has one
     rain_fade_s: float = 0.0  # over which planned rain gives way to manual rain, and back
     source: SeriesSource | None = None  # of the days' weather; None: the plan in the `Settings`
     observed: bool = False  # the source's air, cover, haze and fog stand as they are
-    has_tiles: bool = False  # then its fog is radiation fog, which wind and cloud disperse
+    has_skies: bool = False  # the source's rain is the site's own, and does not fall everywhere
+    has_radiation_fog: bool = False  # the source's fog is yet to be dispersed by wind and cloud
     history_days: int = 1  # run before the start day, to fill the stores
     old_snow_mm: float = 0.0  # lying when that history begins, as water
     past_air_c: tuple[float, ...] = ()  # every twelve hours before it, for a world's frost
@@ -128,7 +127,8 @@ def place_record(settings: Settings, surroundings: Surroundings) -> Records:
         base_above_m=float(surroundings.base_above_m or 0.0),
         steady_rain_mm_h=float(surroundings.steady_rain_mm_h),
         observed=surroundings.observed,
-        has_tiles=surroundings.has_tiles,
+        has_skies=surroundings.has_skies,
+        has_radiation_fog=surroundings.has_radiation_fog,
         cover_varies=surroundings.cover is None and not surroundings.observed,
         layer_only=bool(surroundings.thermals and surroundings.thermals.replace_cumulus),
         fog_forms=settings.fog is FogMode.AUTO,
@@ -190,9 +190,7 @@ def days_and_knots(
         steering_mps = sounded_mps.real, sounded_mps.imag
     steering_east_mps, steering_north_mps = steering_mps if surroundings.drifts else (0.0, 0.0)
     observed = series.observed or ObservedForcing(
-        turbulence_intensity=settings.turbulence_intensity,
-        sheet_cover=float(surroundings.sheet_cover),
-        upper_cover=float(max(surroundings.upper_cover, surroundings.sheet_cover)),
+        turbulence_intensity=settings.turbulence_intensity
     )
     cover = series.cover if pinned is None else float(pinned)
     layer_cover = series.layer_cover

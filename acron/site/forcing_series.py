@@ -35,6 +35,7 @@ class ObservedForcing(NamedTuple):
     wet_bulb_shift_c: Values = 0.0  # added to it where it decides between rain and snow
     blown_snow_mm_h: Values = 0.0  # raised from the ground; the fog holds its extinction
     least_snow_mm: Values = 0.0  # that must lie, as water, for there to be snow to blow
+    irradiance_scale: Values = 1.0  # measured sunshine over that which the cloud cover would leave
 
 
 class ForcingSeries(NamedTuple):

@@ -109,6 +109,10 @@ def _deck_rain(
     prognostic.soaking_goal = soaking(own_mm_h, spread_c) if own_mm_h > 0.0 else 0.0
     own_deck_cover = random_overlap(eased(prognostic.manual_deck_cover, since_s), rain_deck_cover)
     diagnostics.rain_deck_cover = random_overlap(own_deck_cover, series_deck_cover)
+    diagnostics.uniform_rain_mm_h = own_mm_h if place.has_skies else diagnostics.deck_rain_mm_h
+    diagnostics.uniform_deck_cover = (
+        own_deck_cover if place.has_skies else diagnostics.rain_deck_cover
+    )
     darkness = random_overlap(rain_deck_cover, series_deck_cover) * rain_darkness(
         gloom_mm_h * diagnostics.plan_share
     )
@@ -256,7 +260,7 @@ def _haze_and_fog(
     if place.observed:
         diagnostics.haze_per_m = mix(last.haze_per_m, coming.haze_per_m, share)
         diagnostics.fog_per_m = mix(last.fog_per_m, coming.fog_per_m, share)
-        if place.has_tiles:
+        if place.has_radiation_fog:
             diagnostics.fog_per_m = fog.undispersed_per_m(
                 diagnostics.fog_per_m, diagnostics.ambient_wind_mps, diagnostics.ambient_cover
             )
@@ -295,6 +299,7 @@ def _energy(
 ) -> tuple[float, float, float]:
     """The sky's transmission, the net radiation and the potential evaporation."""
     transmission = physics.cloud_transmission(cover) * storm_dimming(darkness)
+    transmission *= diagnostics.irradiance_scale
     ghi_wm2 = diagnostics.clear_ghi_wm2 * transmission
     net_wm2 = physics.net_radiation_wm2(ghi_wm2, air_c, dew_point_c, cover)
     if net_wm2 <= 0.0:
@@ -404,6 +409,7 @@ def _evaluate(
     humidity = physics.relative_humidity(air_c, dew_c)
     diagnostics.pressure_hpa = mix(last.pressure_hpa, coming.pressure_hpa, share)
     diagnostics.mean_air_c = mix(last.mean_air_c, coming.mean_air_c, share)
+    diagnostics.irradiance_scale = mix(last.irradiance_scale, coming.irradiance_scale, share)
 
     _clock(diagnostics, place, days[row // KNOTS_A_DAY])
     _sun(diagnostics, knots, row, share)

@@ -112,4 +112,5 @@ def _hold_rain_for_its_deck(diagnostics: Record, parts: list[tuple[float, Record
             min(diagnostics.rain_deck_cover * diagnostics.deck_rain_mm_h / closed_mm_h, 1.0) ** 2
         )
         diagnostics.deck_rain_mm_h *= share
+        diagnostics.uniform_rain_mm_h *= share
         diagnostics.interval_deck_mm *= share

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator, mod
 
 from acron.core.errors import InputError
 from acron.core.settings import MAX_RAIN_MM_H, Hours, Number, SettingsError, SettingsModel, Whole
+from acron.core.units import HOUR_S
 
 MAX_WIND_MPS = 100.0
 _FIRST_YEAR, _LAST_YEAR = 1900, 2200
@@ -124,6 +125,10 @@ class Settings(SettingsModel):
         """The beginning of the start day, in the site's time zone."""
         zone = datetime.timezone(datetime.timedelta(hours=self.utc_offset_h))
         return datetime.datetime.combine(self.date, datetime.time(), zone)
+
+    @property
+    def rain_window_s(self) -> float:
+        return (self.rain_end_h - self.rain_start_h) * HOUR_S
 
     @property
     def rain_is_cell(self) -> bool:

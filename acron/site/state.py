@@ -77,6 +77,9 @@ class Background(NamedTuple):
     rain_deck_cover: float  # how far a rain deck has taken its place
     deck_darkness: float
     deck_rain_mm_h: float
+    uniform_rain_mm_h: float  # the part of that which falls on all the land, such as manual rain
+    uniform_deck_cover: float  # the part of `rain_deck_cover` that lies over all the land
+    irradiance_scale: float  # measured sunshine over that which the cloud cover would leave
     snow_share: float  # of what reaches the ground
     wet_bulb_shift_c: float  # from the air's own to that which gives this share
     hail_survival: float  # the share of a cell's hail that does

@@ -71,7 +71,7 @@ class Blend:
         ]
         self.has_idle_wind = any(entry.idle_winds for entry in self.entries)
         self.storm_index = None
-        if any(entry.region and entry.region.has_skies for entry in self.entries):
+        if any(entry.has_skies for entry in self.entries):
             self.storm_index = StormIndex(
                 partial(_indexed_storms, self.entries), terrain, commands.start_s
             )
@@ -158,25 +158,32 @@ class Blend:
     ) -> AnomalyField | None:
         """How other places differ from the site, if they do."""
         entries = self.weighted_scenarios(now.clock_s)
-        regions = tuple((weight, entry.region) for weight, entry in entries if entry.region)
-        if not regions:
+        fields = tuple((weight, one.field) for weight, one in entries if one.field)
+        winds = tuple((weight, one.winds) for weight, one in entries if one.winds)
+        if not (fields or winds):
             return None
         cover_share, (cover, _) = self.commands.cover.at(now.clock_s)
-        override_weights = OverrideWeights(
-            cover_share, cover, self.commands.wind.at(now.clock_s)[0]
-        )
-        veiled = sky._replace(sheets=tuple(sheet.veiled() for sheet in sky.sheets))
         return AnomalyField(
-            regions, self._home, now, site, lights, veiled, override_weights, single_cumulus_share
+            fields=fields,
+            winds=winds,
+            origin=self._home.site,
+            site_m=self._home.terrain.land.site_elevation_m,
+            now=now,
+            site=site,
+            lights=lights,
+            sky=sky._replace(sheets=tuple(sheet.veiled() for sheet in sky.sheets)),
+            override_weights=OverrideWeights(
+                cover_share=cover_share,
+                cover=cover,
+                wind_share=self.commands.wind.at(now.clock_s)[0],
+            ),
+            single_cumulus_share=single_cumulus_share,
         )
 
     def base_following(self, clock_s: float) -> BaseFollowing | None:
-        """A base that a scenario pins does not follow the land, nor do those of many stations."""
-        land = self.terrain
-        share = sum(
-            weight * (one.entry.scenario.sky.base_m is None and not one.entry.scenario.neighbours)
-            for weight, one in self.weighted_scenarios(clock_s)
-        )
+        """Return how the low deck's base follows the land, if it does."""
+        land, entries = self.terrain, self.weighted_scenarios(clock_s)
+        share = sum(weight * one.base_follows_land for weight, one in entries)
         relief = relief_of(land) if share else None
         return relief and BaseFollowing(relief, float(land.site_elevation_m), float(share))
 
@@ -259,7 +266,7 @@ class Blend:
 def _indexed_storms(
     entries: list[CompiledScenario], box_m: Box, from_s: float, to_s: float
 ) -> tuple[Storm, ...]:
-    return tuple(storm for entry in entries for storm in entry.storm_index(box_m, from_s, to_s))
+    return tuple(storm for entry in entries for storm in entry.storms_within(box_m, from_s, to_s))
 
 
 def _split(

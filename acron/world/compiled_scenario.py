@@ -1,6 +1,7 @@
 """A blend entry's scenario, compiled to forcing, cloud layers and storms."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from acron.physics.wind import as_complex
 from acron.regional import Report
 from acron.regional.cloud_layers.plan import LayerPlan, planned_drift_mps
 from acron.regional.convection.sampling import ConvectionInputs
-from acron.regional.metar.timeline import Timeline
 from acron.regional.placed_clouds.patterns import ShapingWind
 from acron.regional.placed_clouds.placed_cloud import (
     PlacedCloud,
@@ -24,22 +24,16 @@ from acron.regional.placed_clouds.settings import Barrier, WaveClouds
 from acron.regional.placed_clouds.voxels import placed_puffs
 from acron.regional.wind.sampling import WindModel
 from acron.scenario.schema import Scenario
-from acron.site import Settings
+from acron.site import Settings, Surroundings
 from acron.site.forcing import Forcing
-from acron.sources.metar import reported_decks, reported_storms
-from acron.sources.region import region_of
-from acron.sources.surroundings import scenario_storms, site_surroundings
+from acron.sources.base import WeatherSource
+from acron.sources.forcing import site_surroundings, thermal_forcing
+from acron.sources.plan import cell_in_view, planned_storms
 from acron.storms.cell import Cell, blended_in, blended_out, delayed
 from acron.storms.storm import Storm
 from acron.terrain import Terrain
 from acron.upper_air.wind import cloud_ratio, hemisphere_of, sounded_steering_mps, sounded_wind_mps
 from acron.world.blend_entry import BlendEntry
-
-# What a world keeps of its first scenario, whichever it blends to.
-_HOME_KEYS = {
-    *("year", "month", "day", "utc_offset_h", "latitude_deg", "longitude_deg"),
-    *("roughness_m", "seed"),
-}
 
 
 def planned_wind(scenario: Scenario, terrain: Terrain, home: Settings) -> ShapingWind:
@@ -70,99 +64,73 @@ def check_hills(scenario: Scenario) -> None:
 
 
 class CompiledScenario:
-    """What an act asks of the site and of the sky, in a world whose first scenario is `home`.
+    """A blend entry's forcing, cloud layers and storms, in a world that began with `home`.
 
     All of it follows from the two, so it is made again after a command and never saved.
     """
 
     def __init__(self, entry: BlendEntry, home: Scenario, land: Terrain) -> None:
         self.entry, self._hemisphere = entry, hemisphere_of(home.site.latitude_deg)
-        scenario, timeline = entry.scenario, entry.scenario.timeline
-        for received in entry.received:
-            timeline = timeline and timeline.then(received.dated, received.own_clock_s)
-        self._timeline = timeline and _later(timeline, entry.delay_knots)
-
-        elevation_m = float(land.site_elevation_m)
-        decks = LayerPlan.of(
-            scenario.sky,
-            scenario.site,
-            scenario.wind_sounding,
-            float(scenario.terrain.land.site_elevation_m),
-        )
-        lift_m = elevation_m - decks.site_elevation_m
-        self._plan = replace(
-            decks,
-            site_elevation_m=elevation_m,
-            base_m=None if decks.base_m is None else decks.base_m + lift_m,
-            streets_deg=LayerPlan.of(
-                home.sky, home.site, home.wind_sounding, elevation_m
-            ).streets_deg,  # others are another pattern
-        )
-
-        site = scenario.site.model_copy(update=home.site.model_dump(include=_HOME_KEYS))
-        surroundings = site_surroundings(scenario, self._timeline)
-        self.region = region_of(scenario, site, land, self._timeline, entry.delay_s)
-        if self.region:
-            surroundings = self.region.surroundings(surroundings)
-            self._plan = replace(self._plan, varies=self.region.has_skies)
-        self.forcing = Forcing(
-            site, replace(surroundings, elevation_m=elevation_m, delay_s=entry.delay_s)
-        )
-
+        scenario, reports = entry.scenario, [(one.dated, one.own_clock_s) for one in entry.received]
+        source = self._source = scenario.open_source(home, land, entry.delay_s, reports)
+        site, self.field = source.context.site, source.field
+        self.has_skies = bool(self.field and self.field.has_skies)
+        self.winds, self.surroundings = _winds_and_surroundings(scenario, source)
+        self.forcing = Forcing(site, self.surroundings)
         self.convection = ConvectionInputs(
             table=scenario.convection,
-            thermals=surroundings.thermals,
-            has_tiles=scenario.has_tiles,
-            has_skies=bool(self.region and self.region.has_skies),
+            thermals=self.surroundings.thermals,
+            has_tiles=bool(self.field and self.field.sets_convection),
+            has_skies=self.has_skies,
         )
         wind = planned_wind(scenario, land, site)
         self.clouds = [
             PlacedCloud.of(placement, scenario.site, land, wind, entry.drift_m)
             for placement in scenario.clouds
         ]
-
-        named = {f"cell {number}": one for number, one in enumerate(scenario_storms(scenario))}
-        for storm in reported_storms(scenario, timeline):  # by time, since old reports are dropped
-            named[f"tower {storm.cell.placed_s:.0f}"] = storm
-        self.storms = {
-            f"act {entry.number} {name}": compiled
-            for name, storm in named.items()
-            if (compiled := self._in_blend(storm))
+        self.storms = {  # a saved world holds these names
+            f"act {entry.number} {name}": in_blend
+            for name, storm in _named_storms(scenario, source).items()
+            if (in_blend := self._in_blend(storm))
         }
 
     @property
     def idle_winds(self) -> WindModel | None:
-        """Its `[wind]` table, if that carries nothing because `wind.drift` is off."""
-        winds = self.region.winds if self.region else None
-        return winds if winds and not winds.settings.drift else None
+        """The `[wind]` table's model, if that carries nothing because `wind.drift` is off."""
+        return self.winds if self.winds and not self.winds.settings.drift else None
+
+    @property
+    def base_follows_land(self) -> bool:
+        """Whether the low deck's base rises over high land. One that is given does not."""
+        is_free = self.entry.scenario.sky.base_m is None
+        return is_free and (not self.field or self.field.base_follows_land)
 
     def under_its_sky(self, storm: Storm) -> Storm:
         """With lightning only if the scenario allows it, from the scenario's cloud base."""
         cloud = storm.cloud
         if not self.entry.scenario.sky.lightning:
             cloud = cloud.model_copy(update={"flashes_per_min": 0.0})
-        base_m = self._plan.base_m if storm.base_m is None else storm.base_m
+        base_m = self._source.context.layers.base_m if storm.base_m is None else storm.base_m
         return replace(storm, cloud=cloud, base_m=base_m)
 
     def sky_at(self, clock_s: float) -> tuple[LayerPlan, Report | None]:
-        """Its decks, and the METAR report that holds."""
-        if not self._timeline:
-            plan = self.region.decks(self._plan, clock_s) if self.region else self._plan
-            return self._sheared(plan, clock_s), None
-        last, coming, share = self._timeline.at(clock_s)
-        report = (last if share < 0.5 else coming).report
-        return self._sheared(reported_decks(self._plan, last, coming, share), clock_s), report
+        """Return the cloud layers over the site, and the METAR report that holds."""
+        source, plan = self._source, self._source.layers(clock_s)
+        if self.field:
+            plan = self.field.site_layers(plan, clock_s, source.context.middle_height_m)
+            plan = replace(plan, varies=self.has_skies)
+        return self._sheared(plan, clock_s), source.report(clock_s)
 
-    def storm_index(self, box_m: Box, from_s: float, to_s: float) -> list[Storm]:
-        """Its region's storms that pass over a box in a span of the world's clock."""
+    def storms_within(self, box_m: Box, from_s: float, to_s: float) -> list[Storm]:
+        """Return the field's storms that pass over a box in an interval of the world's clock."""
         delay_s = self.entry.delay_s
-        storms = self.region.storms(box_m, from_s - delay_s, to_s - delay_s) if self.region else ()
-        return [compiled for storm in storms if (compiled := self._in_blend(storm))]
+        storms = self._source.storms_within(box_m, from_s - delay_s, to_s - delay_s)
+        return [in_blend for storm in storms if (in_blend := self._in_blend(storm))]
 
     def passing(self, from_s: float, to_s: float) -> list[Cell]:
-        """The cells of those that may do something at the site."""
+        """Return the cells of the field's storms that may do something at the site."""
         delay_s = self.entry.delay_s
-        cells = self.region.passing(from_s - delay_s, to_s - delay_s) if self.region else ()
+        cells = self._source.cells_near_site(from_s - delay_s, to_s - delay_s)
         return [lived for cell in cells if (lived := self._lived(cell))]
 
     def _sheared(self, plan: LayerPlan, clock_s: float) -> LayerPlan:
@@ -194,5 +162,33 @@ class CompiledScenario:
         return cell and self.under_its_sky(replace(storm, cell=cell))
 
 
-def _later(timeline: Timeline, knots: int) -> Timeline:
-    return replace(timeline, knots=tuple(knot + knots for knot in timeline.knots))
+def surroundings_of(scenario: Scenario) -> Surroundings:
+    """Return what gives a site `Model` its `World`'s `State`, but for volumes and placed layers."""
+    source = scenario.open_source(scenario, scenario.terrain.land)
+    return _winds_and_surroundings(scenario, source)[1]
+
+
+def _winds_and_surroundings(
+    scenario: Scenario, source: WeatherSource[Any]
+) -> tuple[WindModel | None, Surroundings]:
+    context, sky, winds, thermals = source.context, scenario.sky, None, None
+    if scenario.wind:
+        winds = WindModel.of(scenario.wind, scenario.site, context.land, context.site)
+        winds = winds.with_gusts(source.gusts())
+    if scenario.convection:
+        is_deck_given = sky.genus is not None or sky.cover is not None
+        thermals = thermal_forcing(scenario.convection, source, is_deck_given)
+    return winds, replace(
+        site_surroundings(source, winds),
+        cells=tuple(storm.cell for storm in _named_storms(scenario, source).values()),
+        sounding=scenario.sounding,
+        thermals=thermals,
+    )
+
+
+def _named_storms(scenario: Scenario, source: WeatherSource[Any]) -> dict[str, Storm]:
+    site, cells, camera = scenario.site, scenario.cells, scenario.camera
+    if scenario.sky.genus == "cumulonimbus" and not (cells or site.rain_is_cell):
+        cells = (cell_in_view(camera.position_m, camera.bearing_deg),)
+    planned = planned_storms(site, scenario.storm, cells)
+    return {f"cell {number}": storm for number, storm in enumerate(planned)} | source.storms()

@@ -8,10 +8,10 @@ from acron.regional.wind.advection import AdvectionHistory, HistoryRow, Unadvect
 from acron.scenario.schema import Scenario
 from acron.site.blended import BlendedModel
 from acron.site.state import STATE_DTYPE, State, unpack
-from acron.sources.surroundings import surroundings_of
 from acron.terrain.scene_ground import SceneGround
 from acron.world.blend import Blend
 from acron.world.commands import CommandState
+from acron.world.compiled_scenario import surroundings_of
 from acron.world.land.gauge import RainGauge
 from acron.world.land.hydrology import Catchment
 from acron.world.land.swath import PrecipitationSwath
@@ -125,8 +125,8 @@ class Simulation:
         self.blend = Blend(self.blend.commands, self.scenario, terrain)
         self.land_state.blend = self.blend
         self.revision += 1
-        # Only a region lets the land's shape touch the site, whose ticks are else left as they are.
-        if any(entry.region for entry in self.blend.entries):
+        # The land's shape touches the site only through a field or a `[wind]` table.
+        if any(entry.field or entry.winds for entry in self.blend.entries):
             self.obey(())
 
     def obey(self, given: Sequence[Command]) -> None:

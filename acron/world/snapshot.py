@@ -116,7 +116,7 @@ class Snapshot:
     @property
     def deck_rain_mm_h(self) -> float:
         """The rain that falls everywhere: manual, or from nimbostratus."""
-        return self.anomaly.everywhere_mm_h if self.anomaly else self.background.deck_rain_mm_h
+        return self.background.uniform_rain_mm_h
 
     @property
     def deck_darkness(self) -> float:
@@ -262,9 +262,9 @@ class Snapshot:
         """Spots with the open air of heights over a place, or else over `place_m`."""
         points_m = np.empty((np.size(z_m), 3))
         points_m[:, :2], points_m[:, 2] = place_m or self.place_m, np.ravel(z_m)
-        _, samples = new_samples(self.surface_sampler.start, points_m)
+        rows, samples = new_samples(self.surface_sampler.start, points_m)
         if self.anomaly:
-            self.anomaly.fill(samples)
+            self.anomaly.fill(rows, samples)
         return samples
 
     def _mapped(self, x_m: ArrayLike, y_m: ArrayLike, with_air: bool) -> Floats:

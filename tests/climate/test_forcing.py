@@ -157,6 +157,7 @@ def test_manual_rain_overrides_the_climate(every_day):
 @pytest.mark.parametrize("name", bundled_scenarios())
 def test_no_bundled_scenario_pins_a_climates_sky(name):
     keys = {"climate": "continental", "site.seed": 42, "sky.high_cover": 0.05}  # it has no cirrus
+    keys["convection"] = None  # whose clouds would take the place of the climate's cumulus
     scenario = load_scenario(name, keys | NEW_YEAR)
     ours, plain = (forecast(s, 24 * 30).columns for s in (scenario, scenario_of("continental")))
     for column in ("cloud_cover", "rain_mm_h", "day_high_c"):

@@ -86,7 +86,7 @@ def test_barrier_clouds_crowd_the_windward_slope(from_deg):
     land = Terrain(
         chart=Chart.of(np.array([[0, 0, 1000, 0, 0]] * 2, np.float32), None, (16e3, 16e3))
     )
-    bank, wind = Barrier(size_m=14_000, reach_m=3000), patterns.Wind(from_deg, 7000)
+    bank, wind = Barrier(size_m=14_000, reach_m=3000), patterns.ShapingWind(from_deg, 7000)
     x_m = patterns.barrier(bank, 1, land, (0, 0, 500), wind).x_m * (1 if from_deg == 90 else -1)
     assert len(x_m) == 500 and 2000 <= x_m.min() < x_m.max() <= 5000
     # The chance falls by tenths: 4 of its 5.5 lie in the nearer half.

@@ -299,7 +299,7 @@ def test_old_commands_and_dead_worlds_are_freed_without_the_collector(name):
                 staging,
                 staging.entries[0],
                 staging.entries[0].forcing,
-                staging.entries[0].region,
+                staging.entries[0].field,
             ]
             held = [weakref.ref(one) for one in held if one]
             del staging

@@ -32,7 +32,6 @@ _BLEND = 0.22  # of a tile, to either side of its edge
 _ALONG, _ACROSS = SHAPE[0] - 1, SHAPE[1] - 1  # as masks
 _OF_SKIES = AT.patchiness + 1  # the channels that a sky sets
 _CUMULUS_COVER = 0.45  # at a convective strength of 1
-_MOST_RAIN_DECK_COVER = 0.9  # short of 1, so that what else closes the deck can be told from it
 
 
 class LatticeFrame(NamedTuple):
@@ -206,7 +205,7 @@ def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row:
     cover = random_overlap(layer, cumuli * min(_CUMULUS_COVER * row[AT.convection], 0.6))
     wet = smoothstep(0.0, 1.0, rain_mm_h)
     row[AT.layer_cover], row[AT.rain_mm_h] = layer, rain_mm_h
-    row[AT.rain_deck_cover] = _MOST_RAIN_DECK_COVER * wet * closed
+    row[AT.rain_deck_cover] = 0.9 * wet * closed
     row[AT.cover] = cover
 
     # A tile's temperature is its afternoon's. Cloud and damp air keep the night from cooling.

@@ -16,6 +16,8 @@ LowGenus = Literal["cumulus", "stratocumulus", "stratus", "nimbostratus", "cumul
 MiddleGenus = Literal["altocumulus", "altostratus"]
 HighGenus = Literal["cirrus", "cirrocumulus", "cirrostratus"]
 
+DECK_KEYS = ("genus", "cover", "base_m", "depth_m", "middle_genus", "middle_cover")
+
 
 class LowDeck(NamedTuple):
     cover: float

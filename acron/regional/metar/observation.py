@@ -71,6 +71,8 @@ class Observation:
     sky: ReportedSky
     tower: ConvectiveCloud | None
 
+    irradiance_scale = 1.0  # a report does not measure sunshine
+
     @property
     def layer_cover(self) -> float:
         """Of the low deck, unless that is cumulus."""

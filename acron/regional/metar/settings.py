@@ -27,6 +27,7 @@ from acron.regional.metar.bulletin import (
 )
 from acron.regional.metar.fetch import TIMEOUT_S, default_url, fetch_metar, latest_date, now_s
 from acron.regional.metar.report import HEAD, STATION
+from acron.regional.metar.timeline import Timeline
 from acron.site import Settings
 from acron.terrain import from_lat_lon
 
@@ -118,6 +119,34 @@ class MetarSettings(SettingsModel):
             if len(neighbours) == MOST_NEIGHBOURS:
                 break
         return tuple(neighbours)
+
+    def timelines(
+        self, site: Settings, site_m: float
+    ) -> list[tuple[tuple[float, float], Timeline]]:
+        """Return the place and the weather of the site's own station, and then of each neighbour.
+
+        Each stands as far above the site as it does above the site's own station.
+        """
+        key = (
+            site.midnight.isoformat(),
+            site.start_hour_local,
+            site.latitude_deg,
+            site.longitude_deg,
+        )
+        if not (found := self._timelines.get((*key, site_m))):
+            lift_m = site_m - self.airport.elevation_m if self.airport else 0.0
+            found = [((0.0, 0.0), Timeline.of(self.reports.dated, site, site_m))]
+            for port, dated in self.neighbours:
+                x_m, y_m = from_lat_lon(port.latitude_deg, port.longitude_deg, *key[2:])
+                timeline = Timeline.of(dated, site, port.elevation_m + lift_m)
+                found.append(((float(x_m), float(y_m)), timeline))
+            self._timelines.clear()
+            self._timelines[*key, site_m] = found
+        return found
+
+    @cached_property
+    def _timelines(self) -> dict[object, list[tuple[tuple[float, float], Timeline]]]:
+        return {}
 
     def placed(self, site: Settings) -> Settings:
         """The site at the station and the time of its first report, but for the keys it sets."""

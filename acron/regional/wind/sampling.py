@@ -1,6 +1,5 @@
 """A scenario's `[wind]` at work: at the site, on the clouds, and at any point."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -12,16 +11,15 @@ from acron.core.conditions import Values
 from acron.core.interpolation import mix
 from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.core.random import stream
-from acron.physics.wind import GUST_SIGMAS, as_complex
-from acron.regional.metar.timeline import Timeline
+from acron.physics.wind import GUST_SIGMAS, as_complex, from_deg
 from acron.regional.sample_state import SampleStage
 from acron.regional.wind import field
 from acron.regional.wind.field import REPORTED_AT_M, Gusts, WindSettings, WindTable
 from acron.regional.wind.profile import outflow_at
 from acron.site import Settings
-from acron.site.forcing import QUARTER_S
+from acron.site.forcing_series import ForcingSeries
 from acron.terrain import Terrain
-from acron.upper_air.wind import DECK_ABOVE_M, hemisphere_of
+from acron.upper_air.wind import DECK_ABOVE_M, deck_ratio, hemisphere_of
 
 _SLOWEST_GUST_MPS = 2.0
 
@@ -52,19 +50,25 @@ class WindModel:
         )
         return cls(settings, table, gusts, float(slowed), given_mps, None)
 
-    def with_reports(self, timeline: Timeline | None) -> Self:
-        """With the gusts that were reported, unless the scenario gives its own."""
-        if not timeline or self.settings.gust_strength is not None:
+    def with_gusts(self, measured: Floats | None) -> Self:
+        """Return the model with a source's measured gusts, unless the table gives its own."""
+        if measured is None or self.settings.gust_strength is not None:
             return self
-        rows = [
-            (
-                GUST_SIGMAS * seen.turbulence_intensity,
-                self.gusts.turn_rad or math.radians(seen.gust_turn_deg),
-            )
-            for seen in timeline.observations
-        ]
-        times_s = QUARTER_S * np.add.outer(timeline.knots, (-1, 0)).ravel()
-        return replace(self, reported=np.vstack([times_s[1:], np.repeat(rows, 2, axis=0)[:-1].T]))
+        if self.gusts.turn_rad:
+            measured = np.vstack([measured[:2], np.full(measured.shape[1], self.gusts.turn_rad)])
+        return replace(self, reported=measured)
+
+    def site_series(self, series: ForcingSeries, latitude_deg: float) -> ForcingSeries:
+        """Return a series with this table's steady wind. `gust_site` adds the gusts later."""
+        low_mps = self.low_mps(as_complex(series.wind_mps, series.wind_from_deg))
+        steering_mps = self.drift_mps(low_mps) / deck_ratio(hemisphere_of(latitude_deg))
+        return series._replace(
+            wind_mps=np.abs(low_mps),
+            wind_from_deg=from_deg(low_mps),
+            night_wind_share=1.0,
+            steering_mps=(np.real(steering_mps), np.imag(steering_mps)),
+            observed=series.observed and series.observed._replace(turbulence_intensity=0.0),
+        )
 
     def low_mps(self, source_mps: Values) -> Values:
         """The site's mean wind, where its source of weather would give this one."""

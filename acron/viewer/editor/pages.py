@@ -8,7 +8,7 @@ from acron.climate import bundled_climates
 from acron.regional.airmass.tiles import LINKED
 from acron.regional.cloud_layers.plan import LayerPlan
 from acron.viewer.editor.draft import Draft
-from acron.viewer.editor.revision import UNSET, Source, revised, source_of, with_source
+from acron.viewer.editor.revision import UNSET, revised, source_of, with_source
 from acron.viewer.editor.rows import buttons, label, slider, stepper
 from acron.viewer.hud.readout import compass, distance
 from acron.viewer.input.weather_controls import CLOCK_SPEEDS
@@ -23,7 +23,7 @@ _RAIN_MM_H = (_AS_PLANNED, 0, 0.5, 1, 2, 3, 5, 8, 12, 20, 30, 50, 80)
 _NO_FIXED_FOG_M = 1e6
 _FOG_M = (_NO_FIXED_FOG_M, 20_000, 10_000, 5000, 3000, 2000, 1000, 700, 400, 200, 100, 50)
 _GENERA = {"Any": None, "Heaps": "cumulus", "Rolls": "stratocumulus", "Sheet": "stratus"}
-_SOURCES: dict[str, Source] = {
+_SOURCES: dict[str, str] = {
     "Plan": "plan",
     "Climate": "climate",
     "Airmass": "airmass",
@@ -45,7 +45,7 @@ class Pages:
         }
 
     @property
-    def source(self) -> Source:
+    def source(self) -> str:
         """The one whose controls are shown."""
         plan = self._draft.plan
         return "metar" if self._asking_metar_for is plan else source_of(plan)
@@ -184,7 +184,7 @@ class Pages:
     def _source(self) -> list[FormRow]:
         session, draft, source = self._session, self._draft, self.source
         choose = partial(self._take_source, source)
-        details: dict[Source, list[FormRow]] = {
+        details: dict[str, list[FormRow]] = {
             "plan": [],
             "climate": [stepper("Climate", bundled_climates(), self._choice, choose)],
             "airmass": [stepper("First tile", LINKED, self._choice, choose)],
@@ -244,7 +244,7 @@ class Pages:
         plan = self._draft.plan
         return plan.climate.name if plan.climate else plan.airmass.tile if plan.airmass else ""
 
-    def _choose_source(self, source: Source) -> None:
+    def _choose_source(self, source: str) -> None:
         # Nothing is fetched until it is named.
         self._asking_metar_for = self._draft.plan if source == "metar" else None
         if source not in ("metar", source_of(self._draft.plan)):
@@ -253,8 +253,9 @@ class Pages:
     def _open_metar(self) -> None:
         self._take_source("metar", self.metar.text.strip())
 
-    def _take_source(self, source: Source, choice: str) -> None:
-        self._draft.rebuild(lambda now: with_source(now, source, choice), f"Source: {source}")
+    def _take_source(self, source: str, choice: str) -> None:
+        given = {"tile": choice} if source == "airmass" else choice
+        self._draft.rebuild(lambda now: with_source(now, source, given), f"Source: {source}")
 
 
 def _or(value: float | None, otherwise: float) -> float:

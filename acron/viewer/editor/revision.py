@@ -3,22 +3,19 @@
 import datetime
 import math
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from acron.core.settings import SettingsModel
 from acron.core.units import HOUR_S
+from acron.scenario.schema import SOURCES, displaced_by
 from acron.site import Settings
-from acron.sources.region import Region
+from acron.sources.plan import PlanSource
 from acron.storms.settings import CellSettings
 from acron.storms.storm import listed_storm
 from acron.world import Scenario
 
-Source = Literal["plan", "climate", "airmass", "metar"]
-
 UNSET: Any = object()  # for a key that is to have its default again
 _EARLIEST_H, _FARTHEST_M = -12.0, 2e6  # that a scenario can name
-_PLACE_KEYS = ("latitude_deg", "longitude_deg")
-_TIME_KEYS = ("year", "month", "day", "start_hour_local", "utc_offset_h")
 
 
 def revised(scenario: Scenario, changes: Mapping[str, object]) -> Scenario:
@@ -79,27 +76,25 @@ def _cells_left(scenario: Scenario, shift_h: float, hour: float) -> tuple[CellSe
 def _tiles_moved(scenario: Scenario, age_s: float) -> dict[str, object]:
     if not scenario.airmass:
         return {}
-    tiles = Region(scenario, scenario.site, scenario.terrain.land, None, 0.0).tiles
-    speed_mps = math.hypot(tiles.frame.east_mps, tiles.frame.north_mps) if tiles else 0.0
+    field = scenario.open_source(scenario, scenario.terrain.land).field
+    frame = field.tiling.map.frame if field and field.tiling else None
+    speed_mps = math.hypot(frame.east_mps, frame.north_mps) if frame else 0.0
     upwind_m = scenario.airmass.upwind_m - speed_mps * age_s
     return {"airmass.upwind_m": math.remainder(upwind_m, 2.0 * _FARTHEST_M)}
 
 
-def source_of(scenario: Scenario) -> Source:
-    if scenario.metar:
-        return "metar"
-    return "climate" if scenario.climate else "airmass" if scenario.airmass else "plan"
+def source_of(scenario: Scenario) -> str:
+    """Return the key of the scenario's weather source, or "plan"."""
+    return scenario.chosen_source[0].key
 
 
-def with_source(scenario: Scenario, source: Source, choice: str = "") -> Scenario:
-    """`choice` names the climate, the first tile, or the reports, which this reads or fetches."""
-    changes: dict[str, object] = dict.fromkeys(("climate", "airmass", "metar"))
-    changes["stations"] = ()
-    if source == "climate":
-        changes |= {"climate": choice} | {f"site.{key}": UNSET for key in _PLACE_KEYS}
-    elif source == "airmass":
-        changes["airmass"] = {"tile": choice}
-    elif source == "metar":
-        changes |= {f"site.{key}": UNSET for key in (*_PLACE_KEYS, *_TIME_KEYS)}
-        changes |= {"metar": choice, "cells": (), "wind": None, "terrain.elevation_m": UNSET}
-    return revised(scenario, changes)
+def with_source(scenario: Scenario, source: str, given: object = None) -> Scenario:
+    """Return the scenario with another source, whose key takes `given`. That is read or fetched."""
+    kind = next((kind for kind in SOURCES if kind.key == source), PlanSource)
+    changes: dict[str, object] = {
+        key: Scenario.model_fields[key].default for key in displaced_by(kind)
+    }
+    changes |= {f"site.{key}": UNSET for key in kind.supplies}
+    if kind.is_observed:
+        changes["terrain.elevation_m"] = UNSET
+    return revised(scenario, changes | ({source: given} if given else {}))

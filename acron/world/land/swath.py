@@ -40,9 +40,9 @@ _NO_STRIPS, _NO_NODES = np.empty(0, STRIP), np.empty((0, _STORES))
 
 
 @formula
-def _along_and_across_m(swath: Record, x_m: float, y_m: float) -> tuple[float, float]:
+def _along_and_across_m(strip: Record, x_m: float, y_m: float) -> tuple[float, float]:
     """From east and north. It is its own inverse."""
-    east, north = swath.heading_east, swath.heading_north
+    east, north = strip.heading_east, strip.heading_north
     return x_m * east + y_m * north, x_m * north - y_m * east
 
 
@@ -92,12 +92,10 @@ def _node_place_m(strip: Record, row: Values, column: Values) -> tuple[Values, V
 
 
 @formula
-def _row_is_rained_on(strip: Record, row: float, layer_rain: _Pour) -> bool:
+def _row_is_rained_on(strip: Record, row: float, rain: _Pour) -> bool:
     """Whether rain may reach the rows on either side. Most are far from any, and skip its cost."""
-    along_m, _ = _along_and_across_m(strip, layer_rain.x_m, layer_rain.y_m)
-    return bool(
-        abs((strip.first_row + row) * strip.row_m - along_m) < layer_rain.reach_m + strip.row_m
-    )
+    along_m, _ = _along_and_across_m(strip, rain.x_m, rain.y_m)
+    return bool(abs((strip.first_row + row) * strip.row_m - along_m) < rain.reach_m + strip.row_m)
 
 
 @formula
@@ -106,10 +104,8 @@ def _node_rain_mm(
 ) -> float:
     x_m, y_m = _node_place_m(strip, row, column)
     cell_mm = 0.0
-    for layer_rain in pours:
-        cell_mm += poured_mm(
-            cells[layer_rain.cell], diagnostics, layer_rain.scale, layer_rain.mean_mm_h, x_m, y_m
-        )
+    for rain in pours:
+        cell_mm += poured_mm(cells[rain.cell], diagnostics, rain.scale, rain.mean_mm_h, x_m, y_m)
     return cell_mm
 
 
@@ -132,8 +128,8 @@ def _step_nodes(cells: Records, strips: Records, nodes: Floats, diagnostics_tabl
         for strip in strips:
             for row in range(strip.rows):
                 wet = False
-                for layer_rain in pours:
-                    wet |= _row_is_rained_on(strip, row, layer_rain)
+                for rain in pours:
+                    wet |= _row_is_rained_on(strip, row, rain)
                 for column in range(strip.columns):
                     node = strip.first_node + row * strip.columns + column
                     mm = (
@@ -173,8 +169,8 @@ def _fill_ground(
             if not (0.0 <= row < strip.rows - 1 and 0.0 <= column < strip.columns - 1):
                 continue
             wet = False
-            for layer_rain in pours:
-                wet |= _row_is_rained_on(strip, row, layer_rain)
+            for rain in pours:
+                wet |= _row_is_rained_on(strip, row, rain)
             # Nodes are brought up to now before they are blended, so a tick makes no jump.
             gain[:] = 0.0
             for corner in range(4):
@@ -306,7 +302,7 @@ class PrecipitationSwath:
             _step_nodes(self.cells, self.strips, nodes, diagnostics_table[done : check + 1])
             done = check + 1
             if (
-                nodes == [diagnostics_table[check][f"open_{store}"] for store in Water._fields]
+                nodes == [diagnostics_table[check][f"ambient_{store}"] for store in Water._fields]
             ).all():
                 return replace(self, laid=(), strips=_NO_STRIPS, nodes=_NO_NODES)
         _step_nodes(self.cells, self.strips, nodes, diagnostics_table[done:])

@@ -22,8 +22,8 @@ from acron.physics.air import STANDARD_AIR_C
 from acron.physics.wind import as_complex, from_deg
 from acron.regional.airmass.tiling import Tiling
 from acron.regional.cloud_layers.plan import CloudLayers
-from acron.regional.column_field import NO_STATIONS, NO_TILES, columns_at
-from acron.regional.column_state import CHANNELS, ColumnState
+from acron.regional.column_field import LOWEST_BASE_M, SITE_M, ColumnField
+from acron.regional.column_state import CHANNELS
 from acron.regional.sample_state import (
     SampleStage,
     SampleState,
@@ -32,24 +32,21 @@ from acron.regional.sample_state import (
     site_sample,
 )
 from acron.regional.wind.sampling import WindModel
-from acron.scenario.schema import Scenario
-from acron.site import Background, State
-from acron.sources.region import LOWEST_BASE_M, Region
+from acron.site import Background, Settings, State
 from acron.terrain.projection import local_direction, to_lat_lon
 from acron.world.sampling.anomaly_kernels import (
     ANOMALY_PARAMS_DTYPE,
-    TRACE_MM_H,
-    AnomalyInputs,
+    CROSSING_FLOATS,
     AnomalyParams,
     fill_ambient_air,
+    fill_crossed_decks,
     fill_decks,
     nearness,
 )
 
-_ORIGIN_M = np.zeros(1)
 _NO_DECKS = np.empty((0, RAY_POINTS, len(Decks._fields)))
 _NO_RAY = (0.0, 0.0, 1.0), (0.0, 0.0), 0
-_NO_SOURCE = 0.0, NO_TILES, NO_STATIONS
+_PLACES_A_PASS = 2048  # whose columns stay in a core's own cache
 _CHANGED = tuple(name for name in Background._fields if name in SampleState._fields)
 
 SunRay = tuple[Vector, tuple[float, float], int]  # to the sun, the sheets' heights, and its stops
@@ -88,53 +85,43 @@ def _as_floats(vector: Vector) -> Vector:
 
 @dataclass(frozen=True, eq=False)
 class AnomalyField:
-    """It works nothing out until it is asked."""
+    """The weather of other places at one moment, as anomalies from the site's. It is lazy."""
 
-    regions: tuple[tuple[float, Region], ...]  # each with its weight in a blend
-    home: Scenario  # the world's first, which has its place and its land
+    fields: tuple[tuple[float, ColumnField], ...]  # each after its weight in a blend
+    winds: tuple[tuple[float, WindModel], ...]  # likewise, of the `[wind]` tables
+    origin: Settings  # which has the world's latitude and longitude
+    site_m: float
     now: Background
     site: State
     lights: CelestialDirections
     sky: CloudLayers
     override_weights: OverrideWeights
-    single_cumulus_share: float = (
-        0.0  # the share of the tiles' heaps that is drawn singly, and not as cover
-    )
-
-    @cached_property
-    def site_m(self) -> float:
-        return self.home.terrain.land.site_elevation_m
+    single_cumulus_share: float  # of the fields' cumulus: drawn on thermals, and not as cover
 
     @property
     def tiling(self) -> Tiling | None:
-        """That which has the most say."""
-        weight, region = max(self.regions, key=lambda pair: pair[0])
-        return region.tiling if weight >= 0.5 else None
+        """The tiles of the field that has the most say, if it has any."""
+        return next((field.tiling for weight, field in self.fields if weight >= 0.5), None)
 
-    @cached_property
+    @property
     def varies(self) -> bool:
-        return any(region.varies for _, region in self.regions)
+        """Whether more than the wind differs from place to place."""
+        return bool(self.fields)
 
     @cached_property
     def has_skies(self) -> bool:
-        return any(region.has_skies for _, region in self.regions)
+        return any(field.has_skies for _, field in self.fields)
 
     @property
     def layered_share(self) -> float:
         """How far the haze is that of one layer of air."""
-        return sum(weight for weight, region in self.regions if region.has_layered_haze)
+        return sum(weight for weight, field in self.fields if field.has_layered_haze)
 
     @property
     def _winds(self) -> list[tuple[float, WindModel]]:
-        """The `[wind]` tables that have a say, with their weights."""
+        """The `[wind]` tables, with the weights that a wind set by hand leaves them."""
         free = 1.0 - self.override_weights.wind_share
-        return [(free * share, region.winds) for share, region in self.regions if region.winds]
-
-    @cached_property
-    def everywhere_mm_h(self) -> float:
-        """The rain that is not the region's own."""
-        rain_mm_h = self.now.deck_rain_mm_h - self.now.plan_share * self._home.rain_mm_h
-        return float(rain_mm_h) if rain_mm_h > TRACE_MM_H else 0.0
+        return [(free * weight, winds) for weight, winds in self.winds]
 
     @cached_property
     def turbulence_intensity(self) -> float:
@@ -150,26 +137,37 @@ class AnomalyField:
 
     def skies(self, x_m: Floats, y_m: Floats) -> Floats:
         """Rows of the members of `Decks` over places, and then of their convective strength."""
-        out = np.empty((len(Decks._fields) + 1, len(x_m)))
-        fill_decks(self._differences, x_m, y_m, out, np.empty((2, CHANNELS)))
+        out, places_m = np.empty((len(Decks._fields) + 1, len(x_m))), np.stack([x_m, y_m], axis=1)
+        for first in range(0, len(x_m), _PLACES_A_PASS):
+            some_m = places_m[first : first + _PLACES_A_PASS]
+            fill_decks(*self._inputs, some_m, self._columns(some_m), first, out)
         return out
 
     def decks(self, x_m: Floats, y_m: Floats) -> Decks:
-        """A `DeckField`."""
+        """Return the cloud layers over places. This is a `DeckField`."""
         return Decks(*self.skies(np.array(x_m, np.float64), np.array(y_m, np.float64))[:-1])
 
-    def fill(self, samples: Records, ray: SunRay | None = None) -> Floats | None:
-        """Give spots their own open air. With a ray, return the decks that their probes need."""
+    def fill(self, rows: Floats, samples: Records, ray: SunRay | None = None) -> Floats | None:
+        """Give samples their own ambient air. With a ray, return the decks along it.
+
+        `rows` is the same memory as `samples`, as floats.
+        """
         decks = np.zeros((len(samples), *_NO_DECKS.shape[1:])) if ray else _NO_DECKS
-        fill_ambient_air(
-            self._differences, *(ray or _NO_RAY), samples, decks, np.empty((2, CHANNELS))
+        crossings = np.empty((decks.shape[0] * (RAY_POINTS - 1), CROSSING_FLOATS))
+        (table, at_site), (to_sun, sheets_m, ray_points) = self._inputs, ray or _NO_RAY
+        columns = self._columns(rows)
+        count = fill_ambient_air(
+            table, at_site, to_sun, sheets_m, ray_points, columns, samples, decks, crossings
         )
+        if count:
+            crossings = crossings[:count]
+            fill_crossed_decks(table, at_site, crossings, self._columns(crossings), decks)
         return decks if ray else None
 
     def members_at(self, x_m: float, y_m: float) -> PlaceState:
         """The wind is that of the open land, and the site's own near the site."""
-        _, samples = new_samples(self.start, np.array([[x_m, y_m]]))
-        self.fill(samples)
+        rows, samples = new_samples(self.start, np.array([[x_m, y_m]]))
+        self.fill(rows, samples)
         sample, now, site = SampleState._make(samples.item()), self.now, self.site
         to_sun, to_moon, sidereal_deg = self.lights
         ambient_mps = complex(sample.ambient_east_mps, sample.ambient_north_mps)
@@ -184,7 +182,7 @@ class AnomalyField:
         wind_mps = complex(
             now.gustiness * ambient_mps + nearness(x_m, y_m) * (gusting_mps - site_mps)
         )
-        origin = self.home.site.latitude_deg, self.home.site.longitude_deg
+        origin = self.origin.latitude_deg, self.origin.longitude_deg
         latitude_deg, longitude_deg = map(float, to_lat_lon(x_m, y_m, *origin))
         return PlaceState(
             now._replace(turbulence_intensity=self.turbulence_intensity, **changes),
@@ -208,60 +206,54 @@ class AnomalyField:
                 stages.append(winds.stage(self.now.clock_s, weight / max(mixed, weight)))
         return stages
 
-    @cached_property
-    def _varying(self) -> list[tuple[float, Region]]:
-        return [(weight, region) for weight, region in self.regions if region.varies]
+    def _columns(self, places_m: Floats) -> Floats:
+        """Return the fields' columns at places, summed by their weights."""
+        fields, clocks_s = self.fields, self._clocks_s
+        if len(fields) == 1 and fields[0][0] == 1.0:
+            return fields[0][1].columns(clocks_s, places_m)
+        parts = (weight * field.columns(clocks_s, places_m) for weight, field in fields)
+        return sum(parts, np.zeros((len(places_m), CHANNELS)))
 
     @cached_property
-    def _home(self) -> ColumnState:
-        """What the regions gave the site."""
-        rows = (weight * region.at_site(self.now.clock_s) for weight, region in self._varying)
-        return ColumnState(*sum(rows, np.zeros(CHANNELS)).tolist())
+    def _clocks_s(self) -> Floats:
+        return np.array([self.now.clock_s])
 
     @cached_property
-    def _differences(self) -> AnomalyInputs:
-        now, sky, override_weights = self.now, self.sky, self.override_weights
-        sources = [
-            (float(weight), region.tiles or NO_TILES, region.stations(now.clock_s) or NO_STATIONS)
-            for weight, region in self._varying
-        ]
-        at_site, clocks_s = np.array([self._home, self._home]), np.array([now.clock_s])
-        for weight, tiles, stations in sources:
-            at_site[1] -= weight * columns_at(tiles, stations, clocks_s, _ORIGIN_M, _ORIGIN_M)[0]
-        sources += [_NO_SOURCE] * (2 - len(sources))  # so that a blend needs no other kernel
+    def _inputs(self) -> tuple[Records, Floats]:
+        """The kernels' parameters; and the site model's column, and that less the fields' own."""
+        now, sky, manual, fields = self.now, self.sky, self.override_weights, self.fields
+        given = (weight * field.at_site(now.clock_s) for weight, field in fields)
+        home = sum(given, np.zeros(CHANNELS))
+        wetness, puddles, _ = ambient_water_shares(now)
+        (sun_east, sun_north, sun_up), drift_m = self.lights.to_sun, sky.deck.offset_m
+        waves_x, waves_y = street_waves(sky.deck.street_bearing_deg)
         params = AnomalyParams(
-            *(now.clock_s, now.plan_share),
-            sum(weight for weight, region in self.regions if region.has_skies),
-            *(
-                self._open,
-                self.single_cumulus_share,
-                override_weights.cover_share,
-                override_weights.cover,
-                1.0 - override_weights.wind_share,
-            ),
-            *(self.site_m + LOWEST_BASE_M, _thinning(self.site_m), *ambient_water_shares(now)[:2]),
-            *(*self.lights.to_sun, *sky.shown),
-            *(self._streets_shown, *street_waves(sky.deck.street_bearing_deg), *sky.deck.offset_m),
-            tiles_share=sum(weight for weight, region in self.regions if region.tiling),
+            plan_share=now.plan_share,
+            skies_share=sum(weight for weight, field in fields if field.has_skies),
+            radiation_fog_share=sum(weight for weight, field in fields if field.has_radiation_fog),
+            open_share=1.0 - now.uniform_deck_cover,
+            single_cumulus_share=self.single_cumulus_share,
+            cover_override_share=manual.cover_share,
+            override_cover=manual.cover,
+            wind_free=1.0 - manual.wind_share,
+            lowest_base_m=self.site_m + LOWEST_BASE_M,
+            thinning=_thinning(self.site_m),
+            ambient_wetness=wetness,
+            ambient_puddles=puddles,
+            sun_east=sun_east,
+            sun_north=sun_north,
+            sun_up=sun_up,
+            middle_shown=sky.shown[0],
+            high_shown=sky.shown[1],
+            # Streets fade out before a blend turns them to another field's bearing.
+            streets_shown=max([0.0, *(2.0 * weight - 1.0 for weight, _ in fields)]),
+            waves_x=waves_x,
+            waves_y=waves_y,
+            drift_east_m=drift_m[0],
+            drift_north_m=drift_m[1],
         )
-        decks = deck_members(sky.deck, sky.sheets)
-        return AnomalyInputs(
-            tuple(sources), at_site, records([params, decks], ANOMALY_PARAMS_DTYPE)
-        )
-
-    @property
-    def _streets_shown(self) -> float:
-        """Streets fade out before a blend turns them to another region's bearing."""
-        return max(2.0 * max(weight for weight, _ in self.regions) - 1.0, 0.0)
-
-    @cached_property
-    def _open(self) -> float:
-        """How much of the sky is left to the region by a rain deck that covers all the land."""
-        now, own = self.now, self._home.rain_deck_cover
-        closed = (now.rain_deck_cover - own) / max(1.0 - own, 0.05)
-        if own > 0.95 and self.everywhere_mm_h:  # the site's deck was closed already
-            closed = max(closed, 1.0 - now.plan_share)
-        return 1.0 - min(max(closed, 0.0), 1.0)
+        table = records([params, deck_members(sky.deck, sky.sheets)], ANOMALY_PARAMS_DTYPE)
+        return table, np.array([home, home - self._columns(SITE_M)[0]])
 
 
 @lru_cache(maxsize=2)

@@ -7,17 +7,14 @@ import numpy as np
 
 from acron.atmosphere.layers.layer_field import Decks
 from acron.atmosphere.layers.low_deck import off_street_m
-from acron.atmosphere.probe import DECK_AT, ENTRY, FIRST_SHEET, OWN, shade_distance_m
+from acron.atmosphere.probe import ENTRY, FIRST_SHEET, OWN, shade_distance_m
 from acron.core.arrays import Floats, Record, Records
 from acron.core.conditions import Values, Vector
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import float_record, formula, noalloc_kernel
 from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.physics.radiation import clear_sky_ghi_by_sine, random_overlap
-from acron.regional.airmass.tile_map import TileMap
-from acron.regional.column_field import fill_column
 from acron.regional.column_state import AT, CHANNELS, ColumnRow
-from acron.regional.stations import StationTable
 from acron.site.fog import undispersed_per_m
 from acron.site.water import PUDDLE_CAPACITY_MM
 from acron.storms.surface import rain_darkness
@@ -28,14 +25,15 @@ TRACE_MM_H = 1e-6  # less is what rounding leaves of a difference
 _LEAST_DEPTH_M = 100.0
 _STREET_EDGE_M = 600.0
 _HOME, _RESIDUAL = 0, 1
+CROSSING_FLOATS = 4  # where a ray crosses a deck: its x and y, its sample, and its point on the ray
 
 
 class AnomalyParams(NamedTuple):
     """What is the same for all places at one moment."""
 
-    clock_s: float
     plan_share: float
     skies_share: float  # the weight of the regions that have skies of their own
+    radiation_fog_share: float  # likewise, of those whose fog is radiation fog
     open_share: float  # how much of the sky a rain deck over all the land leaves to them
     single_cumulus_share: float
     cover_override_share: float  # how far a command has set the cover, and to what
@@ -55,22 +53,9 @@ class AnomalyParams(NamedTuple):
     waves_y: float
     drift_east_m: float  # of the low deck
     drift_north_m: float
-    tiles_share: float  # the weight of the regions that have tiles
 
 
-ANOMALY_PARAMS_DTYPE = float_record(
-    (*AnomalyParams._fields, *Decks._fields)
-)  # the decks are the site's
-
-
-class AnomalyInputs(NamedTuple):
-    """A `AnomalyField` in the form that kernels take."""
-
-    sources: tuple[tuple[float, TileMap, StationTable], ...]  # each region's, after its weight
-    at_site: (
-        Floats  # two `ColumnState`s: what they gave the site, and that less their own values there
-    )
-    params: Records  # one
+ANOMALY_PARAMS_DTYPE = float_record((*AnomalyParams._fields, *Decks._fields))  # the site's decks
 
 
 @formula
@@ -80,18 +65,12 @@ def nearness(x_m: Values, y_m: Values) -> Values:
 
 
 @formula
-def _fill_there(
-    inputs: AnomalyInputs, x_m: float, y_m: float, there: ColumnRow, part: ColumnRow
-) -> None:
-    """Write the regions' own values, each by its weight. `part` is a spare row."""
+def _match_site(at_site: Floats, x_m: float, y_m: float, column: ColumnRow) -> None:
+    """Bend a column in place toward the site's, which is linear between quarters of an hour."""
     near = nearness(x_m, y_m)
-    for channel in range(CHANNELS):  # the site follows straight lines between quarters of an hour
-        there[channel] = near * inputs.at_site[_RESIDUAL, channel]
-    for weight, tiles, stations in inputs.sources:
-        if weight > 0.0:
-            fill_column(tiles, stations, inputs.params[0].clock_s, x_m, y_m, part)
-            for channel in range(CHANNELS):
-                there[channel] += weight * part[channel]
+    if near > 0.0:
+        for channel in range(CHANNELS):
+            column[channel] += near * at_site[_RESIDUAL, channel]
 
 
 @formula
@@ -165,7 +144,7 @@ def _fog_per_m(sample: Record, params: Record, local: ColumnRow) -> Any:
     """A region's fog, under the wind and the cover that a spot has."""
     wind_mps = math.sqrt(sample.ambient_east_mps**2 + sample.ambient_north_mps**2)
     left_per_m = undispersed_per_m(local[AT.fog_per_m], wind_mps, sample.ambient_cover)
-    return mix(local[AT.fog_per_m], left_per_m, params.tiles_share)
+    return mix(local[AT.fog_per_m], left_per_m, params.radiation_fog_share)
 
 
 @formula
@@ -206,53 +185,70 @@ def _change_under_sky(
 
 @noalloc_kernel
 def fill_decks(
-    inputs: AnomalyInputs, x_m: Floats, y_m: Floats, out: Floats, scratch: Floats
+    table: Records, at_site: Floats, places_m: Floats, columns: Floats, first: int, out: Floats
 ) -> None:
-    """Write a column for each place: its `Decks`, and then its convective strength."""
-    there = scratch[0]
-    for at in range(len(x_m)):
-        _fill_there(inputs, x_m[at], y_m[at], there, scratch[1])
-        decks = _decks(inputs.params[0], there, inputs.at_site[_HOME])
+    """Write each place's `Decks` and convective strength, in the columns of `out` from `first`."""
+    for at in range(len(places_m)):
+        x_m, y_m = places_m[at, 0], places_m[at, 1]
+        there = columns[at]
+        _match_site(at_site, x_m, y_m, there)
+        decks = _decks(table[0], there, at_site[_HOME])
         for member in range(len(decks)):
-            out[member, at] = decks[member]
-        out[len(decks), at] = _convection(inputs.params[0], there, decks.streets, x_m[at], y_m[at])
+            out[member, first + at] = decks[member]
+        out[len(decks), first + at] = _convection(table[0], there, decks.streets, x_m, y_m)
 
 
 @noalloc_kernel
 def fill_ambient_air(
-    inputs: AnomalyInputs,
+    table: Records,
+    at_site: Floats,
     to_sun: Vector,
     sheets_m: tuple[float, float],
-    stops: int,
+    ray_points: int,
+    columns: Floats,
     samples: Records,
     decks: Floats,
-    scratch: Floats,
-) -> None:
-    """Change each spot from the site's to its own, and write the decks at its first stops."""
-    params, home, there = inputs.params[0], inputs.at_site[_HOME], scratch[0]
+    crossings: Floats,
+) -> int:
+    """Change each sample's air from the site's to its own, and write the decks over it.
+
+    The same decks stand at the other points of its ray to the sun. Where one of these lies over
+    another place it is listed in `crossings`, whose count is returned.
+    """
+    params, home, count = table[0], at_site[_HOME], 0
     for at in range(samples.size):
         sample = samples[at]
-        for stop in range(max(stops, 1)):
-            t_m = 0.0
-            if stop != OWN:
-                height_m = (
-                    decks[at, OWN, DECK_AT.base_m]
-                    if stop == ENTRY
-                    else sheets_m[stop - FIRST_SHEET]
-                )
-                t_m = shade_distance_m(sample.z_m, to_sun, height_m)
-            if t_m > 0.0 or stop == OWN:
-                x_m, y_m = sample.x_m + t_m * to_sun[0], sample.y_m + t_m * to_sun[1]
-                _fill_there(inputs, x_m, y_m, there, scratch[1])
-                over = _decks(params, there, home)
-                if stop == OWN:
-                    _change_air(sample, params, there, home)
-                    sample.convection = _convection(params, there, over.streets, x_m, y_m)
-                    sample.mean_convection = max(there[AT.convection], 0.0)
-                    if params.skies_share > 0.0:
-                        _change_under_sky(sample, params, there, home, over)
-                for member in range(len(over) if stops else 0):
-                    decks[at, stop, member] = over[member]
-            else:
-                for member in range(decks.shape[2]):
-                    decks[at, stop, member] = decks[at, OWN, member]
+        there = columns[at]
+        _match_site(at_site, sample.x_m, sample.y_m, there)
+        over = _decks(params, there, home)
+        _change_air(sample, params, there, home)
+        sample.convection = _convection(params, there, over.streets, sample.x_m, sample.y_m)
+        sample.mean_convection = max(there[AT.convection], 0.0)
+        if params.skies_share > 0.0:
+            _change_under_sky(sample, params, there, home, over)
+        for point in range(ray_points):
+            for member in range(len(over)):
+                decks[at, point, member] = over[member]
+            if point == OWN:
+                continue
+            height_m = over.base_m if point == ENTRY else sheets_m[point - FIRST_SHEET]
+            t_m = shade_distance_m(sample.z_m, to_sun, height_m)
+            if t_m > 0.0:
+                crossings[count, 0] = sample.x_m + t_m * to_sun[0]
+                crossings[count, 1] = sample.y_m + t_m * to_sun[1]
+                crossings[count, 2], crossings[count, 3] = at, point
+                count += 1
+    return count
+
+
+@noalloc_kernel
+def fill_crossed_decks(
+    table: Records, at_site: Floats, crossings: Floats, columns: Floats, decks: Floats
+) -> None:
+    """Write the decks at the `crossings` that `fill_ambient_air` listed."""
+    for at in range(len(crossings)):
+        there = columns[at]
+        _match_site(at_site, crossings[at, 0], crossings[at, 1], there)
+        over = _decks(table[0], there, at_site[_HOME])
+        for member in range(len(over)):
+            decks[int(crossings[at, 2]), int(crossings[at, 3]), member] = over[member]

@@ -52,6 +52,7 @@ class SampleParams(NamedTuple):
     snow_share: float
     gustiness: float
     turbulence_intensity: float
+    irradiance_scale: float
     layered_share: float  # how far the haze is that of one layer of air
     sun_up: float  # of the beam that casts the shadows
     first_sheet_m: float
@@ -163,7 +164,7 @@ def _put_daylight(
     sunlight *= smoothstep(SUNRISE_ELEVATION_DEG, 0.0, sample.sun_elevation_deg)
     beam = CLEAR_BEAM_SHARE * sunlight
     conditions.sunlight = light * sunlight
-    conditions.ghi_wm2 = light * sample.clear_ghi_wm2 * (beam + diffuse)
+    conditions.ghi_wm2 = light * params.irradiance_scale * sample.clear_ghi_wm2 * (beam + diffuse)
     conditions.direct_share = beam / (beam + diffuse)
 
 

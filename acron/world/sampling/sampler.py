@@ -151,13 +151,22 @@ class _Area:
             to_sun = anomaly.sun_over(SQUARE_M * square[0], SQUARE_M * square[1])
             lit = to_sun[2] > _NIGHT_IN_SQUARE
         first_m, second_m, *_ = *(float(sheet.height_m) for sheet in clouds.sheets), 0.0, 0.0
+        first_depth_m, second_depth_m, *_ = *(one.form.depth_m for one in clouds.sheets), 1.0, 1.0
         params = SampleParams(
-            *(snapshot.local_time.timestamp(), snapshot.site_elevation_m, settings.roughness_m),
-            *(now.cloud_base_m, now.snow_share, now.gustiness),
-            anomaly.turbulence_intensity if anomaly else now.turbulence_intensity,
-            snapshot.layered_haze_share,
-            *(to_sun[2], first_m, second_m),
-            *(*(sheet.form.depth_m for sheet in clouds.sheets), 1.0, 1.0)[:2],
+            time_s=snapshot.local_time.timestamp(),
+            site_m=snapshot.site_elevation_m,
+            roughness_m=settings.roughness_m,
+            cloud_base_m=now.cloud_base_m,
+            snow_share=now.snow_share,
+            gustiness=now.gustiness,
+            turbulence_intensity=(anomaly or now).turbulence_intensity,
+            irradiance_scale=now.irradiance_scale,
+            layered_share=snapshot.layered_haze_share,
+            sun_up=to_sun[2],
+            first_sheet_m=first_m,
+            second_sheet_m=second_m,
+            first_sheet_depth_m=first_depth_m,
+            second_sheet_depth_m=second_depth_m,
         )
         params_table = records([params, snapshot.land], SAMPLE_PARAMS_DTYPE)
         self._clouds, self._convection = clouds, snapshot.convection

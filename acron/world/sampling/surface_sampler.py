@@ -46,7 +46,7 @@ class SurfaceSampler(NamedTuple):
         near = self.near if anomaly else None
         rows, samples = new_samples(self.start, points_m, spare=near is not None)
         if anomaly:
-            decks = anomaly.fill(samples, ray if anomaly.has_skies else None)
+            decks = anomaly.fill(rows, samples, ray if anomaly.has_skies else None)
         if self.following:
             decks = self.level_decks.repeat(len(samples), axis=0) if decks is None else decks
             follow_land(self.following, ray[0], samples, decks)

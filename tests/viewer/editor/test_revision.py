@@ -54,7 +54,7 @@ def test_any_source_follows_any_other():
     choices = {
         "plan": "",
         "climate": "polar",
-        "airmass": "low",
+        "airmass": {"tile": "low"},
         "metar": "EGLL 151150Z 24005KT 9999 BKN020 12/08 Q1010",
     }
     for first, choice in choices.items():

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -15,15 +15,17 @@ from acron.core.interpolation import mix
 from acron.core.units import HOUR_S
 from acron.physics.extinction import FOG_FULL_SHARE
 from acron.physics.precipitation import FILM_CAPACITY_MM
+from acron.regional.cloud_layers.plan import LayerPlan
 from acron.regional.cloud_layers.settings import LOW_DECKS
-from acron.regional.column_state import USUAL_DRYING_MM_H, ColumnState
+from acron.regional.column_field import SITE_M, ColumnField
+from acron.regional.column_state import CHANNELS, USUAL_DRYING_MM_H, ColumnState
 from acron.regional.metar.observation import Observation
 from acron.regional.metar.timeline import Timeline
-from acron.regional.stations import METAR_REACH_M, StationTable, station_row
-from acron.scenario.schema import Scenario
+from acron.regional.stations import METAR_REACH_M, StationTable, fill_from_stations, station_row
 from acron.site.forcing import QUARTER_S
+from acron.site.forcing_series import Days, ForcingSeries
 from acron.site.water import PUDDLE_CAPACITY_MM, water_shares
-from acron.sources.metar import standing_storm
+from acron.sources.metar.clouds import standing_storm
 from acron.storms.storm import Storm
 from acron.storms.surface import GUST_FRONT_RADII
 from acron.terrain import Terrain
@@ -44,11 +46,19 @@ class _Station(NamedTuple):
         return max(self.above_site_m + reported_m, over_land_m)
 
 
-class StationNetwork:
-    """All the stations of a scenario, the site's own first. Each has its own elevation."""
+class StationNetwork(ColumnField):
+    """The field between reporting stations, the site's own first. Each has its own elevation."""
 
-    def __init__(self, scenario: Scenario, own: Timeline, land: Terrain) -> None:
-        self._scenario, self._site_m = scenario, float(land.site_elevation_m)
+    has_layered_haze = base_follows_land = False
+
+    def __init__(
+        self,
+        own: Timeline,
+        others: Sequence[tuple[tuple[float, float], Timeline]],
+        land: Terrain,
+        delay_knots: int,
+    ) -> None:
+        self._site_m, self._delay_s = float(land.site_elevation_m), delay_knots * QUARTER_S
         self._stations = [
             _Station(
                 place_m=place_m,
@@ -57,28 +67,44 @@ class StationNetwork:
                 land_above_site_m=float(land.height_m(*place_m)) - self._site_m,
                 snow_mm=_snow_at_starts_mm(timeline),
             )
-            for place_m, timeline in (((0.0, 0.0), own), *scenario.neighbours)
+            for place_m, timeline in (((0.0, 0.0), own), *others)
         ]
-        self._places_m = np.array([station.place_m for station in self._stations])
-        self._rows = lru_cache(maxsize=2)(partial(_rows_at, self._stations))
+        rows_at = lru_cache(maxsize=2)(partial(_rows_at, self._stations))
+        places_m = np.array([station.place_m for station in self._stations])
+        self._table = lru_cache(maxsize=1)(partial(_table_at, places_m, rows_at))
 
-    def table(self, clock_s: float) -> StationTable:
-        """As each station's reports blend from one to the next."""
-        knot, since_s = divmod(clock_s, QUARTER_S)
-        rows = mix(self._rows(int(knot)), self._rows(int(knot) + 1), since_s / QUARTER_S)
-        return StationTable(self._places_m, rows, METAR_REACH_M, True)
+    def columns(self, clocks_s: Floats, places_m: Floats) -> Floats:
+        """Return the columns at the first time. The site's series does not come from here."""
+        columns = np.empty((len(places_m), CHANNELS))
+        fill_from_stations(self._table(clocks_s.item(0) - self._delay_s), places_m, False, columns)
+        return columns
 
-    def storms(self) -> Iterator[Storm]:
-        """A distant one lies on the far side of its station. None may reach the site."""
+    def at_site(self, clock_s: float) -> Floats:
+        return np.asarray(self.columns(np.array([clock_s]), SITE_M)[0])
+
+    def site_series(self, series: ForcingSeries, days: Days) -> ForcingSeries:
+        return series  # the site's own reports say more than a column holds
+
+    def site_layers(self, plan: LayerPlan, clock_s: float, middle_m: float | None) -> LayerPlan:
+        return plan
+
+    def storms(self, seed: int) -> Iterator[Storm]:
+        """Yield the other stations' storms, each beyond its station and clear of the site."""
         for number, station in enumerate(self._stations[1:]):
             (x_m, y_m), timeline = station.place_m, station.timeline
             bearing_deg = math.degrees(math.atan2(x_m, y_m))
             for tower, from_s, to_s in timeline.towers():
-                storm = standing_storm(self._scenario, tower, from_s, to_s, (x_m, y_m), bearing_deg)
+                storm = standing_storm(seed, tower, from_s, to_s, (x_m, y_m), bearing_deg)
                 cell, low = storm.cell, timeline.at(from_s)[0].sky.low
                 if math.hypot(cell.x_m, cell.y_m) > GUST_FRONT_RADII * cell.radius_m:
                     base_m = self._site_m + station.base_above_site_m(low.base_m)
                     yield replace(storm, base_m=base_m, seed=storm.seed + number + 1, shape_seed=0)
+
+
+def _table_at(places_m: Floats, rows_at: Callable[[int], Floats], clock_s: float) -> StationTable:
+    knot, since_s = divmod(clock_s, QUARTER_S)
+    rows = mix(rows_at(int(knot)), rows_at(int(knot) + 1), since_s / QUARTER_S)
+    return StationTable(places_m=places_m, rows=rows, reach_m=METAR_REACH_M, have_skies=True)
 
 
 def _rows_at(stations: Sequence[_Station], knot: int) -> Floats:

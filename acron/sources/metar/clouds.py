@@ -10,8 +10,6 @@ from acron.regional.cloud_layers.plan import LayerPlan
 from acron.regional.cloud_layers.settings import LOW_DECKS
 from acron.regional.metar.cloud_types import ReportedCloud
 from acron.regional.metar.observation import ConvectiveCloud, Observation
-from acron.regional.metar.timeline import Timeline
-from acron.scenario.schema import Scenario
 from acron.site.forcing import QUARTER_S
 from acron.storms.cell import SHAFT_RADII, Cell
 from acron.storms.settings import CloudSettings
@@ -25,7 +23,7 @@ _CONGESTUS_DEPTH_M = 4500.0
 _HAIL = 0.6
 
 
-def reported_decks(
+def reported_layers(
     decks: LayerPlan, last: Observation, coming: Observation, share: float
 ) -> LayerPlan:
     """The decks part of the way from one observation to the next."""
@@ -66,14 +64,8 @@ def _sheet(
     return replace(sheet, cover=shown * sheet.cover), shown
 
 
-def reported_storms(scenario: Scenario, timeline: Timeline | None) -> tuple[Storm, ...]:
-    """A cell for as long as each tower is reported. A distant one stands in the opening view."""
-    spans, view_deg = timeline.towers() if timeline else (), scenario.camera.bearing_deg
-    return tuple(standing_storm(scenario, *span, (0.0, 0.0), view_deg) for span in spans)
-
-
 def standing_storm(
-    scenario: Scenario,
+    seed: int,
     tower: ConvectiveCloud,
     from_s: float,
     to_s: float,
@@ -100,4 +92,4 @@ def standing_storm(
         hail=_HAIL * tower.hail,
         cold_pool=float(not overhead),  # the reported air and wind are already those under it
     )
-    return Storm(cell, cloud, scenario.site.seed)
+    return Storm(cell, cloud, seed)

@@ -1,0 +1,1 @@
+"""The source that plays METAR reports, of one station or of several."""
