@@ -205,7 +205,7 @@ def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row:
     cover = random_overlap(layer, cumuli * min(_CUMULUS_COVER * row[AT.convection], 0.6))
     wet = smoothstep(0.0, 1.0, rain_mm_h)
     row[AT.layer_cover], row[AT.rain_mm_h] = layer, rain_mm_h
-    row[AT.rain_deck_cover] = 0.9 * wet * closed
+    row[AT.rain_deck_cover] = wet * closed
     row[AT.cover] = cover
 
     # A tile's temperature is its afternoon's. Cloud and damp air keep the night from cooling.
