@@ -35,7 +35,7 @@ def go_headless(size: Size = (640, 360)) -> ConfigPage:
 
 
 def capture(weather: Weather) -> Picture:
-    """A settled, repeatable picture of a game's scene. Attach with `threaded=False`."""
+    """Return a settled, repeatable picture of a game's scene. Attach with `threaded=False`."""
     weather.converge()
     return weather.picture()
 
@@ -47,7 +47,7 @@ def render_view(
     camera: tuple[float, float, float, float, float] | None = None,
     fov_deg: float | None = None,
 ) -> Picture:
-    """A settled picture over acron's own scenery. `camera` is as `acron shot` takes it."""
+    """Return a settled picture over acron's own scenery. `camera` is as `acron shot` takes it."""
     if camera and finite_array(camera, "the camera").shape != (len(Pose._fields),):
         raise InputError(f"the camera should be x, y, z, bearing and pitch, not {camera!r}")
     if fov_deg is not None:
@@ -80,8 +80,8 @@ def assert_matches(
     for name, limit in (("most_mean", most_mean), ("most_tile", most_tile)):
         checked_number(name, limit, 0.0, 1.0)
     new, path = as_pixels(picture), Path(reference)
-    evidence = (path.parent / "failures" if failures is None else Path(failures)) / path.name
-    if evidence.resolve() == path.resolve():
+    failure_path = (path.parent / "failures" if failures is None else Path(failures)) / path.name
+    if failure_path.resolve() == path.resolve():
         raise InputError(f"failures should be another folder than that of the reference {path}")
     if invalidate:
         _save(path, new)
@@ -101,9 +101,9 @@ def assert_matches(
             f"differs from the picture: mean {found.mean:.3f} (at most {most_mean:g}), worst tile "
             f"{found.worst_tile:.3f} (at most {most_tile:g}) at {found.worst_tile_px}"
         )
-    _save(evidence, np.hstack(panels))
+    _save(failure_path, np.hstack(panels))
     advice = f" It should show: {shows}" if shows else ""
-    raise AssertionError(f"The reference {path} {why}.{advice} See {evidence}")
+    raise AssertionError(f"The reference {path} {why}.{advice} See {failure_path}")
 
 
 def _read(path: Path) -> Picture:

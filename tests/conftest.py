@@ -8,7 +8,7 @@ SLOW = (
     "tests/truth/",
     "tests/screenshots/test_screenshots.py",
     "tests/render/test_truth.py",
-    "tests/render/test_host.py",
+    "tests/render/test_weather.py",
     "tests/cli/test_window.py",
     "tests/docs/test_blocks.py",
     "tests/cli/test_commands.py",

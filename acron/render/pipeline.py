@@ -1,52 +1,21 @@
-"""The passes of a frame, in order, and what each reads."""
+"""The render passes of a frame, in order, and the textures that each reads."""
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from typing import Any
+from typing import Literal
 
 from panda3d import core as p3d
 
-from acron.render.clouds.inputs import ShaderVariant
-from acron.render.dynamic_resolution import Detail
-from acron.render.gpu.programs import defines_for, is_held, load_program, note_use
-from acron.render.gpu.targets import Screen, Target, TargetSize, cone
-from acron.render.host.camera_host import Host
+from acron.render.dynamic_resolution import DetailScales
+from acron.render.gpu import llvmpipe
+from acron.render.gpu.programs import is_held, load_program, note_use
+from acron.render.gpu.targets import RenderTarget, ScreenPass, TargetSize, cone
+from acron.render.host.display_region import HostRegion
 from acron.render.overlays.geometry import Overlays
 from acron.render.quality import Quality
+from acron.render.shader_variants import PROGRAMS, ShaderVariant, pipeline_defines
 
-_SHADOWS = "ACRON_HEROES", "ACRON_WINDOWS", "ACRON_SHEET_MAP"
-_HEROES = "HEROES", "DISTANT", *_SHADOWS
-_AIR = "SHAFTS", "REGIONAL_AIR", "FOG_MAP"
-_VEIL = *_AIR, "VOLUMES"
-# A pass is told only what it needs, so that few are compiled again when the sky changes.
-_CONTENTS_NEEDED = {
-    "cloud/march": (*_HEROES, *_VEIL, "SHEETS", "DECKS", "CUMULI", "ICE"),
-    "air/air": (*_HEROES, *_AIR, "WIDE_RAIN"),
-    "overlay/debug": (*_HEROES, "DECKS", "CUMULI"),
-    "scene/ground_plane": (*_SHADOWS, "ACRON_AIR_MAP"),
-    **dict.fromkeys(
-        (
-            "composite/composite",
-            "overlay/celestial",
-            "overlay/rainbow",
-            "overlay/bolt",
-            "overlay/flash",
-        ),
-        _VEIL,
-    ),
-}
-_FOLDERS = {
-    "ground_plane": "scene",
-    "copy_depth": "scene",
-    "air": "air",
-    "march": "cloud",
-    "history_bounds": "temporal",
-    "resolve": "temporal",
-    "composite": "composite",
-    "measure": "composite",
-    "present": "composite",
-}
 _CLOUD_TARGETS = "march", "history_bounds", "resolve"
 
 
@@ -55,64 +24,76 @@ def _scaled(size: TargetSize, scale: float) -> TargetSize:
 
 
 class Pipeline:
+    """One camera's render targets, full-screen passes and overlays."""
+
     def __init__(
-        self, host: Host, quality: Quality, inputs: Mapping[str, object], transparency: bool
+        self, host: HostRegion, quality: Quality, inputs: Mapping[str, object], transparency: bool
     ) -> None:
         self._host = host
-        self._in_software = host.output.gsg.driver_renderer.startswith("llvmpipe")
-        self._defines = defines_for(quality)
-        self._defines |= {
-            "TRANSPARENCY": transparency,
-            "EMPTY_ALPHA": 1024.0,
-            "TONE_MAP": not host.maps_tones,
-            "DISPLAY_ENCODES": host.output.get_fb_properties().srgb_color,
-        }
+        self._on_llvmpipe = llvmpipe.is_driver(host.output.gsg)
+        self._defines = pipeline_defines(
+            quality,
+            transparency=transparency,
+            tone_map=not host.maps_tones,
+            display_encodes=host.output.get_fb_properties().srgb_color,
+        )
         self._programs: dict[str, p3d.Shader] = {}
-        self._contents: ShaderVariant | None = None
+        self._variant: ShaderVariant | None = None
         self._compiled: dict[ShaderVariant, dict[str, p3d.Shader]] = {}
         self.size: TargetSize = (0, 0)
         self.cloud_size: TargetSize = (0, 0)
         self._cloud_scale = quality.cloud_scale
-        self.targets: list[Target] = []
+        self.targets: list[RenderTarget] = []
         try:
             self._build(quality, inputs, transparency)
         except BaseException:
             self.destroy()
             raise
 
-    def _target(self, name: str, **layout: Any) -> Target:
+    def _target(
+        self,
+        name: str,
+        outputs: int = 1,
+        stride: int = 1,
+        depth: bool = False,
+        bits: Literal[16, 32] = 16,
+    ) -> RenderTarget:
         output = self._host.output
         # Just before the host's picture; for a window, that is after its shadow maps at -10.
         # Buffers of equal sort draw in the order made.
-        self.targets.append(Target(output, name, min(output.sort, 0) - 2, **layout))
-        return self.targets[-1]
+        sort = min(output.sort, 0) - 2
+        target = RenderTarget(
+            output, name, sort, outputs=outputs, stride=stride, depth=depth, bits=bits
+        )
+        self.targets.append(target)
+        return target
 
     def _build(self, quality: Quality, inputs: Mapping[str, object], transparency: bool) -> None:
         scene = self._target("scene", depth=True)
-        glass = self._target("transparent", depth=True) if transparency else scene
+        transparent = self._target("transparent", depth=True) if transparency else scene
         air = self._target("air", outputs=5, stride=quality.air_stride)
         march = self._target("march", outputs=3, stride=quality.stride)
-        survey = self._target("history_bounds", outputs=3, stride=quality.stride)
+        latest = self._target("history_bounds", outputs=3, stride=quality.stride)
         self._histories = self._target("resolve"), self._target("resolve")
         self.composite = self._target("composite")
         self.measure = self._target("measure", bits=32)
         self.measure.buffer.active = False
 
-        everything = dict(inputs)
+        all_inputs = dict(inputs)
         for target, names in (
             (scene, "scene scene_depth"),
-            (glass, "transparent transparent_depth"),
+            (transparent, "transparent transparent_depth"),
             (air, "air_sunlit air_shaded shaft_levels shaft_light shaft_sunlit"),
             (march, "marched marched_distance marched_levels"),
-            (survey, "history_bounds cloud_distance cloud_levels"),
+            (latest, "history_bounds cloud_distance cloud_levels"),
             (self.composite, "radiance"),
         ):
-            everything |= {f"u_{n}": t for n, t in zip(names.split(), target.textures, strict=True)}
-        shared = p3d.ShaderAttrib.make().set_shader_inputs(**everything)
+            all_inputs |= {f"u_{n}": t for n, t in zip(names.split(), target.textures, strict=True)}
+        shared = p3d.ShaderAttrib.make().set_shader_inputs(**all_inputs)
 
-        self._screens: list[Screen] = []
-        for target in (air, march, survey, *self._histories, self.composite, self.measure):
-            self._screens.append(Screen(target.name, shared))
+        self._screens: list[ScreenPass] = []
+        for target in (air, march, latest, *self._histories, self.composite, self.measure):
+            self._screens.append(ScreenPass(target.name, shared))
             target.show(self._screens[-1].camera)
         *_, even, odd, composite, measure = self._screens
         even.root.set_shader_input("u_history", self._histories[1].textures[0])
@@ -126,16 +107,16 @@ class Pipeline:
         self.overlays = Overlays(composite.root, quality)
 
         if transparency:
-            self._screens.append(copy := Screen("copy_depth", shared))
+            self._screens.append(copy := ScreenPass("copy_depth", shared))
             copy.root.set_depth_write(True)
             copy.root.set_attrib(p3d.DepthTestAttrib.make(p3d.RenderAttrib.M_always))
-            self._host.split_into(scene, glass, copy.camera)
+            self._host.split_into(scene, transparent, copy.camera)
         else:
             self._host.draw_into(scene)
-        self._screens.append(plain := Screen("ground_plane", shared, cone()))
-        plain.root.set_attrib(p3d.DepthTestAttrib.make(p3d.RenderAttrib.M_less_equal))
-        scene.show(plain.camera, sort=1)
-        self._screens.append(present := Screen("present", shared))
+        self._screens.append(ground := ScreenPass("ground_plane", shared, cone()))
+        ground.root.set_attrib(p3d.DepthTestAttrib.make(p3d.RenderAttrib.M_less_equal))
+        scene.show(ground.camera, sort=1)
+        self._screens.append(present := ScreenPass("present", shared))
         self._host.take_over(present.camera)
         self.flip(0)
 
@@ -147,8 +128,8 @@ class Pipeline:
             root.set_state(self._cloud_states[frame % 2])
 
     @contextmanager
-    def only(self, targets: Collection[Target]) -> Iterator[None]:
-        """Meanwhile draw no other target; the others keep what they hold."""
+    def only(self, targets: Collection[RenderTarget]) -> Iterator[None]:
+        """Draw only these targets within the context. The others keep their contents."""
         were_active = [target.buffer.active for target in self.targets]
         for target in self.targets:
             target.buffer.active = target in targets
@@ -159,57 +140,44 @@ class Pipeline:
                 target.buffer.active = active
 
     def only_clouds(self) -> AbstractContextManager[None]:
-        """While a still picture settles, nothing else changes."""
+        """Draw only the ray march and the resolve: nothing else changes in a still picture."""
         names = ("march", "resolve")
         return self.only([t for t in self.targets if t.buffer.active and t.name in names])
 
-    def resize(self, size: TargetSize, detail: Detail) -> None:
-        """A history keeps its texels until it is next drawn, so it outlives a change of detail."""
+    def resize(self, size: TargetSize, detail: DetailScales) -> None:
+        """Resize the targets. The history keeps its texels until drawn, so it survives this."""
         self.size = _scaled(size, detail.picture_scale)
         self.cloud_size = _scaled(self.size, detail.cloud_scale * self._cloud_scale)
         for target in self.targets:
             target.resize(self.cloud_size if target.name in _CLOUD_TARGETS else self.size)
 
-    def specialise(self, contents: ShaderVariant, exactly: bool) -> None:
-        """Use programs that can draw this.
+    def use_variant(self, variant: ShaderVariant, exactly: bool) -> None:
+        """Switch to programs that can draw a variant.
 
-        Compiling stalls a frame, so unless asked `exactly`, one with room to spare will do.
+        Compiling stalls a frame, so unless asked `exactly`, a compiled superset will do.
         """
-        if not exactly and contents != self._contents:
-            roomy = (
-                known
-                for known, programs in self._compiled.items()
-                if known.holds(contents) and all(map(is_held, programs.values()))
+        if not exactly and variant != self._variant:
+            supersets = (
+                compiled
+                for compiled, programs in self._compiled.items()
+                if compiled.can_draw(variant) and all(map(is_held, programs.values()))
             )
-            contents = min(roomy, key=sum, default=contents)
-        if contents == self._contents:
+            variant = min(supersets, key=sum, default=variant)
+        if variant == self._variant:
             return
-        self._contents, self._programs = contents, {}
-        self._compiled[contents] = self._programs
-        every = {name.upper(): value for name, value in contents._asdict().items()}
-        every["SHAFTS"] = contents.heroes > 0 or contents.wide_rain
-        every["ACRON_HEROES"] = contents.heroes
-        every["ACRON_WINDOWS"] = contents.windows
-        every["ACRON_SHEET_MAP"] = contents.sheet_map
-        every["ACRON_AIR_MAP"] = contents.air_map
-        shaded = [
-            (
-                screen.triangle,
-                "scene/ground_plane" if screen.name == "ground_plane" else "common/screen",
-                f"{_FOLDERS[screen.name]}/{screen.name}",
-            )
-            for screen in self._screens
-        ]
-        for node, vertex, fragment in shaded + self.overlays.shaded:
-            defines = {name: every[name] for name in _CONTENTS_NEEDED.get(fragment, ())}
-            program = load_program(
-                f"{vertex}.vert", f"{fragment}.frag", self._defines | defines, self._in_software
-            )
+        self._variant, self._programs = variant, {}
+        self._compiled[variant] = self._programs
+        nodes = [(screen.name, screen.triangle) for screen in self._screens]
+        for name, node in (*nodes, *self.overlays.nodes.items()):
+            spec = PROGRAMS[name]
+            defines = self._defines | spec.defines(variant)
+            program = load_program(spec.vertex, spec.fragment, defines, self._on_llvmpipe)
             node.set_shader(program)
             note_use(program)
-            self._programs[f"the shader {fragment}.frag"] = program
+            self._programs[f"the shader {spec.fragment}"] = program
 
     def programs(self) -> Iterable[tuple[str, p3d.Shader]]:
+        """Return the programs in use, each with its name for an error message."""
         return self._programs.items()
 
     def destroy(self) -> None:

@@ -3,7 +3,6 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from acron.core.errors import InputError
 from acron.core.paths import CONFIG
@@ -11,7 +10,7 @@ from acron.core.paths import CONFIG
 
 @dataclass(frozen=True)
 class Quality:
-    """The fields are explained in the file."""
+    """A quality preset. `config/quality.toml` explains the fields."""
 
     name: str
     cloud_scale: float
@@ -34,10 +33,10 @@ class Quality:
 
 
 @cache
-def _presets() -> dict[str, dict[str, Any]]:
+def _presets() -> dict[str, Quality]:
     presets = tomllib.loads((CONFIG / "quality.toml").read_text("utf-8"))
     default = presets.pop("default")
-    return {name: default | changes for name, changes in presets.items()}
+    return {name: Quality(name=name, **default | changes) for name, changes in presets.items()}
 
 
 def quality_names() -> tuple[str, ...]:
@@ -47,4 +46,4 @@ def quality_names() -> tuple[str, ...]:
 def load_quality(name: str) -> Quality:
     if name not in _presets():
         raise InputError(f"quality {name!r} is not one of {', '.join(quality_names())}")
-    return Quality(name, **_presets()[name])
+    return _presets()[name]

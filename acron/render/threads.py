@@ -1,4 +1,4 @@
-"""A job that runs on a threaded task chain whenever the main thread wakes it."""
+"""A background worker on a threaded Panda3D task chain."""
 
 import atexit
 import itertools
@@ -12,6 +12,8 @@ _serial = itertools.count()
 
 
 class Worker:
+    """Runs a job whenever the main thread wakes it."""
+
     def __init__(self, name: str, job: Callable[[], None], rest_share: float = 0.0) -> None:
         """After a job, the worker rests for `rest_share` times as long as it took."""
         self._job, self._rest_share = job, rest_share
@@ -26,7 +28,7 @@ class Worker:
         atexit.register(self.stop)
 
     def wake(self) -> None:
-        """Also raises, here, what the job last raised; Panda3D would only run it again."""
+        """Have the job run, or raise here what it last raised: Panda3D would only run it again."""
         if self._failure:
             raise self._failure
         self._woken.set()

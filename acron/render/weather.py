@@ -1,10 +1,10 @@
-"""`attach`, and the handle that it returns."""
+"""The public `attach`, and the `Weather` handle that it returns."""
 
 import copy
 from contextlib import ExitStack
 from functools import partial
 from os import PathLike
-from typing import Any
+from typing import cast
 
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
@@ -18,20 +18,19 @@ from acron.core.settings import MAX_REACH_M
 from acron.render.dynamic_resolution import DynamicResolution
 from acron.render.gpu import readback
 from acron.render.gpu.driver import check_driver, check_threading, suited_quality
-from acron.render.host.camera_host import Host
 from acron.render.host.cameras import Cameras, check_camera
-from acron.render.host.events import Events
+from acron.render.host.display_region import HostRegion
+from acron.render.host.events import WeatherEvents
 from acron.render.host.roofs import Roofs
 from acron.render.host.scene_integration import SceneIntegration
 from acron.render.host.scene_transform import SceneTransform
 from acron.render.host.view import Viewpoint
 from acron.render.overlays.geometry import DEBUG_VIEWS
-from acron.render.painter import Painter
 from acron.render.quality import load_quality
-from acron.render.runner import Runner
+from acron.render.runner import WorldRunner
 from acron.render.scene_ground.world_ground import WorldGround
 from acron.render.view_renderer import ViewRenderer
-from acron.render.warmup import feed_for
+from acron.render.warmup import builder_for
 from acron.site.model import MAX_STEP_S
 from acron.world import Scenario, World, load_scenario
 
@@ -82,7 +81,8 @@ class Weather:
         camera: "p3d.NodePath[p3d.Camera] | None" = None,
         scene: p3d.NodePath | None = None,
     ) -> None:
-        windows: list[Any] = [] if camera else [window] if window else base.winList
+        all_windows = cast("list[p3d.GraphicsOutput]", base.winList)  # Its stub is wrong.
+        windows = [] if camera else [window] if window else all_windows
         self._base, self._named_window = base, window
         window, scene = self._window, scene or base.render
         if window is None:
@@ -97,21 +97,21 @@ class Weather:
         self.quality = self._preset.name
         self.flashes: bool = _FLASHES.value
         """Whether lightning is shown. Set it False for people who are sensitive to flashes."""
-        self._pace = DynamicResolution()
+        self._resolution = DynamicResolution()
         self.target_fps = target_fps
         self._debug_view: str | None = None
         self._engine, self._transparency = window.engine, transparency
         self._world = as_world("storm" if scenario is None else scenario)
         self._faces_storm = scenario is None and bearing_deg is None
-        self._events = Events(base.messenger, self._world)
-        self._runner: Runner | None = None
+        self._events = WeatherEvents(base.messenger, self._world)
+        self._runner: WorldRunner | None = None
         self._detached = self._has_drawn = self._was_asked = False
         if ground_level is not None:
             checked_number("ground_level", ground_level, -MAX_REACH_M, MAX_REACH_M)
 
         with ExitStack() as undo:
-            self._placement = SceneTransform(scene, metres_per_unit, bearing_deg)
-            undo.callback(self._placement.remove)
+            self._transform = SceneTransform(scene, metres_per_unit, bearing_deg)
+            undo.callback(self._transform.remove)
             self._new_ground = partial(
                 WorldGround,
                 scene=scene,
@@ -121,17 +121,17 @@ class Weather:
             )
             self._ground = self._new_ground(self._world)
             undo.callback(lambda: self._ground.close())
-            self._roofs = Roofs(scene, self._placement.origin, metres_per_unit)
-            self._dressing = SceneIntegration(scene, self._placement.origin, keep_lights)
-            undo.callback(self._dressing.remove)
-            self._cameras = Cameras(self._engine, scene, windows, self._make_outlook)
+            self._roofs = Roofs(scene, self._transform.origin, metres_per_unit)
+            self._integration = SceneIntegration(scene, self._transform.origin, keep_lights)
+            undo.callback(self._integration.remove)
+            self._cameras = Cameras(self._engine, scene, windows, self._make_renderer)
             undo.callback(self._cameras.close)
             if main_camera:
                 self._cameras.wanted[main_camera.node()] = True
             self._open(must_draw=camera is not None)
             undo.callback(self._events.drop_unsent)
             if threaded:
-                self._runner = Runner(self._world, self._cameras, self._events)
+                self._runner = WorldRunner(self._world, self._cameras, self._events)
                 undo.callback(self._runner.stop)
                 for job, name, sort in (
                     (self._before_drawing, "acron frame", _BEFORE_DRAWING),
@@ -154,30 +154,37 @@ class Weather:
     @property
     def target_fps(self) -> float | None:
         """The frame rate that resolution and cloud range give way to, if any, while threaded."""
-        return self._pace.target_fps
+        return self._resolution.target_fps
 
     @target_fps.setter
     def target_fps(self, fps: float | None) -> None:
-        self._pace.target_fps = None if fps is None else checked_number("target_fps", fps, 1, 1000)
+        self._resolution.target_fps = (
+            None if fps is None else checked_number("target_fps", fps, 1, 1000)
+        )
 
     @property
     def detail(self) -> float:
-        """1 is the whole preset. `target_fps` may lower it as far as 0."""
-        return self._pace.level
+        """The level of detail: 1 is the whole preset, and `target_fps` may lower it to 0."""
+        return self._resolution.level
+
+    @property
+    def exposure(self) -> float:
+        """The factor from W/m²/sr to the colours that shaders write, for the first camera."""
+        return self._first_renderer.exposure
 
     @property
     def cameras(self) -> "list[p3d.NodePath[p3d.Camera]]":
-        """Those that saw the weather in the last frame. Events and lights follow the first."""
-        return [outlook.host.camera for outlook in self._cameras.outlooks]
+        """The cameras that saw the weather last frame. Events and lights follow the first."""
+        return [renderer.host.camera for renderer in self._cameras.renderers]
 
     @property
     def sun(self) -> "p3d.NodePath[p3d.DirectionalLight]":
-        """The light that plays the sun, and at night the moon."""
-        return self._dressing.lamps.sun
+        """The directional light of the sun, and at night of the moon."""
+        return self._integration.lights.sun
 
     @property
     def debug_view(self) -> str | None:
-        """One of `DEBUG_VIEWS` to show in place of the picture, or None."""
+        """The debug view shown in place of the picture: one of `DEBUG_VIEWS`, or None."""
         return self._debug_view
 
     @debug_view.setter
@@ -187,17 +194,17 @@ class Weather:
         self._debug_view = name
 
     def to_world(self, point: ArrayLike) -> Vector:
-        """A point of the scene, as metres east, north and above the sea."""
+        """Convert a point of the scene to metres east, north and above the sea."""
         self._settle_ground_once()
-        return self._placement.to_world(point)
+        return self._transform.to_world(point)
 
     def to_scene(self, point_m: ArrayLike) -> p3d.Point3:
-        """The inverse of `to_world`."""
+        """Convert metres east, north and above the sea to a point of the scene."""
         self._settle_ground_once()
-        return self._placement.to_scene(point_m)
+        return self._transform.to_scene(point_m)
 
     def sample(self, point: ArrayLike) -> Conditions:
-        """The conditions at a point of the scene."""
+        """Return the conditions at a point of the scene."""
         return self._world.sample(self.to_world(point))
 
     def add_camera(self, camera: "p3d.NodePath[p3d.Camera]") -> None:
@@ -221,15 +228,15 @@ class Weather:
         self._roofs.remove(node)
 
     def set_scenario(self, scenario: AnyWorld) -> None:
-        """Cut to another world."""
+        """Switch to another world at once."""
         self._require_attached()
         self._world = as_world(scenario)
         self._ground.close()
         self._ground = self._new_ground(self._world)
-        self._ground.look()
+        self._ground.scan_now()
         self._follow_host()
         self._ground.flush()
-        self._start_afresh()
+        self._reset()
         if self._runner:
             self._runner.world = self._world
 
@@ -242,12 +249,12 @@ class Weather:
         """Draw one frame on top of the history, `dt_s` real seconds after the last."""
         self._require_unthreaded()
         checked_number("dt_s", dt_s, 0.0, MAX_STEP_S)
-        self._ground.look(waits_for_rest=self._has_drawn)
+        self._ground.scan_now(waits_for_rest=self._has_drawn)
         self._follow_host()
         self._ground.flush()
-        for outlook in self._cameras.outlooks:
-            outlook.feed.update_moment(outlook.viewpoint.view().position_m)
-            outlook.feed.update_volumes()
+        for renderer in self._cameras.renderers:
+            renderer.builder.update_data(renderer.viewpoint.view().position_m)
+            renderer.builder.update_shadows()
         self._prepare(dt_s)
         self._render()
         self._events.watch(self._world, self._cameras.first_m)
@@ -260,43 +267,46 @@ class Weather:
         """
         self._require_unthreaded()
         checked_number("real_s", real_s, 0.0, MAX_STEP_S)
-        self._ground.look()
+        self._ground.scan_now()
         self._follow_host()
         self._ground.flush()
-        self._start_afresh()
-        frames = self._painter.history.still_frames
+        self._reset()
+        frames = self._first_renderer.temporal.still_frames
         for frame in range(frames):
             self._prepare(0.0 if frame else real_s, still=True)
             with ExitStack() as settling:
-                for outlook in self._cameras.outlooks if 0 < frame < frames - 1 else ():
-                    settling.enter_context(outlook.painter.pipeline.only_clouds())
+                for renderer in self._cameras.renderers if 0 < frame < frames - 1 else ():
+                    settling.enter_context(renderer.pipeline.only_clouds())
                 self._render()
 
     def picture(self) -> NDArray[np.uint8]:
-        """The window's last frame, as [row, column, rgb] from the top."""
+        """Return the window's last frame, as [row, column, rgb] from the top."""
         return readback.picture(self._window)
 
     def buffers(self) -> dict[str, NDArray[np.float32]]:
-        """The last frame's `radiance` (W/m²/sr), `depth_m` and `cloud_opacity`, from the top."""
-        return readback.buffers(self._painter, self._render)
+        """Return the last frame's `radiance` (W/m²/sr), `depth_m` and `cloud_opacity`.
+
+        Their top rows come first.
+        """
+        return readback.buffers(self._first_renderer, self._render)
 
     def pass_times_ms(self, frames: int = 10) -> dict[str, float]:
-        """The median time of each pass, drawn alone. It needs the setting `gl-finish true`."""
+        """Return the median time of each pass, drawn alone. It needs `gl-finish true`."""
         return readback.pass_times_ms(
-            self._painter, self._render, frames, partial(self._prepare, 0.0)
+            self._first_renderer, self._render, frames, partial(self._prepare, 0.0)
         )
 
     @property
     def _window(self) -> p3d.GraphicsOutput | None:
-        """A game may close its main window and open another."""
+        """The window that is drawn into. A game may close its main window and open another."""
         return self._named_window or self._base.win
 
     @property
-    def _painter(self) -> Painter:
+    def _first_renderer(self) -> ViewRenderer:
         self._require_attached()
-        if not self._cameras.outlooks:
+        if not self._cameras.renderers:
             raise AcronError("no camera sees this weather: it needs an active, perspective one")
-        return self._cameras.outlooks[0].painter
+        return self._cameras.renderers[0]
 
     def _require_attached(self) -> None:
         if self._detached:
@@ -308,84 +318,84 @@ class Weather:
             raise AcronError("this weather draws by itself; attach it with threaded=False")
 
     def _open(self, must_draw: bool) -> None:
-        """Give the scene's shaders their inputs from now on."""
-        self._ground.look()
+        """Find the ground and the cameras, and give the scene's shaders their first inputs."""
+        self._ground.scan_now()
         self._cameras.follow()
-        if must_draw and not self._cameras.outlooks:
+        if must_draw and not self._cameras.renderers:
             raise InputError("the camera draws the scene into no active display region")
         self._ground.flush()
         self._prepare(0.0)
-        for outlook in self._cameras.outlooks:
-            outlook.painter.start_afresh()
+        for renderer in self._cameras.renderers:
+            renderer.reset()
 
-    def _make_outlook(self, host: Host) -> ViewRenderer:
-        viewpoint = Viewpoint(host.camera, self._placement.origin, self._placement.metres_per_unit)
-        if others := self._cameras.outlooks:
-            feed = copy.copy(others[0].feed)
-            feed.update_moment(viewpoint.view().position_m)
+    def _make_renderer(self, host: HostRegion) -> ViewRenderer:
+        viewpoint = Viewpoint(host.camera, self._transform.origin, self._transform.metres_per_unit)
+        if others := self._cameras.renderers:
+            builder = copy.copy(others[0].builder)
+            builder.update_data(viewpoint.view().position_m)
         else:
             self._place(host.camera)
-            feed = feed_for(self._world, viewpoint.view().position_m)
-        return ViewRenderer(host, viewpoint, feed, self._roofs, self._preset, self._transparency)
+            builder = builder_for(self._world, viewpoint.view().position_m)
+        return ViewRenderer(host, viewpoint, builder, self._roofs, self._preset, self._transparency)
 
     def _place(self, camera: p3d.NodePath) -> None:
-        self._placement.fit(self._ground.elevation_m, self._ground.plain_m, camera)
+        self._transform.fit(self._ground.elevation_m, self._ground.plain_m, camera)
         if self._faces_storm:
-            self._placement.face(camera, self._world.scenario.camera.bearing_deg)
+            self._transform.face(camera, self._world.scenario.camera.bearing_deg)
         # An empty scene may be about to be built on the heights of `world.terrain`.
         if self._has_drawn or self._was_asked or not self._ground.awaits_geometry:
-            self._ground.lay(self._placement.bearing_deg)
+            self._ground.send_to_world(self._transform.bearing_deg)
 
     def _settle_ground_once(self) -> None:
-        """The game may have built its scene since it attached, and the world not yet know it."""
+        """Scan the ground on the first query: the game may have built its scene since `attach`."""
         if self._was_asked:
             return
         self._was_asked = True
-        if not self._has_drawn and self._cameras.outlooks:
-            self._ground.look()
+        if not self._has_drawn and self._cameras.renderers:
+            self._ground.scan_now()
             self._place(self.cameras[0])
         self._ground.flush()
 
     def _follow_host(self) -> None:
         self._roofs.forget_removed()
         self._cameras.follow()
-        if self._cameras.outlooks:
+        if self._cameras.renderers:
             self._has_drawn = True
             self._place(self.cameras[0])
             self._faces_storm = False
 
-    def _start_afresh(self) -> None:
-        for outlook in self._cameras.outlooks:
-            outlook.camera_m = outlook.viewpoint.view().position_m
-            outlook.feed = feed_for(self._world, outlook.camera_m)
-            outlook.painter.start_afresh()
+    def _reset(self) -> None:
+        for renderer in self._cameras.renderers:
+            renderer.camera_m = renderer.viewpoint.view().position_m
+            renderer.builder = builder_for(self._world, renderer.camera_m)
+            renderer.reset()
 
     def _prepare(self, dt_s: float, still: bool = False) -> None:
-        for outlook in self._cameras.outlooks:
-            outlook.painter.flashes, outlook.painter.debug_view = self.flashes, self._debug_view
-            outlook.painter.detail_level = self._pace.level
-            outlook.prepare(dt_s, still)
-        if self._cameras.outlooks:
-            self._dressing.update(self._cameras.outlooks[0])
+        for renderer in self._cameras.renderers:
+            renderer.flashes, renderer.debug_view = self.flashes, self._debug_view
+            renderer.detail_level = self._resolution.level
+            renderer.prepare(dt_s, still)
+        if self._cameras.renderers:
+            self._integration.update(self._cameras.renderers[0])
 
     def _render(self) -> None:
         self._engine.render_frame()
         self._check()
 
     def _check(self) -> None:
-        for outlook in self._cameras.outlooks:
-            outlook.painter.check()
-        if self._cameras.outlooks:
-            self._dressing.check(self._painter.history.frame)
+        for renderer in self._cameras.renderers:
+            renderer.check()
+        if self._cameras.renderers:
+            self._integration.check(self._first_renderer.temporal.frame)
 
     def _before_drawing(self, _: object) -> int:
         assert self._runner
         dt_s = p3d.ClockObject.get_global_clock().dt
-        self._pace.note_frame(dt_s)
+        self._resolution.note_frame(dt_s)
         if self._has_drawn:
             self._ground.advance()
         else:
-            self._ground.look()
+            self._ground.scan_now()
         self._follow_host()
         self._prepare(dt_s)
         # Woken last, so that the world steps while this thread draws, with the GIL released.

@@ -1,5 +1,6 @@
 // The composite pass: the host's scene, with sky, aerial perspective and cloud added.
 #pragma include "../air/lookup.glsl"
+#pragma include "../scene/transparent.glsl"
 #pragma include "../temporal/upsample.glsl"
 
 uniform sampler2D u_scene;

@@ -1,4 +1,6 @@
 // Copies the opaque scene's depth into the transparent buffer, so that it hides objects there.
+#pragma include "transparent.glsl"
+
 uniform sampler2D u_scene_depth;
 
 out vec4 o_colour;

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from easel import Easel, binned
+from direct_light import DirectLightRenderer, binned
 from pictures import cloud_pixels, load_traced, mean_error, noise, total_error
 from PIL import Image
 from scenes import FITTED, HELD_OUT, REPORTED_SUNS, SUNS, TO_SUNS, scene_named
@@ -21,14 +21,14 @@ _COARSE = 8
 _WHITE = 0.35
 
 
-def draw_all(easel, name):
-    """For each camera: [sun, row, column]."""
+def draw_all(renderer, name):
+    """Return a scene's pictures for each camera, as [sun, row, column]."""
     scene = scene_named(name)
     drawn = {view: [] for view in scene.cameras}
     for to_sun in TO_SUNS:
         for view, camera in scene.cameras.items():
-            easel.set_up(scene.clouds, camera, to_sun)
-            drawn[view].append(easel.draw()[0])
+            renderer.set_up(scene.clouds, camera, to_sun)
+            drawn[view].append(renderer.draw()[0])
     return {view: np.array(pictures) for view, pictures in drawn.items()}
 
 
@@ -77,12 +77,12 @@ def print_mitsuba(folder, name, drawn, truth):
 
 
 def main(folder, quality="medium"):
-    folder, easel = Path(folder), Easel(open_headless((16, 16)), quality)
+    folder, renderer = Path(folder), DirectLightRenderer(open_headless((16, 16)), quality)
     print("Mean error over mean radiance, the reference's noise, and mean drawn over mean traced")
     print(" " * 24, *(f"{sun:>16}" for sun in SUNS), sep=" |")
     rows, reference = [], {}
     for name in FITTED + HELD_OUT:
-        drawn, traced = draw_all(easel, name), load_traced(folder, name)
+        drawn, traced = draw_all(renderer, name), load_traced(folder, name)
         print_scene(name, drawn, traced)
         if "level" not in drawn:
             continue

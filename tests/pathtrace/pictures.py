@@ -1,7 +1,7 @@
 """The path-traced pictures on disk, and how far a drawn one is from them."""
 
 import numpy as np
-from easel import binned
+from direct_light import binned
 
 _LEAST_OPACITY = 0.5
 

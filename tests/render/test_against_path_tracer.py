@@ -16,17 +16,17 @@ def draw(base):
     """Radiance and opacity of a scene of tests/pathtrace, in squares of 16 pixels."""
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(HERE.parent / "pathtrace")
-        from easel import Easel, binned
+        from direct_light import DirectLightRenderer, binned
         from scenes import SUNS, TO_SUNS, scene_named
-    easel = Easel(base, rays_a_side=2)
+    renderer = DirectLightRenderer(base, rays_a_side=2)
 
     def draw(name, view, sun):
         scene = scene_named(name)
-        easel.set_up(scene.clouds, scene.cameras[view], TO_SUNS[list(SUNS).index(sun)])
-        return binned(np.array(easel.draw()), 16)
+        renderer.set_up(scene.clouds, scene.cameras[view], TO_SUNS[list(SUNS).index(sun)])
+        return binned(np.array(renderer.draw()), 16)
 
     yield draw
-    easel.close()
+    renderer.close()
 
 
 # These bounds guard what the formula reaches, which is short of the goal of 0.15. A tower's deep

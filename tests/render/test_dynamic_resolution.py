@@ -2,19 +2,19 @@ from itertools import pairwise
 
 import pytest
 
-from acron.render.dynamic_resolution import Detail, DynamicResolution
+from acron.render.dynamic_resolution import DetailScales, DynamicResolution
 from acron.viewer.capture.comparison import compare
 
 
 def settle(target_fps, fixed_ms, at_full_detail_ms):
     """The frame times of a machine whose cost goes with the pixels, and the levels chosen."""
-    pace, history = DynamicResolution(), []
-    pace.target_fps = target_fps
+    resolution, history = DynamicResolution(), []
+    resolution.target_fps = target_fps
     for _ in range(4000):
-        detail = Detail.at(pace.level)
+        detail = DetailScales.at(resolution.level)
         pixels = detail.picture_scale**2 * (0.5 + 0.5 * detail.cloud_scale**2)
-        history.append((fixed_ms + at_full_detail_ms * pixels, pace.level))
-        pace.note_frame(history[-1][0] / 1000)
+        history.append((fixed_ms + at_full_detail_ms * pixels, resolution.level))
+        resolution.note_frame(history[-1][0] / 1000)
     return history
 
 
@@ -32,27 +32,27 @@ def test_it_keeps_the_preset_where_it_can_or_is_not_asked(target_fps, cost_ms):
 
 
 def test_one_stall_costs_no_detail():
-    pace = DynamicResolution()
-    pace.target_fps = 30
+    resolution = DynamicResolution()
+    resolution.target_fps = 30
     for frame in range(100):
-        pace.note_frame(2.0 if frame == 50 else 0.02)
-        assert pace.level == 1.0
+        resolution.note_frame(2.0 if frame == 50 else 0.02)
+        assert resolution.level == 1.0
 
 
-def test_less_detail_gives_the_same_scene_with_no_break_in_the_history(stage):
-    made = stage("storm")
-    made.converge()
-    whole = made.weather.picture()
+def test_less_detail_gives_the_same_scene_with_no_break_in_the_history(demo_scene):
+    scene = demo_scene("storm")
+    scene.converge()
+    whole = scene.weather.picture()
     for level in (0.95, 0.9, 0.6, 0.45, 0.3, 0.0):
-        made.weather._pace.level = level
-        made.draw()
-        assert compare(made.weather.picture(), whole).mean < 0.04 + 0.04 * (1 - level), level
-    assert made.weather._painter.pipeline.size == (384, 216)
+        scene.weather._resolution.level = level
+        scene.draw()
+        assert compare(scene.weather.picture(), whole).mean < 0.04 + 0.04 * (1 - level), level
+    assert scene.weather.buffers()["radiance"].shape == (216, 384, 3)
 
 
 def test_detail_returns_under_a_screen_that_refreshes_at_the_target():
-    pace = DynamicResolution()
-    pace.target_fps = 60
+    resolution = DynamicResolution()
+    resolution.target_fps = 60
     for dt_s in [1 / 30] * 100 + [1 / 60] * 3000:
-        pace.note_frame(dt_s)
-    assert pace.level == 1.0
+        resolution.note_frame(dt_s)
+    assert resolution.level == 1.0

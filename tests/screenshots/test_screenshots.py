@@ -15,7 +15,7 @@ from PIL import Image
 
 import acron
 from acron.render.gpu.uniforms import Uniforms
-from acron.render.inputs import Inputs
+from acron.render.inputs import ShaderInputs
 from acron.screenshots import assert_matches, render_view
 from acron.viewer.demo_scene import DemoScene
 from acron.world import snapshot
@@ -36,13 +36,13 @@ def draw_scene(base, view):
     if "flight" not in view:
         camera = view.get("camera", [])
         return Image.fromarray(render_view(base, world, "medium", camera[:5], *camera[5:]))
-    with DemoScene(base, world, "medium") as stage:
+    with DemoScene(base, world, "medium") as demo_scene:
         for frame in range(30):
             pose = view["camera"] + frame * FRAME_S * np.array(view["flight"])
-            stage.place_camera(pose[:3], *pose[3:])
+            demo_scene.place_camera(pose[:3], *pose[3:])
             world.step(FRAME_S * world.time_scale)
-            stage.draw(FRAME_S)
-        return Image.fromarray(stage.weather.picture())
+            demo_scene.draw(FRAME_S)
+        return Image.fromarray(demo_scene.weather.picture())
 
 
 @pytest.fixture
@@ -87,13 +87,13 @@ def zero_ground(monkeypatch, *fields):
 
 
 def drop_heroes(monkeypatch):
-    set_clouds = Inputs.set_clouds
+    set_clouds = ShaderInputs.set_clouds
 
     def without_heroes(self, clouds, volumes, view):
         emptied = replace(volumes, heroes={}, layout=volumes.layout._replace(corners=()))
         return set_clouds(self, clouds, emptied, view)
 
-    monkeypatch.setattr(Inputs, "set_clouds", without_heroes)
+    monkeypatch.setattr(ShaderInputs, "set_clouds", without_heroes)
 
 
 CUTS = {

@@ -107,7 +107,7 @@ class Rig:
     def look(self):
         self.stage.converge()
         buffers = self.stage.weather.buffers()
-        exposure = self.stage.weather._painter.exposure
+        exposure = self.stage.weather.exposure
         return buffers | {"green": buffers["radiance"][..., 1] * exposure}
 
     def along(self, ray, t_m, world=None):

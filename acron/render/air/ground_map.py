@@ -1,4 +1,4 @@
-"""The ground round the camera, and the haze, fog and rain over it."""
+"""Maps round the camera of the ground's state, and of the haze, fog and rain over it."""
 
 from dataclasses import dataclass
 
@@ -19,6 +19,8 @@ _FAINTEST_FOG_PER_M = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class GroundMap:
+    """The ground's and the rain's textures, and what the shaders need to know of their range."""
+
     snapshot: Snapshot
     centre_m: tuple[float, float]
     surface_texels: Lut
@@ -31,20 +33,20 @@ class GroundMap:
     light_varies: bool
 
 
-def ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -> GroundMap:
-    """`known` if it still serves, or else what does."""
-    # It moves by whole texels, so that the same places are sampled wherever the camera is.
+def ground_map(cached: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -> GroundMap:
+    """Return `cached` if it is still valid, or else a new map."""
+    # The map moves by whole texels, so that the same places are sampled wherever the camera is.
     snap_m = 8 * GROUND_MAP_M / _TEXELS
     centre_m = snap_m * round(camera_m[0] / snap_m), snap_m * round(camera_m[1] / snap_m)
     if (
-        known
-        and known.centre_m == centre_m
-        and abs(snapshot.site.sim_s - known.snapshot.site.sim_s) < _STALE_S
-        and abs(snapshot.deck_darkness - known.snapshot.deck_darkness) < 0.004
-        and snapshot.varies == known.snapshot.varies
-        and snapshot.revision == known.snapshot.revision
+        cached
+        and cached.centre_m == centre_m
+        and abs(snapshot.site.sim_s - cached.snapshot.site.sim_s) < _STALE_S
+        and abs(snapshot.deck_darkness - cached.snapshot.deck_darkness) < 0.004
+        and snapshot.varies == cached.snapshot.varies
+        and snapshot.revision == cached.snapshot.revision
     ):
-        return known
+        return cached
     texels = _TEXELS if snapshot.varies else 1
     across_m = ((np.arange(texels) + 0.5) / texels - 0.5) * GROUND_MAP_M
     ground, air = snapshot.columns(centre_m[0] + across_m, centre_m[1] + across_m[:, None])
@@ -72,7 +74,7 @@ def ground_map(known: GroundMap | None, snapshot: Snapshot, camera_m: Vector) ->
 
 
 def _layers(*layers: tuple[Values, ...]) -> Lut:
-    """From the red, green, blue and alpha of each."""
+    """Pack an array texture, given the red, green, blue and alpha of each layer."""
     texels = np.empty((len(layers), *layers[0][0].shape, 4), np.float32)
     for layer, channels in zip(texels, layers, strict=True):
         for at, values in zip((2, 1, 0, 3), channels, strict=True):  # Panda3D keeps blue first.

@@ -1,4 +1,4 @@
-"""The haze and the rain over the camera's place, as the few knots that shaders integrate."""
+"""Vertical profiles of haze and rain at the camera, as the few knots that shaders integrate."""
 
 import math
 from typing import NamedTuple
@@ -19,7 +19,7 @@ _ABOVE_LAYER_M = 1500.0
 
 
 class AirProfiles(NamedTuple):
-    """Named as the uniforms of `air/extinction.glsl` and `air/precipitation.glsl` are."""
+    """The profiles, named as the uniforms of `air/extinction.glsl` and `air/precipitation.glsl`."""
 
     haze_layer_m: tuple[float, float, float]
     haze_layer_shares: tuple[float, float, float]
@@ -29,21 +29,30 @@ class AirProfiles(NamedTuple):
 
 
 def air_profiles(snapshot: Snapshot, deck: Deck) -> AirProfiles:
-    """`deck` is the one overhead."""
+    """Return the profiles under `deck`, the one overhead."""
     site_m, rain_mm_h = snapshot.site_elevation_m, snapshot.deck_rain_mm_h
     falls = rain_mm_h or snapshot.shafts or snapshot.widespread_rain or snapshot.active_volumes
     melting_m = _melting_m(snapshot) if falls else (site_m, site_m + 1.0)
-    low_m, top_m = deck_rain_span_m(RainLevels(site_m, deck.base_m, deck.depth_m))
-    # Each is a little above the last, or a slab would have no depth.
+    low_m, top_m = deck_rain_span_m(
+        RainLevels(site_m=site_m, base_m=deck.base_m, depth_m=deck.depth_m)
+    )
+    # Each height is a little above the last, or a slab would have no depth.
     heights_m = np.sort([*np.minimum(melting_m, top_m), low_m, top_m]) + np.arange(-3.0, 1.0)
     snow_share = np.interp(heights_m, melting_m, (0.0, 1.0))
     falling_mm_h = rain_mm_h * formed_share(low_m, top_m, heights_m)
     per_m = physics.precipitation_extinction_per_m(falling_mm_h, snow_share)
-    return AirProfiles(*_haze_layer(snapshot, deck), melting_m, heights_m, -np.diff(per_m))
+    layer_m, layer_shares = _haze_layer(snapshot, deck)
+    return AirProfiles(
+        haze_layer_m=layer_m,
+        haze_layer_shares=layer_shares,
+        melting_m=melting_m,
+        rain_heights_m=heights_m,
+        rain_per_m=-np.diff(per_m),
+    )
 
 
 def _melting_m(snapshot: Snapshot) -> tuple[float, float]:
-    """The heights between which a straight line from rain to snow fits the lowest such change."""
+    """Return the bottom and top of the lowest melting layer, fitted as a linear ramp."""
     heights_m = snapshot.site_elevation_m + _MELTING_SEARCH_M
     shares = np.maximum.accumulate(snapshot.ambient_snow_share(heights_m))
     if shares[0] >= 1.0 - _NEARLY or shares[-1] < 1.0 - _NEARLY:  # all snow, or all rain
@@ -58,6 +67,7 @@ def _melting_m(snapshot: Snapshot) -> tuple[float, float]:
 def _haze_layer(
     snapshot: Snapshot, deck: Deck
 ) -> tuple[tuple[float, float, float], tuple[float, float, float]]:
+    """Return `haze_layer_m` and `haze_layer_shares`."""
     site_m, layered = snapshot.site_elevation_m, snapshot.layered_haze_share
     haze_per_m = max(snapshot.haze_per_m, LEAST_HAZE_PER_M)
     top_m = float(haze_top_m(deck.base_m - site_m, deck.cover))

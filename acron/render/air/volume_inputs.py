@@ -18,12 +18,12 @@ _UNUSED = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0, -1e7, -9e6, 0.0, 0.0, 0.0, 1.0, *[1.0] 
 
 
 def volume_slots(count: int) -> int:
-    """A power of two, so that few programs are compiled."""
+    """Round a count of volumes up to a power of two, so that few programs are compiled."""
     return 1 << (count - 1).bit_length() if count else 0
 
 
 def drawn_optics(optics: Sequence[VolumeOptics], camera_m: Vector) -> tuple[VolumeOptics, ...]:
-    """Those that look largest, in their own order."""
+    """Return the volumes that look largest from the camera, in their original order."""
     largest = sorted(range(len(optics)), key=lambda at: _radii_away(optics[at], camera_m))
     return tuple(optics[at] for at in sorted(largest[:MOST_VOLUMES]))
 

@@ -1,4 +1,4 @@
-"""Where the heroes' voxels lie in the two textures that hold them all."""
+"""The layout of the heroes' voxels in the two atlas textures that hold them all."""
 
 import math
 from collections.abc import Sequence
@@ -22,12 +22,17 @@ _halves: WeakKeyDictionary[VolumeShape, VolumeShape] = WeakKeyDictionary()
 
 
 class AtlasLayout(NamedTuple):
+    """An atlas's size, and the corner at which each hero starts in it."""
+
     size: Voxels
     corners: tuple[Voxels, ...]
 
 
 def fitted(shapes: Sequence[VolumeShape], near: int) -> list[VolumeShape]:
-    """As they are drawn: halved if distant, or too large together. Noise still adds all billows."""
+    """Return the shapes as they are drawn: halved if distant, or if too large together.
+
+    Noise still adds all the billows.
+    """
     fitting = list(shapes)
     for index in range(near, len(fitting)):
         while fitting[index].profile.size > _MOST_DISTANT_VOXELS:
@@ -63,7 +68,7 @@ def _halved(shape: VolumeShape) -> VolumeShape:
 
 
 def lay_out(shapes: Sequence[VolumeShape], near: int) -> AtlasLayout:
-    """Each of the first `near` starts a storey of its own. The rest share theirs, in rows."""
+    """Place shapes in an atlas. The first `near` get slices of their own, and the rest share."""
     sizes = [shape.profile.shape for shape in shapes]
     _, rows, columns = np.max([(1, 1, 1), *sizes], axis=0).tolist()
     corners: list[Voxels] = []
@@ -75,12 +80,13 @@ def lay_out(shapes: Sequence[VolumeShape], near: int) -> AtlasLayout:
             z, y, x, row_end = top, 0, 0, 0
         corners.append((z, y, x))
         top, row_end, x = max(top, z + nz), max(row_end, y + ny), x + nx
-    return AtlasLayout((max(top, 1), rows, columns), tuple(corners))
+    return AtlasLayout(size=(max(top, 1), rows, columns), corners=tuple(corners))
 
 
 def packed(
     volumes: Sequence[NDArray[Scalar]], layout: AtlasLayout, empty: NDArray[Scalar]
 ) -> NDArray[Scalar]:
+    """Copy volumes into an atlas. With none, return `empty`."""
     if len(volumes) < 2:
         return volumes[0] if volumes else empty
     atlas = np.zeros((*layout.size, empty.shape[-1]), empty.dtype)

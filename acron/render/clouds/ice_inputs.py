@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,21 +9,21 @@ from numpy.typing import NDArray
 from acron.atmosphere.density import EXTINCTION_PER_M
 from acron.atmosphere.ice_clouds.density_grid import ICE_VOXELS, IceCloud, IceShape
 from acron.core.conditions import Vector
-from acron.render.gpu.uniforms import declared_floats
+from acron.render.gpu.uniforms import UniformValues, declared_floats
 
 _FLOATS = 20
 MOST_ICE_CLOUDS = declared_floats("u_ice") // _FLOATS
 
 
 class IceAtlas:
-    """`texels` holds a storey for each shape, and is replaced only when those change."""
+    """An atlas of ice clouds. `texels` stacks the shapes, and is replaced only when they change."""
 
     def __init__(self) -> None:
         self._shapes: list[IceShape] = []
         self.texels: NDArray[np.uint8] = np.zeros((1, 1, 1, 1), np.uint8)
 
-    def values(self, clouds: Sequence[IceCloud], camera_m: Vector) -> dict[str, Any]:
-        """The uniforms for the nearest, as `ice_cloud` reads them in `cloud/ice.glsl`."""
+    def values(self, clouds: Sequence[IceCloud], camera_m: Vector) -> UniformValues:
+        """Return the nearest clouds' uniforms, as `ice_cloud` reads them in `cloud/ice.glsl`."""
         drawn = sorted(clouds, key=lambda one: math.dist(one.middle_m, camera_m))[:MOST_ICE_CLOUDS]
         self._hold([cloud.shape for cloud in drawn])
         rows = np.zeros((MOST_ICE_CLOUDS, _FLOATS))
@@ -43,8 +42,8 @@ class IceAtlas:
         if set(shapes) == set(self._shapes):
             return
         self._shapes = list(dict.fromkeys(shapes))
-        storeys = np.zeros((len(self._shapes), *ICE_VOXELS) if shapes else (1, 1, 1, 1), np.uint8)
-        for storey, shape in zip(storeys, self._shapes, strict=False):
+        blocks = np.zeros((len(self._shapes), *ICE_VOXELS) if shapes else (1, 1, 1, 1), np.uint8)
+        for block, shape in zip(blocks, self._shapes, strict=False):
             slices, rows, columns = shape.texels.shape
-            storey[:slices, :rows, :columns] = shape.texels
-        self.texels = storeys.reshape(-1, *storeys.shape[2:], 1)
+            block[:slices, :rows, :columns] = shape.texels
+        self.texels = blocks.reshape(-1, *blocks.shape[2:], 1)

@@ -1,8 +1,6 @@
 """The uniforms that place cloud about the camera."""
 
 from dataclasses import replace
-from operator import attrgetter
-from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +10,9 @@ from acron.atmosphere.layers.sheets import SHEET_TILE_M
 from acron.core.conditions import Vector
 from acron.render.clouds.hero_atlas import Voxels
 from acron.render.clouds.hero_lod import DISTANT_FLOATS, DISTANT_HEROES, NEAR_HEROES, shadow_shares
-from acron.render.clouds.layer_shadows import LayerLight
-from acron.render.clouds.shadow_volumes import LightVolumes, by_key
-
-UniformValues = dict[str, Any]
+from acron.render.clouds.layer_shadows import LayerShadows
+from acron.render.clouds.shadow_volumes import ShadowVolumes, by_key
+from acron.render.gpu.uniforms import UniformValues
 
 _NOWHERE_M = 0.0, 0.0, -1e5
 # A shader may have more slots than there are heroes: the rest hold nothing, far underground.
@@ -24,48 +21,22 @@ _NO_HEROES[:, 2] = 1e7
 _NEAR_REACH = 0.48  # of the near window's side, from its middle
 
 
-class ShaderVariant(NamedTuple):
-    """What the sky holds. The shaders are compiled for it, as defines of these names."""
+def placed_heroes(clouds: Clouds, shadows: ShadowVolumes) -> list[Hero]:
+    """Return the heroes as the atlases hold them, which decides what is drawn.
 
-    heroes: int
-    """The near ones."""
-    distant: bool
-    sheets: int
-    windows: bool
-    decks: bool
-    cumuli: bool
-    sheet_map: bool
-    wide_rain: bool = False
-    regional_air: bool = False
-    air_map: bool = False
-    """Whether fog or effect volumes change the light on the ground from place to place."""
-    fog_map: bool = False
-    volumes: int = 0
-    ice: bool = False
-
-    def holds(self, other: "ShaderVariant") -> bool:
-        """Whether programs for this can draw the other. The maps are read whenever compiled in."""
-        maps = attrgetter("windows", "decks", "cumuli", "regional_air")
-        same_maps = maps(self) == maps(other)
-        return same_maps and all(mine >= needed for mine, needed in zip(self, other, strict=True))
-
-
-def placed_heroes(clouds: Clouds, volumes: LightVolumes) -> list[Hero]:
-    """The atlases say what is drawn.
-
-    A hero waits for its light to be swept, keeps its old shape until the new one's is, and holds
-    its slot for a moment after it has gone.
+    A hero waits for its shadow volume, keeps its old shape until the new one has one, and holds its
+    slot for a moment after it has gone.
     """
     placed = by_key(clouds.heroes)
     heroes = []
-    for key, (shape, _) in volumes.heroes.items():
-        hero = placed.get(key) or Hero(shape, _NOWHERE_M, 0.0, 0.0)
+    for key, (shape, _) in shadows.heroes.items():
+        hero = placed.get(key) or Hero(shape=shape, origin_m=_NOWHERE_M, strength=0.0, anvil=0.0)
         heroes.append(hero if hero.shape is shape else replace(hero, shape=shape))
     return heroes
 
 
 def layer_values(
-    clouds: Clouds, layer: LayerLight, heroes: list[Hero], camera_m: Vector
+    clouds: Clouds, layer: LayerShadows, heroes: list[Hero], camera_m: Vector
 ) -> UniformValues:
     deck, depth_m = clouds.deck, clouds.domes.depth_m
     x_m, y_m, z_m = camera_m[0] - deck.offset_m[0], camera_m[1] - deck.offset_m[1], camera_m[2]
@@ -93,8 +64,10 @@ def layer_values(
         "acron_near_light": frames[0],
         "acron_far_light": frames[1],
         "acron_light_heights": (
-            *(z_m - near_low_m, 1.0 / (near_high_m - near_low_m)),
-            *(z_m - far_low_m, 1.0 / (far_high_m - far_low_m)),
+            z_m - near_low_m,
+            1.0 / (near_high_m - near_low_m),
+            z_m - far_low_m,
+            1.0 / (far_high_m - far_low_m),
         ),
         "acron_light_stacking": stacking,
         "acron_layer_slope": (east / max(up, 0.02), north / max(up, 0.02)),
@@ -112,20 +85,18 @@ def layer_values(
 
 
 def _hero_row(hero: Hero, corner: Voxels, camera_m: Vector) -> list[float]:
-    """As `distant_hero` reads it, in `cloud/heroes.glsl`."""
+    """Return a hero's five vec4s, as `distant_hero` reads them in `cloud/heroes.glsl`."""
     shape, scale, (z, y, x) = hero.shape, hero.scale, corner
-    return [
-        *(*(at - low for at, low in zip(camera_m, hero.origin_m, strict=True)), scale),
-        *(*(1.0 / side_m for side_m in hero.size_m), scale * shape.distance_range_m),
-        *(*shape.profile.shape[::-1], z),
-        *(scale * shape.floor_m, scale * shape.edge_m, hero.strength, hero.anvil),
-        *(x, y, 0.0, 0.0),
-    ]
+    origin = [*(at - low for at, low in zip(camera_m, hero.origin_m, strict=True)), scale]
+    inverse_size = [*(1.0 / side_m for side_m in hero.size_m), scale * shape.distance_range_m]
+    slot = [*shape.profile.shape[::-1], z]
+    form = [scale * shape.floor_m, scale * shape.edge_m, hero.strength, hero.anvil]
+    return [*origin, *inverse_size, *slot, *form, x, y, 0.0, 0.0]
 
 
-def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> UniformValues:
+def hero_values(heroes: list[Hero], shadows: ShadowVolumes, camera_m: Vector) -> UniformValues:
     rows = _NO_HEROES.copy()
-    for index, (hero, corner) in enumerate(zip(heroes, volumes.layout.corners, strict=True)):
+    for index, (hero, corner) in enumerate(zip(heroes, shadows.layout.corners, strict=True)):
         rows[index] = _hero_row(hero, corner, camera_m)
     origins, scales, slots, forms, _ = np.hsplit(rows[:NEAR_HEROES], 5)
     growths = origins[:, 3].copy()
@@ -133,7 +104,7 @@ def hero_values(heroes: list[Hero], volumes: LightVolumes, camera_m: Vector) -> 
     return {
         "acron_heroes": min(len(heroes), NEAR_HEROES),
         "acron_hero_slot": slots.ravel(),
-        "acron_atlas_texel": [1.0 / side for side in volumes.light_atlas.shape[2::-1]],
+        "acron_atlas_texel": [1.0 / side for side in shadows.light_atlas.shape[2::-1]],
         "acron_hero_origin_m": origins.ravel(),
         "acron_hero_scale": scales.ravel(),
         "u_hero_form": forms.ravel(),

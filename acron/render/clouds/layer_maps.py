@@ -1,6 +1,6 @@
 """Maps round the camera of cloud that differs from place to place, for `cloud/region.glsl`.
 
-They lie in the low deck's frame, so they drift with it between one making and the next.
+They lie in the low deck's frame, so they drift with it between rebuilds.
 """
 
 from dataclasses import dataclass
@@ -18,32 +18,29 @@ WINDOWS_M = (LAYER_TILE_M, 6.0 * LAYER_TILE_M)
 REGION_NODES = 193
 REGION_CUMULUS_TEXELS = 512
 REGION_LOWEST_M, REGION_RANGE_M = -4096.0, 16384.0
-"""How lengths are packed."""
+"""The range of lengths that is packed into 16 bits."""
 
 _HEIGHT_STEP_M = 100.0
 
 
-class _CumulusMap(NamedTuple):
+class CumulusMap(NamedTuple):
     texels: NDArray[np.uint16]
     cover: float
 
 
-CumulusMap = _CumulusMap | None
-
-
 @dataclass(frozen=True, eq=False)
-class Maps:
+class RegionMaps:
     centre_m: tuple[float, float]
     texels: NDArray[np.uint16]
-    """Near and far heaps, in two channels each. Above them the low deck, and then the sheets."""
+    """Near and far cumulus, in two channels each. Above them the low deck, then the sheets."""
     cumulus_cover: float
-    """The share of the near window that heaps stand on."""
+    """The share of the near window that cumulus covers."""
 
 
 def deck_planes(clouds: Clouds, centre_m: tuple[float, float]) -> NDArray[np.float64]:
-    """`Decks` from edge to edge of the far window, [8, y, x].
+    """Return the fields of `Decks` over the far window, as [8, y, x].
 
-    Spread is in place of cover, and streets are taken from stratiform: no place has both.
+    Spread is in place of cover, and streets are subtracted from stratiform: no place has both.
     """
     across_m = np.linspace(-0.5, 0.5, REGION_NODES) * WINDOWS_M[1]
     x_m, y_m = np.meshgrid(*(np.add(centre_m, clouds.deck.offset_m)[:, None] + across_m))
@@ -54,7 +51,7 @@ def deck_planes(clouds: Clouds, centre_m: tuple[float, float]) -> NDArray[np.flo
 
 
 def within(planes: NDArray[np.float64], side_m: float) -> NDArray[np.float64]:
-    """The low deck's planes over one of the windows."""
+    """Crop the low deck's planes to one of the windows."""
     margin = round((1.0 - side_m / WINDOWS_M[1]) * (REGION_NODES - 1) / 2)
     inner = slice(margin, REGION_NODES - margin)
     return np.ascontiguousarray(planes[:4, inner, inner])
@@ -62,8 +59,8 @@ def within(planes: NDArray[np.float64], side_m: float) -> NDArray[np.float64]:
 
 def cumulus_maps(
     clouds: Clouds, centre_m: tuple[float, float], side_m: float, light_texels: int
-) -> tuple[CumulusMap, NDArray[np.float32]]:
-    """A window's heaps, as the shaders read them and as light is swept through them."""
+) -> tuple[CumulusMap | None, NDArray[np.float32]]:
+    """Return a window's cumulus map twice: for the shaders, and for the shadow volume."""
     if not clouds.cumuli:
         return None, NO_CUMULUS_MAP
     x_m, y_m = np.add(centre_m, clouds.deck.offset_m).tolist()
@@ -73,11 +70,11 @@ def cumulus_maps(
         for texels in (REGION_CUMULUS_TEXELS, light_texels)
     )
     cover = float((drawn[..., 0] < -0.5 * LAYER_EDGE_M).mean())
-    return _CumulusMap(_packed_m(drawn), cover), lit
+    return CumulusMap(texels=_packed_m(drawn), cover=cover), lit
 
 
 def height_range_m(deck: NDArray[np.float64], cumuli: NDArray[np.float32]) -> tuple[float, float]:
-    """The heights that a window's low cloud lies between, in steps, so that they seldom change."""
+    """Return the height range of a window's low cloud, in steps, so that it seldom changes."""
     spread_m, base_m, depth_m, _ = deck
     cloudy = (
         spread_m > spread_m.min() if np.ptp(spread_m) and not cumuli.size else spread_m < np.inf
@@ -93,8 +90,8 @@ def height_range_m(deck: NDArray[np.float64], cumuli: NDArray[np.float32]) -> tu
 
 
 def pack(
-    centre_m: tuple[float, float], planes: NDArray[np.float64], cumuli: list[CumulusMap]
-) -> Maps:
+    centre_m: tuple[float, float], planes: NDArray[np.float64], cumuli: list[CumulusMap | None]
+) -> RegionMaps:
     texels = np.zeros((REGION_CUMULUS_TEXELS + REGION_NODES, REGION_CUMULUS_TEXELS, 4), np.uint16)
     # Panda3D keeps blue first.
     for channels, window in zip((np.s_[2:0:-1], np.s_[::3]), cumuli, strict=True):
@@ -108,7 +105,9 @@ def pack(
         texels[REGION_CUMULUS_TEXELS:, column : column + REGION_NODES] = nodes[order].transpose(
             1, 2, 0
         )
-    return Maps(centre_m, texels, cumuli[0].cover if cumuli[0] else 0.0)
+    return RegionMaps(
+        centre_m=centre_m, texels=texels, cumulus_cover=cumuli[0].cover if cumuli[0] else 0.0
+    )
 
 
 def _packed_m(lengths_m: NDArray[np.floating]) -> NDArray[np.uint16]:

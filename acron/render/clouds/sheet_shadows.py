@@ -1,8 +1,7 @@
-"""A map of the thicker sheet round the camera, for its shadows. It drifts with the sheet."""
+"""A shadow map of the thicker sheet round the camera. It drifts with the sheet."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from acron.atmosphere import Clouds, Sheet
 from acron.atmosphere.layers.sheets import optical_depths, usual_optical_depth
 from acron.core.conditions import Vector
 from acron.core.interpolation import smoothstep
+from acron.render.gpu.uniforms import UniformValues
 
 _SIDES_M = (30_720.0, 368_640.0)  # of the near and the far window
 _TEXELS, _NODES = 256, 65
@@ -32,7 +32,7 @@ class SheetShadows:
 
 
 def mapped_slot(clouds: Clouds) -> int | None:
-    """The sheet that casts shadows, if one does. Any other dims the beam evenly."""
+    """Return the index of the sheet that casts shadows, or None. Any other dims the beam evenly."""
     depths = [usual_optical_depth(sheet.form) for sheet in clouds.sheets]
     weights = [
         depth * (sheet.cover + 1e-6) * (depth > _FAINTEST_DEPTH)
@@ -42,9 +42,9 @@ def mapped_slot(clouds: Clouds) -> int | None:
 
 
 def refreshed(
-    known: SheetShadows | None, clouds: Clouds, to_light: Vector, camera_m: Vector, ground_m: float
+    cached: SheetShadows | None, clouds: Clouds, to_light: Vector, camera_m: Vector, ground_m: float
 ) -> SheetShadows | None:
-    """`known` if it still serves, or else what does."""
+    """Return `cached` if it is still valid, or else a new map; None if no sheet casts shadows."""
     slot = mapped_slot(clouds)
     if slot is None:
         return None
@@ -58,16 +58,16 @@ def refreshed(
         bool(clouds.decks) * clouds.time_s / _STALE_S,
     )
     if (
-        known
-        and known.pattern == pattern
-        and math.dist(known.state, state) < 1.0
-        and math.dist(known.centre_m, (x_m, y_m)) < _RECENTRE_M
+        cached
+        and cached.pattern == pattern
+        and math.dist(cached.state, state) < 1.0
+        and math.dist(cached.centre_m, (x_m, y_m)) < _RECENTRE_M
     ):
-        return known
+        return cached
     centre_m = _SNAP_M * round(x_m / _SNAP_M), _SNAP_M * round(y_m / _SNAP_M)
     depths = np.stack([_window(clouds, slot, centre_m, side_m) for side_m in _SIDES_M], axis=-1)
     texels = (65535.0 * np.sqrt(np.minimum(depths / _DEEPEST, 1.0))).astype(np.uint16)
-    return SheetShadows(slot, centre_m, pattern, state, texels)
+    return SheetShadows(slot=slot, centre_m=centre_m, pattern=pattern, state=state, texels=texels)
 
 
 def _window(
@@ -77,7 +77,7 @@ def _window(
     middle_m = np.add(centre_m, sheet.offset_m)[:, None]
     states = np.empty((3, _TEXELS, _TEXELS))
     states[0], states[1] = sheet.cover, sheet.veil
-    if clouds.decks:  # They are smooth, so a coarse grid serves.
+    if clouds.decks:  # The decks vary smoothly, so a coarse grid is enough.
         nodes = np.linspace(-0.5, 0.5, _NODES)
         x_m, y_m = np.meshgrid(*(middle_m + side_m * nodes))
         upper = np.array(clouds.decks_at(x_m.ravel(), y_m.ravel())[4 + 2 * slot : 6 + 2 * slot])
@@ -90,8 +90,8 @@ def _window(
     return optical_depths(sheet, x_m.ravel(), y_m.ravel(), states.reshape(3, -1)).reshape(x_m.shape)
 
 
-def shadow_values(shadows: SheetShadows | None, clouds: Clouds, camera_m: Vector) -> dict[str, Any]:
-    """The uniforms of `acron_sheet_depth`."""
+def shadow_values(shadows: SheetShadows | None, clouds: Clouds, camera_m: Vector) -> UniformValues:
+    """Return the uniforms of `acron_sheet_depth`."""
     sheet, centre_m, deepest = Sheet(), (0.0, 0.0), 0.0
     if shadows and shadows.slot < len(clouds.sheets):
         sheet, centre_m, deepest = clouds.sheets[shadows.slot], shadows.centre_m, _DEEPEST

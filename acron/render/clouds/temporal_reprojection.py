@@ -1,4 +1,4 @@
-"""Which rays a frame traces, and how it blends them with the frames before."""
+"""Temporal reprojection: which rays a frame marches, and how they blend with the history."""
 
 import math
 from functools import cache
@@ -9,26 +9,28 @@ from numpy.typing import NDArray
 from acron.atmosphere import Clouds
 from acron.core.random import uniforms
 from acron.render.gpu.uniforms import Uniforms
-from acron.render.host.view import View
+from acron.render.host.view import CameraView
 from acron.render.quality import Quality
 
-# Each pixel of a block in turn, every one far from the last.
+# The order in which a block's pixels are marched, each far from the last.
 _ORDERS = {
     1: (0,),
     2: (0, 3, 1, 2),
     3: (4, 0, 8, 2, 6, 1, 7, 3, 5),
     4: (5, 15, 7, 13, 0, 10, 2, 8, 4, 14, 6, 12, 1, 11, 3, 9),
 }
-_FRESH_WEIGHTS = {1: 0.15, 2: 0.3, 3: 0.5, 4: 0.6}
+_CURRENT_WEIGHTS = {1: 0.15, 2: 0.3, 3: 0.5, 4: 0.6}
 _NEIGHBOUR_WEIGHT = 0.01
-_STILL_SLACK = 1e4
+_STILL_MARGIN = 1e4
 _GOLDEN = 0.6180339887
-_PLASTIC = 0.7548776662, 0.5698402910  # Roberts's R2 sequence
+_R2_STEPS = 0.7548776662, 0.5698402910  # Roberts's R2 sequence
 
 _SIDE = 64
 
 
 class TemporalReprojection:
+    """The jitter sequence and blend weights of `temporal/resolve.frag`."""
+
     def __init__(self, quality: Quality) -> None:
         self._quality = quality
         self.still_frames = quality.settle_cycles * quality.stride**2
@@ -36,20 +38,20 @@ class TemporalReprojection:
 
     def clear(self) -> None:
         self.frame = 0
-        self._last: tuple[View, Clouds, float] | None = None
+        self._last: tuple[CameraView, Clouds, float] | None = None
 
     def advance(
         self,
         uniforms: Uniforms,
-        view: View,
+        view: CameraView,
         clouds: Clouds,
         exposure: float,
         still: bool,
-        by_rain: bool,
+        near_rain: bool,
     ) -> None:
-        """A `still` frame joins an even mean; any other forgets its past at a steady rate.
+        """Set the next frame's uniforms. A `still` frame joins an even mean, not a moving average.
 
-        The history holds the rain that veils the cloud, so flight `by_rain` outdates it too.
+        The history includes the rain in front of the cloud, so flight `near_rain` outdates it too.
         """
         stride = self._quality.stride
         cycle, turn = divmod(self.frame, stride**2)
@@ -57,31 +59,31 @@ class TemporalReprojection:
         # Each cycle starts elsewhere, or a steady pan would keep in step with it and leave a grid.
         x, y = (
             (at + int(cycle * step % 1.0 * stride)) % stride
-            for at, step in zip((x, y), _PLASTIC, strict=True)
+            for at, step in zip((x, y), _R2_STEPS, strict=True)
         )
         last_view, last_clouds, last_exposure = self._last or (view, clouds, exposure)
 
         if self._last is None or not (still or self._quality.history):
-            fresh = neighbours = 1.0
+            current = neighbours = 1.0
         elif still:
-            fresh, neighbours = 1.0 / (cycle + 1), 0.0
+            current, neighbours = 1.0 / (cycle + 1), 0.0
         else:
-            fresh = max(_FRESH_WEIGHTS[stride], 1.0 / (cycle + 1))
-            # A sky that is closing, or boiling under a fast clock, outdates its history.
+            current = max(_CURRENT_WEIGHTS[stride], 1.0 / (cycle + 1))
+            # A sky that is closing, or evolving under a fast clock, outdates its history.
             change = 15.0 * abs(clouds.deck.cover - last_clouds.deck.cover)
             change += 0.02 * abs(clouds.noise_offset_m - last_clouds.noise_offset_m)
-            change += 0.005 * by_rain * math.dist(view.position_m, last_view.position_m)
+            change += 0.005 * near_rain * math.dist(view.position_m, last_view.position_m)
             neighbours = min(max(_NEIGHBOUR_WEIGHT, 1.0 / (self.frame + 1) ** 2, change), 0.7)
         # A pixel's own rays, a cycle apart, must cover the range of each jitter evenly.
-        jitters = (cycle * _GOLDEN % 1.0, cycle * _PLASTIC[0] % 1.0)
-        within = [0.5 + 0.7 * ((cycle * step + 0.5) % 1.0 - 0.5) for step in _PLASTIC]
+        jitters = (cycle * _GOLDEN % 1.0, cycle * _R2_STEPS[0] % 1.0)
+        within = [0.5 + 0.7 * ((cycle * step + 0.5) % 1.0 - 0.5) for step in _R2_STEPS]
 
         moved_m = np.subtract(view.position_m, last_view.position_m)
         moved_m[:2] -= np.subtract(clouds.deck.offset_m, last_clouds.deck.offset_m)
-        slack = _STILL_SLACK if still else 0.01 * math.exp(-float(np.abs(moved_m).sum()))
+        margin = _STILL_MARGIN if still else 0.01 * math.exp(-float(np.abs(moved_m).sum()))
         uniforms.set(
             u_sample=(x + within[0], y + within[1], *jitters),
-            u_blend=(max(fresh, neighbours), neighbours, slack, exposure / last_exposure),
+            u_blend=(max(current, neighbours), neighbours, margin, exposure / last_exposure),
             u_moved_m=moved_m,
             u_last_clip_x=last_view.clip[0],
             u_last_clip_y=last_view.clip[1],
@@ -93,7 +95,7 @@ class TemporalReprojection:
 
 @cache
 def blue_noise() -> NDArray[np.uint8]:
-    """[y, x, 2], evenly spread. Taking out the low frequencies and ranking, in turn, converges."""
+    """Return uniform blue noise, [y, x, 2], made by high-pass filtering and ranking in turn."""
     noise = uniforms(0, "jitter", 2, _SIDE, _SIDE)
     frequency = np.hypot(np.fft.fftfreq(_SIDE)[:, None], np.fft.rfftfreq(_SIDE))
     high_pass = 1.0 - np.exp(-((frequency / 0.33) ** 4))

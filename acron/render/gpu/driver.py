@@ -1,4 +1,4 @@
-"""What the graphics driver can do."""
+"""Checks of what the graphics driver can do, and the preset that suits it."""
 
 from panda3d.core import GraphicsStateGuardian
 
@@ -13,7 +13,7 @@ def check_driver(gsg: GraphicsStateGuardian) -> None:
     needs = {
         "GLSL 3.30": glsl >= (3, 30),
         "3-D textures": gsg.get_supports_3d_texture(),
-        "four render targets": gsg.get_max_color_targets() >= 4,
+        "five render targets": gsg.get_max_color_targets() >= 5,
     }
     if missing := [need for need, met in needs.items() if not met]:
         raise GraphicsError(
@@ -24,8 +24,11 @@ def check_driver(gsg: GraphicsStateGuardian) -> None:
 
 
 def check_threading(gsg: GraphicsStateGuardian) -> None:
-    """Our uniforms are arrays that are written in place, and Panda3D keeps no copy for a frame
-    that another thread is still drawing. Blended objects are told from the rest by their bins."""
+    """Refuse Panda3D's threaded render pipeline.
+
+    Our uniforms are arrays that are written in place, and Panda3D keeps no copy for a frame that
+    another thread is still drawing. Blended objects are also told from the rest by their bins.
+    """
     model = gsg.get_threading_model()
     if not model.is_default():
         raise InputError(
@@ -39,7 +42,7 @@ def is_software(renderer: str) -> bool:
 
 
 def suited_quality(renderer: str) -> str:
-    """The preset for a driver, by the name that it gives itself."""
+    """Return the preset for a driver, by the name that it gives itself."""
     if is_software(renderer):
         return "low"
     return "medium" if any(word in renderer.lower() for word in _INTEGRATED) else "high"

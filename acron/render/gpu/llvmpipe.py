@@ -1,18 +1,25 @@
-"""Rewrites a pass for Mesa's llvmpipe, where reading a uniform costs as much as ten sums.
+"""Rewrites shaders for Mesa's llvmpipe, where reading a uniform costs as much as ten additions.
 
-It reads one afresh wherever the source does, so also in each turn of a loop, but a flat input
-from the vertex stage is free. The picture stays the same.
+llvmpipe reads a uniform again wherever the source does, even in each iteration of a loop, but a
+flat input from the vertex stage is free. The picture stays the same.
 """
 
 import re
+
+from panda3d.core import GraphicsStateGuardian
 
 # Long arrays are left alone: their copies would cost more than they save.
 _UNIFORM = re.compile(r"^uniform (float|vec\d) (\w+)(\[\d\])?;", re.M)
 _FLAT = "flat in {0} held_{1};\n#define {1} held_{1}\n"
 
 
+def is_driver(gsg: GraphicsStateGuardian) -> bool:
+    """Return whether llvmpipe is the driver, and so the passes are to be rewritten."""
+    return gsg.driver_renderer.startswith("llvmpipe")
+
+
 def hoist_uniforms(fragment: str) -> str:
-    """Every uniform is read before `main`, and so outside its loops."""
+    """Rewrite a fragment shader to read every uniform before `main`, and so outside its loops."""
 
     def held(found: re.Match[str]) -> str:
         kind, name, length = found.groups("")
@@ -26,7 +33,7 @@ def hoist_uniforms(fragment: str) -> str:
 
 
 def uniforms_as_varyings(vertex: str, fragment: str) -> tuple[str, str]:
-    """Uniforms other than arrays come through the vertex stage, which has room for 128 floats."""
+    """Pass all uniforms but arrays through the vertex stage, which has room for 128 floats."""
     plain = [(kind, name) for kind, name, length in _UNIFORM.findall(fragment) if not length]
     own = {name for _, name, _ in _UNIFORM.findall(vertex)}
     declared = "".join(

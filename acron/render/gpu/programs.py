@@ -1,22 +1,21 @@
-"""Builds the GLSL programs, and notices when one does not compile."""
+"""Loads GLSL programs, frees those long unused, and reports any that do not compile."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
 
 from panda3d.core import Filename, NodePath, Shader, ShaderAttrib, get_model_path
 
 from acron.core.errors import GraphicsError
 from acron.core.paths import SHADERS
 from acron.render.gpu import llvmpipe
-from acron.render.gpu.shader_constants import SHADER_CONSTANTS
-from acron.render.quality import Quality
+
+Defines = dict[str, float | tuple[float, ...]]
 
 _FOLDER = Filename.from_os_specific(str(SHADERS))
 _LOOPING = ("cloud/march.frag", "air/air.frag", "overlay/debug.frag")
 _FEW_VERTICES = ("common/screen.vert", "scene/ground_plane.vert", "overlay/rainbow.vert")
 
 MOST_PROGRAMS = 48  # enough for every number of storms at one preset
-_used: dict[Shader, None] = {}  # the longest unused first
+_used: dict[Shader, None] = {}  # least recently used first
 
 
 def publish_includes() -> None:
@@ -31,23 +30,20 @@ def _literal(value: object) -> str:
     return repr(int(value) if isinstance(value, bool) else value)
 
 
-def defines_for(quality: Quality) -> dict[str, object]:
-    """The preset, and the constants that Python and GLSL share."""
-    preset = {name.upper(): value for name, value in asdict(quality).items() if name != "name"}
-    return SHADER_CONSTANTS | preset
+def source_header(defines: Defines) -> str:
+    """Return the lines that open a pass's source: the GLSL version, then the defines."""
+    lines = (f"#define {name} {_literal(value)}\n" for name, value in defines.items())
+    return "#version 330\n" + "".join(lines)
 
 
-def load_program(
-    vertex: str, fragment: str, defines: Mapping[str, object], in_software: bool
-) -> Shader:
-    header = "".join(f"#define {name} {_literal(value)}\n" for name, value in defines.items())
-    sources = [
-        f'#version 330\n{header}#pragma include "{_FOLDER}/{name}"\n' for name in (vertex, fragment)
-    ]
+def load_program(vertex: str, fragment: str, defines: Defines, on_llvmpipe: bool) -> Shader:
+    """Return a pass's program, from two files of `shaders/` that are compiled with defines."""
+    header = source_header(defines)
+    sources = [f'{header}#pragma include "{_FOLDER}/{name}"\n' for name in (vertex, fragment)]
     program = Shader.make(Shader.SL_GLSL, *sources)
     if program is None:
         raise GraphicsError(f"the shader {fragment} could not be read from {SHADERS}")
-    if not in_software:
+    if not on_llvmpipe:
         return program
     sources = [program.get_text(stage) for stage in (Shader.ST_vertex, Shader.ST_fragment)]
     if fragment in _LOOPING:
@@ -58,7 +54,7 @@ def load_program(
 
 
 def load_shader(folder: str, vertex: str, fragment: str) -> Shader:
-    """A program from two files in a folder of shaders/."""
+    """Return a program from two files in a folder of `shaders/`, as written, with no defines."""
     paths = [SHADERS / folder / name for name in (f"{vertex}.vert", f"{fragment}.frag")]
     shader = Shader.load(Shader.SL_GLSL, *(Filename.from_os_specific(str(path)) for path in paths))
     if shader is None:
@@ -69,7 +65,10 @@ def load_shader(folder: str, vertex: str, fragment: str) -> Shader:
 
 
 def note_use(program: Shader) -> None:
-    """Panda3D never frees a program, and on a software driver each takes megabytes."""
+    """Mark a program as used, and free the least recently used if there are too many.
+
+    Panda3D never frees a program, and on a software driver each takes megabytes.
+    """
     _used[program] = _used.pop(program, None)
     if len(_used) > MOST_PROGRAMS:
         oldest = next(iter(_used))
@@ -82,7 +81,7 @@ def is_held(program: Shader) -> bool:
 
 
 def scene_programs(scene: NodePath) -> Iterator[tuple[str, Shader]]:
-    """The host's own shaders that use our includes."""
+    """Yield the host's own shaders that use our includes."""
     for path in scene.find_all_matches("**"):
         attrib = path.get_attrib(ShaderAttrib)
         shader = attrib.shader if isinstance(attrib, ShaderAttrib) else None
@@ -91,7 +90,10 @@ def scene_programs(scene: NodePath) -> Iterator[tuple[str, Shader]]:
 
 
 def check_programs(programs: Iterable[tuple[str, Shader]]) -> None:
-    """Panda3D compiles a shader when it first draws with it, and on failure only sets a flag."""
+    """Raise `GraphicsError` if any of the named programs failed to compile.
+
+    Panda3D compiles a shader when it first draws with it, and on failure only sets a flag.
+    """
     if failed := sorted({name for name, program in programs if program.get_error_flag()}):
         raise GraphicsError(
             f"this graphics driver could not compile {', '.join(failed)}; "

@@ -9,6 +9,7 @@ from acron.atmosphere.ice_clouds import density_grid
 from acron.atmosphere.layers import low_deck, sheets
 from acron.regional.precipitation import CELL_RAIN_FORMS_M
 from acron.render.clouds import layer_maps
+from acron.render.gpu.programs import Defines
 from acron.render.sky import lighting
 
 
@@ -16,7 +17,7 @@ def _exponent(power_law: Callable[[float], float]) -> float:
     return math.log(power_law(math.e) / power_law(1.0))
 
 
-SHADER_CONSTANTS: dict[str, float | tuple[float, ...]] = {
+SHADER_CONSTANTS: Defines = {
     "AIR_SCALE_HEIGHT_M": physics.AIR_SCALE_HEIGHT_M,
     "HAZE_SCALE_HEIGHT_M": physics.HAZE_SCALE_HEIGHT_M,
     "FOG_FULL_SHARE": physics.FOG_FULL_SHARE,

@@ -1,4 +1,4 @@
-"""Offscreen targets, and the full-screen triangles that draw into them."""
+"""Offscreen render targets, and the full-screen passes that draw into them."""
 
 from typing import Any, Literal
 
@@ -24,7 +24,7 @@ _AUX_PLANES = (
 def triangles(
     name: str, vertices: NDArray[np.floating], indices: NDArray[np.integer]
 ) -> p3d.NodePath:
-    """Geometry that is never culled. A vertex is eight floats: p3d_Vertex, then p3d_Color."""
+    """Return geometry that is never culled. A vertex is eight floats: p3d_Vertex, p3d_Color."""
     layout = p3d.GeomVertexArrayFormat()
     layout.add_column("vertex", 4, p3d.Geom.NT_float32, p3d.Geom.C_clip_point)
     layout.add_column("color", 4, p3d.Geom.NT_float32, p3d.Geom.C_other)
@@ -54,7 +54,7 @@ def screen_triangle() -> p3d.NodePath:
 
 
 def cone() -> p3d.NodePath:
-    """A fan of unit vectors about a zero one, which a vertex shader turns into directions."""
+    """Return a fan of unit vectors about a zero one, which a vertex shader makes directions."""
     turns = np.linspace(0.0, 2.0 * np.pi, _CONE_SIDES, endpoint=False)
     corners = np.zeros((1 + _CONE_SIDES, 8))
     corners[1:, 0], corners[1:, 1] = np.cos(turns), np.sin(turns)
@@ -62,8 +62,8 @@ def cone() -> p3d.NodePath:
     return triangles("cone", corners, np.stack([0 * rim, 1 + rim, 1 + np.roll(rim, 1)], axis=1))
 
 
-class Screen:
-    """A scene of its own, whose children are drawn in order over a full-screen triangle."""
+class ScreenPass:
+    """A scene of one full-screen triangle, or another `cover`. Its children are drawn in order."""
 
     def __init__(
         self, name: str, inputs: p3d.RenderAttrib, cover: p3d.NodePath | None = None
@@ -80,7 +80,7 @@ class Screen:
         self.triangle.reparent_to(self.root)
 
 
-class Target:
+class RenderTarget:
     """A float buffer with up to five colour textures, at a fraction of the picture's size."""
 
     def __init__(
@@ -131,7 +131,7 @@ class Target:
         self.buffer.set_size(*(-(-side // self._stride) for side in size))
 
     def read(self) -> NDArray[np.float32]:
-        """The first texture as [row, column, rgba], top row first."""
+        """Return the first texture as [row, column, rgba], top row first."""
         texture = self.textures[0]
         self.buffer.engine.extract_texture_data(texture, self.buffer.gsg)
         kind = np.float32 if texture.component_width == 4 else np.float16
@@ -150,7 +150,7 @@ class Target:
 
 
 class _Padding:
-    """The setting is the whole process's, so it stays off while any weather has a buffer."""
+    """Keeps power-of-two padding off while any target exists, since the setting is global."""
 
     def __init__(self) -> None:
         self._buffers = 0

@@ -1,4 +1,4 @@
-"""Arrays into textures. Only the main thread may call these."""
+"""Uploads arrays to textures. Only the main thread may call these functions."""
 
 from typing import Any
 
@@ -18,12 +18,12 @@ _FORMATS: dict[tuple[str, int], tuple[Any, int]] = {
 
 
 def as_array(panda_array: Any, dtype: DTypeLike) -> NDArray[Any]:
-    """A view of one of Panda3D's arrays, which its type stubs do not know to be a buffer."""
+    """Return a view of a Panda3D array, which its type stubs do not know to be a buffer."""
     return np.frombuffer(panda_array, dtype)
 
 
 def make_texture(name: str, repeating_axes: str = "") -> Texture:
-    """Linear, and immune to the host's global settings for textures."""
+    """Return a linearly filtered texture that ignores the host's global texture settings."""
     texture = Texture(name)
     texture.minfilter = texture.magfilter = SamplerState.FT_linear
     texture.anisotropic_degree = 1
@@ -35,8 +35,8 @@ def make_texture(name: str, repeating_axes: str = "") -> Texture:
     return texture
 
 
-def upload(texture: Texture, texels: NDArray[Any], layered: bool = False) -> None:
-    """Texels are [y, x, channel] or [z, y, x, channel]; four channels are in BGRA order."""
+def upload(texture: Texture, texels: NDArray[np.number], layered: bool = False) -> None:
+    """Copy texels, [y, x, channel] or [z, y, x, channel], to a texture. Four channels are BGRA."""
     component, layout = _FORMATS[texels.dtype.name, texels.shape[-1]]
     kind: Any = Texture.TT_3d_texture if texels.ndim == 4 else Texture.TT_2d_texture
     kind = Texture.TT_2d_texture_array if layered else kind
@@ -48,8 +48,8 @@ def upload(texture: Texture, texels: NDArray[Any], layered: bool = False) -> Non
     as_array(texture.modify_ram_image(), texels.dtype)[:] = texels.ravel()
 
 
-def bgra(rgb: NDArray[Any]) -> NDArray[np.float32]:
-    """Three channels as float texels."""
+def bgra(rgb: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Convert RGB values to float texels in Panda3D's channel order."""
     texels = np.ones((*rgb.shape[:-1], 4), np.float32)
     texels[..., 2::-1] = rgb
     return texels

@@ -1,4 +1,4 @@
-"""Which of the host's cameras see the weather. It is decided afresh for each frame."""
+"""Finds the host's cameras that see the weather, anew for each frame."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +7,7 @@ from panda3d import core as p3d
 
 from acron.core.conditions import Vector
 from acron.core.errors import InputError
-from acron.render.host.camera_host import Host, camera_of
+from acron.render.host.display_region import HostRegion, camera_of
 from acron.render.view_renderer import ViewRenderer
 
 
@@ -26,63 +26,64 @@ def _draws(region: p3d.DisplayRegion, camera: "p3d.NodePath[p3d.Camera]") -> boo
 
 
 class Cameras:
-    """Keeps an outlook for each named camera, and for any that shows the scene in `windows`."""
+    """Keeps a renderer for each named camera, and for any that shows the scene in `windows`."""
 
     def __init__(
         self,
         engine: p3d.GraphicsEngine,
         scene: p3d.NodePath,
         windows: Sequence[p3d.GraphicsOutput],
-        make_outlook: Callable[[Host], ViewRenderer],
+        make_renderer: Callable[[HostRegion], ViewRenderer],
     ) -> None:
         self._engine, self._scene, self._windows = engine, scene, windows
-        self._make_outlook = make_outlook
+        self._make_renderer = make_renderer
         engine.open_windows()  # A new buffer is not listed until then.
         self.wanted: dict[p3d.Camera, bool] = {}
         """The cameras that the host has named, for or against."""
-        self.outlooks: tuple[ViewRenderer, ...] = ()
-        """Replaced whole, for the weather's threads. The first one lights the scene."""
+        self.renderers: tuple[ViewRenderer, ...] = ()
+        """The renderers, replaced whole for the weather's threads. The first lights the scene."""
         self._first_m: Vector = (0.0, 0.0, 0.0)
 
     @property
     def first_m(self) -> Vector:
-        """Where the first camera was last seen."""
-        if outlooks := self.outlooks:
-            self._first_m = outlooks[0].camera_m
+        """The first camera's last known position."""
+        if renderers := self.renderers:
+            self._first_m = renderers[0].camera_m
         return self._first_m
 
     def follow(self) -> None:
+        """Add and drop renderers to match the host's cameras."""
         # Python has no weak reference to a node: drop those that nothing else holds.
         self.wanted = {node: on for node, on in self.wanted.items() if node.get_ref_count() > 1}
         outputs = list(self._engine.windows)
         # A camera that takes another's place inherits its weather, even inside a host's buffer.
-        inherited = [outlook.host.region for outlook in self.outlooks]
-        for outlook in self.outlooks:
-            host = outlook.host
+        inherited = [renderer.host.region for renderer in self.renderers]
+        for renderer in self.renderers:
+            host = renderer.host
             if host.output in outputs:
                 host.follow()
                 if host.taken and self._gets_weather(host.region, host.camera, unnamed=True):
                     continue
-            self._drop(outlook)
+            self._drop(renderer)
         regions = self._regions(inherited)
         for region in sorted(regions, key=lambda region: -math.prod(region.pixel_size)):
-            if all(outlook.host.camera != region.camera for outlook in self.outlooks):
+            if all(renderer.host.camera != region.camera for renderer in self.renderers):
                 self._add(region)
 
     def close(self) -> None:
-        for outlook in self.outlooks:
-            self._drop(outlook)
+        for renderer in self.renderers:
+            self._drop(renderer)
 
     def _add(self, region: p3d.DisplayRegion) -> None:
-        outlook = self._make_outlook(Host(region))
-        if self.outlooks:
-            outlook.outrank_root()
-        outlook.host.follow()
-        self.outlooks = (*self.outlooks, outlook)
+        renderer = self._make_renderer(HostRegion(region))
+        if self.renderers:
+            renderer.override_root_inputs()
+        renderer.host.follow()
+        self.renderers = (*self.renderers, renderer)
 
-    def _drop(self, outlook: ViewRenderer) -> None:
-        outlook.destroy()
-        self.outlooks = tuple(other for other in self.outlooks if other is not outlook)
+    def _drop(self, renderer: ViewRenderer) -> None:
+        renderer.destroy()
+        self.renderers = tuple(other for other in self.renderers if other is not renderer)
 
     def _gets_weather(
         self, region: p3d.DisplayRegion, camera: "p3d.NodePath[p3d.Camera]", unnamed: bool

@@ -14,11 +14,11 @@ LIGHTNING = "acron-lightning"
 
 _STARTS_MM_H, _STOPS_MM_H = 0.1, 0.05  # apart, so that the edge of a shower does not chatter
 _SUNRISE_SINE = math.sin(math.radians(-0.833))  # the upper limb, with refraction
-_RAIN_LOOK_S, _SUN_LOOK_S = 30.0, 600.0
+_RAIN_POLL_S, _SUN_POLL_S = 30.0, 600.0
 
 
-class Events:
-    """One thread at a time watches the world, and the main thread sends what it saw."""
+class WeatherEvents:
+    """An event queue. One thread at a time watches the world, and the main thread sends."""
 
     def __init__(self, messenger: Messenger, world: World) -> None:
         self._messenger = messenger
@@ -26,20 +26,20 @@ class Events:
         self._raining = False
         self._day: bool | None = None
         self._seen = world, world.snapshot
-        self._look_s = _RAIN_LOOK_S
+        self._poll_s = _RAIN_POLL_S
 
     def step(self, world: World, sim_s: float, camera_m: Vector) -> None:
         """Step a world in pieces, so that a fast clock cannot leap over a shower or a night."""
-        pieces = max(math.ceil(sim_s / self._look_s), 1)
+        pieces = max(math.ceil(sim_s / self._poll_s), 1)
         for _ in range(pieces):
             world.step(sim_s / pieces)
             self.watch(world, camera_m)
 
     def watch(self, world: World, camera_m: Vector) -> None:
-        """Note what has happened since the last look."""
+        """Queue the events that have happened since the last call."""
         snapshot = world.snapshot.around(*camera_m[:2])
         (last_world, last), self._seen = self._seen, (world, snapshot)
-        if last_world is not world:  # A cut is no sunset.
+        if last_world is not world:  # A switch of worlds is no sunset.
             self._day, last = None, snapshot
         if self._day is None:  # only now is the camera's place known
             self._watch_sun(last.around(*camera_m[:2]))
@@ -51,10 +51,10 @@ class Events:
         self._watch_sun(snapshot)
 
     def send(self) -> None:
-        """On the main thread."""
-        # Close looks slow the fastest clocks, so they are taken only for a listener.
+        """Send the queued events. Call this on the main thread."""
+        # Frequent polling slows the fastest clocks, so it is done only for a listener.
         listening = any(map(self._messenger.whoAccepts, (RAIN_START, RAIN_STOP)))
-        self._look_s = _RAIN_LOOK_S if listening else _SUN_LOOK_S
+        self._poll_s = _RAIN_POLL_S if listening else _SUN_POLL_S
         while self._unsent:
             self._messenger.send(*self._unsent.popleft())
 

@@ -15,6 +15,8 @@ _FILM_MARGIN = 1.2  # The weather's sun sees the same things from another side.
 
 
 class WeatherLights:
+    """A directional light for the sun or moon, and an ambient light for the sky."""
+
     def __init__(self, scene: p3d.NodePath, origin: p3d.NodePath) -> None:
         """The right, forward and up of `origin` are east, north and up."""
         self._scene, self._origin = scene, origin
@@ -26,10 +28,10 @@ class WeatherLights:
         scene.set_light(self.sky)
 
     def update(self, lighting: Lighting, exposure: float, physical: bool) -> None:
-        """A `physical` host's shader divides the beam by pi itself, as Panda3D's own does not."""
-        for lamp in (self.sun, self.sky):
-            if not lamp.has_parent():  # The game has emptied its scene.
-                lamp.reparent_to(self._scene)
+        """Set the lights. A `physical` host's shader divides the beam by pi, unlike Panda3D's."""
+        for light in (self.sun, self.sky):
+            if not light.has_parent():  # The game has emptied its scene.
+                light.reparent_to(self._scene)
         beam = lighting.beam_at_camera * (exposure if physical else exposure / math.pi)
         self.sun.node().color = p3d.LColor(p3d.Vec3(*beam), 1.0)
         ambient = lighting.ambient_at_camera * (exposure / math.pi)
@@ -40,9 +42,9 @@ class WeatherLights:
 
     def remove(self) -> None:
         self.sun.node().set_shadow_caster(False)  # frees its buffer
-        for lamp in (self.sun, self.sky):
-            self._scene.clear_light(lamp)
-            lamp.remove_node()
+        for light in (self.sun, self.sky):
+            self._scene.clear_light(light)
+            light.remove_node()
 
 
 class HostLights:
@@ -55,23 +57,23 @@ class HostLights:
         kinds = p3d.AmbientLight, p3d.DirectionalLight
         self._lights: list[Any] = [light for light in lights if isinstance(light.node(), kinds)]
         # A light need not stand in the scene that it lights.
-        self._standing = {light for light in self._lights if light.is_same_graph(scene)}
-        self._lending = False
+        self._in_scene = {light for light in self._lights if light.is_same_graph(scene)}
+        self._transferring = False
         self._fog = scene.get_fog()
         for light in self._lights:
             scene.clear_light(light)
         if self._fog:
             scene.clear_fog()
 
-    def lend_shadows(self, sun: "p3d.NodePath[p3d.DirectionalLight]") -> None:
+    def transfer_shadows(self, sun: "p3d.NodePath[p3d.DirectionalLight]") -> None:
         """If the scene's own sun cast shadows, have `sun` cast them over the same things."""
         self._forget_removed()
         suns = (light for light in self._lights if isinstance(light.node(), p3d.DirectionalLight))
         own = next((light for light in suns if light.node().shadow_caster), None)
         ours = sun.node()
-        if self._lending and own is None:
+        if self._transferring and own is None:
             ours.set_shadow_caster(False)
-        self._lending = own is not None
+        self._transferring = own is not None
         if own is None:
             return
         theirs = own.node()
@@ -99,6 +101,6 @@ class HostLights:
             self._scene.set_fog(self._fog)
 
     def _forget_removed(self) -> None:
-        for light in [light for light in self._standing if not light.is_same_graph(self._scene)]:
-            self._standing.remove(light)
+        for light in [light for light in self._in_scene if not light.is_same_graph(self._scene)]:
+            self._in_scene.remove(light)
             self._lights.remove(light)

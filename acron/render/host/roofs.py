@@ -13,7 +13,7 @@ from acron.render.host.view import host_axes
 
 
 def _row(box_m: NDArray[np.float64]) -> list[float]:
-    """The level rectangle over a box that may be tilted, as `roofs.glsl` takes it."""
+    """Return the level rectangle over a possibly tilted box, as `overlay/roofs.glsl` reads it."""
     half_sides_m, middle_m = box_m[:3], box_m[3]
     east_m, north_m, _ = max(half_sides_m, key=lambda side_m: math.hypot(*side_m[:2]))
     turn = math.atan2(north_m, east_m)
@@ -28,14 +28,14 @@ class Roofs:
         """`origin` is the weather's own, and may yet be moved in the scene."""
         self._scene, self._origin, self._metres_per_unit = scene, origin, metres_per_unit
         self._boxes: dict[NodePath, NDArray[np.float64]] = {}
-        """In the scene's frame. Rows: half of each side, then the middle."""
-        self._standing: set[NodePath] = set()
-        """Those last seen in the scene. One that never was, as in an instanced model, stays."""
+        """The boxes in the scene's frame. Rows: half of each side, then the middle."""
+        self._in_scene: set[NodePath] = set()
+        """The roofs last seen in the scene. A roof that never was, as in an instance, stays."""
         self._table = np.zeros((0, 8))
         self._tabled_at: TransformState | None = None
 
     def add(self, node: NodePath) -> None:
-        """The node's bounding box, where it stands now, shelters all below the box's top."""
+        """Shelter all that lies below the top of a node's bounding box, where it stands now."""
         if not (isinstance(node, NodePath) and node):
             raise InputError(f"a roof should be a NodePath that is not empty, not {node!r}")
         bounds = node.get_tight_bounds(node)
@@ -48,19 +48,19 @@ class Roofs:
         node = NodePath(node)
         self._boxes[node] = box @ np.array(node.get_mat(self._scene), np.float64)
         if node.is_same_graph(self._scene):
-            self._standing.add(node)
+            self._in_scene.add(node)
         self._tabled_at = None
 
     def remove(self, node: NodePath) -> None:
         self._boxes.pop(node, None)
-        self._standing.discard(node)
+        self._in_scene.discard(node)
         self._tabled_at = None
 
     def forget_removed(self) -> None:
-        standing = {node for node in self._boxes if node.is_same_graph(self._scene)}
-        for node in self._standing - standing:
+        in_scene = {node for node in self._boxes if node.is_same_graph(self._scene)}
+        for node in self._in_scene - in_scene:
             self.remove(node)
-        self._standing = standing
+        self._in_scene = in_scene
 
     def set_nearest(self, uniforms: Uniforms, camera_m: Vector) -> None:
         if self._tabled_at is None or self._tabled_at != self._origin.get_transform():

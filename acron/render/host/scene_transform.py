@@ -1,4 +1,4 @@
-"""Where a scene lies in the weather: its scale, the height of its ground and its bearing."""
+"""The scene-to-world transform: a scene's scale, the height of its ground and its bearing."""
 
 import math
 

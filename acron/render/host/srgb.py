@@ -4,7 +4,7 @@ from typing import Any
 
 from panda3d import core as p3d
 
-from acron.render.host.camera_host import net_shader
+from acron.render.host.display_region import net_shader
 
 _SRGB_FORMATS = {
     p3d.Texture.F_rgb: p3d.Texture.F_srgb,
@@ -35,7 +35,7 @@ class SrgbTextures:
         self._in_use: set[tuple[int, str]] | None = None
 
     def follow(self) -> None:
-        """Let go of what the host has dropped. Walk the scene only if it has taken up more."""
+        """Restore the textures that the host has dropped, and mark any that it has taken up."""
         pooled = set(p3d.TexturePool.find_all_textures())
         in_use = set()
         for texture in pooled | self._own_formats.keys():
@@ -53,7 +53,7 @@ class SrgbTextures:
             _reformat(*self._own_formats.popitem())
 
     def _mark_scene(self) -> None:
-        """What a host's own shader reads is left alone: it may not be colour."""
+        """Mark colour textures. What a host's own shader reads may not be colour, and stays."""
         for node in self._scene.find_all_matches("**/+GeomNode"):
             if net_shader(node) is None:
                 for stage in node.find_all_texture_stages():

@@ -1,4 +1,4 @@
-"""Ursina's stock shaders know no weather, and its sky hides ours. Both give way while attached."""
+"""Ursina integration: replaces its stock shaders, which know no weather, and hides its sky."""
 
 import sys
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 from panda3d import core as p3d
 
 from acron.render.gpu.programs import load_shader
-from acron.render.host.camera_host import net_shader
+from acron.render.host.display_region import net_shader
 
 _STOCK_SHADERS = "unlit_with_fog_shader", "lit_with_shadows_shader"
-_SURVEY_FRAMES = 30  # New entities are seen at once, and changes to old ones this often.
+_RESCAN_FRAMES = 30  # New entities are seen at once, and changes to old ones this often.
 
 
-class Entities:
+class UrsinaIntegration:
     def __init__(self, ursina: Any) -> None:
         self._ursina = ursina
         self._program = load_shader("hosts", "ursina", "ursina")
@@ -25,18 +25,20 @@ class Entities:
 
     def update(self) -> None:
         entities = self._ursina.scene.entities
-        seen = len(entities), [*map(id, entities[-1:])], self._frame // _SURVEY_FRAMES
+        seen = len(entities), [*map(id, entities[-1:])], self._frame // _RESCAN_FRAMES
         self._frame += 1
         if seen != self._last_seen:
             self._last_seen = seen
-            self._survey([entity for entity in entities if not entity.is_empty() and entity.model])
+            self._apply_to(
+                [entity for entity in entities if not entity.is_empty() and entity.model]
+            )
 
     def restore(self) -> None:
-        self._survey([])
+        self._apply_to([])
         for name in ("texture_scale", "texture_offset"):
             self._ursina.scene.clear_shader_input(name)
 
-    def _survey(self, entities: list[Any]) -> None:
+    def _apply_to(self, entities: list[Any]) -> None:
         modules = (sys.modules.get(f"ursina.shaders.{name}") for name in _STOCK_SHADERS)
         stock = [None] + [
             getattr(getattr(module, name), "_shader", None)
@@ -63,7 +65,7 @@ class Entities:
         self._shaded, self._skies = shaded, skies
 
 
-def dress_ursina(scene: p3d.NodePath) -> Entities | None:
-    """Its entities, if this is an Ursina game's scene."""
+def integrate_ursina(scene: p3d.NodePath) -> UrsinaIntegration | None:
+    """Return the integration, or None if this is not an Ursina game's scene."""
     ursina = sys.modules.get("ursina")
-    return Entities(ursina) if ursina and scene.is_ancestor_of(ursina.scene) else None
+    return UrsinaIntegration(ursina) if ursina and scene.is_ancestor_of(ursina.scene) else None

@@ -10,12 +10,14 @@ from acron.core.conditions import Vector
 
 
 def host_axes() -> NDArray[np.float64]:
-    """Takes a row vector in the host's axes to east, north and up: its right, forward and up."""
+    """Return the matrix that takes a row vector in the host's axes to right, forward and up."""
     return np.array([p3d.Vec3.right(), p3d.Vec3.forward(), p3d.Vec3.up()], np.float64).T
 
 
 @dataclass(frozen=True)
-class View:
+class CameraView:
+    """A camera's pose and projection in one frame."""
+
     position_m: Vector
     axes: NDArray[np.float64]
     """Rows: right, forward and up."""
@@ -24,11 +26,14 @@ class View:
     clip: NDArray[np.float64]
     """The inverse of `rays`, transposed."""
     inverse_depth: tuple[float, float]
+    """The a and b with which a depth buffer's value d is 1 / (a - b d) metres ahead."""
     metres_per_unit: float = 1.0
-    """Of view space, which is scaled with the camera."""
+    """The scale of view space, which is scaled with the camera."""
 
 
 class Viewpoint:
+    """Reads a `CameraView` from one of the host's cameras."""
+
     def __init__(
         self, camera: "p3d.NodePath[p3d.Camera]", origin: p3d.NodePath, metres_per_unit: float
     ) -> None:
@@ -36,7 +41,7 @@ class Viewpoint:
         self._metres_per_unit = metres_per_unit
         self._axes = host_axes()
 
-    def view(self) -> View:
+    def view(self) -> CameraView:
         lens = self._camera.node().get_lens()
         pose = np.array(self._camera.get_mat(self._origin), np.float64)
         turn = self._axes.T @ pose[:3, :3] @ self._axes
@@ -48,4 +53,11 @@ class Viewpoint:
         near, far = (1.0 / (depth * unit_m) for depth in (lens.near, lens.far))
         x_m, y_m, z_m = (pose[3, :3] @ self._axes * self._metres_per_unit).tolist()
         rays = np.linalg.inv(to_clip)
-        return View((x_m, y_m, z_m), axes, rays, to_clip.T, (near, near - far), unit_m)
+        return CameraView(
+            position_m=(x_m, y_m, z_m),
+            axes=axes,
+            rays=rays,
+            clip=to_clip.T,
+            inverse_depth=(near, near - far),
+            metres_per_unit=unit_m,
+        )

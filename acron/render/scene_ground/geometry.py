@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator, Hashable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from panda3d import core as p3d
@@ -12,7 +12,7 @@ from acron.render.host.view import host_axes
 from acron.terrain.mesh import LEAST_GROUND_M, Indices, Mesh
 
 GROUND_TAG = "acron-ground"
-NO_MESH = Mesh(np.empty((0, 3)), np.empty((0, 3), np.int64))
+NO_MESH = Mesh(vertices_m=np.empty((0, 3)), triangles=np.empty((0, 3), np.int64))
 _MOST_TERRAIN_NODES = 513  # along a side of a ShaderTerrainMesh
 _SKIPPED_EFFECTS = p3d.BillboardEffect.get_class_type(), p3d.CompassEffect.get_class_type()
 _BACK_FACES, _BOTH_FACES = (
@@ -25,16 +25,16 @@ class GeometryPart(NamedTuple):
     """A `Geom`, or the heightfield of a `ShaderTerrainMesh`, as it stands in the scene."""
 
     path: p3d.NodePath  # its key lasts only while it is held
-    source: Any
+    source: p3d.Geom | p3d.Texture
     version: Hashable
-    placing: tuple[float, ...]  # its matrix, by rows
+    matrix_rows: tuple[float, ...]  # its matrix, by rows
     cull_mode: int
     is_wide: bool  # enough to be ground by itself
 
     @property
     def identity(self) -> Hashable:
-        """The same for as long as its triangles are."""
-        return self.version, self.placing, self.cull_mode
+        """A value that stays the same for as long as the part's triangles do."""
+        return self.version, self.matrix_rows, self.cull_mode
 
 
 PartKey = tuple[int, int]  # that of the node's path, and the Geom's number
@@ -42,9 +42,9 @@ Parts = dict[PartKey, GeometryPart]
 
 
 def solid_parts(
-    scene: p3d.NodePath, metres_per_unit: float, known: Parts
+    scene: p3d.NodePath, metres_per_unit: float, previous: Parts
 ) -> Generator[None, None, Parts]:
-    """All that is drawn, but for skies, billboards and actors. It yields after each node."""
+    """Collect all that is drawn, but for skies, billboards and actors. Yield after each node."""
     parts: Parts = {}
     waiting = [(scene, p3d.TransformState.make_identity(), scene.get_state())]
     while waiting:
@@ -53,8 +53,8 @@ def solid_parts(
             continue
         for key, part in _own_parts(path, transform, state, metres_per_unit):
             # New objects that lived for a whole walk would call for full garbage collections.
-            is_known = key in known and known[key].identity == part.identity
-            parts[key] = known[key] if is_known else part
+            is_known = key in previous and previous[key].identity == part.identity
+            parts[key] = previous[key] if is_known else part
         for child in _shown_children(path):
             if _may_be_ground(child.node()):
                 placed = transform.compose(child.get_transform())
@@ -71,11 +71,11 @@ def _own_parts(
     metres_per_unit: float,
 ) -> Iterator[tuple[PartKey, GeometryPart]]:
     node = path.node()
-    sources: list[tuple[Any, Any, p3d.RenderState, float]] = []
+    sources: list[tuple[p3d.Geom | p3d.Texture, Hashable, p3d.RenderState, float]] = []
     if isinstance(node, p3d.GeomNode):
         for geom, own in zip(node.get_geoms(), node.get_geom_states(), strict=True):
             if geom.primitive_type == p3d.Geom.PT_polygons:
-                version = geom.get_modified().seq, geom.get_vertex_data().modified.seq
+                version: Hashable = geom.get_modified().seq, geom.get_vertex_data().modified.seq
                 sources.append((geom, version, state.compose(own), _radius(geom.get_bounds())))
     elif isinstance(node, p3d.ShaderTerrainMesh) and node.heightfield:
         sources.append((node.heightfield, node.heightfield.image_modified.seq, state, math.inf))
@@ -88,7 +88,7 @@ def _own_parts(
                     path=path,
                     source=source,
                     version=version,
-                    placing=tuple(np.asarray(transform.get_mat()).ravel().tolist()),
+                    matrix_rows=tuple(np.asarray(transform.get_mat()).ravel().tolist()),
                     cull_mode=_cull_mode(own),
                     is_wide=2.0 * radius * scale * metres_per_unit > LEAST_GROUND_M,
                 ),
@@ -96,17 +96,19 @@ def _own_parts(
 
 
 def mesh_of(part: GeometryPart, metres_per_unit: float) -> Mesh:
-    """In metres along the scene's own axes."""
-    is_geom = isinstance(part.source, p3d.Geom)
-    vertices, triangles = (_geom_mesh if is_geom else _heightfield_mesh)(part.source)
-    matrix = np.reshape(part.placing, (4, 4))[:, :3] @ (host_axes() * metres_per_unit)
+    """Return a part's triangles, in metres along the scene's own axes."""
+    source = part.source
+    vertices, triangles = (
+        _geom_mesh(source) if isinstance(source, p3d.Geom) else _heightfield_mesh(source)
+    )
+    matrix = np.reshape(part.matrix_rows, (4, 4))[:, :3] @ (host_axes() * metres_per_unit)
     if not (np.isfinite(matrix).all() and np.isfinite(vertices).all()):
         return NO_MESH
     if part.cull_mode == _BOTH_FACES:
         triangles = np.vstack([triangles, triangles[:, ::-1]])
     elif part.cull_mode == _BACK_FACES:
         triangles = triangles[:, ::-1]
-    return Mesh(vertices @ matrix[:3] + matrix[3], triangles)
+    return Mesh(vertices_m=vertices @ matrix[:3] + matrix[3], triangles=triangles)
 
 
 def _shown_children(path: p3d.NodePath) -> Iterable[p3d.NodePath]:
@@ -130,10 +132,10 @@ def _may_be_ground(node: p3d.PandaNode) -> bool:
 
 
 def _is_solid(state: p3d.RenderState) -> bool:
-    depth: Any = state.get_attrib(p3d.DepthWriteAttrib)
-    order: Any = state.get_attrib(p3d.CullBinAttrib)
-    is_backdrop = order is not None and order.bin_name == "background"
-    return depth.mode == p3d.DepthWriteAttrib.M_on if depth is not None else not is_backdrop
+    depth, order = state.get_attrib(p3d.DepthWriteAttrib), state.get_attrib(p3d.CullBinAttrib)
+    if isinstance(depth, p3d.DepthWriteAttrib):
+        return depth.mode == p3d.DepthWriteAttrib.M_on
+    return not (isinstance(order, p3d.CullBinAttrib) and order.bin_name == "background")
 
 
 def _radius(bounds: p3d.BoundingVolume) -> float:
@@ -146,7 +148,8 @@ def _radius(bounds: p3d.BoundingVolume) -> float:
 
 
 def _cull_mode(state: p3d.RenderState) -> int:
-    attrib: Any = state.get_attrib(p3d.CullFaceAttrib) or p3d.CullFaceAttrib.make_default()
+    attrib = state.get_attrib(p3d.CullFaceAttrib) or p3d.CullFaceAttrib.make_default()
+    assert isinstance(attrib, p3d.CullFaceAttrib)
     return int(attrib.effective_mode)
 
 
@@ -157,7 +160,11 @@ def _geom_mesh(geom: p3d.Geom) -> Mesh:
     rows = data.convert_to(p3d.GeomVertexFormat.get_v3()).get_array(0).get_handle().get_data()
     vertices = as_array(rows, np.float32).reshape(-1, 3)
     triangles = np.vstack([NO_MESH.triangles, *map(_triangles, geom.get_primitives())])
-    return Mesh(vertices, triangles) if triangles.max(initial=0) < len(vertices) else NO_MESH
+    return (
+        Mesh(vertices_m=vertices, triangles=triangles)
+        if triangles.max(initial=0) < len(vertices)
+        else NO_MESH
+    )
 
 
 def _triangles(primitive: p3d.GeomPrimitive) -> Indices:
@@ -181,7 +188,7 @@ def _triangles(primitive: p3d.GeomPrimitive) -> Indices:
 
 
 def _heightfield_mesh(field: p3d.Texture) -> Mesh:
-    """A `ShaderTerrainMesh` fills the unit cube."""
+    """Return the triangles of a `ShaderTerrainMesh`, which fills the unit cube."""
     kind = np.dtype(
         f"{'f' if field.component_type == field.T_float else 'u'}{field.component_width}"
     )
@@ -196,4 +203,4 @@ def _heightfield_mesh(field: p3d.Texture) -> Mesh:
     vertices = np.stack([*np.meshgrid(across, across), heights / white], axis=-1).reshape(-1, 3)
     cells = np.arange(count * count).reshape(count, count)[:-1, :-1].reshape(-1, 1)
     halves = np.array([0, 1, count + 1, 0, count + 1, count])
-    return Mesh(vertices, (cells + halves).reshape(-1, 3))
+    return Mesh(vertices_m=vertices, triangles=(cells + halves).reshape(-1, 3))

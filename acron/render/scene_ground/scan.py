@@ -20,7 +20,7 @@ from acron.render.scene_ground.geometry import (
 from acron.terrain.mesh import STEP_M, Mesh, SceneHeights, ground_of, surfaces_of
 from acron.terrain.scene_ground import SceneGround
 
-_WORK_A_FRAME_S = 0.0005
+_FRAME_BUDGET_S = 0.0005
 _RESTING_FRAMES = 15
 _FEW_PARTS, _FEW_SHARE = 32, 0.1
 _MARGIN_SHARE = 0.1  # of the ground's relief
@@ -32,9 +32,10 @@ class GroundScan(NamedTuple):
 
 
 def guessed_plain_m(heights: SceneHeights, elevation_m: float, known_m: float | None) -> float:
-    """0 or the site's elevation, if the scene was built there. Else it is never left underground.
+    """Return the scene's height at which the plain goes on, so that the scene is never buried.
 
-    A height that is known stays while the ground still reaches it.
+    That is 0 or the site's elevation, if the scene was built there. A height that is known stays
+    while the ground still reaches it.
     """
     foot_m, ground_m = heights
     if ground_m is None:
@@ -52,35 +53,37 @@ def guessed_plain_m(heights: SceneHeights, elevation_m: float, known_m: float | 
     return min(low_m, elevation_m)
 
 
-def _surveyed(
-    meshes: list[Mesh], elevation_m: float, given_m: float | None, known: GroundScan
+def _scanned(
+    meshes: list[Mesh], elevation_m: float, given_m: float | None, previous: GroundScan
 ) -> GroundScan:
-    """It touches no Panda3D object, so any thread may run it."""
+    """Find the ground among meshes. No Panda3D object is touched, so any thread may do it."""
     if not meshes:
-        return GroundScan(known.plain_m, SceneGround())
+        return GroundScan(plain_m=previous.plain_m, ground=SceneGround())
     firsts = np.cumsum([0, *(len(mesh.vertices_m) for mesh in meshes)])
     triangles = np.concatenate([mesh.triangles for mesh in meshes])
     triangles += np.repeat(firsts[:-1], [len(mesh.triangles) for mesh in meshes])[:, None]
     surfaces, heights = surfaces_of(
-        Mesh(np.vstack([mesh.vertices_m for mesh in meshes]), triangles)
+        Mesh(vertices_m=np.vstack([mesh.vertices_m for mesh in meshes]), triangles=triangles)
     )
-    plain_m = guessed_plain_m(heights, elevation_m, known.plain_m) if given_m is None else given_m
-    return GroundScan(plain_m, ground_of(surfaces, plain_m))
+    plain_m = (
+        guessed_plain_m(heights, elevation_m, previous.plain_m) if given_m is None else given_m
+    )
+    return GroundScan(plain_m=plain_m, ground=ground_of(surfaces, plain_m))
 
 
 class GroundScanner:
-    """`survey` is the latest. `given_m` fixes the plain's height in the scene."""
+    """Scans a scene for its ground, into `latest`. `given_m` fixes the plain's height."""
 
     def __init__(
         self, scene: p3d.NodePath, metres_per_unit: float, elevation_m: float, given_m: float | None
     ) -> None:
         self._scene, self._metres_per_unit = scene, metres_per_unit
         self._elevation_m, self._given_m = elevation_m, given_m
-        self.survey = GroundScan(given_m, SceneGround())
+        self.latest = GroundScan(plain_m=given_m, ground=SceneGround())
         self._seen: Parts = {}  # in the last walk
-        self._counted: Parts = {}  # likewise, but as they last stood still
-        self._wide: Parts = {}  # the wide ones in the last survey
-        self._meshes: dict[PartKey, tuple[Hashable, Mesh]] = {}  # of all in it
+        self._counted: Parts = {}  # the last walk's parts as they last stood still
+        self._wide: Parts = {}  # the wide parts in the last scan
+        self._meshes: dict[PartKey, tuple[Hashable, Mesh]] = {}  # of all parts in the last scan
         self._walk: Generator[None, None, list[Mesh] | None] | None = None
         self._resting_frames = 0
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="acron-ground")
@@ -90,33 +93,33 @@ class GroundScanner:
     def has_geometry(self) -> bool:
         return bool(self._seen)
 
-    def look(self, waits_for_rest: bool = False) -> None:
-        """Bring the survey up to date now, or for what moves, when it next stands still."""
+    def scan_now(self, waits_for_rest: bool = False) -> None:
+        """Bring the scan up to date at once, or for what moves, when it next stands still."""
         if self._pending:
-            self.survey = self._pending.result()
+            self.latest = self._pending.result()
         self._pending, self._walk = None, self._changed_meshes(waits_for_rest)
         if (meshes := self._walk_until(math.inf)) is not None:
-            self.survey = _surveyed(meshes, self._elevation_m, self._given_m, self.survey)
+            self.latest = _scanned(meshes, self._elevation_m, self._given_m, self.latest)
 
     def advance(self) -> None:
-        """Do a frame's share of the same, and leave the heavy part to another thread."""
+        """Do a frame's share of a scan, and leave the heavy part to another thread."""
         if self._pending:
             if self._pending.done():
-                self.survey, self._pending = self._pending.result(), None
+                self.latest, self._pending = self._pending.result(), None
         elif self._resting_frames:
             self._resting_frames -= 1
         else:
             self._walk = self._walk or self._changed_meshes(waits_for_rest=True)
-            if (meshes := self._walk_until(time.perf_counter() + _WORK_A_FRAME_S)) is not None:
-                arguments = meshes, self._elevation_m, self._given_m, self.survey
-                self._pending = self._pool.submit(_surveyed, *arguments)
+            if (meshes := self._walk_until(time.perf_counter() + _FRAME_BUDGET_S)) is not None:
+                arguments = meshes, self._elevation_m, self._given_m, self.latest
+                self._pending = self._pool.submit(_scanned, *arguments)
 
     def close(self) -> None:
         self._pool.shutdown()
         self._walk, self._seen, self._counted, self._wide, self._meshes = None, {}, {}, {}, {}
 
     def _walk_until(self, end_s: float) -> list[Mesh] | None:
-        """The scene's meshes, once a walk is over and has found them changed."""
+        """Walk until a deadline. Return the scene's meshes if the walk ends and they changed."""
         assert self._walk
         try:
             while time.perf_counter() < end_s:
@@ -151,10 +154,10 @@ class GroundScanner:
         return [mesh for _, mesh in meshes.values() if len(mesh.triangles)]
 
     def _at_rest(self, key: PartKey, part: GeometryPart) -> GeometryPart | None:
-        """As it last stood still. What goes on moving is a vehicle, and no ground."""
+        """Return a part as it last stood still. A part that keeps moving is not ground."""
         seen, counted = self._seen.get(key), self._counted.get(key)
         if seen is None:
             return part if part.is_wide else None
         if seen.identity == part.identity:
             return part
-        return counted if counted and counted.placing == seen.placing else None
+        return counted if counted and counted.matrix_rows == seen.matrix_rows else None

@@ -1,4 +1,4 @@
-"""The light of one moment: its sources, and what reaches the clouds, the ground and the camera."""
+"""A frame's lighting: its sources, and what reaches the clouds, the ground and the camera."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from acron.physics.extinction import fog_transmittance
 from acron.physics.radiation import CLEAR_BEAM_SHARE, FORWARD_SCATTER_DEPTH
 from acron.regional.effect_volumes.volume import NO_VOLUME_VALUES, set_or, shading_fog_per_m
 from acron.render.clouds.sheet_shadows import mapped_slot
-from acron.render.sky.exposure import MeteringInputs, adapted
+from acron.render.sky.exposure import MeteringInputs, metered_exposure
 from acron.render.sky.luts import AtmosphereLuts
 from acron.render.sky.scattering import GROUND_ALBEDO
 from acron.storms.surface import storm_dimming
@@ -41,20 +41,20 @@ class LightSource:
 
 @dataclass(frozen=True)
 class Lighting:
-    """Irradiances in W/m²."""
+    """A frame's irradiances in W/m², its radiances in W/m²/sr, and its exposure."""
 
     key: LightSource
-    """The one that casts shadows."""
+    """The source that casts shadows."""
     sky_on_ground: LinearRgb
     sky_on_deck: LinearRgb
     clear_sky: LinearRgb
-    """The same, without the light that sheets scatter down."""
+    """The sky's irradiance on the deck, without the light that sheets scatter down."""
     under_deck: LinearRgb
     """Diffuse light under the deck, before storm darkness."""
     clear_beam_on_ground: LinearRgb
-    """Before any cloud."""
+    """The beam's irradiance, were there no cloud."""
     neighbour_radiance: LinearRgb
-    """What a heap gets from the sunlit heaps round it."""
+    """The light that a cumulus gets from its sunlit neighbours."""
     ground_radiance: LinearRgb
     beam_at_camera: LinearRgb
     ambient_at_camera: LinearRgb
@@ -66,10 +66,12 @@ class Lighting:
 
 
 def sources(snapshot: Snapshot) -> tuple[LightSource, LightSource]:
-    """The sun, and the moon, which comes in as twilight fades."""
+    """Return the sun and the moon, whose light fades in as twilight ends."""
     dusk = min(max((_HANDOVER_SINE - snapshot.to_sun[2]) / 0.07, 0.0), 1.0)
     moonlight = _MOON_COLOUR * snapshot.moon_lit**2 * dusk
-    return LightSource(snapshot.to_sun, SUN_COLOUR), LightSource(snapshot.to_moon, moonlight)
+    return LightSource(toward=snapshot.to_sun, irradiance=SUN_COLOUR), LightSource(
+        toward=snapshot.to_moon, irradiance=moonlight
+    )
 
 
 def key_light(snapshot: Snapshot) -> LightSource:
@@ -77,11 +79,11 @@ def key_light(snapshot: Snapshot) -> LightSource:
     return sun if sun.toward[2] > _HANDOVER_SINE else moon
 
 
-def light_up(
+def compute_lighting(
     snapshot: Snapshot,
     clouds: Clouds,
     cumulus_cover: float,
-    sky: AtmosphereLuts,
+    luts: AtmosphereLuts,
     camera_m: Vector,
     below: Ground,
 ) -> Lighting:
@@ -91,7 +93,7 @@ def light_up(
     key, both = key_light(snapshot), sources(snapshot)
     sine = key.toward[2]
     sky_on_ground, sky_on_deck = (
-        sum((s.irradiance * sky.diffuse_at(height_m, s.toward[2]) for s in both), NIGHT_GLOW)
+        sum((s.irradiance * luts.diffuse_at(height_m, s.toward[2]) for s in both), NIGHT_GLOW)
         for height_m in (0.0, deck_m)
     )
 
@@ -102,18 +104,18 @@ def light_up(
     for slot, sheet in reversed(list(enumerate(clouds.sheets))):
         kept = sheet.mean_transmittance(BEAM_LOSS / max(sine, 0.1))
         onward = sheet.mean_transmittance(1.0 / FORWARD_SCATTER_DEPTH)
-        on_sheet = below_sheets * sky.beam_at(sheet.height_m - ground_m, sine) * max(sine, 0.0)
+        on_sheet = below_sheets * luts.beam_at(sheet.height_m - ground_m, sine) * max(sine, 0.0)
         spread = on_sheet * (onward - kept + (1.0 - CLEAR_BEAM_SHARE) * (1.0 - onward))
         sky_on_ground, sky_on_deck = sky_on_ground + spread, sky_on_deck + spread
         shade[slot], below_sheets = 1.0 if slot == mapped else kept, below_sheets * kept
         under = 1.0 - min(max((z_m - sheet.height_m) / sheet.form.depth_m, 0.0), 1.0)
         round_camera = round_camera * (1.0 - under * (1.0 - kept))
         sky_on_camera = sky_on_camera + under * spread
-    beam_on_ground = below_sheets * sky.beam_at(0.0, sine)
-    on_deck = below_sheets * sky.beam_at(deck_m, sine) * max(sine, 0.0) + sky_on_deck
+    beam_on_ground = below_sheets * luts.beam_at(0.0, sine)
+    on_deck = below_sheets * luts.beam_at(deck_m, sine) * max(sine, 0.0) + sky_on_deck
 
-    # Heaps hide more of the sky than of the ground, and show their sunlit sides. A closed deck
-    # passes a quarter of the light or so, and more over snow, which sends it back for another try.
+    # Cumulus hides more of the sky than of the ground, and shows its sunlit sides. A closed deck
+    # passes a quarter of the light or so, and more over snow, which reflects it back up.
     hidden = 1.0 - (1.0 - deck.cover) ** 2
     closed = 1.0 / (1.0 + 0.003 * min(deck.depth_m, 1000.0))  # Storm darkness covers the rest.
     passed = (0.44 + (closed - 0.44) * deck.cover**2) * (
@@ -127,11 +129,11 @@ def light_up(
     above = min(max((z_m - deck.base_m) / max(deck.depth_m, 1.0), 0.0), 1.0)
     daylight = float(storm_dimming(below.storm_darkness))
     depth = float(clouds.sun_column(camera_m, key.toward))
-    beam = key.irradiance * sky.beam_at(z_m - ground_m, sine)
+    beam = key.irradiance * luts.beam_at(z_m - ground_m, sine)
     ambient = under_deck * daylight * (1.0 - above) + sky_on_camera * above
 
-    high_beam = round_camera * sky.beam_at(max(z_m - ground_m, 0.5 * deck_m), sine)
-    deck_beam = below_sheets * sky.beam_at(max(z_m - ground_m, 0.5 * deck_m), sine)
+    high_beam = round_camera * luts.beam_at(max(z_m - ground_m, 0.5 * deck_m), sine)
+    deck_beam = below_sheets * luts.beam_at(max(z_m - ground_m, 0.5 * deck_m), sine)
     sheets_m = min((sheet.height_m for sheet in clouds.sheets if sheet.is_middle), default=math.inf)
     beam_share = math.exp(-BEAM_LOSS * depth)
     inside = (
@@ -140,7 +142,7 @@ def light_up(
     beam *= beam_share * set_or(inside.light, 1.0)
     fog_per_m, fog_m = shading_fog_per_m(snapshot.fog_per_m, inside), snapshot.fog_top_m - ground_m
     past_fog = fog_transmittance(fog_per_m, z_m - ground_m, max(fog_m, 1.0), sine)
-    exposure, night = adapted(
+    exposure, night = metered_exposure(
         MeteringInputs(
             deck=deck,
             above=above,
@@ -160,7 +162,7 @@ def light_up(
         sky_on_deck=sky_on_deck,
         clear_sky=clear_sky,
         under_deck=under_deck,
-        clear_beam_on_ground=key.irradiance * sky.beam_at(0.0, sine),
+        clear_beam_on_ground=key.irradiance * luts.beam_at(0.0, sine),
         daylight=daylight,
         neighbour_radiance=deck_beam * DEEP_TINT * 0.07 * hidden * (1.0 - deck.stratiform),
         ground_radiance=(_LAND_FROM_ALOFT + 0.6 * below.snow_cover) * on_ground / math.pi,

@@ -1,8 +1,7 @@
-"""Light in clear air, after Hillaire, "A Scalable and Production Ready Sky" (2020).
+"""Atmospheric scattering, after Hillaire, "A Scalable and Production Ready Sky" (2020).
 
-Heights are above the site's ground, and the light has irradiance 1. Tables are indexed by the
-root of the height and the signed root of the light's sine, as `shaders/acron/light.glsl` reads
-them.
+Heights are above the site's ground, and the light has irradiance 1. LUTs are indexed by the root of
+the height and the signed root of the light's sine, as `shaders/acron/light.glsl` reads them.
 """
 
 import math
@@ -33,7 +32,7 @@ _STEPS = 20
 
 
 class ScatteringMedium(NamedTuple):
-    """Extinctions at the ground, and the tables that follow from them."""
+    """The extinctions at the ground, and the LUTs that follow from them."""
 
     air_per_m: NDArray[np.float64]
     haze_per_m: NDArray[np.float64]
@@ -44,13 +43,13 @@ class ScatteringMedium(NamedTuple):
 
 @formula
 def _densities(height_m: float) -> tuple[float, float, float]:
-    """Of air, haze and ozone."""
+    """Return the relative densities of air, haze and ozone."""
     ozone = np.maximum(1.0 - np.abs(height_m - 25_000.0) / 15_000.0, 0.0)
     return np.exp(-height_m / AIR_SCALE_HEIGHT_M), np.exp(-height_m / HAZE_SCALE_HEIGHT_M), ozone
 
 
-def table_axes(rows: int, columns: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The heights and sines at a table's texel centres."""
+def lut_axes(rows: int, columns: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the heights and sines at a LUT's texel centres."""
     roots = (np.arange(columns) + 0.5) / columns * 2.0 - 1.0
     return TOP_M * ((np.arange(rows) + 0.5) / rows) ** 2, roots * np.abs(roots)
 
@@ -60,8 +59,8 @@ def horizon_sine(height_m: float) -> float:
 
 
 def columns_to_space_m(rows: int, columns: int) -> tuple[Lut, Lut]:
-    """Metres of air, haze and ozone toward the light, and the share of its disc that has risen."""
-    heights_m, sines = table_axes(rows, columns)
+    """Return the metres of air, haze and ozone toward the light, and its disc's risen share."""
+    heights_m, sines = lut_axes(rows, columns)
     horizons = np.array([[horizon_sine(height_m)] for height_m in heights_m])
     risen = np.clip((sines - horizons) / 0.012 + 0.8, 0.0, 1.0)
     radius_m = EARTH_RADIUS_M + heights_m[:, None, None]
@@ -77,6 +76,7 @@ def columns_to_space_m(rows: int, columns: int) -> tuple[Lut, Lut]:
 
 @fast_kernel
 def look_up(table: Lut, height_m: float, sine: float) -> tuple[float, float, float]:
+    """Sample a LUT bilinearly."""
     rows, columns = table.shape[:2]
     y = min(max(math.sqrt(max(height_m, 0.0) / TOP_M) * rows - 0.5, 0.0), rows - 1.001)
     x = (0.5 + 0.5 * math.copysign(math.sqrt(abs(sine)), sine)) * columns - 0.5
@@ -94,7 +94,7 @@ def look_up(table: Lut, height_m: float, sine: float) -> tuple[float, float, flo
 
 @formula
 def haze_phase(cosine: float) -> float:
-    """Two Henyey-Greenstein lobes: the sun's aureole, and the broad rest. Per steradian."""
+    """Return haze's phase function per steradian: Henyey-Greenstein lobes for aureole and rest."""
     phase = 0.0
     for share, g in ((0.45, 0.82), (0.55, 0.42)):
         spread = 1.0 + g * g - 2.0 * g * cosine
@@ -103,17 +103,18 @@ def haze_phase(cosine: float) -> float:
 
 
 @fast_kernel
-def trace(
-    air: ScatteringMedium, rays: NDArray[np.float64], turns: NDArray[np.float64]
+def integrate_scattering(
+    air: ScatteringMedium, rays: NDArray[np.float64], azimuth_cosines: NDArray[np.float64]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]]:
-    """Scattered radiance [ray, turn, rgb], transmittance [ray, rgb], and the ground's radiance.
+    """Ray march the atmosphere.
 
-    A ray is its height, its sine and the light's sine; a turn is the cosine of its azimuth from
-    the light's.
+    Return the in-scattered radiance [ray, azimuth, rgb], the transmittance [ray, rgb] and the
+    ground's radiance. A ray is its height, its sine and the light's sine. Azimuths are from the
+    light's.
     """
-    radiance = np.zeros((len(rays), len(turns), 3))
-    through, ground = np.ones((len(rays), 3)), np.zeros((len(rays), 3))
-    cosines, phases = np.empty(len(turns)), np.empty((len(turns), 2))
+    radiance = np.zeros((len(rays), len(azimuth_cosines), 3))
+    transmittance, ground = np.ones((len(rays), 3)), np.zeros((len(rays), 3))
+    cosines, phases = np.empty(len(azimuth_cosines)), np.empty((len(azimuth_cosines), 2))
     from_air, from_haze = np.empty(3), np.empty(3)
     for ray in range(len(rays)):
         radius_m, sine, light_sine = EARTH_RADIUS_M + rays[ray, 0], rays[ray, 1], rays[ray, 2]
@@ -125,10 +126,10 @@ def trace(
         else:
             length_m = math.sqrt(inside_m2 + TOP_M * (2.0 * EARTH_RADIUS_M + TOP_M)) - along_m
         level = math.sqrt(max((1.0 - sine**2) * (1.0 - light_sine**2), 0.0))
-        for turn in range(len(turns)):
-            cosine = cosines[turn] = sine * light_sine + level * turns[turn]
-            phases[turn, 0] = 3.0 / (16.0 * math.pi) * (1.0 + cosine * cosine)
-            phases[turn, 1] = haze_phase(cosine)
+        for azimuth in range(len(azimuth_cosines)):
+            cosine = cosines[azimuth] = sine * light_sine + level * azimuth_cosines[azimuth]
+            phases[azimuth, 0] = 3.0 / (16.0 * math.pi) * (1.0 + cosine * cosine)
+            phases[azimuth, 1] = haze_phase(cosine)
 
         for step in range(_STEPS):
             # Steps are shortest where the air is thickest.
@@ -137,25 +138,28 @@ def trace(
             step_m = length_m * 2.0 * (1.0 - share if lands else share) / _STEPS
             here_m = math.sqrt(radius_m**2 + t_m * (t_m + 2.0 * along_m))
             height_m = here_m - EARTH_RADIUS_M
-            thin, hazy, ozone = _densities(height_m)
+            air_density, haze_density, ozone = _densities(height_m)
             for c in range(3):
-                from_air[c], from_haze[c] = air.air_per_m[c] * thin, air.haze_per_m[c] * hazy
+                from_air[c], from_haze[c] = (
+                    air.air_per_m[c] * air_density,
+                    air.haze_per_m[c] * haze_density,
+                )
                 per_m = from_air[c] + from_haze[c] + OZONE_PER_M[c] * ozone + 1e-12
                 kept = math.exp(-per_m * step_m)
-                path_m = through[ray, c] * (1.0 - kept) / per_m
+                path_m = transmittance[ray, c] * (1.0 - kept) / per_m
                 from_air[c] *= path_m
                 from_haze[c] *= path_m * _HAZE_ALBEDO
-                through[ray, c] *= kept
-            for turn in range(len(turns)):
-                local_sine = (radius_m * light_sine + t_m * cosines[turn]) / here_m
+                transmittance[ray, c] *= kept
+            for azimuth in range(len(azimuth_cosines)):
+                local_sine = (radius_m * light_sine + t_m * cosines[azimuth]) / here_m
                 beam = look_up(air.transmittance, height_m, local_sine)
                 diffuse = look_up(air.multiple, height_m, local_sine)
                 for c in range(3):
-                    once = from_air[c] * phases[turn, 0] + from_haze[c] * phases[turn, 1]
-                    again = from_air[c] + from_haze[c]
-                    radiance[ray, turn, c] += once * beam[c] + again * diffuse[c]
+                    single = from_air[c] * phases[azimuth, 0] + from_haze[c] * phases[azimuth, 1]
+                    scattering = from_air[c] + from_haze[c]
+                    radiance[ray, azimuth, c] += single * beam[c] + scattering * diffuse[c]
         if lands:
             beam = look_up(air.transmittance, 0.0, light_sine)
             for c in range(3):
                 ground[ray, c] = _EARTH_ALBEDO * beam[c] * max(light_sine, 0.0) / math.pi
-    return radiance, through, ground
+    return radiance, transmittance, ground

@@ -1,4 +1,4 @@
-"""The table of the air's own radiance, as the camera sees it."""
+"""The sky-view LUT: the air's own radiance in each direction from the camera."""
 
 import math
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from acron.core.conditions import Vector
 from acron.render.gpu.textures import bgra
 from acron.render.sky.lighting import NIGHT_GLOW, sources
-from acron.render.sky.luts import AtmosphereLuts, sky_for
+from acron.render.sky.luts import AtmosphereLuts, atmosphere_luts
 from acron.render.sky.scattering import Lut, horizon_sine
 from acron.world import Snapshot
 
@@ -16,7 +16,7 @@ _TWILIGHT_END_SINE = -0.2
 
 @dataclass(frozen=True, eq=False)
 class SkyViewLut:
-    sky: AtmosphereLuts
+    luts: AtmosphereLuts
     to_sun: Vector
     height_m: float
     frame: Vector
@@ -24,22 +24,24 @@ class SkyViewLut:
     texels: Lut
 
 
-def sky_view(known: SkyViewLut | None, snapshot: Snapshot, camera_m: Vector) -> SkyViewLut:
-    """`known` if it still serves, or else what does."""
-    sky = sky_for(snapshot.haze_per_m, snapshot.site_elevation_m)
+def sky_view_lut(cached: SkyViewLut | None, snapshot: Snapshot, camera_m: Vector) -> SkyViewLut:
+    """Return `cached` if it is still valid, or else a new LUT."""
+    luts = atmosphere_luts(snapshot.haze_per_m, snapshot.site_elevation_m)
     height_m = min(max(camera_m[2] - snapshot.site_elevation_m, 2.0), 70_000.0)
     if (
-        known
-        and known.sky is sky
-        and math.dist(known.to_sun, snapshot.to_sun) < _STALE_TURN
-        and abs(known.height_m - height_m) < 3.0 + 0.02 * height_m
+        cached
+        and cached.luts is luts
+        and math.dist(cached.to_sun, snapshot.to_sun) < _STALE_TURN
+        and abs(cached.height_m - height_m) < 3.0 + 0.02 * height_m
     ):
-        return known
+        return cached
     # The brighter source shapes the sky. The other only adds its mean over azimuth.
     main, other = sources(snapshot)[:: 1 if snapshot.to_sun[2] > _TWILIGHT_END_SINE else -1]
-    airlight = sky.airlight(height_m, main.toward[2]) * main.irradiance + NIGHT_GLOW * 0.8
+    airlight = luts.airlight(height_m, main.toward[2]) * main.irradiance + NIGHT_GLOW * 0.8
     if other.irradiance.any():
-        airlight += sky.airlight(height_m, other.toward[2], columns=1) * other.irradiance
+        airlight += luts.airlight(height_m, other.toward[2], columns=1) * other.irradiance
     bearing = math.atan2(main.toward[1], main.toward[0])
     frame = math.cos(bearing), math.sin(bearing), horizon_sine(height_m)
-    return SkyViewLut(sky, snapshot.to_sun, height_m, frame, bgra(airlight))
+    return SkyViewLut(
+        luts=luts, to_sun=snapshot.to_sun, height_m=height_m, frame=frame, texels=bgra(airlight)
+    )

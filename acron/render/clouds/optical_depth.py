@@ -1,4 +1,4 @@
-"""A volume of swept light: slow to make, so kept until it is out of date."""
+"""A volume of optical depth toward the key light. It is slow to sweep, so it is cached."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _STALE_TURN = math.radians(0.5)
 
 
 @dataclass(frozen=True, eq=False)
-class LightVolume:
+class OpticalDepthVolume:
     texels: NDArray[np.uint16]
     to_light: Vector
     state: tuple[float, ...]
@@ -26,9 +26,10 @@ class LightVolume:
         return math.dist(to_light, self.to_light) < _STALE_TURN and math.dist(state, self.state) < 1
 
 
-def swept(
+def swept_optical_depth(
     profile: NDArray[np.uint8], voxel_m: Vector, to_light: Vector, *, wrap: bool
 ) -> NDArray[np.uint16]:
+    """Sweep light through a density profile, and return the packed optical depths."""
     depth_m = np.empty(profile.shape, np.float32)
     sweep_light(profile, voxel_m, to_light, depth_m, wrap=wrap)
     return light_texels(depth_m)[..., None]

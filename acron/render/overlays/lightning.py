@@ -1,9 +1,9 @@
-"""Which lightning strike is on show. Each plays in real time, or a fast clock would skip it."""
+"""Lightning flashes and bolts. Each plays in real time, or a fast clock would skip it."""
 
 import numpy as np
 
 from acron.render.gpu.uniforms import Uniforms
-from acron.render.host.view import View
+from acron.render.host.view import CameraView
 from acron.render.overlays.geometry import Overlays
 from acron.world import Snapshot, Strike
 
@@ -16,7 +16,9 @@ _LONGEST_STRIKE_S = 1.0
 _MOST_LOOKBACK_S = 60.0
 
 
-class Flashes:
+class LightningFlashes:
+    """Chooses the strike that is shown, and plays it."""
+
     def __init__(self) -> None:
         self._strike: Strike | None = None
         self._age_s = _LEAST_GAP_S
@@ -35,8 +37,10 @@ class Flashes:
             if strike.to_ground:
                 overlays.set_bolt(strike.segments() - (*strike.origin_m, *strike.origin_m, 0.0))
 
-    def shine(self, uniforms: Uniforms, view: View, exposure: float, allowed: bool) -> set[str]:
-        """Returns the overlays to show."""
+    def set_uniforms(
+        self, uniforms: Uniforms, view: CameraView, exposure: float, allowed: bool
+    ) -> set[str]:
+        """Set the flash's light, and return the names of the overlays to show."""
         strike = self._strike
         if not (allowed and strike and self._age_s < strike.duration_s):
             uniforms.set(acron_flash_light=0.0, u_bolt_light=0.0)

@@ -62,10 +62,10 @@ def errors_m(weather, height, reach):
 
 
 @pytest.mark.parametrize("reach", [None, 50, 20_000])
-def test_a_flat_floor_and_the_plain_beyond_it_have_level_grass_and_wind(little, reach):
+def test_a_flat_floor_and_the_plain_beyond_it_have_level_grass_and_wind(small, reach):
     if reach:
-        floor(little.scene, 0, reach)
-    weather = little.attach("fair")
+        floor(small.scene, 0, reach)
+    weather = small.attach("fair")
     found = [weather.sample((x, y, 2)) for x, y in 10_000 * PLACES]
     assert [one.surface.above_ground_m for one in found] == pytest.approx([2] * 400, abs=1e-3)
     assert {one.surface.land_cover for one in found} == {LandCover.GRASS}
@@ -73,8 +73,8 @@ def test_a_flat_floor_and_the_plain_beyond_it_have_level_grass_and_wind(little, 
 
 
 @pytest.mark.parametrize(("has_floor", "is_flattened"), [(1, 0), (1, 1), (0, 0)])
-def test_towers_and_sheds_stand_on_the_ground_and_are_not_it(little, has_floor, is_flattened):
-    town = little.scene.attach_new_node("town")
+def test_towers_and_sheds_stand_on_the_ground_and_are_not_it(small, has_floor, is_flattened):
+    town = small.scene.attach_new_node("town")
     if has_floor:
         floor(town)
     for x, y in itertools.product(range(-400, 401, 200), repeat=2):
@@ -82,18 +82,18 @@ def test_towers_and_sheds_stand_on_the_ground_and_are_not_it(little, has_floor, 
     block(town, (100, 100, 0), (30, 20, 9))
     if is_flattened:
         town.flatten_strong()
-    weather = little.attach("fair")
+    weather = small.attach("fair")
     assert weather.to_world((0, 0, 0)) == (0, 0, 200)
     for x, y, z in ((36, 0, 2), (200, 200, 252), (100, 100, 2)):
         assert above_m(weather, x, y, z) == pytest.approx(z)
 
 
 @pytest.mark.parametrize("scenario", ["default", "fair"])
-def test_hills_at_0_are_lifted_and_sampled_and_end_where_they_are_seen_to(little, scenario):
-    land(little.scene, hills)
-    block(little.scene, (500, 500, hills(500, 500) - 10), (60, 60, 50))
-    little.camera.set_pos_hpr((0, 0, 300), (70, 0, 0))
-    weather = little.attach(scenario)
+def test_hills_at_0_are_lifted_and_sampled_and_end_where_they_are_seen_to(small, scenario):
+    land(small.scene, hills)
+    block(small.scene, (500, 500, hills(500, 500) - 10), (60, 60, 50))
+    small.camera.set_pos_hpr((0, 0, 300), (70, 0, 0))
+    weather = small.attach(scenario)
     assert weather.to_world((0, 0, 0)) == (0, 0, 200)
     assert errors_m(weather, hills, 2999).max() < 1
     assert above_m(weather, 500, 500, hills(500, 500) + 60) == pytest.approx(60, abs=1)
@@ -101,11 +101,11 @@ def test_hills_at_0_are_lifted_and_sampled_and_end_where_they_are_seen_to(little
         assert above_m(weather, x, 0, 30) == pytest.approx(30)
 
 
-def test_a_hill_set_on_a_floor_lifts_the_wind_and_raises_waves_only_there(little):
-    floor(little.scene, 0, 50_000)
-    land(little.scene, lambda x, y: ridge(x, y) - 5, 4000)
+def test_a_hill_set_on_a_floor_lifts_the_wind_and_raises_waves_only_there(small):
+    floor(small.scene, 0, 50_000)
+    land(small.scene, lambda x, y: ridge(x, y) - 5, 4000)
     keys = {"site.wind_from_deg": 340, "lift": {"ridge": True, "wave": True}, "site.wind_mps": 8}
-    weather = little.attach(acron.load_scenario("fair", keys), bearing_deg=70)
+    weather = small.attach(acron.load_scenario("fair", keys), bearing_deg=70)
     assert errors_m(weather, lambda x, y: max(ridge(x, y) - 5, 0), 5000).max() < 1.5
     windward, lee = (weather.sample((x, 0, ridge(x, 0) + 50)).wind_mps[2] for x in (-560, 560))
     assert windward > 2 and lee < -2
@@ -118,45 +118,45 @@ def test_a_hill_set_on_a_floor_lifts_the_wind_and_raises_waves_only_there(little
 
 
 @pytest.mark.parametrize(("z", "sea_m"), [(-50, 200), (120, 200), (200, 200), (900, 900)])
-def test_a_floor_at_any_height_is_the_ground_and_never_under_the_plain(little, z, sea_m):
-    floor(little.scene, z)
-    weather = little.attach("fair")
+def test_a_floor_at_any_height_is_the_ground_and_never_under_the_plain(small, z, sea_m):
+    floor(small.scene, z)
+    weather = small.attach("fair")
     assert weather.to_world((0, 0, z))[2] == pytest.approx(sea_m)
     assert above_m(weather, 900, 900, z + 2) == pytest.approx(2, abs=1e-3)
 
 
-def test_water_covers_its_bed_in_a_scene_of_another_unit(little):
-    land(little.scene, lambda x, y: ridge(x, y) - 300)
-    floor(little.scene, 0, 4000)
-    weather = little.attach("fair", metres_per_unit=0.5)
+def test_water_covers_its_bed_in_a_scene_of_another_unit(small):
+    land(small.scene, lambda x, y: ridge(x, y) - 300)
+    floor(small.scene, 0, 4000)
+    weather = small.attach("fair", metres_per_unit=0.5)
     assert above_m(weather, 2000, 0, 10) == pytest.approx(5)
     assert above_m(weather, 0, 0, 110) == pytest.approx(5, abs=0.2)
 
 
-def test_what_is_hidden_tagged_or_a_backdrop_is_no_ground(little):
-    floor(little.scene)
-    land(little.scene, hills).hide()
-    land(little.scene, hills).set_tag("acron-ground", "no")
-    floor(little.scene, -900).set_bin("background", 0)
-    floor(little.scene, -800).set_depth_write(False)
-    assert errors_m(little.attach("fair"), lambda x, y: 0, 3000).max() < 1e-3
+def test_what_is_hidden_tagged_or_a_backdrop_is_no_ground(small):
+    floor(small.scene)
+    land(small.scene, hills).hide()
+    land(small.scene, hills).set_tag("acron-ground", "no")
+    floor(small.scene, -900).set_bin("background", 0)
+    floor(small.scene, -800).set_depth_write(False)
+    assert errors_m(small.attach("fair"), lambda x, y: 0, 3000).max() < 1e-3
 
 
-def test_a_shader_terrain_mesh_is_read_from_its_heightfield(little):
+def test_a_shader_terrain_mesh_is_read_from_its_heightfield(small):
     x, y = np.meshgrid(*[np.linspace(-3000, 3000, 256)] * 2)
     field, node = p3d.Texture(), p3d.ShaderTerrainMesh()
     field.setup_2d_texture(256, 256, field.T_unsigned_short, field.F_r16)
     field.set_ram_image((hills(x, y) * 65535 / 400).astype(np.uint16).tobytes())
     node.heightfield = field
-    terrain = little.scene.attach_new_node(node)
+    terrain = small.scene.attach_new_node(node)
     terrain.set_pos_hpr_scale((-3000, -3000, 0), (0, 0, 0), (6000, 6000, 400))
-    assert errors_m(little.attach("fair"), hills, 2999).max() < 1
+    assert errors_m(small.attach("fair"), hills, 2999).max() < 1
 
 
-def test_a_scene_built_on_the_scenario_s_land_keeps_its_heights_and_its_lake(little):
-    weather = little.attach("fair")
+def test_a_scene_built_on_the_scenario_s_land_keeps_its_heights_and_its_lake(small):
+    weather = small.attach("fair")
     farmland = weather.world.terrain
-    land(little.scene, farmland.height_m, 8192, 129)
+    land(small.scene, farmland.height_m, 8192, 129)
     assert weather.to_world((0, 0, 0)) == (0, 0, 0)
     assert np.median(errors_m(weather, farmland.height_m, 8000)) < 0.1
     assert weather.sample((-620, 1800, 300)).surface.land_cover == LandCover.WATER
@@ -165,9 +165,9 @@ def test_a_scene_built_on_the_scenario_s_land_keeps_its_heights_and_its_lake(lit
     assert beyond.surface.above_ground_m == pytest.approx(10)
 
 
-def test_a_running_weather_follows_ground_that_is_added_and_removed(base, little):
-    floor(little.scene)
-    weather = little.attach("fair", threaded=True)
+def test_a_running_weather_follows_ground_that_is_added_and_removed(base, small):
+    floor(small.scene)
+    weather = small.attach("fair", threaded=True)
 
     def run_until(expected_m):
         for _ in range(5000):
@@ -177,7 +177,7 @@ def test_a_running_weather_follows_ground_that_is_added_and_removed(base, little
         return False
 
     assert run_until(500)
-    hill = land(little.scene, ridge)
+    hill = land(small.scene, ridge)
     assert run_until(100)
     hill.set_z(-50)
     assert run_until(150)
@@ -185,9 +185,9 @@ def test_a_running_weather_follows_ground_that_is_added_and_removed(base, little
     assert run_until(500)
 
 
-def test_a_deck_is_ground_while_it_lies_still_and_bullets_change_nothing(little):
-    deck = floor(little.scene, 3, 30)
-    weather = little.attach("fair", ground_level=0)
+def test_a_deck_is_ground_while_it_lies_still_and_bullets_change_nothing(small):
+    deck = floor(small.scene, 3, 30)
+    weather = small.attach("fair", ground_level=0)
     weather.draw()
     assert above_m(weather, 0, 0, 10) == pytest.approx(7)
     for x in range(100, 500, 100):
@@ -198,22 +198,22 @@ def test_a_deck_is_ground_while_it_lies_still_and_bullets_change_nothing(little)
     assert above_m(weather, 400, 0, 10) == pytest.approx(7)
     terrain = weather.world.terrain
     for x in range(12):
-        block(little.scene, (x, 0, 1), (0.1, 0.1, 0.1))
+        block(small.scene, (x, 0, 1), (0.1, 0.1, 0.1))
         weather.draw()
     assert weather.world.terrain is terrain
 
 
-def test_land_built_of_small_blocks_is_ground(little):
+def test_land_built_of_small_blocks_is_ground(small):
     for x, y in itertools.product(range(24), range(16)):
-        block(little.scene, (x, y, x // 4), (1, 1, 1))
-    weather = little.attach("fair")
+        block(small.scene, (x, y, x // 4), (1, 1, 1))
+    weather = small.attach("fair")
     assert [above_m(weather, x, 8, 10) for x in (2, 10, 22)] == pytest.approx([9, 7, 4])
 
 
-def test_the_ground_goes_with_cuts_and_saves_and_leaves_the_site_s_weather_alone(little, tmp_path):
-    land(little.scene, hills)
+def test_the_ground_goes_with_cuts_and_saves_and_leaves_the_site_s_weather_alone(small, tmp_path):
+    land(small.scene, hills)
     world, twin = (acron.World(acron.load_scenario("soaring")) for _ in range(2))
-    weather = little.attach("fair", bearing_deg=30)
+    weather = small.attach("fair", bearing_deg=30)
     world.step(100), twin.step(100)
     weather.set_scenario(world)
     assert weather.world is world and errors_m(weather, hills, 2999).max() < 1
@@ -229,7 +229,7 @@ def test_the_ground_goes_with_cuts_and_saves_and_leaves_the_site_s_weather_alone
     assert np.array_equal(twin.sample(points_m).wind_mps, world.sample(points_m).wind_mps)
 
 
-def test_a_game_that_draws_the_scenario_s_terrain_has_it_sampled(little):
-    floor(little.scene)  # as a mesh is before a vertex shader raises it
-    weather = little.attach("fair", draws_terrain=True)
+def test_a_game_that_draws_the_scenario_s_terrain_has_it_sampled(small):
+    floor(small.scene)  # as a mesh is before a vertex shader raises it
+    weather = small.attach("fair", draws_terrain=True)
     assert errors_m(weather, acron.load_scenario("fair").terrain.land.height_m, 9000).max() < 1e-3

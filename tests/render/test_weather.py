@@ -1,4 +1,4 @@
-"""Living in a game's scene."""
+"""The `Weather` handle, in a game's scene."""
 
 import re
 import shutil
@@ -226,7 +226,7 @@ def test_a_pass_that_does_not_compile_is_named(attach, tmp_path, monkeypatch):
     shutil.copytree(SHADERS, tmp_path / "shaders")
     (tmp_path / "shaders" / "temporal/resolve.frag").write_text("void main() { nonsense; }")
     monkeypatch.setattr(programs, "_FOLDER", Filename.from_os_specific(str(tmp_path / "shaders")))
-    monkeypatch.setattr("acron.render.painter.publish_includes", lambda: None)
+    monkeypatch.setattr("acron.render.view_renderer.publish_includes", lambda: None)
     with pytest.raises(GraphicsError, match=r"resolve\.frag"):
         attach().draw()
 
@@ -318,7 +318,7 @@ def test_a_volume_that_is_rebuilt_never_blinks_out(base, attach):
 
 def test_no_pass_uses_more_samplers_than_opengl_promises(attach):
     weather = attach("squall", {"sky.middle_genus": "altocumulus"})
-    for name, program in weather._painter.pipeline.programs():
+    for name, program in weather._first_renderer.pipeline.programs():
         source = program.get_text(Shader.ST_fragment)
         declared = set(re.findall(r"uniform sampler\w+ (\w+);", source))
         assert sum(source.count(sampler) > 1 for sampler in declared) <= 16, name

@@ -8,7 +8,7 @@ from acron.atmosphere import Clouds, Deck
 from acron.render.clouds import layer_shadows
 from acron.render.frame_data import FrameDataBuilder
 
-MURK = {
+FOG_VOLUME = {
     "sky__cover": 0,
     "sky__high_cover": 0,
     "effect_volumes__0__visibility_m": 400,
@@ -28,39 +28,39 @@ def test_a_window_is_made_again_only_once_the_camera_has_left_its_middle():
     assert layer_shadows.refreshed(first, clouds, up, (9000.0, 0.0, 0.0)) is not first
 
 
-def test_contrast_in_an_effect_volume_obeys_its_visibility(stage, card):
-    made = stage(**MURK)
-    assert made.weather.world.sample((0, 0, 100)).visibility_m == pytest.approx(400, rel=0.02)
+def test_contrast_in_an_effect_volume_obeys_its_visibility(demo_scene, card):
+    scene = demo_scene(**FOG_VOLUME)
+    assert scene.weather.world.sample((0, 0, 100)).visibility_m == pytest.approx(400, rel=0.02)
 
     def middle():
-        made.place_camera((0, 0, 100), 0, 0, 4)
-        made.converge()
-        return made.weather.buffers()["radiance"][175:185, 310:330, 1].mean()
+        scene.place_camera((0, 0, 100), 0, 0, 4)
+        scene.converge()
+        return scene.weather.buffers()["radiance"][175:185, 310:330, 1].mean()
 
     def contrast(distance_m):
         black = card((0, distance_m, 100), distance_m / 50, (0, 0, 0, 1))
-        veiled = middle()
+        fogged = middle()
         black.remove_node()
-        return 1 - veiled / middle()
+        return 1 - fogged / middle()
 
     assert contrast(0.8 * 400) > 0.02 > contrast(1.2 * 400)
 
 
 def test_a_command_to_a_paused_world_reaches_the_maps():
     world = acron.World(acron.load_scenario("front", {"terrain.kind": "flat"}))
-    feed = FrameDataBuilder(world, (0.0, 0.0, 30.0))
-    before = feed.volumes.layer.texels.mean()
+    builder = FrameDataBuilder(world, (0.0, 0.0, 30.0))
+    before = builder.shadows.layer.texels.mean()
     world.set_cover(1.0, over_s=0)
     world.step(0)
-    feed.update_moment((0.0, 0.0, 30.0))
-    feed.update_volumes()
-    assert feed.volumes.layer.texels.mean() > 1.3 * before
+    builder.update_data((0.0, 0.0, 30.0))
+    builder.update_shadows()
+    assert builder.shadows.layer.texels.mean() > 1.3 * before
 
 
 def test_a_storm_blended_with_itself_has_a_slot_for_each_of_the_two():
     world = acron.World(acron.load_scenario("storm"))
     world.blend_to("storm", 300)
     world.step(150)
-    volumes = FrameDataBuilder(world, (0.0, 0.0, 30.0)).volumes
+    volumes = FrameDataBuilder(world, (0.0, 0.0, 30.0)).shadows
     assert len(volumes.heroes) == len(world.snapshot.clouds.heroes) == 2
     assert len(volumes.shape_atlas) == len(volumes.light_atlas)

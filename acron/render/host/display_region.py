@@ -1,11 +1,11 @@
-"""The host's side: its camera is turned into our buffers, and its picture is replaced by ours."""
+"""A host's display region: its camera is redirected to our buffers, and it shows our picture."""
 
 from functools import partial
 from typing import cast
 
 from panda3d import core as p3d
 
-from acron.render.gpu.targets import Target, TargetSize
+from acron.render.gpu.targets import RenderTarget, TargetSize
 
 _WHOLE = p3d.LVecBase4(0, 1, 0, 1)
 
@@ -15,7 +15,7 @@ def camera_of(region: p3d.DisplayRegion) -> "p3d.NodePath[p3d.Camera]":
 
 
 def net_shader(node: p3d.NodePath) -> p3d.Shader | None:
-    """What draws a node, or None for the fixed-function pipeline and the shader generator."""
+    """Return a node's shader, or None for the fixed-function pipeline and the shader generator."""
     attrib = node.get_net_state().get_attrib(p3d.ShaderAttrib)
     return attrib.shader if isinstance(attrib, p3d.ShaderAttrib) else None
 
@@ -24,17 +24,17 @@ def _empty_camera() -> p3d.NodePath:
     return p3d.NodePath("empty").attach_new_node(p3d.Camera("empty"))
 
 
-class Host:
-    """One of the host's display regions, and the camera that drew into it."""
+class HostRegion:
+    """A display region of the host, and the camera that drew into it."""
 
     def __init__(self, region: p3d.DisplayRegion) -> None:
         # A region does not keep its window alive, and would point at freed memory.
         self.region, self.output = region, region.window
         self.camera = camera_of(region)
         self._screen_camera: p3d.NodePath | None = None
-        self._stand_in: p3d.DisplayRegion | None = None
+        self._scene_region: p3d.DisplayRegion | None = None
         self._bins: dict[int, bool] = {}
-        self._twin: p3d.NodePath[p3d.Camera] = p3d.NodePath()
+        self._second_camera: p3d.NodePath[p3d.Camera] = p3d.NodePath()
 
     @property
     def size(self) -> TargetSize:
@@ -59,14 +59,14 @@ class Host:
 
     def follow(self) -> None:
         """Keep up with what the host has done to its camera."""
-        if self._twin:
-            camera, twin = self.camera.node(), self._twin.node()
-            twin.set_lens(camera.get_lens())
-            twin.initial_state, twin.scene = camera.initial_state, camera.scene
-            if not self._twin.has_parent():  # The game has cleared its camera's children.
-                self._twin.reparent_to(self.camera)
+        if self._second_camera:
+            camera, second = self.camera.node(), self._second_camera.node()
+            second.set_lens(camera.get_lens())
+            second.initial_state, second.scene = camera.initial_state, camera.scene
+            if not self._second_camera.has_parent():  # The game has cleared its camera's children.
+                self._second_camera.reparent_to(self.camera)
         # A game that asks its camera for its region is given ours, and means its own.
-        if ours := self._stand_in:
+        if ours := self._scene_region:
             if ours.camera != self.camera:
                 self.region.camera = ours.camera
             if not ours.active:
@@ -77,30 +77,32 @@ class Host:
     def restore(self) -> None:
         if self.taken:
             self.region.camera = self.camera
-        self._screen_camera = self._stand_in = None
-        self._twin.remove_node()
+        self._screen_camera = self._scene_region = None
+        self._second_camera.remove_node()
 
-    def draw_into(self, scene: Target) -> p3d.DisplayRegion:
+    def draw_into(self, scene: RenderTarget) -> p3d.DisplayRegion:
         scene.buffer.set_clear_depth_active(True)
-        self._stand_in = scene.show(self.camera, sort=-1)
-        return self._stand_in
+        self._scene_region = scene.show(self.camera, sort=-1)
+        return self._scene_region
 
-    def split_into(self, scene: Target, glass: Target, glass_camera: p3d.NodePath) -> None:
-        """Draw opaque objects into `scene` and blended ones into `glass`.
+    def split_into(
+        self, scene: RenderTarget, transparent: RenderTarget, transparent_camera: p3d.NodePath
+    ) -> None:
+        """Draw opaque objects into `scene` and blended ones into `transparent`.
 
         Panda3D can only switch a bin off for all cameras. But it culls one region after another,
         so each switches the bins just before its turn, and an empty one then puts them back.
         """
         # Given the same camera twice, Panda3D would reuse the first region's cull for the second.
-        self._twin = self.camera.attach_new_node(p3d.Camera("acron twin"))
-        glass.show(glass_camera, sort=0)
-        turns = (
+        self._second_camera = self.camera.attach_new_node(p3d.Camera("acron twin"))
+        transparent.show(transparent_camera, sort=0)
+        regions = (
             (self.draw_into(scene), False),
             (scene.show(_empty_camera(), sort=0), None),
-            (glass.show(self._twin, sort=1), True),
-            (glass.show(_empty_camera(), sort=2), None),
+            (transparent.show(self._second_camera, sort=1), True),
+            (transparent.show(_empty_camera(), sort=2), None),
         )
-        for region, blended in turns:
+        for region, blended in regions:
             region.set_cull_callback(p3d.PythonCallbackObject(partial(self._cull, blended)))
 
     def _cull(self, blended: bool | None, data: p3d.DisplayRegionCullCallbackData) -> None:
@@ -109,7 +111,8 @@ class Host:
             manager.set_bin_active(index, active)
         self._bins = {}
         if blended is not None:
-            # The twin has none of the camera's mask, tag states and centres of culling and detail.
+            # The second camera lacks the first's mask, tag states and centres of culling and
+            # detail.
             data.get_scene_setup().set_camera_node(self.camera.node())
             first_blended = manager.get_bin_sort("transparent")
             for index in manager.get_bins():

@@ -12,16 +12,17 @@ def test_every_shared_constant_is_used_by_a_shader():
     assert SHADER_CONSTANTS.keys() <= set(re.findall(r"\w+", source))
 
 
-def test_programs_long_unused_are_freed_and_come_back_when_drawn_with(base, stage):
-    made, prepared = stage(), base.win.gsg.prepared_objects
-    made.converge()
-    before, march = made.weather.picture(), dict(made.weather._painter.pipeline.programs())
-    march = march["the shader cloud/march.frag"]
+def test_programs_long_unused_are_freed_and_come_back_when_drawn_with(
+    base, demo_scene, drawn_program
+):
+    scene, prepared = demo_scene(), base.win.gsg.prepared_objects
+    scene.converge()
+    before, march = scene.weather.picture(), drawn_program("march")
     assert march.is_prepared(prepared)
     for number in range(MOST_PROGRAMS):
         note_use(
             Shader.make(Shader.SL_GLSL, *[f"#version 330\nint n{number};\nvoid main() {{}}"] * 2)
         )
     assert not march.is_prepared(prepared)
-    made.converge()
-    assert (made.weather.picture() == before).all()
+    scene.converge()
+    assert (scene.weather.picture() == before).all()

@@ -91,8 +91,8 @@ def test_a_wide_cloud_overhead_keeps_its_shadow():
 
 def test_passing_between_near_storms_remakes_no_atlas():
     world = acron.World(acron.load_scenario("squall", {"terrain.kind": "flat"}))
-    feed = FrameDataBuilder(world, ORIGIN)
-    before = feed.volumes
-    feed.update_moment((-28_500.0, 50_000.0, 0.0))
-    feed.update_volumes()
-    assert feed.volumes.light_atlas is before.light_atlas
+    builder = FrameDataBuilder(world, ORIGIN)
+    before = builder.shadows
+    builder.update_data((-28_500.0, 50_000.0, 0.0))
+    builder.update_shadows()
+    assert builder.shadows.light_atlas is before.light_atlas

@@ -3,9 +3,8 @@ import pytest
 from scipy.integrate import quad
 
 from acron.physics import AIR_EXTINCTION_PER_M, AIR_SCALE_HEIGHT_M, EARTH_RADIUS_M
-from acron.render.clouds.temporal_reprojection import blue_noise
-from acron.render.sky.luts import sky_for
-from acron.render.sky.scattering import columns_to_space_m, haze_phase, table_axes
+from acron.render.sky.luts import atmosphere_luts
+from acron.render.sky.scattering import columns_to_space_m, haze_phase, lut_axes
 
 
 def test_haze_phase_function_is_normalised():
@@ -15,7 +14,7 @@ def test_haze_phase_function_is_normalised():
 def test_air_mass_agrees_with_kasten_and_young():
     from pvlib.atmosphere import get_relative_airmass
 
-    heights_m, sines = table_axes(40, 128)
+    heights_m, sines = lut_axes(40, 128)
     columns_m = columns_to_space_m(40, 128)[0][0, :, 0]
     above = sines > 0.05
     expected = get_relative_airmass(np.degrees(np.arccos(sines[above])), "kastenyoung1989")
@@ -24,22 +23,15 @@ def test_air_mass_agrees_with_kasten_and_young():
 
 
 def test_clean_air_sends_about_half_of_what_it_scatters_to_the_ground():
-    sky = sky_for(0.0, 0.0)
+    sky = atmosphere_luts(0.0, 0.0)
     scattered = 1 - np.exp(-AIR_EXTINCTION_PER_M * AIR_SCALE_HEIGHT_M)
     # Light from the ground, scattered down again, adds to the half.
     assert 0.5 < sky.diffuse_at(0.0, 0.98)[1] / scattered < 1.0
 
 
 def test_high_cloud_keeps_a_red_sun_after_sunset():
-    sky, sine = sky_for(3e-5, 0.0), -np.sqrt(2 * 6000 / EARTH_RADIUS_M)
+    sky, sine = atmosphere_luts(3e-5, 0.0), -np.sqrt(2 * 6000 / EARTH_RADIUS_M)
     red, green, blue = sky.beam_at(11_000.0, sine)
     assert not sky.beam_at(0.0, sine).any()
     assert red > 0.05
     assert red > green > blue
-
-
-def test_jitter_is_even_and_has_little_low_frequency():
-    noise = blue_noise()[..., 0].astype(float)
-    assert np.bincount(blue_noise()[..., 0].ravel()).tolist() == [16] * 256
-    block_means = noise.reshape(16, 4, 16, 4).mean(axis=(1, 3))
-    assert block_means.std() < 0.5 * noise.std() / 4  # white noise gives a quarter

@@ -8,7 +8,14 @@ from direct.showbase.Messenger import Messenger
 
 import acron
 from acron.physics import sunrise_sunset
-from acron.render.host.events import LIGHTNING, RAIN_START, RAIN_STOP, SUNRISE, SUNSET, Events
+from acron.render.host.events import (
+    LIGHTNING,
+    RAIN_START,
+    RAIN_STOP,
+    SUNRISE,
+    SUNSET,
+    WeatherEvents,
+)
 
 YARD_M = (0.0, 0.0, 202.0)
 
@@ -17,7 +24,7 @@ class Listener:
     def __init__(self, world, camera_m=YARD_M):
         self.world, self.camera_m, self.heard = world, camera_m, []
         messenger = Messenger()
-        self.events = Events(messenger, world)
+        self.events = WeatherEvents(messenger, world)
         for name in (RAIN_START, RAIN_STOP, LIGHTNING, SUNRISE, SUNSET):
             messenger.accept(name, self, lambda *all: self.heard.append(all), [name])
 
@@ -56,7 +63,7 @@ def test_the_sun_sets_when_the_almanac_says_and_once_a_day():
     assert listener.run(0) == [SUNRISE]
 
     deaf_to_rain = Messenger()
-    events, heard = Events(deaf_to_rain, listener.world), []
+    events, heard = WeatherEvents(deaf_to_rain, listener.world), []
     for name in (SUNRISE, SUNSET):
         deaf_to_rain.accept(name, listener, heard.append, [name])
     events.send()
@@ -72,8 +79,8 @@ def test_it_does_not_rain_above_the_cloud_or_in_snow():
     assert Listener(world_of("snow", wet)).run(60) == []
 
 
-def test_events_come_on_the_main_thread_and_a_handler_may_detach(base, little):
-    weather, threads = little.attach(threaded=True), []
+def test_events_come_on_the_main_thread_and_a_handler_may_detach(base, small):
+    weather, threads = small.attach(threaded=True), []
 
     def on_rain():
         threads.append(threading.current_thread())
