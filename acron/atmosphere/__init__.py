@@ -1,4 +1,4 @@
-"""Where cloud is: the layer, hero volumes, storm cells and their noise."""
+"""Cloud density on the CPU: layers, voxel clouds ("heroes"), ice clouds and their noise."""
 
 from acron.atmosphere.field import Clouds, Deck, Hero, Sheet, WeatherField
 from acron.atmosphere.volume import CloudVolume

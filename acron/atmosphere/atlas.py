@@ -25,7 +25,7 @@ _CODES_PER_OCTAVE = 65535.0 / math.log2(1.0 + LIGHT_RANGE_M / LIGHT_UNIT_M)
 
 
 def shape_texels(shape: VolumeShape) -> NDArray[np.uint8]:
-    """uint8[z, y, x, 4] in Panda3D's order: b type, g profile, r distance, a inside.
+    """Pack a shape as uint8[z, y, x, 4], in Panda3D's BGRA: type, profile, distance, inside.
 
     The distance is 0.5 + d / (2 `distance_range_m`), rounded down so that a ray never skips cloud.
     """
@@ -41,7 +41,7 @@ def shape_texels(shape: VolumeShape) -> NDArray[np.uint8]:
 
 
 def light_texels(depth_m: NDArray[np.float32]) -> NDArray[np.uint16]:
-    """uint16[z, y, x]: log2(1 + depth / 8 m) as a share of its value at `LIGHT_RANGE_M`."""
+    """Pack depths as uint16: log2(1 + depth / 8 m), as a share of its value at `LIGHT_RANGE_M`."""
     texels = np.empty(depth_m.shape, np.uint16)
     _pack_light(read_only(np.asarray(depth_m, np.float32)).ravel(), texels.ravel())
     return texels
@@ -98,7 +98,7 @@ def _pack_shape(
 
 @fast_kernel
 def _pack_light(depth_m: NDArray[np.float32], texels: NDArray[np.uint16]) -> None:
-    """A call to log2 would not vectorise: this takes the exponent's bits and a short series."""
+    """Pack depths, with a log2 made of the exponent's bits and a short series, which vectorises."""
     f32 = np.float32
     for index in range(len(texels)):
         depth = min(max(depth_m[index], f32(0.0)), f32(LIGHT_RANGE_M))

@@ -1,4 +1,4 @@
-"""Cuts the coarse noise into a profile, so that swept light knows the billows that are drawn."""
+"""Bakes coarse noise into a voxel profile, so that shadows match the billows that are drawn."""
 
 import math
 from functools import cache
@@ -38,9 +38,11 @@ def _coarse_billows() -> NDArray[np.float32]:
 
 
 @formula
-def _carved(profile: float, noise: float, full: float) -> float:
-    """The packed profile whose expected density is that of the carved voxel."""
-    return 255.0 * density.profile_for(full * min(max(_SOFT_GAIN * (noise + profile - 1.0), 0), 1))
+def _baked(profile: float, noise: float, peak_density: float) -> float:
+    """Return the packed profile whose expected density is that of the eroded voxel."""
+    return 255.0 * density.profile_for(
+        peak_density * min(max(_SOFT_GAIN * (noise + profile - 1.0), 0), 1)
+    )
 
 
 class VoxelBlock(NamedTuple):
@@ -59,8 +61,8 @@ class VoxelBlock(NamedTuple):
 
 
 @formula
-def _between(grid: Floats, plane: int, x: float, y: float) -> float:
-    """A linear fetch from [plane, y, x] whose outer values lie at 0 and 1."""
+def _bilinear(grid: Floats, plane: int, x: float, y: float) -> float:
+    """Sample a plane of [plane, y, x], whose outer values lie at 0 and 1."""
     last = grid.shape[1] - 1
     i, j = max(min(int(x * last), last - 1), 0), max(min(int(y * last), last - 1), 0)
     east, north = min(i + 1, last), min(j + 1, last)
@@ -71,7 +73,7 @@ def _between(grid: Floats, plane: int, x: float, y: float) -> float:
 
 
 @fast_kernel
-def _carve_layer(
+def _bake_layer(
     texels: NDArray[np.uint16],
     decks: Floats,
     cumuli: NDArray[np.float32],
@@ -80,7 +82,7 @@ def _carve_layer(
     street_waves: tuple[float, float],
     block: VoxelBlock,
 ) -> NDArray[np.uint8]:
-    carved = np.zeros((block.slices, block.texels, block.texels), np.uint8)
+    baked = np.zeros((block.slices, block.texels, block.texels), np.uint8)
     per_m = _COARSE_TEXELS / LAYER_NOISE_TILE_M
     spread_m, base_m, depth_m, stratiform = decks[:, 0, 0]
     domes = domes_for(spread_m, depth_m, stratiform, 0.0)
@@ -88,8 +90,8 @@ def _carve_layer(
         for x in range(block.texels):
             if decks.shape[1] > 1:
                 at = (x + 0.5) / block.texels, (y + 0.5) / block.texels
-                base_m, depth_m = _between(decks, 1, *at), _between(decks, 2, *at)
-                spread_m, form = _between(decks, 0, *at), _between(decks, 3, *at)
+                base_m, depth_m = _bilinear(decks, 1, *at), _bilinear(decks, 2, *at)
+                spread_m, form = _bilinear(decks, 0, *at), _bilinear(decks, 3, *at)
                 domes = domes_for(spread_m, depth_m, max(form, 0.0), max(-form, 0.0))
             x_m = block.corner_m[0] + (x + 0.5) * block.texel_m
             y_m = block.corner_m[1] + (y + 0.5) * block.texel_m
@@ -109,54 +111,59 @@ def _carve_layer(
                     break
                 noise = billows[math.floor(foot + height_m * per_m) & _MASK, row, across]
                 noise += (0.5 - noise) * 0.6 * column.stratiform
-                full = density.layer_density(column.stratiform, density.ripeness(height_m))
-                carved[z, y, x] = _carved(layer_profile(dome_m, height_m, column), noise, full)
-    return carved
+                peak_density = density.layer_density(
+                    column.stratiform, density.height_gradient_at(height_m)
+                )
+                baked[z, y, x] = _baked(
+                    layer_profile(dome_m, height_m, column), noise, peak_density
+                )
+    return baked
 
 
 @fast_kernel
-def _carve_hero(
+def _bake_hero(
     texels: NDArray[np.uint8],
     rows: NDArray[np.void],
     billows: NDArray[np.float32],
     noise_offset_m: float,
-    carved: NDArray[np.uint8],
+    baked: NDArray[np.uint8],
 ) -> None:
     hero, per_m = rows[0], _COARSE_TEXELS / density.HERO_NOISE_TILE_M
     voxel_m = hero["size_m"] / hero["voxels"]
     step_u, step_v, step_w = voxel_m * per_m / hero["scale"]
-    for z in range(carved.shape[0]):
+    for z in range(baked.shape[0]):
         height_m = (z + 0.5) * voxel_m[2] - hero["floor_m"]
         plane = billows[math.floor((z + 0.5) * step_w - noise_offset_m * per_m) & _MASK]
-        for y in range(carved.shape[1]):
-            for x in range(carved.shape[2]):
+        for y in range(baked.shape[1]):
+            for x in range(baked.shape[2]):
                 if texels[z, y, x, 1]:
                     texel = (
                         texels[z, y, x, 0] / 255,
                         texels[z, y, x, 1] / 255,
                         texels[z, y, x, 2] / 255,
                     )
-                    profile, ice, full = density.hero_voxel(texel, height_m, hero)
+                    profile, ice, peak_density = density.hero_voxel(texel, height_m, hero)
                     noise = plane[int((y + 0.5) * step_v) & _MASK, int((x + 0.5) * step_u) & _MASK]
-                    carved[z, y, x] = _carved(profile, noise + (0.5 - noise) * ice, full)
+                    baked[z, y, x] = _baked(profile, noise + (0.5 - noise) * ice, peak_density)
 
 
 def bake_layer(
     clouds: Clouds, block: VoxelBlock, decks: Floats, cumuli: NDArray[np.float32] = NO_CUMULUS_MAP
 ) -> NDArray[np.uint8]:
-    """The low deck in a block.
+    """Return the low deck's profile in a block, with the noise baked in.
 
     `decks` is its spread, base, depth, and stratiform less streets, [4, y, x], from edge to edge
     of the block. `cumuli` is the block's `cumulus_map`.
     """
     texels, billows = clouds.layer.texels, _coarse_billows()
-    return _carve_layer(
+    return _bake_layer(
         texels, decks, cumuli, billows, clouds.noise_offset_m, clouds.street_waves, block
     )
 
 
 def bake_hero(hero: Hero, clouds: Clouds) -> NDArray[np.uint8]:
-    carved = np.zeros_like(hero.shape.profile)
+    """Return a hero's profile, with the noise baked in."""
+    baked = np.zeros_like(hero.shape.profile)
     rows, _ = hero_rows([hero])
-    _carve_hero(hero.texels, rows, _coarse_billows(), clouds.noise_offset_m, carved)
-    return carved
+    _bake_hero(hero.texels, rows, _coarse_billows(), clouds.noise_offset_m, baked)
+    return baked

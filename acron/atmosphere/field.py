@@ -1,4 +1,4 @@
-"""Where cloud is: the low deck, the sheets and the hero volumes, in world metres."""
+"""All clouds at one moment, with queries of density and optical depth in world metres."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -48,15 +48,15 @@ if TYPE_CHECKING:
 __all__ = ["Clouds", "Deck", "Hero", "Sheet", "WeatherField"]
 
 CUMULUS_SQUARE_M = 80_000.0
-"""Points that lie farther apart than this are answered by squares, each with its own heaps."""
+"""Points that lie farther apart than this are probed in squares, each with its own cumulus."""
 
 _UP = (0.0, 0.0, 1.0)
-_BOTTOMLESS = 1e30
+_NO_DEPTH_LIMIT = 1e30
 _NO_SHEET = Sheet()
 
 
 def deck_members(deck: Deck, sheets: tuple[Sheet, ...]) -> tuple[float, ...]:
-    """The members of `Decks` under a sky that is the same everywhere."""
+    """Return the members of `Decks` under a sky that is the same everywhere."""
     first, second, *_ = *sheets, _NO_SHEET, _NO_SHEET
     low = deck.cover, deck.base_m, deck.depth_m, deck.stratiform
     return *low, first.cover, first.veil, second.cover, second.veil, 0.0
@@ -94,7 +94,7 @@ class Clouds:
 
     @cached_property
     def medium(self) -> CloudMedium:
-        """For `fill_probes`. It points into the heroes, so keep these clouds while it is in use."""
+        """The clouds as `fill_probes` takes them. Keep this object alive while that is in use."""
         if len(self.sheets) > RAY_POINTS - FIRST_SHEET:
             raise InputError(f"clouds have at most two sheets, not {len(self.sheets)}")
         layer, (east_m, north_m) = self.layer, self.deck.offset_m
@@ -118,12 +118,12 @@ class Clouds:
 
     @cached_property
     def level_decks(self) -> Floats:
-        """What `fill_probes` takes where `decks` is None."""
+        """The decks that `fill_probes` takes when `decks` is None."""
         members = deck_members(self.deck, self.sheets)
         return np.array(members * RAY_POINTS, np.float64).reshape(1, RAY_POINTS, -1)
 
     def add_ice(self, probes: Floats, toward: Vector, enough: float) -> None:
-        """Count the cirrus and contrails into probes that `fill_probes` has filled."""
+        """Add the cirrus and contrails to probes that `fill_probes` has filled."""
         if self.ice:
             add_ice(*self._ice_rows, cloud_noise(), probes, toward, enough)
 
@@ -132,13 +132,16 @@ class Clouds:
         return ice_rows(self.ice)
 
     def decks_at(self, x_m: Floats, y_m: Floats) -> Decks:
-        """The decks over places, each (n,). The sheets come in their order in `sheets`."""
+        """Return the decks over n places, each member (n,).
+
+        Sheets come in their order in `sheets`.
+        """
         if self.decks:
             return self.decks(np.ascontiguousarray(x_m), np.ascontiguousarray(y_m))
-        return Decks(*np.repeat(self.level_decks[0, OWN, :, None], len(x_m), axis=1))
+        return Decks._make(np.repeat(self.level_decks[0, OWN, :, None], len(x_m), axis=1))
 
     def overhead(self, x_m: Floats, y_m: Floats) -> "Clouds":
-        """These clouds, with `deck` and `sheets` set to their means over some places."""
+        """Return a copy with `deck` and `sheets` set to their means over some places."""
         if not self.decks:
             return self
         cover, base_m, depth_m, stratiform, *upper = np.mean(self.decks_at(x_m, y_m), 1).tolist()
@@ -150,38 +153,38 @@ class Clouds:
         return replace(self, deck=deck, sheets=sheets)
 
     def density_at(self, points_m: ArrayLike) -> Any:
-        """Cloud density, 0..1, as it is drawn."""
-        return self._probed(points_m, None)
+        """Return the cloud's density, 0..1, as it is drawn."""
+        return self._probe(points_m, None)
 
     def extinction_at(self, points_m: ArrayLike) -> Any:
-        """Per metre."""
+        """Return the cloud's extinction per metre."""
         return EXTINCTION_PER_M * self.density_at(points_m)
 
     def sun_column(self, points_m: ArrayLike, to_light: ArrayLike) -> Any:
-        """The optical depth of all cloud between each point and a distant light."""
+        """Return the optical depth of all cloud between each point and a distant light."""
         east, north, up = unit_vector("to_light", to_light).tolist()
-        return self._probed(points_m, (east, north, up))
+        return self._probe(points_m, (east, north, up))
 
-    def _probed(self, asked_m: ArrayLike, toward: Vector | None) -> Any:
-        """The optical depths toward a light, or without one the densities."""
-        shaped_m = checked_array("a point", finite_points(asked_m))
+    def _probe(self, given_m: ArrayLike, toward: Vector | None) -> Any:
+        """Return the optical depths toward a light or, without one, the densities."""
+        shaped_m = checked_array("a point", finite_points(given_m))
         points_m = shaped_m.reshape(-1, 3)
-        answers, room = np.empty(len(points_m)), np.empty(len(self.heroes), np.int64)
-        asked = (False, toward, _BOTTOMLESS) if toward else (True, _UP, 0.0)
-        for chosen in group_by_square(points_m, CUMULUS_SQUARE_M if self.cumuli else math.inf):
-            probes = np.zeros((len(points_m[chosen]), len(PROBE_FIELDS)))
-            probes[:, :3] = points_m[chosen]
-            decks, cumuli = self._stops(probes[:, :3], toward), NO_CUMULI
+        results, scratch = np.empty(len(points_m)), np.empty(len(self.heroes), np.int64)
+        request = (False, toward, _NO_DEPTH_LIMIT) if toward else (True, _UP, 0.0)
+        for selection in group_by_square(points_m, CUMULUS_SQUARE_M if self.cumuli else math.inf):
+            probes = np.zeros((len(points_m[selection]), len(PROBE_FIELDS)))
+            probes[:, :3] = points_m[selection]
+            decks, cumuli = self._ray_decks(probes[:, :3], toward), NO_CUMULI
             if self.cumuli:
-                box_m = cumulus_boxes(decks, probes, asked[1])[bool(toward)]
+                box_m = cumulus_boxes(decks, probes, request[1])[bool(toward)]
                 cumuli = cumuli_in(_cumuli_about(self.cumuli, box_m), box_m)
-            fill_probes(self.medium, cumuli, decks, probes, *asked, room)
-            self.add_ice(probes, asked[1], asked[2])
-            answers[chosen] = probes[:, OPTICAL_DEPTH if toward else DENSITY]
-        return answers.reshape(shaped_m.shape[:-1])[()]
+            fill_probes(self.medium, cumuli, decks, probes, *request, scratch)
+            self.add_ice(probes, request[1], request[2])
+            results[selection] = probes[:, OPTICAL_DEPTH if toward else DENSITY]
+        return results.reshape(shaped_m.shape[:-1])[()]
 
-    def _stops(self, points_m: Floats, toward: Vector | None) -> Floats:
-        """The decks that `fill_probes` takes."""
+    def _ray_decks(self, points_m: Floats, toward: Vector | None) -> Floats:
+        """Return the decks that `fill_probes` takes, at each of the `RAY_POINTS`."""
         if not self.decks:
             return self.level_decks
         (x_m, y_m, z_m), decks = points_m.T, np.zeros((len(points_m), *self.level_decks.shape[1:]))
@@ -189,10 +192,10 @@ class Clouds:
         decks[:, OWN] = np.transpose(own)
         if toward:
             heights_m = own.base_m, *(sheet.height_m for sheet in self.sheets)
-            for stop, height_m in enumerate(heights_m, ENTRY):
+            for ray_point, height_m in enumerate(heights_m, ENTRY):
                 t_m = shade_distance_m(z_m, toward, height_m)
                 there = self.decks_at(x_m + t_m * toward[0], y_m + t_m * toward[1])
-                decks[:, stop] = np.transpose(there)
+                decks[:, ray_point] = np.transpose(there)
         return decks
 
 
@@ -206,7 +209,7 @@ class WeatherField:
     """The clouds of a world as they change, with any volumes that a game has added."""
 
     def __init__(self, seed: int = 0) -> None:
-        self._weather = Clouds(seed)
+        self._weather = Clouds(seed=seed)
         self._volumes: tuple[CloudVolume, ...] = ()
 
     def update(
@@ -219,10 +222,19 @@ class WeatherField:
         cumuli: CumulusField | None = None,
         ice: tuple[IceCloud, ...] = (),
     ) -> Clouds:
-        """Move on to another moment."""
+        """Replace the clouds with those of another moment, and return them."""
         sheets = tuple(sheet for sheet in sheets if decks or sheet.cover > 0.0)
         seed = self._weather.seed
-        self._weather = Clouds(seed, time_s, deck, sheets, tuple(heroes), decks, cumuli, ice)
+        self._weather = Clouds(
+            seed=seed,
+            time_s=time_s,
+            deck=deck,
+            sheets=sheets,
+            heroes=tuple(heroes),
+            decks=decks,
+            cumuli=cumuli,
+            ice=ice,
+        )
         return self.clouds
 
     @property
@@ -234,11 +246,12 @@ class WeatherField:
         heroes = weather.heroes
         for volume in self._volumes:
             x_m, y_m, z_m = volume.origin
-            heroes += (Hero(volume.freeze(), (x_m + east_m, y_m + north_m, z_m), source=volume),)
+            origin_m = x_m + east_m, y_m + north_m, z_m
+            heroes += (Hero(shape=volume.freeze(), origin_m=origin_m, source=volume),)
         return replace(weather, heroes=heroes)
 
     def add_volume(self, volume: "CloudVolume") -> None:
-        """Count a volume in. Its origin is in the air frame, so it drifts with the low deck."""
+        """Add a volume. Its origin is in the air frame, so it drifts with the low deck."""
         if volume not in self._volumes:
             self._volumes += (volume,)
 
@@ -246,17 +259,17 @@ class WeatherField:
         self._volumes = tuple(held for held in self._volumes if held is not volume)
 
     def density_at(self, points_m: ArrayLike) -> Any:
-        """See `Clouds.density_at`."""
+        """Return `Clouds.density_at` for the present clouds."""
         return self.clouds.density_at(points_m)
 
     def sun_column(self, points_m: ArrayLike, to_light: ArrayLike) -> Any:
-        """See `Clouds.sun_column`."""
+        """Return `Clouds.sun_column` for the present clouds."""
         return self.clouds.sun_column(points_m, to_light)
 
     def envelope(
         self, x_air_m: ArrayLike, y_air_m: ArrayLike, z_m: ArrayLike
     ) -> tuple[NDArray[np.float32], float]:
-        """The low deck's signed distance over an air-frame grid, [z, y, x], and its cloud type."""
+        """Return the low deck's signed distance on an air-frame grid, [z, y, x], and its type."""
         weather = self._weather
         x, y, z = (checked_array("a grid's axis", axis).ravel() for axis in (x_air_m, y_air_m, z_m))
         distance_m = np.empty((len(z), len(y), len(x)), np.float32)

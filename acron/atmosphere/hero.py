@@ -1,4 +1,4 @@
-"""A voxel cloud, placed in the world and at some stage of its life."""
+"""A hero cloud: a voxel shape, placed in the world and at some stage of its life."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -26,18 +26,18 @@ _POOL = TexelPool(shape_texels)
 
 @dataclass(frozen=True)
 class Hero:
-    """One shape serves a storm's whole life: it grows by `scale`, and never needs a rebuild."""
+    """A placed voxel cloud. A storm grows by `scale`, so one shape serves its whole life."""
 
     shape: VolumeShape
     origin_m: tuple[float, float, float]
-    """Its box's lowest corner."""
+    """The lowest corner of its box."""
     strength: float = 1.0
-    """Below 1 its liquid towers shrink and thin, until nothing is left of them at 0."""
+    """The liquid towers' strength. Below 1 they shrink and thin, and at 0 they are gone."""
     anvil: float = 1.0
-    """Likewise for its ice."""
+    """The ice's strength, which acts as `strength` does."""
     scale: float = 1.0
     source: Hashable = None
-    """What it stays while its shape is rebuilt, if it is."""
+    """The cloud's identity across rebuilds of its shape, if it has any."""
 
     @property
     def key(self) -> Hashable:
@@ -61,7 +61,7 @@ class Hero:
 
     @property
     def texels(self) -> NDArray[np.uint8]:
-        """Its `shape_texels`, which the GPU gets too. They are valid while the shape lives."""
+        """The `shape_texels`, which the GPU gets too. They are valid while the shape lives."""
         buffer, (span,) = _POOL.locate([self.shape])
         return buffer[span].reshape(*self.shape.profile.shape, 4)
 

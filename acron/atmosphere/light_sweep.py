@@ -1,9 +1,9 @@
-"""The depth of cloud between every voxel and the light.
+"""Sweeps a voxel grid for the depth of cloud between every voxel and the light.
 
 Each voxel adds its own density to the bilinear depth one slice nearer the light, across the
 light's main axis. Whichever axis that is, the voxels are visited in memory order: what a voxel
 reads lies in the plane before, the row before, or (for a main axis of x) just before it in its
-own row, which makes a running sum with a constant ratio that lanes can share.
+own row, which makes a running sum with a constant ratio that suits SIMD.
 """
 
 import functools
@@ -32,7 +32,7 @@ def _density_table() -> NDArray[np.float64]:
 
 
 class LightSweep:
-    """One sweep into `depth_m`, which may be spread over several calls of `advance`.
+    """A sweep of light into `depth_m`, which may be spread over several calls of `advance`.
 
     `profile` is uint8 and `depth_m` float32, both [z, y, x]. With `wrap` the volume is periodic
     in x and y; light that would need more than one period to climb a voxel is tilted to that.
@@ -113,7 +113,7 @@ def _sweep_planes(
     leaving_m: NDArray[np.float32],
     depth_m: NDArray[np.float32],
 ) -> None:
-    """Planes, rows and lanes are counted from the light's side.
+    """Sweep some planes. Planes, rows and SIMD lanes are counted from the light's side.
 
     `slopes` are the voxels that a ray moves along x, y and z in a step; the greatest is 1.
     `leaving_m` holds, for two planes, the depth half a step past each centre. Its row 0 stays 0.
@@ -121,7 +121,7 @@ def _sweep_planes(
     nz, ny, nx = profile.shape
     stride = leaving_m.shape[2]
     step_x = -1 if from_high[0] else 1
-    # Processors do not foresee rows that run against the order of their own voxels.
+    # Processors do not prefetch rows that run against the order of their own voxels.
     ahead = (_PREFETCH_VOXELS // nx + 1) * (-nx if from_high[1] else nx)
     # A wall is half a voxel away. This slope gives a full layer beside it just that depth.
     wall_x = 2.0 * slopes[0] / (1.0 + slopes[0])

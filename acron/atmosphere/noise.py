@@ -1,4 +1,7 @@
-"""The periodic noise that erodes cloud. It is the same for every seed."""
+"""The periodic noise that erodes cloud, and texture sampling on the CPU.
+
+The noise is the same for every seed.
+"""
 
 import math
 from functools import cache
@@ -27,7 +30,7 @@ class Corners(NamedTuple):
 
 
 def smooth_noise(seed: int, salt: str, texels: int, *cells: int) -> NDArray[np.float32]:
-    """Periodic value noise about 0, `texels` a side, with so many `cells` along each axis."""
+    """Return periodic value noise about 0, `texels` a side, with so many `cells` an axis."""
     noise = (uniforms(seed, salt, *cells) - 0.5).astype(np.float32)
     for count in cells:
         apart = (np.arange(texels) * count / texels - np.arange(count)[:, None]) % count
@@ -38,7 +41,7 @@ def smooth_noise(seed: int, salt: str, texels: int, *cells: int) -> NDArray[np.f
 
 
 def equalised(noise: NDArray[np.float32]) -> NDArray[np.uint8]:
-    """The same ranking, spread evenly over 0..255."""
+    """Equalise the noise's histogram: keep its ranking, and spread it evenly over 0..255."""
     levels = ((noise - noise.min()) * (4095 / np.ptp(noise))).astype(np.uint16)
     counts = np.bincount(levels.ravel()[::7], minlength=4096)
     ranks = (np.cumsum(counts) - counts / 2) / counts.sum()
@@ -49,7 +52,7 @@ def equalised(noise: NDArray[np.float32]) -> NDArray[np.uint8]:
 def _add_billows(
     start: int, stop: int, points: NDArray[np.float64], weight: float, noise: NDArray[np.float32]
 ) -> None:
-    """One octave of inverted Worley noise, squared: round bumps that meet in creases."""
+    """Add an octave of inverted, squared Worley noise: round bumps that meet in creases."""
     texels, cells = noise.shape[0], points.shape[0]
     cell = texels // cells
     nearest = np.empty(texels + 4 * cell, np.float32)
@@ -74,7 +77,7 @@ def _add_billows(
 
 @cache
 def cloud_noise() -> NDArray[np.uint8]:
-    """[z, y, x, 2]: billows for cumuliform cloud, and level fibres for sheets and ice."""
+    """Return the 3-D noise, [z, y, x, 2]: billows for cumulus, level fibres for sheets and ice."""
     billows = np.zeros((NOISE_TEXELS,) * 3, np.float32)
     for cells, weight in ((4, 1.0), (8, 0.62), (16, 0.38), (32, 0.22)):
         points = uniforms(cells, "billows", cells, cells, cells, 3)
@@ -91,7 +94,7 @@ def cloud_noise() -> NDArray[np.uint8]:
 
 @cache
 def sheet_noise() -> NDArray[np.uint8]:
-    """[1, y, x, 2]: patches, and the long curved strands that fill them."""
+    """Return the sheets' noise, [1, y, x, 2]: patches, and the curved strands that fill them."""
     texels = _SHEET_TEXELS
 
     def octaves(

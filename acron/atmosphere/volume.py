@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from acron.atmosphere import atlas, density
 from acron.atmosphere.light_sweep import MAX_SLICES
 from acron.atmosphere.volume_shape import VolumeShape
-from acron.atmosphere.voxels.cumulonimbus import lay_out
+from acron.atmosphere.voxels.cumulonimbus import storm_layout
 from acron.atmosphere.voxels.distance import cut_floor, measure_distance
 from acron.atmosphere.voxels.metaballs import sum_metaballs
 from acron.atmosphere.voxels.self_shadow import SelfShadow
@@ -42,6 +42,8 @@ _CORNERS = np.array(list(np.ndindex(2, 2, 2)))
 
 
 class EnvelopeSource(Protocol):
+    """A field of cloud that `CloudVolume.build_from_field` can voxelise."""
+
     def envelope(
         self, x_air_m: ArrayLike, y_air_m: ArrayLike, z_m: ArrayLike
     ) -> tuple[NDArray[np.float32], float]: ...
@@ -58,19 +60,19 @@ class VoxelBuffers:
         return self._floats.nbytes
 
     def grids(self, nx: int, ny: int, nz: int) -> NDArray[np.float32]:
-        """Three grids, [3, z, y, x], whose rows are whole cache lines."""
+        """Return three grids, [3, z, y, x], whose rows are whole cache lines."""
         count = 3 * nz * ny * simd.padded(nx)
         if len(self._floats) < count:
             self._floats = simd.aligned_zeros(count)
         return self._floats[:count].reshape(3, nz, ny, -1)
 
 
-def _alone(method: Function) -> Function:
-    """A world's thread may freeze a volume while a game's rebuilds it: they take turns."""
+def _locked(method: Function) -> Function:
+    """Make a method hold the volume's lock: one thread may freeze it while another rebuilds it."""
 
     @functools.wraps(method)
     def locked(volume: "CloudVolume", *arguments: Any, **options: Any) -> Any:
-        with volume._turn:
+        with volume._lock:
             return method(volume, *arguments, **options)
 
     return cast(Function, locked)
@@ -85,7 +87,7 @@ def _vector(array: NDArray[np.float64]) -> Vector:
     return x, y, z
 
 
-def _plain(values: NDArray[Any]) -> Any:
+def _float_if_scalar(values: NDArray[Any]) -> Any:
     return values if values.ndim else float(values)
 
 
@@ -99,7 +101,7 @@ class CloudVolume:
     """
 
     def __init__(self, size: ArrayLike, nx: int, ny: int, nz: int) -> None:
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._resolution = (
             checked_count("nx", nx, 2, MAX_VOXELS_A_SIDE),
             checked_count("ny", ny, 2, MAX_VOXELS_A_SIDE),
@@ -128,15 +130,15 @@ class CloudVolume:
         *,
         buffers: VoxelBuffers | None = None,
     ) -> "CloudVolume":
-        """A voxelised storm cell, `depth` tall on a flat base, anchored at its tower's foot.
+        """Return a voxelised storm cell, `depth` tall on a flat base, anchored at its tower's foot.
 
-        It leans with `shear` (x, y in m/s). `anvil`, 0..1, spreads an anvil of `anvil_radius`.
+        It tilts with `shear` (x, y in m/s). `anvil`, 0..1, spreads an anvil of `anvil_radius`.
         """
         shear_mps = checked_array("shear", shear, -200.0, 200.0)
         if shear_mps.shape != (2,):
             raise InputError(f"shear must be two numbers (x, y), not {shear!r}")
         depth = checked_number("depth", depth, 100.0, 30_000.0)
-        layout = lay_out(
+        layout = storm_layout(
             depth,
             checked_number("body_radius", body_radius, depth / _SLENDEREST_STORM, 50_000.0),
             (float(shear_mps[0]), float(shear_mps[1])),
@@ -156,7 +158,7 @@ class CloudVolume:
     def get_size(self) -> Vector:
         return _vector(self._size_m)
 
-    @_alone
+    @_locked
     def set_size(self, size: ArrayLike) -> None:
         """Resize the box. This clears the voxels and keeps the primitives."""
         self._size_m = checked_vector("size", size, _LEAST_LENGTH_M, _MOST_LENGTH_M)
@@ -175,21 +177,21 @@ class CloudVolume:
         return _vector(self._voxel_size_m)
 
     def get_origin(self) -> Vector:
-        """The air point of the box's lowest corner."""
+        """Return the air point of the box's lowest corner."""
         return _vector(self._origin_m)
 
     def set_origin(self, origin: ArrayLike) -> None:
         self._origin_m = checked_vector("origin", origin)
 
     def get_anchor(self) -> Vector:
-        """The local point that `center` places."""
+        """Return the local point that `center` places."""
         return _vector(self._anchor_m)
 
     def set_anchor(self, anchor: ArrayLike) -> None:
         self._anchor_m = checked_vector("anchor", anchor)
 
     def get_center(self) -> Vector:
-        """The air point of the anchor."""
+        """Return the air point of the anchor."""
         return _vector(self._origin_m + self._anchor_m)
 
     def set_center(self, center: ArrayLike) -> None:
@@ -198,26 +200,26 @@ class CloudVolume:
     # What the next build is made from
 
     def get_edge(self) -> float:
-        """How far inside the envelope the profile reaches 1."""
+        """Return how far inside the envelope the profile reaches 1."""
         return self._edge_m or min(max(float(self._size_m.min()) / 8.0, 150.0), 600.0)
 
     def get_edge_setting(self) -> float:
-        """What `set_edge` was last given, which may be 0."""
+        """Return what `set_edge` was last given, which may be 0."""
         return self._edge_m
 
     def set_edge(self, edge: float) -> None:
-        """0 chooses an eighth of the box's smallest side, within 150 to 600 m."""
+        """Set the edge. 0 chooses an eighth of the box's smallest side, within 150 to 600 m."""
         self._edge_m = checked_number("edge", edge, _LEAST_LENGTH_M if edge else 0.0)
 
     def get_floor(self) -> float:
-        """The local height of the flat base."""
+        """Return the local height of the flat base."""
         return self._floor_m
 
     def set_floor(self, floor: float) -> None:
         self._floor_m = checked_number("floor", floor)
 
     def get_threshold(self) -> float:
-        """The field's iso level. Balls keep their radii at any; a higher one merges them more."""
+        """Return the field's iso level. Balls keep their radii at any; a higher one merges more."""
         return self._threshold
 
     def set_threshold(self, threshold: float) -> None:
@@ -233,7 +235,7 @@ class CloudVolume:
     def add_ellipsoid(
         self, center: ArrayLike, radii: ArrayLike, weight: float = 1.0, cloud_type: float = 0.0
     ) -> int:
-        """As `add_sphere`, with a radius for each of x, y and z."""
+        """Add a metaball as `add_sphere` does, with a radius for each of x, y and z."""
         ball = (
             *checked_vector("center", center).tolist(),
             *checked_vector("radii", radii, _LEAST_LENGTH_M).tolist(),
@@ -259,7 +261,7 @@ class CloudVolume:
         self._balls.clear()
 
     def get_primitives(self) -> tuple[tuple[float, ...], ...]:
-        """Each metaball's centre, radii, weight and type, as eight numbers."""
+        """Return each metaball's centre, radii, weight and type, as eight numbers."""
         return tuple(self._balls)
 
     def get_num_primitives(self) -> int:
@@ -267,7 +269,7 @@ class CloudVolume:
 
     # Builds
 
-    @_alone
+    @_locked
     def voxelize(self, buffers: VoxelBuffers | None = None) -> None:
         """Build the voxels from the metaballs, working in `buffers` or in the volume's own."""
         grids = self._prepare_build(buffers)
@@ -275,7 +277,7 @@ class CloudVolume:
         sum_metaballs(balls, self._threshold, self._voxel_size_m, grids[0], self._cloud_type)
         self._finish_build(grids)
 
-    @_alone
+    @_locked
     def build_from_field(
         self, field: EnvelopeSource, air_min: ArrayLike, buffers: VoxelBuffers | None = None
     ) -> None:
@@ -299,7 +301,7 @@ class CloudVolume:
         self._cloud_type[:] = type_code
         self._finish_build(grids)
 
-    @_alone
+    @_locked
     def load_voxels(self, distance_m: ArrayLike, profile: ArrayLike, cloud_type: ArrayLike) -> None:
         """Take the grids of an earlier `freeze`, as if built with the present edge and floor."""
         grids = [np.asarray(grid) for grid in (distance_m, profile, cloud_type)]
@@ -332,70 +334,73 @@ class CloudVolume:
         self._shape_version += 1
         # The volume's own arrays, which the next build overwrites.
         self._shape = VolumeShape(
-            self._distance_m,
-            self._profile,
-            self._cloud_type,
-            self.get_size(),
-            self.get_edge(),
-            self._floor_m,
-            _DISTANCE_RANGE_VOXELS * float(self._voxel_size_m.mean()),
-            self._shape_version,
+            distance_m=self._distance_m,
+            profile=self._profile,
+            cloud_type=self._cloud_type,
+            size_m=self.get_size(),
+            edge_m=self.get_edge(),
+            floor_m=self._floor_m,
+            distance_range_m=_DISTANCE_RANGE_VOXELS * float(self._voxel_size_m.mean()),
+            version=self._shape_version,
         )
 
     # The shape
 
     def get_shape_version(self) -> int:
-        """Rises whenever the voxels change."""
+        """Return a number that rises whenever the voxels change."""
         return self._shape_version
 
-    @_alone
+    @_locked
     def freeze(self) -> VolumeShape:
-        """A read-only copy of the voxels, made once for each `shape_version`."""
+        """Return a read-only copy of the voxels, made once for each `shape_version`."""
         shape = self._shape
         if self._frozen is None or self._frozen.version != shape.version:
             self._frozen = shape.copy()
         return self._frozen
 
     def get_distance_range(self) -> float:
-        """The largest distance that `fill_shape` can pack: 16 mean voxel sides."""
+        """Return the largest distance that `fill_shape` can pack: 16 mean voxel sides."""
         return self._shape.distance_range_m
 
     def get_occupied(self) -> int:
-        """How many voxels lie inside the envelope."""
+        """Return how many voxels lie inside the envelope."""
         return self._shape.occupied
 
     def is_empty(self) -> bool:
         return self._shape.occupied == 0
 
     def get_cloud_base(self) -> float:
-        """The envelope's lowest point above the sea; for an empty volume, the box's."""
+        """Return the envelope's lowest altitude; for an empty volume, the box's."""
         return float(self._origin_m[2]) + self._shape.heights_m[0]
 
     def get_cloud_top(self) -> float:
-        """The envelope's highest point above the sea; for an empty volume, the box's lowest."""
+        """Return the envelope's highest altitude; for an empty volume, the box's lowest."""
         return float(self._origin_m[2]) + self._shape.heights_m[1]
 
     def get_distance(self, point: ArrayLike) -> Any:
-        """From an air point to the envelope, negative inside; a lower bound outside the box."""
+        """Return the signed distance from an air point to the envelope.
+
+        It is negative inside, and only a lower bound outside the box.
+        """
         distance_m, beyond_m = self._sample(self._distance_m, point)
         outside_m = np.hypot(np.maximum(distance_m, 0.0), beyond_m)
-        return _plain(np.where(beyond_m > 0.0, outside_m, distance_m))
+        return _float_if_scalar(np.where(beyond_m > 0.0, outside_m, distance_m))
 
     def is_inside(self, point: ArrayLike) -> Any:
         return self.get_distance(point) < 0.0
 
     def get_profile(self, point: ArrayLike) -> Any:
-        """0 at the envelope and outside it, rising to 1 at `edge` inside."""
+        """Return the profile: 0 at the envelope and outside it, rising to 1 at `edge` inside."""
         profile, _ = self._sample(self._profile, point)
-        return _plain(profile / 255.0 * self.is_inside(point))
+        return _float_if_scalar(profile / 255.0 * self.is_inside(point))
 
     def get_cloud_type(self, point: ArrayLike) -> Any:
-        """0 cumulus to 1 cumulonimbus; 0 outside the box."""
+        """Return the type at an air point: 0 cumulus to 1 cumulonimbus, and 0 outside the box."""
         cloud_type, beyond_m = self._sample(self._cloud_type, point)
-        return _plain(cloud_type / 255.0 * (beyond_m == 0.0))
+        return _float_if_scalar(cloud_type / 255.0 * (beyond_m == 0.0))
 
     def _sample(self, voxels: NDArray[Any], point: ArrayLike) -> tuple[Any, Any]:
-        """The trilinear value at the box's nearest point, and how far away that point is."""
+        """Return the trilinear value at the box's nearest point, and that point's distance."""
         air_m = checked_array("point", point)
         if air_m.shape[-1:] != (3,):
             raise InputError(f"point must be (x, y, z) or an (n, 3) array, not {air_m.shape}")
@@ -422,28 +427,28 @@ class CloudVolume:
         return self._shadow.update(self._shape, direction, max_slices)
 
     def get_light_version(self) -> int:
-        """Rises whenever the light depth changes."""
+        """Return a number that rises whenever the light depth changes."""
         return self._shadow.version
 
     def get_light_dir(self) -> Vector:
-        """The unit vector towards the light of the last finished sweep; up before the first."""
+        """Return the unit vector to the light of the last finished sweep; up before the first."""
         return _vector(self._shadow.to_light)
 
     def get_light_depth(self, point: ArrayLike) -> Any:
-        """Expected density times metres from an air point to the light; 0 outside the box."""
+        """Return the expected density times metres to the light; 0 outside the box."""
         depth_m, beyond_m = self._sample(self._shadow.depth_m, point)
-        return _plain(depth_m * (beyond_m == 0.0))
+        return _float_if_scalar(depth_m * (beyond_m == 0.0))
 
     @staticmethod
     def get_light_range() -> float:
-        """The largest depth that `fill_light` can pack."""
+        """Return the largest depth that `fill_light` can pack."""
         return atlas.LIGHT_RANGE_M
 
     @staticmethod
     def expected_density(profile: ArrayLike) -> Any:
-        """The density, 0..1, that a profile has on average over the noise that erodes it."""
+        """Return the density, 0..1, that a profile has on average over the eroding noise."""
         profiles = np.clip(checked_array("profile", profile), 0.0, 1.0)
-        return _plain(np.asarray(density.expected_density(profiles)))
+        return _float_if_scalar(np.asarray(density.expected_density(profiles)))
 
     # Textures
 

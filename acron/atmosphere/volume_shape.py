@@ -30,7 +30,7 @@ class VolumeShape:
 
     @cached_property
     def occupied(self) -> int:
-        """How many voxels lie inside the envelope."""
+        """The number of voxels inside the envelope."""
         return int(np.count_nonzero(self.distance_m < 0.0))
 
     @cached_property
@@ -59,7 +59,7 @@ class VolumeShape:
 
 
 def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
-    """A view that cannot be written. Kernels take it so as to compile once for either kind."""
+    """Return a read-only view, so that a kernel compiles once for writable arrays and others."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view

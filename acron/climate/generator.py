@@ -1,4 +1,4 @@
-"""Three years of days from twelve months: spells of weather, fitted to each month's figures.
+"""Generates three years of days from twelve months: red noise, fitted to each month's figures.
 
 The three years form a ring, as the file repeats. They are laid out as common years; a leap year
 reads the same records one date earlier from 29 February on.
@@ -40,16 +40,16 @@ _DAYS_OVER_WSPEED = 0.02
 
 
 def generate(months: Sequence[Month], seed: int = DEFAULT_SEED, name: str = "climate") -> Climate:
-    """The same months and seed give the same bytes."""
+    """Return a climate made from twelve months. The same months and seed give the same bytes."""
     if len(months) != 12:
         raise InputError(f"a climate has 12 months, not {len(months)}")
     seed = checked_count("a seed", seed, 0, 2**64 - 1)
 
-    wetness = _spells(seed, "wet", _WET_SPELL_DAYS)
+    wetness = _red_noise(seed, "wet", _WET_SPELL_DAYS)
     # A month's rain hangs on its few wettest days. Left alone, one year would get nearly all of it.
     wetness -= 0.7 * _blend(_means(wetness, np.repeat(_RING_MONTH, 2)), _HALF_DAYS)
     sky = _sky(months, wetness)
-    tenths_c = _temperature(months, _spells(seed, "warm", _WARM_SPELL_DAYS), sky)
+    tenths_c = _temperature(months, _red_noise(seed, "warm", _WARM_SPELL_DAYS), sky)
     ring = np.empty(_RING_DAYS, DAY)
     ring["midday_tenths_c"], ring["midnight_tenths_c"] = tenths_c.reshape(-1, 2).T
     ring["midday_sky"], ring["midnight_sky"] = sky.reshape(-1, 2).T
@@ -59,11 +59,13 @@ def generate(months: Sequence[Month], seed: int = DEFAULT_SEED, name: str = "cli
     ring["light_down_min"] = np.rint(_blend([month.light_down_min for month in months], _DAYS))
     # A leap year's extra day repeats the 365th, so New Year follows as smoothly from either.
     years = ring.reshape(PATTERNS, _YEAR_DAYS)
-    return Climate(np.concatenate([years, years[:, -1:]], axis=1, dtype=DAY).tobytes(), name)
+    return Climate(
+        content=np.concatenate([years, years[:, -1:]], axis=1, dtype=DAY).tobytes(), name=name
+    )
 
 
-def _spells(seed: int, salt: str, memory_days: float) -> Floats:
-    """Red noise of unit variance round the ring, for each half day."""
+def _red_noise(seed: int, salt: str, memory_days: float) -> Floats:
+    """Return red noise of unit variance round the ring, for each half day."""
     radius, turn = uniforms(seed, f"climate {salt}", 2, _HALF_DAYS.size)
     white = np.sqrt(-2.0 * np.log1p(-radius)) * np.cos(2.0 * np.pi * turn)
     fading = np.exp(-_HALF_DAYS / memory_days)
@@ -72,7 +74,7 @@ def _spells(seed: int, salt: str, memory_days: float) -> Floats:
 
 
 def _blend(monthly: Sequence[float] | Floats, days: Floats) -> Floats:
-    """Straight lines between values on the 15ths, for 12 months or for the ring's 36."""
+    """Interpolate linearly between values on the 15ths, of 12 months or of the ring's 36."""
     knots = np.resize(np.asarray(monthly, np.float64), _FIFTEENTHS.size)
     return np.interp(days, _FIFTEENTHS, knots, period=_RING_DAYS)
 
@@ -82,7 +84,7 @@ def _means(values: Floats, groups: Ints) -> Floats:
 
 
 def _solve(rising: Callable[[Floats], Floats], goals: Floats, low: float, high: float) -> Floats:
-    """By bisection, the argument at which each element of a rising function meets its goal."""
+    """Find by bisection the argument at which each element of a rising function meets its goal."""
     guess, stride = np.full(goals.size, 0.5 * (low + high)), 0.25 * (high - low)
     while stride > 0.01:
         guess += np.where(rising(guess) < goals, stride, -stride)
@@ -91,7 +93,10 @@ def _solve(rising: Callable[[Floats], Floats], goals: Floats, low: float, high: 
 
 
 def _sky(months: Sequence[Month], wetness: Floats) -> Floats:
-    """Sky indices whose rain over the three years is each month's. One year may be wetter."""
+    """Return sky indices whose rain over the three years is each month's.
+
+    One year may be wetter.
+    """
     month = np.repeat(_MONTH, 2)
     goals_mm = np.array([month.rain_tenths_mm_day / 20 for month in months])  # a half day
     sigmas = _blend([_INDEX_SIGMA_PER_RDEV * month.rain_deviation for month in months], _HALF_DAYS)
@@ -113,7 +118,7 @@ def _sky(months: Sequence[Month], wetness: Floats) -> Floats:
 
 
 def _temperature(months: Sequence[Month], warmth: Floats, sky: Floats) -> Floats:
-    """Tenths of a degree. Each month of each year has its mean, and stays within its bounds."""
+    """Return temperatures in tenths of a degree. Each month has its mean, within its bounds."""
     means = np.array([month.mean_tenths_c for month in months], np.float64)
     deviations = np.array([month.deviation_tenths_c for month in months], np.float64)
     lowest, highest = (np.repeat(bound, 2) for bound in _bounds(means, deviations))
@@ -141,7 +146,7 @@ def _temperature(months: Sequence[Month], warmth: Floats, sky: Floats) -> Floats
 
 
 def _bounds(means: Floats, deviations: Floats) -> tuple[Floats, Floats]:
-    """Each day's limits: those of its month in a leap year too, where the two overlap."""
+    """Return each day's limits: those of its month in a leap year too, where the two overlap."""
     lows, highs = means - deviations, means + deviations
     lowest = np.maximum(lows[_MONTH], lows[_LEAP_MONTH])
     highest = np.minimum(highs[_MONTH], highs[_LEAP_MONTH])
@@ -150,7 +155,7 @@ def _bounds(means: Floats, deviations: Floats) -> tuple[Floats, Floats]:
 
 
 def _ranks(values: Floats) -> Floats:
-    """Each day's place, 0..1, among the days of its month in all three years."""
+    """Return each day's rank, 0..1, among the days of its month in all three years."""
     ranks = np.empty(_RING_DAYS)
     for month in range(12):
         days = np.flatnonzero(np.equal(_MONTH, month))
@@ -159,23 +164,23 @@ def _ranks(values: Floats) -> Floats:
 
 
 def _wind_speed(months: Sequence[Month], seed: int, wetness: Floats) -> Floats:
-    """A Rayleigh distribution, whose windy days tend to be the wet ones."""
-    ranks = _ranks(0.85 * _spells(seed, "wind", _WET_SPELL_DAYS)[::2] + 0.5 * wetness)
+    """Return speeds from a Rayleigh distribution. Windy days tend to be the wet ones."""
+    ranks = _ranks(0.85 * _red_noise(seed, "wind", _WET_SPELL_DAYS)[::2] + 0.5 * wetness)
     high_mph = np.array([month.high_wind_mph for month in months])[_MONTH]
     shares = np.sqrt(np.log1p(-ranks) / np.log(_DAYS_OVER_WSPEED))
     return np.asarray(np.minimum(np.rint(high_mph * shares), FASTEST_MPH))
 
 
 def _wind_direction(months: Sequence[Month], seed: int) -> Ints:
-    """A bearing that wanders, cut into sectors that hold each month's share of days."""
-    east, north = (_spells(seed, salt, _WIND_SPELL_DAYS)[::2] for salt in ("east", "north"))
+    """Return a wandering bearing, cut into sectors that hold each month's share of days."""
+    east, north = (_red_noise(seed, salt, _WIND_SPELL_DAYS)[::2] for salt in ("east", "north"))
     ranks = _ranks(np.arctan2(east, north))
     edges = np.array([np.cumsum(_compass_shares(month)) for month in months])
     return np.asarray(1 + (ranks[:, None] > edges[_MONTH, :-1]).sum(axis=1))
 
 
 def _compass_shares(month: Month) -> Floats:
-    """Eight shares that give back the four weights, if north-east counts half to each side."""
+    """Return eight shares that give back the four weights, if north-east counts half to each."""
     weights = np.array(month.wind_weights if any(month.wind_weights) else (1, 1, 1, 1))
     between = 0.5 * np.minimum(weights, np.roll(weights, -1))
     shares = np.empty(len(COMPASS))

@@ -1,4 +1,4 @@
-"""Finding a climate by its name or its path."""
+"""Finds and loads a climate by its name or its path."""
 
 import os
 from functools import lru_cache
@@ -16,12 +16,12 @@ _generate = lru_cache(maxsize=8)(generate)
 
 
 def bundled_climates() -> tuple[str, ...]:
-    """The names that `load_climate` knows. Their figures are illustrative."""
+    """Return the names that `load_climate` knows. Their figures are illustrative."""
     return tuple(sorted(path.stem for path in _FOLDER.glob("*.ini")))
 
 
 def _find(name_or_path: str | os.PathLike[str]) -> Path:
-    """The file of a bundled name in any letter case, or else the path itself."""
+    """Return the file of a bundled name in any letter case, or else the path itself."""
     names = bundled_climates()
     if isinstance(name_or_path, str) and name_or_path.lower() in names:
         return _FOLDER / f"{name_or_path.lower()}.ini"
@@ -33,12 +33,12 @@ def _find(name_or_path: str | os.PathLike[str]) -> Path:
 
 
 def load_months(name_or_path: str | os.PathLike[str]) -> tuple[Month, ...]:
-    """The months of a bundled climate or of an ini file."""
+    """Return the months of a bundled climate or of an ini file."""
     return read_ini(_find(name_or_path))
 
 
 def load_climate(name_or_path: str | os.PathLike[str], seed: int = DEFAULT_SEED) -> Climate:
-    """A bundled climate or an `.ini`, generated with `seed`; any other file is read as a `.dat`."""
+    """Generate a bundled climate or an `.ini` with `seed`, or read any other file as a `.dat`."""
     path = _find(name_or_path)
     if path.suffix.lower() == ".ini":
         return _generate(read_ini(path), seed, os.fspath(name_or_path))

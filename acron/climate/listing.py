@@ -7,8 +7,10 @@ from acron.climate.sky_index import SkyClass, band
 
 
 def listing(climate: Climate, year: int | None = None) -> str:
-    """All three years with days from 0; or one calendar year, with each line's date before it."""
-    lines = [_line(number, Day(*values)) for number, values in enumerate(climate.days.tolist())]
+    """List all three years with days from 0, or one calendar year with a date on each line."""
+    lines = [
+        _line(number, Day._make(values)) for number, values in enumerate(climate.days.tolist())
+    ]
     if year is not None:
         dates = dates_of(year)
         indices = record_index(dates).tolist()

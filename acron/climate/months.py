@@ -40,7 +40,7 @@ _SPELLINGS = {key.lower(): key for key in _KEYS}
 
 @dataclass(frozen=True)
 class Month:
-    """One section of the file, in the file's units. An impossible value raises `InputError`."""
+    """A month's section of the file, in its units. An impossible value raises `InputError`."""
 
     mean_tenths_c: int
     deviation_tenths_c: int
@@ -60,7 +60,7 @@ class Month:
 
     @property
     def wind_weights(self) -> tuple[int, int, int, int]:
-        """Clockwise from north."""
+        """The four winds' weights, clockwise from north."""
         return self.north_weight, self.east_weight, self.south_weight, self.west_weight
 
     def _out_of_range(self) -> Iterator[tuple[str, str]]:
@@ -90,7 +90,7 @@ Problems = list[tuple[int, str]]  # line, or 0 for the whole file, and complaint
 
 
 def read_ini(path: str | os.PathLike[str]) -> tuple[Month, ...]:
-    """January to December. One `InputError` names each mistake, with its line."""
+    """Return the months from January to December. One `InputError` names each mistake's line."""
     content = read_limited(Path(path), "weather.ini", MAX_INI_BYTES)
     # Keys and values are ASCII, so a comment in a Windows code page may decode to anything.
     text = content.decode(json.detect_encoding(content), "replace")
@@ -117,7 +117,7 @@ def read_ini(path: str | os.PathLike[str]) -> tuple[Month, ...]:
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines without comments. configparser would join an indented key to the last."""
+    """Yield numbered lines without comments. configparser would join indented keys."""
     for line, whole in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         plain = unicodedata.normalize("NFKC", re.split(r";|#|//", whole)[0])
         if statement := re.sub("[\u2010-\u2013\u2212]", "-", plain).strip(" \t\f\x1a\ufeff\u200b"):
@@ -131,7 +131,7 @@ def _sections(text: str, problems: Problems) -> dict[int, _Section]:
         if statement.startswith("["):
             section = None
             if title := re.fullmatch(r"\[month\((\d{1,9})\)\]", "".join(statement.split()).lower()):
-                number, section = int(title[1]), _Section(line, {})
+                number, section = int(title[1]), _Section(line=line, entries={})
                 if not 1 <= number <= 12:
                     problems.append((line, f"{statement}: months run from 1 to 12"))
                 elif (first := sections.setdefault(number, section)) is not section:

@@ -1,4 +1,4 @@
-"""Where on the earth the real sun keeps a climate's light times."""
+"""Finds the place on the earth whose sun best fits a climate's light times."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class ClimatePlace(NamedTuple):
 
 
 def fit_place(climate: Climate, utc_offset_h: float) -> ClimatePlace:
-    """The latitude whose days are most nearly as long, and the longitude of the same mean noon."""
+    """Return the latitude whose days fit best in length, and the longitude of the same noon."""
     days = climate.days.reshape(PATTERNS, PATTERN_DAYS)[:, _DAYS - 1]
     up_min = days["light_up_min"].astype(np.float64)
     length_min = days["light_down_min"] - up_min
@@ -34,4 +34,6 @@ def fit_place(climate: Climate, utc_offset_h: float) -> ClimatePlace:
     timed = (length_min > 0) & (length_min < DAY_MIN - 1)
     noon_h = np.mean((up_min + length_min / 2)[timed]) / 60 if timed.any() else 12.0
     longitude_deg = (15.0 * (12.0 + utc_offset_h - noon_h) + 180.0) % 360.0 - 180.0
-    return ClimatePlace(round(latitude_deg, 1), round(float(longitude_deg), 1))
+    return ClimatePlace(
+        latitude_deg=round(latitude_deg, 1), longitude_deg=round(float(longitude_deg), 1)
+    )

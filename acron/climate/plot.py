@@ -15,10 +15,15 @@ from acron.core import figures
 
 
 def plot_climate(climate: Climate, year: int | None = None) -> bytes:
-    """A PNG of all three patterns, or of one calendar year."""
+    """Return a PNG of all three patterns, or of one calendar year."""
     figure, (air, sky, water, speed, bearing, light) = figures.stacked_panels(
         climate.name if year is None else f"{climate.name}, {year}",
-        *("air, °C", "sky index", "precipitation,\nmm a day", "wind, mph", "wind from", "light"),
+        "air, °C",
+        "sky index",
+        "precipitation,\nmm a day",
+        "wind, mph",
+        "wind from",
+        "light",
     )
     days = climate.days if year is None else climate.days[record_index(dates_of(year))]
     at = np.arange(days.size)

@@ -27,7 +27,7 @@ FASTEST_MPH = 2 * MAX_WIND_MPH  # WSpeed is no hard cap
 
 
 class Day(NamedTuple):
-    """One record, in the file's order and units. Midnight is the one that ends the day."""
+    """A day's record, in the file's order and units. Midnight is the one that ends the day."""
 
     midday_tenths_c: int
     midnight_tenths_c: int
@@ -53,7 +53,7 @@ _POSSIBLE = {
 
 
 def record_index(dates: ArrayLike) -> NDArray[np.int64]:
-    """The record of each date. A pattern's 366th is used only on a leap year's last day."""
+    """Return each date's record number. A pattern's 366th is used only at a leap year's end."""
     days = np.asarray(dates, "datetime64[D]")
     years = days.astype("datetime64[Y]")
     pattern = (years - np.datetime64("1900")).astype(np.int64) % PATTERNS
@@ -61,7 +61,7 @@ def record_index(dates: ArrayLike) -> NDArray[np.int64]:
 
 
 def dates_of(year: int) -> NDArray[np.datetime64]:
-    """Every day of a calendar year."""
+    """Return every day of a calendar year."""
     if not datetime.MINYEAR <= year <= datetime.MAXYEAR:
         raise InputError(f"a year is from {datetime.MINYEAR} to {datetime.MAXYEAR}, not {year}")
     start = np.datetime64(f"{year:04}")
@@ -92,7 +92,7 @@ class Climate:
         return np.frombuffer(self.content, DAY)
 
     def day(self, date: datetime.date) -> Day:
-        return Day(*self.days[record_index(np.datetime64(date, "D"))].item())
+        return Day._make(self.days[record_index(np.datetime64(date, "D"))].item())
 
     def check(self) -> None:
         """Raise an `InputError` if a record holds what no weather can be made of."""
@@ -110,8 +110,10 @@ class Climate:
 
 
 def read_dat(path: str | os.PathLike[str]) -> Climate:
-    """A `.dat` file. One of the wrong size raises an `InputError`."""
-    return Climate(read_limited(Path(path), "climate", _MOST_READ_BYTES), os.fspath(path))
+    """Read a `.dat` file. A file of the wrong size raises an `InputError`."""
+    return Climate(
+        content=read_limited(Path(path), "climate", _MOST_READ_BYTES), name=os.fspath(path)
+    )
 
 
 def write_dat(path: str | os.PathLike[str], climate: Climate) -> None:

@@ -1,4 +1,4 @@
-"""What the file's "rain" value means. It is an index of the sky, not a depth of water."""
+"""The meaning of a climate's "rain" value, which is an index of the sky, not a depth of water."""
 
 from enum import IntEnum
 
@@ -31,7 +31,7 @@ _COVER_BETWEEN_SHOWERS = 0.55
 
 
 def band(index: Values) -> Values:
-    """The `SkyClass` of an index, as a number."""
+    """Return the `SkyClass` of an index, as a number."""
     return np.searchsorted(LAST_OF_EACH, index)
 
 
@@ -41,11 +41,11 @@ def is_showery(index: Values) -> Values:
 
 
 def depth_mm(index: Values) -> Values:
-    """The water that falls in the twelve hours round the midday or midnight."""
+    """Return the water that falls in the twelve hours round the midday or midnight."""
     return np.interp(index, list(_DEPTHS_MM), list(_DEPTHS_MM.values()))
 
 
 def cover(index: Values) -> Values:
-    """The cloud cover, 0..1, while nothing falls."""
+    """Return the cloud cover, 0..1, while nothing falls."""
     steady = np.interp(index, list(_COVERS), list(_COVERS.values()))
     return np.where(is_showery(index), _COVER_BETWEEN_SHOWERS, steady)

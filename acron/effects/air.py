@@ -1,4 +1,4 @@
-"""The air: its moisture, weight, thirst and roughness.
+"""The air's humidity, density, evaporation and turbulence.
 
 Humidity is 0..1 over liquid water. Valid from −60 to 55 °C and from the sea to 20 km.
 """
@@ -37,19 +37,19 @@ air_density = checked(physics.air_density)
 
 @checked
 def saturation_vapour_pressure_ice_hpa(air_c: Values) -> Values:
-    """Over ice (Buck 1996). Valid from −80 to 0 °C."""
+    """Return the saturation vapour pressure over ice (Buck 1996). Valid from −80 to 0 °C."""
     return 6.1115 * np.exp((23.036 - air_c / 333.7) * air_c / (279.82 + air_c))
 
 
 @checked
 def vapour_pressure_hpa(air_c: Values, relative_humidity: Values) -> Values:
-    """The partial pressure of the air's water."""
+    """Return the partial pressure of the air's water vapour."""
     return relative_humidity * physics.saturation_vapour_pressure_hpa(air_c)
 
 
 @checked
 def wet_bulb_c(air_c: Values, relative_humidity: Values, pressure_hpa: Values) -> Values:
-    """The psychrometric wet bulb, of liquid water at all temperatures."""
+    """Return the psychrometric wet-bulb temperature, over liquid water at all temperatures."""
     # Compiled, one value is several times faster. On arrays numpy's vector exponential wins.
     solve = physics.wet_bulb_c if isinstance(air_c, np.ndarray) else _compiled_wet_bulb_c
     return solve(air_c, relative_humidity, pressure_hpa)
@@ -57,7 +57,10 @@ def wet_bulb_c(air_c: Values, relative_humidity: Values, pressure_hpa: Values) -
 
 @checked
 def wet_bulb_stull_c(air_c: Values, relative_humidity: Values) -> Values:
-    """Stull's (2011) fit. Valid at sea level, from −20 to 50 °C and 5 to 99% humidity."""
+    """Return the wet-bulb temperature by Stull's (2011) fit.
+
+    Valid at sea level, from −20 to 50 °C and 5 to 99% humidity.
+    """
     percent = 100.0 * relative_humidity
     return (
         air_c * np.arctan(0.151977 * np.sqrt(percent + 8.313659))
@@ -70,24 +73,24 @@ def wet_bulb_stull_c(air_c: Values, relative_humidity: Values) -> Values:
 
 @checked
 def lapse_c(climb_m: Values) -> Values:
-    """The change of temperature over a climb, in the standard atmosphere. Valid below 11 km."""
+    """Return the change of temperature over a climb in the standard atmosphere, below 11 km."""
     return -LAPSE_C_PER_M * climb_m
 
 
 @checked
 def pressure_altitude_m(pressure_hpa: Values) -> Values:
-    """The height at which the ICAO standard atmosphere has this pressure. Valid to 20 km."""
+    """Return the height at which the ICAO standard atmosphere has this pressure, up to 20 km."""
     return _standard_altitude_m(pressure_hpa / STANDARD_PRESSURE_HPA, _PRESSURE_EXPONENT)
 
 
 @checked
 def density_altitude_m(density_kg_m3: Values) -> Values:
-    """The height at which the ICAO standard atmosphere has this density. Valid to 20 km."""
+    """Return the height at which the ICAO standard atmosphere has this density, up to 20 km."""
     return _standard_altitude_m(density_kg_m3 / STANDARD_DENSITY_KG_M3, _PRESSURE_EXPONENT - 1.0)
 
 
 def _standard_altitude_m(ratio: Values, exponent: float) -> Values:
-    """Where a ratio to sea level is met that goes as a power of temperature up to 11 km."""
+    """Return the altitude of a ratio to sea level that goes as a power of temperature to 11 km."""
     lapsing = np.maximum(ratio, (_TROPOPAUSE_K / _STANDARD_K) ** exponent)
     lapsing_m = _STANDARD_K / LAPSE_C_PER_M * (1.0 - lapsing ** (1.0 / exponent))
     return lapsing_m + DRY_AIR_J_KG_K * _TROPOPAUSE_K / GRAVITY_MPS2 * np.log(lapsing / ratio)
@@ -102,7 +105,7 @@ def penman_monteith_mm_h(
     net_radiation_wm2: Values,
     soil_heat_wm2: Values = None,
 ) -> Values:
-    """Evaporation from well-watered grass (FAO-56, hourly form). Below 0 it is dew.
+    """Return the evaporation from well-watered grass (FAO-56, hourly form). Below 0 it is dew.
 
     The heat that goes into the soil defaults to a tenth of a gain of radiation and half of a loss.
     """
@@ -118,11 +121,11 @@ def penman_monteith_mm_h(
 
 @checked
 def edr_index(turbulence: Values) -> Values:
-    """A game index: turbulence of 0..1 on the scale of the eddy dissipation rate [m^⅔/s]."""
+    """Return a game index: turbulence of 0..1 scaled as an eddy dissipation rate [m^⅔/s]."""
     return 0.7 * turbulence
 
 
 @checked
 def turbulence_class(edr: Values) -> Values:
-    """One of `TURBULENCE_CLASSES` for an eddy dissipation rate [m^⅔/s] (ICAO Annex 3)."""
+    """Return one of `TURBULENCE_CLASSES` for an eddy dissipation rate [m^⅔/s] (ICAO Annex 3)."""
     return np.array(TURBULENCE_CLASSES)[1 * (edr > 0.1) + (edr >= 0.2) + (edr >= 0.45)]

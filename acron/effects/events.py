@@ -1,4 +1,4 @@
-"""Chance that every machine agrees on."""
+"""Random events that are the same on every machine."""
 
 import numbers
 import reprlib
@@ -19,7 +19,7 @@ def _uniform(key: np.uint64, index: int) -> float:
 
 @checked
 def event_draw(time_s: Values, salt: str, seed: int = 0, period_s: Values = 1.0) -> Values:
-    """A number in [0, 1) that holds through each period of time, and is new in the next.
+    """Return a number in [0, 1) that holds through each period of time, and is new in the next.
 
     The salt names the event: draws with different salts or seeds are independent (SplitMix64).
     """

@@ -1,4 +1,4 @@
-"""Fire, smoke and what lingers on the ground. All of these are game indices."""
+"""Fire, smoke and the persistence of contaminants. All of these are game indices."""
 
 import math
 
@@ -15,7 +15,7 @@ _HEAVY_RAIN_MM_H = 25.0
 
 @checked
 def fuel_moisture_index_percent(relative_humidity: Values, wetness: Values = 0.0) -> Values:
-    """The water in fine dead fuel: 3% in dry air, 25% in saturated air, and 100% once soaked."""
+    """Return the water in fine dead fuel: 3% in dry air, 25% in saturated air, 100% once soaked."""
     return 3.0 + 22.0 * relative_humidity + 75.0 * wetness
 
 
@@ -26,7 +26,7 @@ def fire_spread_index_mps(
     slope_deg: Values = 0.0,
     fuel: Values = GRASS_FUEL,
 ) -> Values:
-    """How fast a fire's edge runs. Downhill counts as level, and over 45° as 45°."""
+    """Return a fire's rate of spread. Downhill counts as level, and over 45° as 45°."""
     slope_percent = 100.0 * np.tan(np.radians(clamp(slope_deg, 0.0, 45.0)))
     driven = (1.0 + 0.2 * wind_mps) * (1.0 + 0.1 * slope_percent)
     return 0.03 * fuel * driven * np.exp(-0.05 * fuel_moisture_percent)
@@ -60,7 +60,7 @@ def smoke_dispersal_index(
     turbulence: Values = 0.0,
     rain_mm_h: Values = 0.0,
 ) -> Values:
-    """How thick smoke stays, 0..1.56: 1 in still, dry, mild air, and less as it clears faster."""
+    """Return how thick smoke stays, 0..1.56: 1 in still, dry, mild air, and less as it clears."""
     carried = (1.0 + 0.12 * wind_mps) * (1.0 + 0.5 * turbulence)
     washed = 1.0 + 3.0 * np.minimum(rain_mm_h / _HEAVY_RAIN_MM_H, 1.0)
     swollen = 1.0 + 0.4 * np.maximum(relative_humidity - 0.5, 0.0)
@@ -72,6 +72,6 @@ def smoke_dispersal_index(
 def persistence_index(
     air_c: Values, relative_humidity: Values, wind_mps: Values, persistence_at_15c: Values = 1.0
 ) -> Values:
-    """How long a contaminant lasts, in the unit of its life in still air at 15 °C and 50%."""
+    """Return a contaminant's lifetime, in the unit of its life in still air at 15 °C and 50%."""
     decay = 2.0 ** ((air_c - 15.0) / 10.0) * (0.5 + relative_humidity) * (1.0 + 0.05 * wind_mps)
     return persistence_at_15c / decay

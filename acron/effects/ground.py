@@ -17,7 +17,10 @@ _WEAR_PER_PRESSURE = 0.05
 
 @checked
 def stefan_depth_m(degree_days: Values) -> Values:
-    """How deep bare, moist soil freezes or thaws in so many °C·days (Stefan). Not for lake ice."""
+    """Return how deep bare, moist soil freezes or thaws in so many °C·days (Stefan).
+
+    Not for lake ice.
+    """
     return 0.05 * np.sqrt(degree_days)
 
 
@@ -25,7 +28,7 @@ def stefan_depth_m(degree_days: Values) -> Values:
 def degree_days_after(
     freezing: Values, thawing: Values, air_c: Values, dt_s: Values
 ) -> tuple[Values, Values]:
-    """The two sums of a `Frost`, after a time at a steady temperature."""
+    """Return a `Frost`'s freezing and thawing degree-days after a time at a steady temperature."""
     thawing = thawing + air_c * dt_s / DAY_S
     freezing = freezing + np.maximum(-thawing, 0.0)  # cold first undoes the thaw
     frozen = thawing < freezing
@@ -59,13 +62,13 @@ class Frost:
 
 
 def is_thawing(frost_depth_m: Values, thaw_depth_m: Values) -> Values:
-    """Whether thawed soil lies on frozen soil, through which it cannot drain."""
+    """Return whether thawed soil lies on frozen soil, through which it cannot drain."""
     return (thaw_depth_m >= _SLIPPERY_THAW_M) & (frost_depth_m > thaw_depth_m)
 
 
 @checked
 def avalanche_slope_index(slope_deg: Values) -> Values:
-    """A game index, 0..1, of slope alone: 1 at 35°, and 0 by 15° and 55°."""
+    """Return a game index, 0..1, of slope alone: 1 at 35°, and 0 by 15° and 55°."""
     return np.maximum(1.0 - np.abs(np.abs(slope_deg) - 35.0) / 20.0, 0.0)
 
 
@@ -73,7 +76,10 @@ def avalanche_slope_index(slope_deg: Values) -> Values:
 def cone_index_kpa(
     soil_moisture: Values, frost_depth_m: Values = 0.0, thaw_depth_m: Values = 0.0
 ) -> Values:
-    """A game index of what undisturbed soil bears: 1500 dry, 150 sodden or thawing, 5000 frozen."""
+    """Return a game index of what undisturbed soil bears.
+
+    It is 1500 kPa when dry, 150 when sodden or thawing, and 5000 when frozen.
+    """
     thawing = is_thawing(frost_depth_m, thaw_depth_m)
     unfrozen_kpa = _DRY_SOIL_KPA * 0.1 ** np.maximum(soil_moisture, thawing)
     frozen = np.minimum(frost_depth_m / _BEARING_FROST_M, 1.0) * (1.0 - thawing)
@@ -82,7 +88,7 @@ def cone_index_kpa(
 
 @checked
 def passability_index(cone_index_kpa: Values, required_kpa: Values = 300.0) -> Values:
-    """A game index, 0..1: the soil's cone index over what a vehicle needs."""
+    """Return a game index, 0..1: the soil's cone index over what a vehicle needs."""
     return clamp(cone_index_kpa / required_kpa, 0.0, 1.0)
 
 
@@ -103,7 +109,7 @@ class Route:
 
     @checked
     def drive(self, ground_pressure_kpa: Values, passes: Values = 1) -> None:
-        """Each pass takes a twentieth of its ground pressure off the cone index."""
+        """Wear the track. Each pass takes a twentieth of its ground pressure off the cone index."""
         worn_kpa = _WEAR_PER_PRESSURE * ground_pressure_kpa * passes
         self.wear_kpa = plain(self.wear_kpa + np.minimum(worn_kpa, self.cone_index_kpa))
 

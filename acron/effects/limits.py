@@ -1,4 +1,4 @@
-"""What each argument may hold, by its name, and the decorator that holds functions to it."""
+"""The range of each argument, by its name, and the decorator that checks functions against it."""
 
 import functools
 import inspect
@@ -14,11 +14,13 @@ from acron.core.jit.kernels import Function
 
 
 class Limit(NamedTuple):
+    """The closed range that an argument must lie in."""
+
     low: float
     high: float
 
     def admit(self, name: str, value: object) -> Values:
-        """The value as a float or a float64 array, or an `InputError` that names it."""
+        """Return the value as a float or float64 array, or raise an `InputError` naming it."""
         if isinstance(value, float | int) and self.low <= value <= self.high:
             return float(value)
         try:
@@ -84,12 +86,12 @@ _POINTS = {"from_m", "to_m"}  # their last axis is x, y and z, and does not broa
 
 
 def admit(name: str, value: object) -> Values:
-    """One value, held to the limit of its name."""
+    """Return one value, checked against the limit of its name."""
     return LIMITS[name].admit(name, value)
 
 
 def checked(function: Function) -> Function:
-    """Refuse arguments beyond their `LIMITS`, take lists as arrays, and give scalars plainly."""
+    """Make a function check its arguments' `LIMITS`, take lists as arrays, and return `plain`."""
     parameters = inspect.signature(function).parameters
     names = tuple(parameters)
     limits = {name: LIMITS[name] for name in names if name not in _NOT_NUMBERS}
@@ -116,7 +118,7 @@ def checked(function: Function) -> Function:
 
 
 def plain(value: Values) -> Values:
-    """A numpy scalar as Python's own. Arrays are left alone."""
+    """Convert a NumPy scalar to Python's own type. Arrays are left alone."""
     return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
 
 

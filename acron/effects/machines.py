@@ -25,13 +25,13 @@ _DENSITY_AT_9_KM_KG_M3 = 0.46635
 
 @checked
 def engine_power_index(density_kg_m3: Values) -> Values:
-    """A naturally aspirated engine's power, as a share of that in standard air at sea level."""
+    """Return a naturally aspirated engine's power, over that in standard air at sea level."""
     return (density_kg_m3 / STANDARD_DENSITY_KG_M3) ** 1.2
 
 
 @checked
 def turbo_power_index(density_kg_m3: Values) -> Values:
-    """A turbocharged engine's power: whole to a density altitude of 2 km, and 0.65 at 9 km.
+    """Return a turbocharged engine's power: 1 up to a density altitude of 2 km, 0.65 at 9 km.
 
     Higher still, the turbocharger has no more to give, and power falls as a natural engine's does.
     """
@@ -49,7 +49,7 @@ def surface_state(
     thaw_depth_m: Values = 0.0,
     paved: Values = False,
 ) -> Values:
-    """Which of `SURFACES` a wheel meets. Wetness, soil moisture and snow cover are 0..1."""
+    """Return which of `SURFACES` a wheel meets. Wetness, soil moisture and snow cover are 0..1."""
     wet, freezing = wetness >= 0.3, air_c <= 0.0
     soft = (soil_moisture >= 0.6) & (frost_depth_m == 0.0) | is_thawing(frost_depth_m, thaw_depth_m)
     code = np.maximum(
@@ -61,7 +61,7 @@ def surface_state(
 
 @checked
 def traction_index(slip: Values, surface: Values = "dry", wheel_load_n: Values = 1.0) -> Values:
-    """A wheel's pull [N] at a slip of 0..1. With no load given, it is the share of the load."""
+    """Return a wheel's pull [N] at a slip of 0..1; with no load given, as a share of the load."""
     names = np.asarray(surface)
     try:
         grips = np.array([_GRIP[name] for name in names.flat]).reshape(*names.shape, 2)

@@ -1,4 +1,4 @@
-"""Cold, sunburn and thin air."""
+"""Wind chill, ultraviolet light and hypoxia."""
 
 import math
 
@@ -18,7 +18,7 @@ _HYPOXIA_CLEARS_S = 60.0
 
 @checked
 def wind_chill_c(air_c: Values, wind_mps: Values) -> Values:
-    """The North American wind chill of 2001 (JAG/TTI), for the wind at 10 m.
+    """Return the North American wind chill of 2001 (JAG/TTI), for the wind at 10 m.
 
     Valid up to 10 °C and from 4.8 km/h. Elsewhere it is the air's temperature.
     """
@@ -34,18 +34,20 @@ def uv_index(
     altitude_m: Values = 0.0,
     cloud_cover: Values = 0.0,
 ) -> Values:
-    """The UV index, 0..13 (Madronich 2007). Valid for a sun above 30° and 200 to 400 DU of ozone.
+    """Return the UV index, 0..13 (Madronich 2007).
+
+    Valid for a sun above 30° and 200 to 400 DU of ozone.
 
     Each kilometre of altitude adds a tenth, and a full overcast takes away 70%.
     """
-    sun_height = np.maximum(np.sin(np.radians(sun_elevation_deg)), 0.0)
-    clear = 12.5 * sun_height**2.42 * (ozone_du / 300.0) ** -1.23
+    sun_sine = np.maximum(np.sin(np.radians(sun_elevation_deg)), 0.0)
+    clear = 12.5 * sun_sine**2.42 * (ozone_du / 300.0) ** -1.23
     return clamp(clear * (1.0 + altitude_m / 10_000.0) * (1.0 - 0.7 * cloud_cover), 0.0, 13.0)
 
 
 @checked
 def useful_consciousness_s(pressure_hpa: Values) -> Values:
-    """How long a resting person can act without oxygen, by the FAA's table.
+    """Return how long a resting person can act without oxygen, by the FAA's table.
 
     The table starts at a pressure altitude of 18,000 ft (506 hPa). Below it the time is infinite.
     """

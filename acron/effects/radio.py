@@ -22,7 +22,10 @@ HANDHELD_BUDGET_DB = 147.0  # 5 W into a receiver that needs −110 dBm
 
 @checked
 def free_space_loss_db(distance_m: Values, frequency_hz: Values) -> Values:
-    """Friis's loss between isotropic antennas. Valid beyond a few wavelengths; never below 0."""
+    """Return Friis's loss between isotropic antennas.
+
+    Valid beyond a few wavelengths; never below 0.
+    """
     return 20.0 * np.log10(np.maximum(4.0 * math.pi / _LIGHT_MPS * distance_m * frequency_hz, 1.0))
 
 
@@ -30,7 +33,7 @@ def free_space_loss_db(distance_m: Values, frequency_hz: Values) -> Values:
 def knife_edge_loss_db(
     obstacle_m: Values, before_m: Values, beyond_m: Values, frequency_hz: Values
 ) -> Values:
-    """Diffraction over a crest that stands so far above the line of sight (ITU-R P.526).
+    """Return the diffraction loss over a crest so far above the line of sight (ITU-R P.526).
 
     A crest below the line has a negative height. Valid above 30 MHz.
     """
@@ -40,7 +43,7 @@ def knife_edge_loss_db(
 def _knife_edge_db(
     obstacle_m: Values, before_m: Values, beyond_m: Values, frequency_hz: Values
 ) -> Values:
-    """Without limits: under a long or steep path, the ground lies further than any crest."""
+    """Return the loss unchecked: under a long or steep path, heights pass a crest's limits."""
     per_m2 = 2.0 * frequency_hz / _LIGHT_MPS * (1.0 / before_m + 1.0 / beyond_m)
     fresnel = obstacle_m * np.sqrt(per_m2)
     return np.maximum(6.9 + 20.0 / math.log(10.0) * np.arcsinh(fresnel - 0.1), 0.0)
@@ -48,7 +51,7 @@ def _knife_edge_db(
 
 @checked
 def terrain_loss_db(terrain: Terrain, from_m: Values, to_m: Values, frequency_hz: Values) -> Values:
-    """Diffraction over the worst crest between two antennas, the earth's bulge included.
+    """Return the diffraction loss over the worst crest between antennas, with the earth's bulge.
 
     Each end is a point (x, y, z above the sea) or an (n, 3) array. The path is sampled 256 times.
     """
@@ -67,7 +70,7 @@ def terrain_loss_db(terrain: Terrain, from_m: Values, to_m: Values, frequency_hz
 
 @checked
 def ducting_index(relative_humidity: Values, wind_mps: Values, net_radiation_wm2: Values) -> Values:
-    """A game index, 0..1, of a surface duct: it needs damp, still air over cooling ground."""
+    """Return a game index, 0..1, of a surface duct: damp, still air over cooling ground."""
     return (
         smoothstep(0.5, 0.9, relative_humidity)
         * (1.0 - smoothstep(2.0, 6.0, wind_mps))
@@ -84,7 +87,7 @@ def path_loss_db(
     ducting: Values = 0.0,
     terrain_db: Values = 0.0,
 ) -> Values:
-    """Free-space loss plus the terrain's, with two game terms that build up over 10 km.
+    """Return the free-space loss plus the terrain's, and two game terms that build over 10 km.
 
     A full duct gives back up to 10 dB above 30 MHz. Hot, dry air takes up to 6 dB.
     """
@@ -97,7 +100,7 @@ def path_loss_db(
 
 @checked
 def link_margin_db(path_loss_db: Values, budget_db: Values = HANDHELD_BUDGET_DB) -> Values:
-    """What is left of a link's budget; below 0 the signal is lost.
+    """Return what is left of a link's budget. Below 0 the signal is lost.
 
     The budget is the transmitter's power [dBm] plus both antennas' gains, less the receiver's
     sensitivity [dBm].
@@ -107,7 +110,7 @@ def link_margin_db(path_loss_db: Values, budget_db: Values = HANDHELD_BUDGET_DB)
 
 @checked
 def propagation_index(path_loss_db: Values, budget_db: Values = HANDHELD_BUDGET_DB) -> Values:
-    """A game index: 0.3 with none of the budget left, and 2 with all of it."""
+    """Return a game index: 0.3 with none of the budget left, and 2 with all of it."""
     return 0.3 + 1.7 * np.sqrt(clamp(1.0 - path_loss_db / budget_db, 0.0, 1.0))
 
 
@@ -118,7 +121,10 @@ def ionospheric_absorption_index_db(
     sunspots: Values = 100.0,
     flare_db: Values = 0.0,
 ) -> Values:
-    """A game index of the D layer's toll on a sky wave, for 2 to 30 MHz. Night has a twentieth."""
+    """Return a game index of the D layer's absorption of a sky wave, for 2 to 30 MHz.
+
+    At night it is a twentieth as large.
+    """
     ionised = (0.05 + 0.95 * _sunlit(sun_elevation_deg)) * (1.0 + sunspots / 100.0)
     return 0.5 * (3e6 / frequency_hz) ** 2 * ionised + flare_db
 
@@ -131,7 +137,7 @@ def flare_index_db(
     sunspots: Values = 100.0,
     seed: int = 0,
 ) -> Values:
-    """A game index: the absorption that seeded solar flares add, on the sunlit side.
+    """Return a game index: the absorption that seeded solar flares add, on the sunlit side.
 
     At 100 sunspots one hour in fifty has a flare. It peaks after 7 minutes, at up to 40 dB at
     3 MHz, and is gone by the end of its hour.

@@ -1,4 +1,4 @@
-"""How far and how steadily one can see."""
+"""Visibility and optical turbulence: how far and how steadily one can see."""
 
 import numpy as np
 
@@ -16,13 +16,13 @@ rain_extinction_per_m = checked(physics.rain_extinction_per_m)
 
 @checked
 def visibility_index(visibility_m: Values) -> Values:
-    """A game index, 0.05..1: visibility as a share of 20 km."""
+    """Return a game index, 0.05..1: visibility as a share of 20 km."""
     return clamp(visibility_m / 20_000.0, 0.05, 1.0)
 
 
 @checked
 def ground_excess_c(net_radiation_wm2: Values, wind_mps: Values) -> Values:
-    """A rough figure for how much warmer the ground is than the air; below 0 on a clear night.
+    """Return roughly how much warmer the ground is than the air; below 0 on a clear night.
 
     Half of the net radiation is taken to heat the air, across a conductance that grows with wind.
     """
@@ -33,7 +33,7 @@ def ground_excess_c(net_radiation_wm2: Values, wind_mps: Values) -> Values:
 def refractive_structure(
     air_c: Values, pressure_hpa: Values, ground_excess_c: Values, above_ground_m: Values = _EYE_M
 ) -> Values:
-    """Cn² [m^−⅔], the strength of optical turbulence in the boundary layer.
+    """Return Cn² [m^−⅔], the strength of optical turbulence in the boundary layer.
 
     The temperature's structure parameter goes as the square of the ground's excess, and falls with
     height as in free convection. Over cold ground, as at night, it is a hundredth as large.
@@ -46,6 +46,6 @@ def refractive_structure(
 
 @checked
 def seeing_index(cn2: Values) -> Values:
-    """A game index of shimmer: 0.1 at a Cn² of 10⁻¹⁷ or less, and 1 at 10⁻¹² or more."""
+    """Return a game index of shimmer: 0.1 at a Cn² of 10⁻¹⁷ or less, and 1 at 10⁻¹² or more."""
     decades = np.log10(np.maximum(cn2 / _STEADIEST_CN2, 1.0))
     return np.minimum(0.1 + 0.9 * decades / 5.0, 1.0)

@@ -30,7 +30,7 @@ _THINNEST_HPA = LIMITS["pressure_hpa"].low
 
 @dataclass(frozen=True)
 class Assumptions:
-    """What a report needs to know that the weather does not say."""
+    """The inputs of a report that the weather does not give."""
 
     ozone_du: float = 300.0
     slip: float = 0.2
@@ -54,7 +54,7 @@ _USUAL = Assumptions()
 
 
 def report(conditions: Conditions, assumptions: Assumptions = _USUAL) -> Report:
-    """The effects at a point, and on the ground below it, by name.
+    """Return the effects at a point, and on the ground below it, by name.
 
     An effect that does not apply is left out: hypoxia low down, fire on a road, traction on a lake.
     For many points each value is an array, with NaN or "" where it does not apply.

@@ -18,7 +18,7 @@ Stores = tuple[Values, Values, Values]
 
 @dataclass(frozen=True)
 class Constituent:
-    """One harmonic of a tide: amplitude × sin(speed × hours since the epoch + phase)."""
+    """A harmonic of a tide: amplitude × sin(speed × hours since the epoch + phase)."""
 
     speed_deg_h: float
     amplitude_m: float
@@ -41,18 +41,18 @@ class Port:
 
 
 SYNTHETIC_PORT = Port(
-    (
-        Constituent(28.9841, 1.00),  # M2
-        Constituent(30.0000, 0.47),  # S2
-        Constituent(15.0411, 0.58),  # K1
-        Constituent(13.9430, 0.42),  # O1
+    constituents=(
+        Constituent(speed_deg_h=28.9841, amplitude_m=1.00),  # M2
+        Constituent(speed_deg_h=30.0000, amplitude_m=0.47),  # S2
+        Constituent(speed_deg_h=15.0411, amplitude_m=0.58),  # K1
+        Constituent(speed_deg_h=13.9430, amplitude_m=0.42),  # O1
     )
 )
 
 
 @checked
 def tide_m(time_s: Values, port: Port = SYNTHETIC_PORT) -> Values:
-    """The tide above its mean at a POSIX time. The default port is no real place."""
+    """Return the tide above its mean at a POSIX time. The default port is no real place."""
     hours = (time_s - port.epoch_s) / HOUR_S
     waves_m = (
         part.amplitude_m * np.sin(np.radians(part.speed_deg_h * hours + part.phase_deg))
@@ -63,13 +63,13 @@ def tide_m(time_s: Values, port: Port = SYNTHETIC_PORT) -> Values:
 
 @checked
 def beaufort_number(wind_mps: Values) -> Values:
-    """The WMO's Beaufort force, a whole number 0..12, for the wind at 10 m."""
+    """Return the WMO's Beaufort force, a whole number 0..12, for the wind at 10 m."""
     return np.minimum(np.rint((wind_mps / 0.836) ** (2.0 / 3.0)), 12.0).astype(np.int64)
 
 
 @checked
 def wave_height_m(wind_mps: Values, fetch_m: Values = math.inf) -> Values:
-    """The significant height of a fully developed sea (Pierson and Moskowitz), for wind at 10 m.
+    """Return a fully developed sea's significant height (Pierson and Moskowitz), for 10 m wind.
 
     Valid to about 25 m/s: no stronger wind lasts long enough. A short fetch, as on a lake, holds
     the waves to JONSWAP's growth law.
@@ -80,7 +80,7 @@ def wave_height_m(wind_mps: Values, fetch_m: Values = math.inf) -> Values:
 
 @formula
 def stores_after_mm(stores_mm: Stores, inflow_mm_h: Values, dt_s: Values, lag_s: Values) -> Stores:
-    """Three linear reservoirs in a row, solved exactly over a time of steady inflow."""
+    """Return the stores of three linear reservoirs in a row, exactly, after steady inflow."""
     steady_mm = inflow_mm_h * lag_s / HOUR_S
     first, second, third = (
         stores_mm[0] - steady_mm,
@@ -132,12 +132,12 @@ class River:
 
     @property
     def level_m(self) -> Values:
-        """Above the bed."""
+        """The water's level above the bed."""
         return self._depth_m(self.flow_m3_s)
 
     @property
     def rise_m(self) -> Values:
-        """Above the level of the base flow."""
+        """The water's level above that of the base flow."""
         return self.level_m - self._depth_m(self.base_flow_m3_s)
 
     def _depth_m(self, flow_m3_s: Values) -> Values:

@@ -11,7 +11,7 @@ STANDING_M = 2.0
 
 
 def effect_columns(names: Sequence[str] | None = None) -> Extra:
-    """An extra that gives these keys of `effects.report`, or all of them."""
+    """Return an `Extra` that gives these keys of `effects.report`, or all of them."""
 
     def columns(world: World) -> dict[str, float | str]:
         # A list of one point, so that what does not apply still has its key.

@@ -44,32 +44,53 @@ def _any_value(value: object) -> str:
 
 # Units are ASCII, for consoles and pipes of any encoding.
 _TABLE = (
-    _Heading("air_c", "air", "C", 5, "{:z.1f}".format),
-    _Heading("dew_point_c", "dew", "C", 5, "{:z.1f}".format),
-    _Heading("relative_humidity", "humid", "%", 5, lambda share: f"{100 * share:.0f}"),
-    _Heading("cloud_cover", "cloud", "%", 5, lambda share: f"{100 * share:.0f}"),
-    _Heading("precipitation", "falls", "", 5, lambda kind: "-" if kind == "none" else kind),
-    _Heading("rain_mm_h", "rate", "mm/h", 5, _blank_zero),
-    _Heading("rain_total_mm", "total", "mm", 6, _blank_zero),
-    _Heading("wind_mps", "wind", "m/s", 5, "{:.1f}".format),
-    _Heading("gust_mps", "gust", "m/s", 5, "{:.1f}".format),
-    _Heading("wind_from_deg", "from", "", 4, _compass),
-    _Heading("visibility_m", "sight", "km", 5, _visibility_km),
-    _Heading("sun_elevation_deg", "sun", "deg", 4, "{:z.0f}".format),
-    _Heading("pressure_hpa", "press", "hPa", 5, "{:.0f}".format),
+    _Heading(column="air_c", title="air", unit="C", width=5, text="{:z.1f}".format),
+    _Heading(column="dew_point_c", title="dew", unit="C", width=5, text="{:z.1f}".format),
+    _Heading(
+        column="relative_humidity",
+        title="humid",
+        unit="%",
+        width=5,
+        text=lambda share: f"{100 * share:.0f}",
+    ),
+    _Heading(
+        column="cloud_cover",
+        title="cloud",
+        unit="%",
+        width=5,
+        text=lambda share: f"{100 * share:.0f}",
+    ),
+    _Heading(
+        column="precipitation",
+        title="falls",
+        unit="",
+        width=5,
+        text=lambda kind: "-" if kind == "none" else kind,
+    ),
+    _Heading(column="rain_mm_h", title="rate", unit="mm/h", width=5, text=_blank_zero),
+    _Heading(column="rain_total_mm", title="total", unit="mm", width=6, text=_blank_zero),
+    _Heading(column="wind_mps", title="wind", unit="m/s", width=5, text="{:.1f}".format),
+    _Heading(column="gust_mps", title="gust", unit="m/s", width=5, text="{:.1f}".format),
+    _Heading(column="wind_from_deg", title="from", unit="", width=4, text=_compass),
+    _Heading(column="visibility_m", title="sight", unit="km", width=5, text=_visibility_km),
+    _Heading(column="sun_elevation_deg", title="sun", unit="deg", width=4, text="{:z.0f}".format),
+    _Heading(column="pressure_hpa", title="press", unit="hPa", width=5, text="{:.0f}".format),
 )
 
 
 def piece_count(rows: int) -> int:
-    """How many pieces each of the forms yields."""
+    """Return how many pieces each of the forms yields."""
     return 1 + math.ceil(rows / ROWS_A_PIECE)
 
 
 def as_table(forecast: Forecast) -> Iterator[str]:
-    """The chief columns and any extras, rounded for reading."""
+    """Yield a table of the chief columns and any extras, rounded for reading."""
     headings = [
         *_TABLE,
-        *(_Heading(name, name, "", max(len(name), 9), _any_value) for name in forecast.extra_names),
+        *(
+            _Heading(column=name, title=name, unit="", width=max(len(name), 9), text=_any_value)
+            for name in forecast.extra_names
+        ),
     ]
     times = forecast.local_times
     whole_minutes = (times == times.astype("datetime64[m]")).all()
@@ -85,7 +106,7 @@ def as_table(forecast: Forecast) -> Iterator[str]:
 
 
 def as_csv(forecast: Forecast) -> Iterator[str]:
-    """Every column, unrounded, under a line of names."""
+    """Yield CSV of every column, unrounded, under a line of names."""
     yield _csv_lines([["time", *map(_as_text, forecast.columns)]])
     for rows in _rows(forecast):
         yield _csv_lines(
@@ -94,7 +115,7 @@ def as_csv(forecast: Forecast) -> Iterator[str]:
 
 
 def as_json(forecast: Forecast) -> Iterator[str]:
-    """An array of objects, one a line, with the names and values of the CSV."""
+    """Yield a JSON array of objects, one a line, with the names and values of the CSV."""
     names = ["time", *forecast.columns]
     yield "[\n"
     done = 0
@@ -118,7 +139,7 @@ def _rows(forecast: Forecast) -> Iterator[list[Any]]:
 
 
 def _as_text(cell: object) -> object:
-    """Behind an apostrophe, if a spreadsheet would take it for a formula."""
+    """Return a cell safe for a spreadsheet: text that looks like a formula gets an apostrophe."""
     if not isinstance(cell, str):
         return cell
     text = printable(cell)

@@ -1,4 +1,4 @@
-"""A user's map, laid on a lattice that repeats: mirrored at its edges, so the land has no end."""
+"""A user's map, resampled to a repeating grid. It is mirrored at its edges, so land has no end."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ _FEWEST_CELLS, MOST_CELLS = 256, 1024  # along the longer side
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Read-only square grids, indexed [y, x], with node (0, 0) at the site."""
+    """A map's heights and cover: read-only square grids, [y, x], with node (0, 0) at the site."""
 
     height_m: Grid
     cover: CoverCodes
@@ -32,10 +32,12 @@ class Chart:
         axes: Floats | None = None,
         sea: NDArray[np.bool_] | None = None,
     ) -> "Chart":
-        """From one or two pictures of the same land, whose top rows are its north edge.
+        """Return the chart of one or two pictures of the same land, whose top rows face north.
 
-        Otherwise the columns of `axes` point right and up the pictures, as unit vectors east and
-        north. `sea` marks the heights that are under water, unless the cover there is land.
+        For a turned map, the columns of `axes` point right and up the pictures, as unit vectors
+        east and north.
+
+        `sea` marks the heights that are under water, unless the cover there is land.
         """
         heights_m = np.zeros((2, 2), np.float32) if heights_m is None else heights_m
         cover = np.full((2, 2), UNPAINTED, np.uint8) if cover is None else cover
@@ -61,11 +63,15 @@ class Chart:
             wet = (_interpolated(sea[::-1], up, right) > 0.0) & (heights_m <= 0.0)
             wet &= np.isin(cover, (UNPAINTED, LandCover.WATER))
             heights_m[wet], cover[wet] = 0.0, LandCover.WATER
-        return cls(_repeating(heights_m, cells, shift), _repeating(cover, cells, shift), spacing_m)
+        return cls(
+            height_m=_repeating(heights_m, cells, shift),
+            cover=_repeating(cover, cells, shift),
+            spacing_m=spacing_m,
+        )
 
 
 def _interpolated(pixels: NDArray[Any], up: Floats, right: Floats) -> Grid:
-    """At shares of the way from the first row and column to the last."""
+    """Sample pixels bilinearly, at shares of the way from the first row and column to the last."""
     rows, columns = pixels.shape
     y, x = up * (rows - 1), right * (columns - 1)
     row, column = (

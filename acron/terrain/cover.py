@@ -1,11 +1,12 @@
-"""What covers the ground: the farmland's own uses, and cover that is painted over them."""
+"""Land cover: the farmland's own land uses, and cover that is painted over them."""
 
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.conditions import Values
 from acron.core.jit.kernels import formula
 from acron.terrain.farmland.parcels import LandUse, use_in
 from acron.terrain.farmland.relief import bilinear, node
@@ -18,7 +19,7 @@ UNPAINTED = 255
 
 
 class LandCover(IntEnum):
-    """What covers the ground. The farmland has only the first six."""
+    """A class of land cover. The farmland has only the first six."""
 
     GRASS = 0
     CROP = 1
@@ -61,8 +62,8 @@ class CoverGrids(NamedTuple):
 
 
 @formula
-def cover_at(covers: CoverGrids, x_m: Any, y_m: Any) -> Any:
-    """`LandCover` codes, for scalars or arrays, or for one point in a kernel."""
+def cover_at(covers: CoverGrids, x_m: Values, y_m: Values) -> Values:
+    """Return `LandCover` codes, for scalars or arrays, or for one point in a kernel."""
     painted = painted_at(covers.painted, covers.spacing_m, x_m, y_m)
     if not covers.farmed:
         return _replaced(painted, painted == UNPAINTED, _GRASS)
@@ -75,15 +76,15 @@ def cover_at(covers: CoverGrids, x_m: Any, y_m: Any) -> Any:
 
 
 @formula
-def painted_at(painted: CoverCodes, spacing_m: float, x_m: Any, y_m: Any) -> Any:
-    """The code of the nearest node."""
+def painted_at(painted: CoverCodes, spacing_m: float, x_m: Values, y_m: Values) -> Values:
+    """Return the painted code of the nearest node."""
     column, row = np.int64(np.rint(x_m / spacing_m)), np.int64(np.rint(y_m / spacing_m))
     return np.int64(node(painted, column, row))
 
 
 @formula
-def _replaced(code: Any, where: Any, other: Any) -> Any:
-    """`np.where`, which in a kernel would allocate."""
+def _replaced(code: Values, where: Values, other: Values) -> Values:
+    """Replace codes where a condition holds. In a kernel, `np.where` would allocate."""
     return code + where * (other - code)
 
 

@@ -1,13 +1,14 @@
-"""The land that weather happens over."""
+"""The terrain under the weather: its height and land cover at any place."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from acron.core.conditions import Values
 from acron.core.errors import InputError
 from acron.core.jit.kernels import formula
 from acron.terrain.chart import Chart
@@ -46,14 +47,14 @@ class HeightGrid(NamedTuple):
 
 
 @formula
-def height_at(heights: HeightGrid, x_m: Any, y_m: Any) -> Any:
-    """Metres above the sea, for scalars or arrays, or for one point in a kernel."""
+def height_at(heights: HeightGrid, x_m: Values, y_m: Values) -> Values:
+    """Return the height above the sea, for scalars or arrays, or for one point in a kernel."""
     right_m, ahead_m = on_grid_m(heights.frame, x_m, y_m)
     return faceted(heights.grid_m, right_m, ahead_m, heights.spacing_m) + heights.lift_m
 
 
 class Levels(NamedTuple):
-    """How high the land round a place lies, above the sea."""
+    """Percentiles of the land's height above the sea, round a place."""
 
     lowest_m: float
     low_m: float  # a fifth of it is lower
@@ -92,7 +93,10 @@ class Terrain:
 
     @property
     def period_m(self) -> float:
-        """After this far east or north the land repeats, but for a scene, which lies within it."""
+        """The distance east or north after which the land repeats.
+
+        A scene lies within one period.
+        """
         if not self.scene:
             return self._cover_period_m
         side_m = 2.0 * (float(np.abs(self.scene.places_m(2)).max()) + _SCENE_MARGIN_M)
@@ -100,15 +104,15 @@ class Terrain:
 
     @property
     def hills_reach_m(self) -> float:
-        """How far east, west, north or south of the site its hills have any effect."""
+        """The distance east, west, north or south of the site within which hills have effect."""
         return 0.5 * self.period_m if self.scene else ENDLESS_M
 
     def nodes_m(self, count: int) -> NDArray[np.float64]:
-        """East or north of the site, for a grid that repeats with the land. The first is 0."""
+        """Return the coordinates of a grid's nodes over one period of the land. The first is 0."""
         return np.fft.fftfreq(count) * self.period_m
 
     def under(self, scene: SceneGround | None) -> "Terrain":
-        """As a host draws it, if one does."""
+        """Return the terrain with a host's scene as its ground, if there is one."""
         return replace(self, scene=scene) if scene else self
 
     @property
@@ -122,7 +126,7 @@ class Terrain:
 
     @property
     def lift_m(self) -> float:
-        """How far the land stands above its usual height."""
+        """The height by which the land has been raised above its usual one."""
         return self.site_elevation_m - self._usual_elevation_m
 
     @property
@@ -133,15 +137,18 @@ class Terrain:
 
     @cached_property
     def heights(self) -> HeightGrid:
-        """What `height_at` takes."""
+        """The heights as `height_at` takes them."""
         if scene := self.scene:
             return HeightGrid(
-                scene.height_m, scene.spacing_m, float(self.site_elevation_m), scene.frame
+                grid_m=scene.height_m,
+                spacing_m=scene.spacing_m,
+                lift_m=float(self.site_elevation_m),
+                frame=scene.frame,
             )
         unfarmed_m = self.chart.height_m if self.chart else LEVEL_GRID
         grid_m = relief().height_m if self.is_farmland else unfarmed_m
         spacing_m = self.chart.spacing_m if self.chart else SPACING_M
-        return HeightGrid(grid_m, spacing_m, float(self.lift_m))
+        return HeightGrid(grid_m=grid_m, spacing_m=spacing_m, lift_m=float(self.lift_m))
 
     @cached_property
     def lowest_m(self) -> float:
@@ -153,29 +160,48 @@ class Terrain:
 
     @cached_property
     def covers(self) -> CoverGrids:
-        """What `cover_at` takes."""
+        """The cover as `cover_at` takes it."""
         painted = self._painted()
         spacing_m = self._cover_period_m / len(painted)
         if not self._has_farms():
-            return CoverGrids(painted, spacing_m, False, _BLANK, LEVEL_GRID, LEVEL_GRID)
+            return CoverGrids(
+                painted=painted,
+                spacing_m=spacing_m,
+                farmed=False,
+                plots=_BLANK,
+                forest_m=LEVEL_GRID,
+                water_m=LEVEL_GRID,
+            )
         land, farms = relief(), self.heights.frame
-        return CoverGrids(painted, spacing_m, True, parcels(), land.forest_m, land.water_m, farms)
+        return CoverGrids(
+            painted=painted,
+            spacing_m=spacing_m,
+            farmed=True,
+            plots=parcels(),
+            forest_m=land.forest_m,
+            water_m=land.water_m,
+            farms=farms,
+        )
 
-    def height_m(self, x_m: ArrayLike, y_m: ArrayLike) -> Any:
-        """Metres above the sea, for scalars or arrays."""
+    def height_m(self, x_m: ArrayLike, y_m: ArrayLike) -> Values:
+        """Return the height above the sea, for scalars or arrays."""
         return height_at(self.heights, *_places(x_m, y_m))
 
-    def land_cover(self, x_m: ArrayLike, y_m: ArrayLike) -> Any:
-        """`LandCover` codes, for scalars or arrays."""
+    def land_cover(self, x_m: ArrayLike, y_m: ArrayLike) -> Values:
+        """Return `LandCover` codes, for scalars or arrays."""
         return cover_at(self.covers, *_places(x_m, y_m)).astype(np.uint8)
 
     def presample(self, x_m: float, y_m: float) -> Levels:
-        """The levels of the land in the 80 km square about a place."""
+        """Return the `Levels` of the land in the 80 km square about a place."""
         heights_m = self.height_m(x_m + _PRESAMPLED_M, y_m + _PRESAMPLED_M[:, None])
-        return Levels(*np.percentile(heights_m, (0, 20, 50, 100)).tolist())
+        lowest_m, low_m, median_m, highest_m = np.percentile(heights_m, (0, 20, 50, 100)).tolist()
+        return Levels(lowest_m=lowest_m, low_m=low_m, median_m=median_m, highest_m=highest_m)
 
     def _has_farms(self) -> bool:
-        """A scene has them only if it was built on the farmland's own heights."""
+        """Return whether there are farms.
+
+        A scene has them only if built on the farmland's heights.
+        """
         if not (self.is_farmland and self.scene):
             return self.is_farmland
         if not self.scene.height_m.any():

@@ -32,14 +32,14 @@ _BORDER_NODES = 3
 
 
 class Mesh(NamedTuple):
-    """Metres to the right, forward and up. Triangles run anticlockwise as they are seen."""
+    """A triangle mesh, in metres right, forward and up. Front faces run anticlockwise."""
 
     vertices_m: Floats
     triangles: Indices
 
 
 class Surfaces(NamedTuple):
-    """Those that may be ground, from the lowest up."""
+    """The surfaces that may be ground, from the lowest up."""
 
     mesh: Mesh  # surface by surface
     starts: Indices  # of each one's triangles, and then their end
@@ -49,14 +49,14 @@ class Surfaces(NamedTuple):
 
 
 class SceneHeights(NamedTuple):
-    """A low height is one that a tenth of the area lies below."""
+    """The heights that a scene spans. A low height is one that a tenth of the area lies below."""
 
     foot_m: float  # the low height of all geometry, with each wall counted at its foot
     ground_m: tuple[float, float, float] | None  # the lowest, low and highest of broad surfaces
 
 
 def surfaces_of(mesh: Mesh) -> tuple[Surfaces, SceneHeights]:
-    """Of a mesh that has a triangle or more."""
+    """Return the surfaces that may be ground, and the heights, of a mesh that is not empty."""
     vertices_m, triangles = mesh
     first_m, second_m, third_m = (vertices_m[corner] for corner in triangles.T)
     normals = 0.5 * np.cross(second_m - first_m, third_m - first_m)
@@ -87,7 +87,7 @@ def surfaces_of(mesh: Mesh) -> tuple[Surfaces, SceneHeights]:
     order = np.argsort(ranks[labels], kind="stable")
     starts = np.searchsorted(ranks[labels][order], np.arange(len(kept) + 1))
     surfaces = Surfaces(
-        mesh=Mesh(vertices_m, triangles[chosen[order[: starts[-1]]]]),
+        mesh=Mesh(vertices_m=vertices_m, triangles=triangles[chosen[order[: starts[-1]]]]),
         starts=starts,
         width_m=width_m[kept],
         low_m=low_m[kept],
@@ -97,7 +97,10 @@ def surfaces_of(mesh: Mesh) -> tuple[Surfaces, SceneHeights]:
 
 
 def ground_of(surfaces: Surfaces, plain_m: float) -> SceneGround:
-    """With the plain at a height of the scene. The grid spans only what is off that level."""
+    """Return the ground, with the plain at a height of the scene.
+
+    The grid spans only what is off that level.
+    """
     (vertices_m, triangles), starts, width_m, low_m, high_m = surfaces
     is_level = np.maximum(high_m - plain_m, plain_m - low_m) < _LEVEL_WITHIN_M
     is_grounded = (width_m >= _BROAD_M) | (low_m - plain_m < 0.25 * width_m)
@@ -129,7 +132,7 @@ def ground_of(surfaces: Surfaces, plain_m: float) -> SceneGround:
 
 
 def _least(labels: Indices, values: Floats) -> Floats:
-    """For each label."""
+    """Return the least value for each label."""
     least = np.full(labels.max(initial=-1) + 1, np.inf)
     np.minimum.at(least, labels, values)
     return least
@@ -142,14 +145,14 @@ def _low(heights_m: Floats, areas_m2: Floats) -> float:
 
 
 def _welded(vertices_m: Floats) -> Indices:
-    """A number for each vertex, which those at the same place share."""
+    """Return a number for each vertex, which those at the same place share."""
     x, y, z = np.rint(vertices_m / _WELDS_WITHIN_M).astype(np.int64).T
     hashes = x * 0x1F123BB5_159A55E5 + y * 0x05491333_F2545F49 + z  # it overflows on purpose
     return np.asarray(np.unique(hashes, return_inverse=True)[1], np.int64)
 
 
 def _dilated(heights_m: Grid) -> Grid:
-    """Gaps take their neighbours' height, so that the ground reaches its edge and spans cracks."""
+    """Give gaps their neighbours' height, so that the ground reaches its edge and spans cracks."""
     is_gap = np.isnan(heights_m)
     around_m = sliding_window_view(np.pad(heights_m, 1, constant_values=np.nan), (3, 3))
     filled_m = heights_m.copy()
@@ -167,7 +170,7 @@ def _root(parents: Indices, at: int) -> int:
 
 @kernel
 def _components(corners: Indices, joins: NDArray[np.bool_]) -> Indices:
-    """A label for each triangle, by union-find. Only those that `joins` marks connect others."""
+    """Label connected triangles, by union-find. Only those that `joins` marks connect others."""
     parents = np.arange(corners.max() + 1)
     for at in range(len(corners)):
         if joins[at]:
@@ -181,7 +184,7 @@ def _components(corners: Indices, joins: NDArray[np.bool_]) -> Indices:
 
 @formula
 def _cover_nodes(vertices: Floats, triangle: Indices, heights_m: Grid, raises: bool) -> float:
-    """A triangle's least gap over the heights so far, which it may also raise to its own."""
+    """Return a triangle's least gap over the heights so far, and raise them to it if asked."""
     first, second, third = vertices[triangle[0]], vertices[triangle[1]], vertices[triangle[2]]
     x, y, z_m = first[0], first[1], first[2]
     x1, y1, x2, y2 = second[0] - x, second[1] - y, third[0] - x, third[1] - y

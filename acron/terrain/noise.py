@@ -9,7 +9,7 @@ Grid = NDArray[np.float32]
 
 
 def periodic_noise(salt: str, size: int, cycles: tuple[float, float], falloff: float) -> Grid:
-    """Noise of mean 0 and deviation 1, with so many `cycles` (fewest, most) across the grid.
+    """Return noise of mean 0 and deviation 1, with so many `cycles` (fewest, most) across it.
 
     Amplitude falls as frequency to the power `falloff`: at 1 every octave is equally strong.
     """

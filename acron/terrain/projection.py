@@ -3,8 +3,6 @@
 Distances and bearings from the site are true. Arguments are scalars or arrays.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,8 +13,8 @@ from acron.core.units import EARTH_RADIUS_M
 
 def to_lat_lon(
     x_m: ArrayLike, y_m: ArrayLike, site_lat_deg: float, site_lon_deg: float
-) -> tuple[Any, Any]:
-    """Latitude and longitude in degrees, of the point x east and y north of the site."""
+) -> tuple[Values, Values]:
+    """Return the latitude and longitude in degrees of the point x east and y north of the site."""
     site_lat = np.radians(site_lat_deg)
     arc = np.hypot(x_m, y_m) / EARTH_RADIUS_M
     per_m = np.sinc(arc / np.pi) / EARTH_RADIUS_M
@@ -29,8 +27,8 @@ def to_lat_lon(
 
 def from_lat_lon(
     lat_deg: ArrayLike, lon_deg: ArrayLike, site_lat_deg: float, site_lon_deg: float
-) -> tuple[Any, Any]:
-    """Metres east and north of the site: the inverse of `to_lat_lon`."""
+) -> tuple[Values, Values]:
+    """Return metres east and north of the site: the inverse of `to_lat_lon`."""
     site_lat, lat = np.radians(site_lat_deg), np.radians(lat_deg)
     lon = np.radians(np.subtract(lon_deg, site_lon_deg))
     east, meridional, polar = np.cos(lat) * np.sin(lon), np.cos(lat) * np.cos(lon), np.sin(lat)
@@ -43,7 +41,7 @@ def from_lat_lon(
 
 @formula
 def local_direction(toward: Vector, x_m: Values, y_m: Values) -> Vector:
-    """A direction at the site, as a place on the round earth has it."""
+    """Turn a direction at the site into the local axes of another place on the round earth."""
     distance_m = np.maximum(np.sqrt(x_m * x_m + y_m * y_m), 1e-9)
     east, north, arc = x_m / distance_m, y_m / distance_m, distance_m / EARTH_RADIUS_M
     out, cos, sin = toward[0] * east + toward[1] * north, np.cos(arc), np.sin(arc)

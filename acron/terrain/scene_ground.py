@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from acron.core.conditions import Values
 from acron.core.interpolation import clamp
 from acron.core.jit.kernels import formula
 from acron.terrain.noise import Grid
@@ -18,7 +19,7 @@ LEVEL_GRID.flags.writeable = False
 
 
 class GridFrame(NamedTuple):
-    """Where a grid lies. By default it starts at the site, faces north and repeats without end."""
+    """A grid's placement. By default it starts at the site, faces north and repeats without end."""
 
     sine: float = 0.0  # of the bearing of its columns
     cosine: float = 1.0
@@ -30,8 +31,8 @@ class GridFrame(NamedTuple):
 
 
 @formula
-def on_grid_m(frame: GridFrame, x_m: Any, y_m: Any) -> tuple[Any, Any]:
-    """The grid's nearest point to a place, from its first node."""
+def on_grid_m(frame: GridFrame, x_m: Values, y_m: Values) -> tuple[Values, Values]:
+    """Return the grid's nearest point to a place, measured from its first node."""
     return (
         clamp(x_m * frame.cosine - y_m * frame.sine - frame.left_m, frame.least_m, frame.width_m),
         clamp(x_m * frame.sine + y_m * frame.cosine - frame.back_m, frame.least_m, frame.length_m),
@@ -39,7 +40,7 @@ def on_grid_m(frame: GridFrame, x_m: Any, y_m: Any) -> tuple[Any, Any]:
 
 
 @formula
-def is_on_grid(frame: GridFrame, x_m: Any, y_m: Any) -> Any:
+def is_on_grid(frame: GridFrame, x_m: Values, y_m: Values) -> Values:
     right_m, ahead_m = on_grid_m(frame, x_m, y_m)
     is_past_start = (right_m > frame.least_m) & (ahead_m > frame.least_m)
     return is_past_start & (right_m < frame.width_m) & (ahead_m < frame.length_m)
@@ -47,10 +48,13 @@ def is_on_grid(frame: GridFrame, x_m: Any, y_m: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class SceneGround:
-    """By default it is the plain alone. Lengths count from the site, along the scene's axes."""
+    """A height field taken from a host's scene. By default it is the plain alone.
+
+    Lengths count from the site, along the scene's axes.
+    """
 
     height_m: Grid = field(default_factory=lambda: LEVEL_GRID)
-    """Above the plain, [forward, right]. It is read-only, square, and 0 from the border out."""
+    """The heights above the plain, [forward, right]: read-only, square, 0 from the border out."""
     spacing_m: float = 1.0
     corner_m: tuple[float, float] = (0.0, 0.0)
     size_m: tuple[float, float] = (0.0, 0.0)
@@ -69,8 +73,8 @@ class SceneGround:
             length_m=self.size_m[1],
         )
 
-    def places_m(self, count: int) -> tuple[Any, Any]:
-        """East and north of `count` by `count` points, from corner to corner."""
+    def places_m(self, count: int) -> tuple[Values, Values]:
+        """Return the east and north of `count` by `count` points, from corner to corner."""
         frame, shares = self.frame, np.linspace(0.0, 1.0, count)
         right_m = frame.left_m + shares * frame.width_m
         ahead_m = frame.back_m + shares[:, None] * frame.length_m

@@ -7,12 +7,13 @@ mixed layer where the ground is the warmer, and a shallow inversion where it is 
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from acron import physics
 from acron.core.arrays import Floats
+from acron.core.conditions import Values
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.physics.air import LAPSE_C_PER_M
@@ -33,19 +34,21 @@ _HIGHEST_FREEZING_M = 12_000.0  # the stratopause is above 0 °C too
 
 
 class AirColumn(NamedTuple):
-    """What fits a profile to one place. Its foot is where the air at the ground is known."""
+    """The fit of a profile to one place. Its foot is where the air at the ground is known."""
 
     foot_m: float
     air_c: float
     dew_point_c: float
     is_sounding: bool
-    lift_m: float  # of the profile
-    free_air_c: float  # the profile's at the foot, as is the next
-    free_log_pressure: float
+    lift_m: float  # by which the profile is raised
+    free_air_c: float  # the profile's, at the foot
+    free_log_pressure: float  # the profile's, at the foot
     layer_m: float  # the depth of the boundary layer
 
 
 class AirState(NamedTuple):
+    """The air at one height."""
+
     air_c: float
     dew_point_c: float
     log_pressure: float  # relative to the foot's, or in a profile to its first level's
@@ -53,7 +56,7 @@ class AirState(NamedTuple):
 
 @formula
 def level_below(levels: ProfileLevels, height_m: float) -> tuple[int, float]:
-    """The last level at or below a height, and how far the height is toward the next."""
+    """Return the last level at or below a height, and how far the height is toward the next."""
     low, high = 0, levels.size - 1
     while high - low > 1:
         middle = (low + high) // 2
@@ -71,13 +74,15 @@ def _free_air(levels: ProfileLevels, height_m: float) -> AirState:
     air_c = mix(below.air_c, above.air_c, share)
     fall = log_pressure_fall(height_m - below.height_m, below.air_c, air_c)
     return AirState(
-        air_c, mix(below.dew_point_c, above.dew_point_c, share), below.log_pressure - fall
+        air_c=air_c,
+        dew_point_c=mix(below.dew_point_c, above.dew_point_c, share),
+        log_pressure=below.log_pressure - fall,
     )
 
 
 @formula
-def _isotherm_m(levels: ProfileLevels, top: int, air_c: float) -> Any:
-    """The greatest height, below a level that is colder, at which a profile has a temperature."""
+def _isotherm_m(levels: ProfileLevels, top: int, air_c: float) -> Values:
+    """Return the greatest height, below a colder level, at which a profile has a temperature."""
     at = top - 1
     while at > 0 and levels[at].air_c < air_c:
         at -= 1
@@ -87,8 +92,8 @@ def _isotherm_m(levels: ProfileLevels, top: int, air_c: float) -> Any:
 
 
 @formula
-def _lift_m(levels: ProfileLevels, foot_m: float, mean_air_c: float) -> Any:
-    """How far the climatology must rise to have the air mass's temperature at the foot."""
+def _lift_m(levels: ProfileLevels, foot_m: float, mean_air_c: float) -> Values:
+    """Return how far the climatology must rise to have the air mass's temperature at the foot."""
     usual_sea_c = levels[1].air_c
     sea_c = mean_air_c + usual_sea_c - _free_air(levels, foot_m).air_c
     beyond_c = sea_c - clamp(sea_c, min(_COLD_C, usual_sea_c), max(_HOT_C, usual_sea_c))
@@ -105,7 +110,7 @@ def column_over(
     dew_point_c: float,
     mean_air_c: float,
 ) -> AirColumn:
-    """The column that has this air, and this mean of the day, at a height above the sea."""
+    """Return the column that has this air, and this daily mean, at a height above the sea."""
     lift_m = 0.0 if is_sounding else _lift_m(levels, foot_m, mean_air_c)
     free = _free_air(levels, foot_m - lift_m)
     warmer_c = air_c - free.air_c
@@ -127,8 +132,8 @@ def column_over(
 
 
 @formula
-def _dew_point_c(column: AirColumn, above_m: float, air_c: float, free_c: float) -> Any:
-    """That of a mixed layer up to the clouds, and the profile's above them."""
+def _dew_point_c(column: AirColumn, above_m: float, air_c: float, free_c: float) -> Values:
+    """Return the dew point: a mixed layer's up to the clouds, and the profile's above them."""
     spread_c = column.air_c - column.dew_point_c
     least_spread_c = mix(
         min(spread_c, _SPREAD_BETWEEN_CLOUDS_C),
@@ -148,7 +153,7 @@ def _dew_point_c(column: AirColumn, above_m: float, air_c: float, free_c: float)
 
 @formula
 def air_at(levels: ProfileLevels, column: AirColumn, height_m: float) -> AirState:
-    """The air outside cloud, at a height above the sea."""
+    """Return the air outside cloud, at a height above the sea."""
     above_m, warmer_c = height_m - column.foot_m, column.air_c - column.free_air_c
     free = _free_air(levels, height_m - column.lift_m)
     within_m = min(above_m, column.layer_m)
@@ -163,22 +168,26 @@ def air_at(levels: ProfileLevels, column: AirColumn, height_m: float) -> AirStat
         - log_pressure_fall(within_m, column.air_c, top_c + kept_c)
     )
     air_c = free.air_c + kept_c
-    return AirState(air_c, _dew_point_c(column, above_m, air_c, free.dew_point_c), log_pressure)
+    return AirState(
+        air_c=air_c,
+        dew_point_c=_dew_point_c(column, above_m, air_c, free.dew_point_c),
+        log_pressure=log_pressure,
+    )
 
 
 @formula
-def tropopause_m(levels: ProfileLevels, column: AirColumn) -> Any:
-    """That of the climatology. A sounding's is not looked for."""
+def tropopause_m(levels: ProfileLevels, column: AirColumn) -> Values:
+    """Return the height of the climatology's tropopause, or infinity for a sounding."""
     return math.inf if column.is_sounding else levels[TROPOPAUSE].height_m + column.lift_m
 
 
 @formula
-def _free_freezing_m(levels: ProfileLevels) -> Any:
+def _free_freezing_m(levels: ProfileLevels) -> Values:
     return _isotherm_m(levels, level_below(levels, _HIGHEST_FREEZING_M)[0] + 1, 0.0)
 
 
 @formula
-def _freezing_m(levels: ProfileLevels, column: AirColumn, free_m: float) -> Any:
+def _freezing_m(levels: ProfileLevels, column: AirColumn, free_m: float) -> Values:
     low_m, high_m = column.foot_m, column.foot_m + column.layer_m
     if free_m + column.lift_m >= high_m:
         return free_m + column.lift_m
@@ -218,7 +227,7 @@ def _fill_freezing_levels(
 def freezing_levels_m(
     days: ProfileLevels, is_sounding: bool, foot_m: float, air_c: Floats, mean_air_c: Floats
 ) -> Floats:
-    """The greatest height above the sea that has 0 °C. In a frost it may be below the foot.
+    """Return the greatest altitude that has 0 °C. In a frost it may be below the foot.
 
     Each array has a row for each day, except that one row of levels may serve for all.
     """

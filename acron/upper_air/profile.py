@@ -24,11 +24,11 @@ from acron.physics.air import (
 from acron.upper_air.sounding import Sounding
 
 LEVEL = float_record(("height_m", "air_c", "dew_point_c", "log_pressure", "east_mps", "north_mps"))
-"""`log_pressure` is relative to the first level's. The wind is a sounding's, or else nothing."""
+"""A level. `log_pressure` is relative to the first's. The wind is a sounding's, or else 0."""
 ProfileLevels = NDArray[np.void]
 
 TROPOPAUSE = 3
-"""Its place among the levels of a `climatology`."""
+"""The tropopause's index among the levels of a `climatology`."""
 _FOOT_M, _HEAD_M = -10_000.0, 120_000.0
 _STRATOSPHERIC_VAPOUR = 4e-6  # by volume
 _TROPOSPHERIC_SPREADS_C = (4.0, 4.0, 9.0, 13.0)  # at the levels up to the tropopause
@@ -59,7 +59,7 @@ _THERMOSPHERE_C_PER_M = 0.0017
 
 
 def climatology(latitude_deg: float, day_of_year: Values) -> ProfileLevels:
-    """The usual levels on a day, or a row of them for each of many days."""
+    """Return the climatological levels on a day, or a row of them for each of many days."""
     season = np.cos(math.tau / _YEAR_DAYS * (np.asarray(day_of_year) - _WARMEST_DAY))
     summer = 0.5 + 0.5 * math.copysign(1.0, latitude_deg) * season
     shares = [np.interp(abs(latitude_deg), _LATITUDES_DEG, one) for one in np.eye(3)]
@@ -90,7 +90,7 @@ def climatology(latitude_deg: float, day_of_year: Values) -> ProfileLevels:
 
 @lru_cache(maxsize=16)
 def levels_of(sounding: Sounding | None, latitude_deg: float, day_of_year: float) -> ProfileLevels:
-    """A sounding's levels, with the climatology above its top; or else the climatology alone."""
+    """Return a sounding's levels with the climatology above them, or the climatology alone."""
     usual = climatology(latitude_deg, day_of_year)
     if sounding is None:
         return usual
@@ -114,7 +114,7 @@ def levels_of(sounding: Sounding | None, latitude_deg: float, day_of_year: float
 
 @formula
 def log_pressure_fall(depth_m: Values, foot_c: Values, head_c: Values) -> Values:
-    """Hydrostatic balance in a dry layer with a constant lapse rate, which may be 0."""
+    """Return the hydrostatic fall of log pressure in a dry layer of any constant lapse rate."""
     sum_k = foot_c + head_c + 2.0 * ZERO_C_K
     contrast = ((foot_c - head_c) / sum_k) ** 2
     series = 1.0 + contrast * (1.0 / 3.0 + contrast * (1.0 / 5.0))  # of artanh(x) / x

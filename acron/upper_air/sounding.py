@@ -1,4 +1,4 @@
-"""Reading a sounding: the University of Wyoming's text or CSV, or a CSV with acron's columns."""
+"""Reads a sounding: the University of Wyoming's text or CSV, or a CSV with acron's columns."""
 
 import csv
 import math
@@ -46,7 +46,7 @@ SoundingRow = tuple[int, list[str]]  # a line's number, and its cells
 
 @dataclass(frozen=True)
 class Sounding:
-    """Levels from the lowest up, with no gaps. Two are equal if they were read from one content."""
+    """A sounding's levels from the lowest up, with no gaps. Equality compares only `content`."""
 
     content: bytes = field(repr=False)
     pressure_hpa: Floats = field(compare=False, repr=False)
@@ -58,7 +58,7 @@ class Sounding:
 
 
 def read_sounding(path: str | os.PathLike[str]) -> Sounding:
-    """The sounding in a file. An `InputError` names the file and what is wrong with it."""
+    """Return the sounding in a file. An `InputError` names the file and what is wrong with it."""
     content = read_limited(Path(path), "sounding", MAX_FILE_BYTES)
     try:
         return parse_sounding(content)
@@ -67,7 +67,10 @@ def read_sounding(path: str | os.PathLike[str]) -> Sounding:
 
 
 def parse_sounding(content: bytes) -> Sounding:
-    """The first sounding in a file's content. Gaps in dew point and wind are interpolated."""
+    """Return the first sounding in a file's content.
+
+    Gaps in dew point and wind are interpolated.
+    """
     lines = content.decode("utf-8-sig", errors="replace").splitlines()
     headings, rows = _table(lines)
     levels = np.array([_level(headings, row) for row in rows]).reshape(-1, len(_COLUMNS))
@@ -91,7 +94,7 @@ def parse_sounding(content: bytes) -> Sounding:
 
 
 def _table(lines: list[str]) -> tuple[list[str], Iterator[SoundingRow]]:
-    """The headings, as lower-case words between underscores, and the rows below them."""
+    """Return the headings, as lower-case words between underscores, and the rows below them."""
     for at, line in enumerate(lines):
         line = line.lower()
         if line.split()[:2] == ["pres", "hght"]:
@@ -134,7 +137,7 @@ def _separated_rows(lines: list[str], header: int, separator: str) -> Iterator[S
 
 
 def _fixed_width_rows(lines: list[str], header: int) -> Iterator[SoundingRow]:
-    """A value that is missing leaves a blank, so a short row's values are placed by their ends."""
+    """Yield the rows of a text table. In a row with blanks, values are placed by their ends."""
     ends = [heading.end() for heading in re.finditer(r"\S+", lines[header])]
     has_begun = False
     for number, line in enumerate(lines[header + 1 :], header + 2):
@@ -154,7 +157,7 @@ def _fixed_width_rows(lines: list[str], header: int) -> Iterator[SoundingRow]:
 
 
 def _level(headings: list[str], row: SoundingRow) -> list[float]:
-    """The values in the order of `_COLUMNS`, with NaN for those that are missing."""
+    """Return a row's values in the order of `_COLUMNS`, with NaN for those that are missing."""
     number, cells = row
     level = dict.fromkeys(_COLUMNS, math.nan)
     for heading, cell in zip(headings, cells, strict=False):
@@ -180,7 +183,7 @@ def _level(headings: list[str], row: SoundingRow) -> list[float]:
 
 
 def _ascent(levels: Floats) -> Floats:
-    """The levels with a pressure, a height and a temperature, each higher than all before it."""
+    """Return the levels with a pressure, height and temperature, each above all before it."""
     levels = levels[~np.isnan(levels[:, :3]).any(axis=1)]
     levels = levels[np.argsort(-levels[:, 0], kind="stable")]
     highest_before_m = np.maximum.accumulate(np.append(-math.inf, levels[:-1, 1]))

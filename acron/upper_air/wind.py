@@ -5,17 +5,17 @@ Winds are complex numbers here, east + 1j × north. A hemisphere is 1 in the nor
 
 import cmath
 import math
-from typing import Any
 
 import numpy as np
 
+from acron.core.conditions import Values
 from acron.core.interpolation import mix, smoothstep
 from acron.core.jit.kernels import formula
 from acron.upper_air.sounding import Sounding
 
 DECK_ABOVE_M = 1000.0
 """The height above the site of the wind that carries the low cloud."""
-# Over the steering wind, in the north, where it turns clockwise.
+# Ratios to the steering wind in the north, where the wind veers with height.
 _AT_DECK, _AT_JET = cmath.rect(1.8, math.radians(-20.0)), cmath.rect(3.5, math.radians(-40.0))
 _STRATOSPHERIC_SHARE = 0.35  # of the jet
 _SLACKENS_M = (1000.0, 9000.0)  # above the tropopause
@@ -26,8 +26,8 @@ def hemisphere_of(latitude_deg: float) -> float:
 
 
 @formula
-def wind_ratio(hemisphere: float, height_m: float, tropopause_m: float) -> Any:
-    """The usual free wind at a height above the sea, over the steering wind.
+def wind_ratio(hemisphere: float, height_m: float, tropopause_m: float) -> Values:
+    """Return the usual free wind at an altitude, as a ratio to the steering wind.
 
     It is the same through all the heights of the low deck, which drifts as one.
     """
@@ -37,12 +37,12 @@ def wind_ratio(hemisphere: float, height_m: float, tropopause_m: float) -> Any:
 
 
 def cloud_ratio(hemisphere: float, height_m: float) -> complex:
-    """A cloud's drift over the steering wind. Cloud lies below the tropopause."""
+    """Return a cloud's drift as a ratio to the steering wind. Cloud lies below the tropopause."""
     return complex(wind_ratio(hemisphere, height_m, math.inf))
 
 
 def deck_ratio(hemisphere: float) -> complex:
-    """The low deck's `cloud_ratio`."""
+    """Return the low deck's `cloud_ratio`."""
     return complex(_AT_DECK.real, hemisphere * _AT_DECK.imag)
 
 
@@ -52,5 +52,5 @@ def sounded_wind_mps(sounding: Sounding, height_m: float) -> complex:
 
 
 def sounded_steering_mps(sounding: Sounding, hemisphere: float, site_m: float) -> complex:
-    """The steering wind that makes the low deck drift as a sounding has it."""
+    """Return the steering wind that makes the low deck drift as a sounding has it."""
     return sounded_wind_mps(sounding, site_m + DECK_ABOVE_M) / deck_ratio(hemisphere)

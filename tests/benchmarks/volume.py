@@ -12,7 +12,7 @@ from scipy.ndimage import distance_transform_edt
 
 from acron.atmosphere import CloudVolume, atlas
 from acron.atmosphere.light_sweep import sweep_light
-from acron.atmosphere.voxels.cumulonimbus import lay_out
+from acron.atmosphere.voxels.cumulonimbus import storm_layout
 
 
 def best_ms(work, turns):
@@ -25,7 +25,7 @@ def best_ms(work, turns):
 
 
 def storm(side):
-    layout = lay_out(11_000, 5_000, (12, 5), 1.0, 14_000, seed=3)
+    layout = storm_layout(11_000, 5_000, (12, 5), 1.0, 14_000, seed=3)
     volume = CloudVolume(layout.size_m, side, side, side)
     volume.floor, volume.edge = layout.floor_m, layout.edge_m
     for ball in layout.balls:

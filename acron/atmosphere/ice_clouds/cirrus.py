@@ -17,8 +17,8 @@ _MOST_OPTICAL_DEPTH = 0.4  # as the mean over all the ice
 _TRAIL_RADII = 14.0  # a trail's length, in radii of its head
 _MOST_FIBRES, _FIBRES_A_TUFT, _FIBRES_A_STRAND = 7200, 360, 12
 _POINTS = 64  # along a fibre
-_EDDIES, _MOST_HEAVE_M = 7, 25.0
-_VEIL_SHARE = 0.3  # of the ice, that has spread out between the fibres
+_EDDIES, _MOST_RISE_M = 7, 25.0
+_DIFFUSE_SHARE = 0.3  # of the ice, that has spread out between the fibres
 _MARGIN_VOXELS = (12, 12, 3)
 _NOISE_TILE_RADII = (13.0, 2.0, 3.5)
 
@@ -26,9 +26,9 @@ _NOISE_TILE_RADII = (13.0, 2.0, 3.5)
 def cirrus(
     heads_m: Floats, radius_m: Floats, depth_m: Floats, seed: int
 ) -> tuple[IceShape, Vector]:
-    """The shape, and its middle. `heads_m` is [xyz, tuft], at the height where each trail ends.
+    """Return a cirrus's shape, and the middle of its box.
 
-    The heads lead along x.
+    `heads_m` is [xyz, tuft], at the height where each trail ends. The heads lead along x.
     """
     points_m, areas_m2 = _fibres(heads_m, radius_m, depth_m, seed)
     voxels, margin = np.array(ICE_VOXELS[::-1]), np.array(_MARGIN_VOXELS)
@@ -37,7 +37,7 @@ def cirrus(
     ice_m2 = np.zeros(ICE_VOXELS, np.float32)
     _draw_fibres((points_m - low_m) / voxel_m + margin, areas_m2, ice_m2)
     ice_m2 = _blurred(ice_m2, (1, 1, 0))
-    ice_m2 = mix(ice_m2, _blurred(_blurred(ice_m2, (9, 9, 1)), (3, 3, 0)), _VEIL_SHARE)
+    ice_m2 = mix(ice_m2, _blurred(_blurred(ice_m2, (9, 9, 1)), (3, 3, 0)), _DIFFUSE_SHARE)
     # Tufts that crowd together share the air's vapour, and stay thin.
     depths = ice_m2.sum(axis=0) / (voxel_m[0] * voxel_m[1])
     ice_m2 *= min(_MOST_OPTICAL_DEPTH * depths.sum() / (depths**2).sum(), 1.0)
@@ -49,12 +49,12 @@ def cirrus(
 
 
 def _fibres(heads_m: Floats, radius_m: Floats, depth_m: Floats, seed: int) -> tuple[Floats, Floats]:
-    """Points, [fibre, point, xyz], and the extinction cross-section between each and the next."""
+    """Return points, [fibre, point, xyz], and the extinction cross-section of each segment."""
     tufts = len(radius_m)
     fibres = max(min(_FIBRES_A_TUFT, _MOST_FIBRES // tufts), 2)
 
     def draws(salt: str, count: int, sharing: int) -> Floats:
-        """[count, tuft, fibre, 1], the same for so many neighbouring fibres."""
+        """Return draws, [count, tuft, fibre, 1], each shared by so many neighbouring fibres."""
         values = uniforms(seed, salt, count, tufts, -(-fibres // sharing), 1)
         return np.repeat(values, sharing, axis=2)[:, :, :fibres]
 
@@ -91,18 +91,18 @@ def _fibres(heads_m: Floats, radius_m: Floats, depth_m: Floats, seed: int) -> tu
 
 
 def _eddies_m(points_m: Floats, radius_m: float, seed: int) -> Floats:
-    """Shifts that bend neighbouring fibres together. Stable air damps the upright ones."""
+    """Return shifts that bend neighbouring fibres together. Stable air damps the vertical ones."""
     across, up, phase, sway = uniforms(seed, "eddies", 4, _EDDIES)
     lengths_m = 26.0 * radius_m * 0.68 ** np.arange(_EDDIES)
     waves = np.array([np.ones(_EDDIES), 2.4 * (across - 0.5), 5.0 * (up - 0.5)]) / lengths_m
-    heaves_m = np.clip(0.016 * (sway - 0.5) * lengths_m, -_MOST_HEAVE_M, _MOST_HEAVE_M)
-    shifts_m = np.array([np.zeros(_EDDIES), 0.02 * lengths_m, heaves_m])
+    rises_m = np.clip(0.016 * (sway - 0.5) * lengths_m, -_MOST_RISE_M, _MOST_RISE_M)
+    shifts_m = np.array([np.zeros(_EDDIES), 0.02 * lengths_m, rises_m])
     turns = (points_m @ waves + phase).astype(np.float32)
     return np.asarray(np.sin(math.tau * turns) @ shifts_m.T)
 
 
 def _blurred(grid: NDArray[np.float32], reaches: tuple[int, int, int]) -> NDArray[np.float32]:
-    """By a triangle of so many voxels along x, y and z. It wraps, within the empty margin."""
+    """Blur by a triangle of so many voxels along x, y and z. It wraps, within the empty margin."""
     for axis, reach in zip((2, 1, 0), reaches, strict=True):
         if reach:
             side = np.float32(0.25 if reach > 1 else 0.14)

@@ -18,7 +18,7 @@ _NOISE_TILE_M = (700.0, 420.0, 420.0)
 
 
 def contrail(length_m: float, width_m: float, depth_m: float, seed: int) -> IceShape:
-    """It is `width_m` by `depth_m` at its old end. The aircraft is at the end of x."""
+    """Return a contrail, `width_m` by `depth_m` at its old end. The aircraft is at the end of x."""
     size_m = length_m, _BOX_WIDTHS * width_m, 1.6 * depth_m
     z_m, y_m, x_m = (
         ((np.arange(count) + 0.5) / count - 0.5) * side_m
@@ -30,14 +30,14 @@ def contrail(length_m: float, width_m: float, depth_m: float, seed: int) -> IceS
     puff_m = max(_PUFF_SPACING_M, 5.0 * length_m / _VOXELS[2])
 
     def varying(salt: str, over_m: float) -> Floats:
-        """About -1 to 1, along the trail."""
+        """Return value noise along the trail, from about -1 to 1."""
         knots = 2.0 * uniforms(seed, salt, int(length_m / over_m) + 2) - 1.0
         before, share = np.divmod(behind_m / over_m, 1.0)
         at = before.astype(int)
         return np.asarray(mix(knots[at], knots[at + 1], smoothstep(0, 1, share)))
 
     def plume(y0_m: Floats, z0_m: Floats, wide_m: Floats, deep_m: Floats) -> Floats:
-        """Of unit optical depth through its axis. Shear tilts it as it ages."""
+        """Return a plume of unit optical depth through its axis. Shear tilts it as it ages."""
         wide_m, deep_m = np.maximum(wide_m, least_y_m), np.maximum(deep_m, least_z_m)
         up = (z_m - z0_m) / deep_m
         aside = (y_m - y0_m) / wide_m - 0.5 * age * up

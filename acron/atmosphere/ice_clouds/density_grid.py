@@ -1,12 +1,12 @@
 """Cirrus and contrails: thin ice, held as densities in a box that may be turned to any bearing.
 
-`shaders/cloud/ice.glsl` is the twin of `_density_at`.
+`shaders/cloud/ice.glsl` has the same logic as `_density_at`.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +16,13 @@ from acron.atmosphere.noise import clamped_corners, trilinear
 from acron.atmosphere.probe import DENSITY, OPTICAL_DEPTH, between_m, mixed_noise
 from acron.atmosphere.texel_pool import TexelPool
 from acron.atmosphere.volume_shape import read_only
-from acron.core.arrays import Floats
+from acron.core.arrays import Floats, Record
 from acron.core.conditions import Vector
 from acron.core.interpolation import mix
 from acron.core.jit.kernels import fast_noalloc_kernel, formula, records
 
 ICE_VOXELS = (32, 256, 512)
-"""The most of any shape: up, across and along."""
+"""The most voxels of any shape: up, across and along."""
 
 ICE_COARSE_DEPTHS = (0.8, 0.45)
 ICE_FINE_DEPTH = 0.85
@@ -44,7 +44,7 @@ ICE_ROW = np.dtype(
 
 @dataclass(frozen=True, eq=False)
 class IceShape:
-    """Its axes run along its bearing, to the left of that, and up."""
+    """A grid of ice densities. Its axes run along its bearing, to the left of that, and up."""
 
     texels: NDArray[np.uint8]  # [z, y, x]: the root of the density over its peak; 0 on every face
     size_m: Vector
@@ -63,11 +63,19 @@ class IceShape:
         peak_per_m = float(np.quantile(extinction_per_m[extinction_per_m > 0], 1 - _CLIPPED_SHARE))
         shares = np.sqrt(np.clip(extinction_per_m[1:-1, 1:-1, 1:-1] / peak_per_m, 0.0, 1.0))
         texels = read_only(np.pad(np.rint(255 * shares).astype(np.uint8), 1))
-        return cls(texels, size_m, peak_per_m / EXTINCTION_PER_M, noise_tile_m, fibrous)
+        return cls(
+            texels=texels,
+            size_m=size_m,
+            peak_density=peak_per_m / EXTINCTION_PER_M,
+            noise_tile_m=noise_tile_m,
+            fibrous=fibrous,
+        )
 
 
 @dataclass(frozen=True)
 class IceCloud:
+    """An `IceShape`, placed in the world."""
+
     shape: IceShape
     middle_m: Vector  # of its box
     bearing_deg: float
@@ -75,7 +83,7 @@ class IceCloud:
 
     @property
     def heading(self) -> tuple[float, float]:
-        """East and north."""
+        """The unit vector of the bearing, east and north."""
         return math.sin(math.radians(self.bearing_deg)), math.cos(math.radians(self.bearing_deg))
 
 
@@ -100,20 +108,20 @@ def _row(cloud: IceCloud, span: slice) -> tuple[float, ...]:
 
 
 @formula
-def _in_its_axes(cloud: Any, x: float, y: float, z: float) -> Vector:
+def _to_local(cloud: Record, x: float, y: float, z: float) -> Vector:
     return x * cloud["east"] + y * cloud["north"], y * cloud["east"] - x * cloud["north"], z
 
 
 @formula
 def _density_at(
-    cloud: Any,
+    cloud: Record,
     texels: NDArray[np.uint8],
     noise: NDArray[np.uint8],
     x_m: float,
     y_m: float,
     z_m: float,
 ) -> float:
-    """In metres from its middle, along its axes."""
+    """Return the density at a point in metres from the cloud's middle, along its own axes."""
     size_m, per_m = cloud["size_m"], cloud["noise_per_m"]
     u, v, w = 0.5 + x_m / size_m[0], 0.5 + y_m / size_m[1], 0.5 + z_m / size_m[2]
     if not (min(u, v, w) > 0.0 and max(u, v, w) < 1.0):
@@ -141,9 +149,9 @@ def add_ice(
     """Add to the densities and optical depths that `fill_probes` has written."""
     for index in range(clouds.size):
         cloud = clouds[index]
-        middle_m, ray = cloud["middle_m"], _in_its_axes(cloud, *toward)
+        middle_m, ray = cloud["middle_m"], _to_local(cloud, *toward)
         for at in range(len(probes)):
-            x_m, y_m, z_m = point_m = _in_its_axes(
+            x_m, y_m, z_m = point_m = _to_local(
                 cloud,
                 probes[at, 0] - middle_m[0],
                 probes[at, 1] - middle_m[1],

@@ -1,4 +1,4 @@
-"""Single cumulus, such as cap thermals: their lobes, and the footprint that those make."""
+"""Single cumulus, such as those that cap thermals: their lobes, and the footprint of those."""
 
 import math
 from typing import NamedTuple
@@ -13,64 +13,74 @@ from acron.core.boxes import Box, longer_side
 from acron.core.jit.kernels import fast_kernel, formula
 
 CUMULUS_CLEAR_M = 0.7 * LAYER_RANGE_M
-"""The distance that stands for no heap."""
+"""The distance that stands for no cumulus."""
 
 CUMULUS_REACH_M = 2500.0
-"""No heap does anything farther than this from its centre."""
+"""No cumulus has any effect farther than this from its centre."""
 
 _LOBES = 5
-_NEAR_M = 350.0  # Farther than this from a heap, its bounding circle will do for it.
+_NEAR_M = 350.0  # Farther than this from a cumulus, its bounding circle stands for it.
 _CELL_M = 1000.0
 
 
 class CumulusTable(NamedTuple):
-    """Heaps over a square, sorted into cells."""
+    """A spatial grid of the cumulus over a square."""
 
     lobes: Floats
-    """[heap, 1 + lobe, 4]: x, y, radius and the dome's radius. Row 0 bounds the others."""
+    """[cumulus, 1 + lobe, 4]: x, y, radius and the dome's radius. Row 0 bounds the others."""
     corner_m: tuple[float, float]
     cells: int
-    """Along a side."""
+    """The number of cells along a side."""
     starts: NDArray[np.int64]
     members: NDArray[np.int64]
-    """Cell c touches the heaps `members[starts[c] : starts[c + 1]]`."""
+    """Cell c touches the cumulus `members[starts[c] : starts[c + 1]]`."""
 
 
 NO_CUMULI = CumulusTable(
-    np.empty((0, 1 + _LOBES, 4)), (0.0, 0.0), 0, np.zeros(1, np.int64), np.empty(0, np.int64)
+    lobes=np.empty((0, 1 + _LOBES, 4)),
+    corner_m=(0.0, 0.0),
+    cells=0,
+    starts=np.zeros(1, np.int64),
+    members=np.empty(0, np.int64),
 )
 
 
 def lobes_near(field: CumulusField, x_m: float, y_m: float, reach_m: float) -> Floats:
-    """`CumulusTable.lobes` of all that touch a square."""
+    """Return the `CumulusTable.lobes` of all cumulus that touch a square."""
     return _lobes(np.ascontiguousarray(field(x_m, y_m, reach_m + CUMULUS_REACH_M), np.float64))
 
 
 def cumuli_in(rows: Floats, box_m: Box) -> CumulusTable:
-    """For places in a box, from a `CumulusField`'s rows of all within `CUMULUS_REACH_M` of it."""
+    """Return the table for a box, from a `CumulusField`'s rows within `CUMULUS_REACH_M` of it."""
     cells = math.floor(longer_side(box_m) / _CELL_M) + 1
     lobes = _lobes(np.ascontiguousarray(rows, np.float64))
-    return CumulusTable(lobes, box_m[:2], cells, *_sort_into_cells(lobes, box_m[:2], cells))
+    starts, members = _sort_into_cells(lobes, box_m[:2], cells)
+    return CumulusTable(
+        lobes=lobes, corner_m=box_m[:2], cells=cells, starts=starts, members=members
+    )
 
 
 @fast_kernel
 def _lobes(rows: Floats) -> Floats:
     lobes = np.empty((len(rows), 1 + _LOBES, 4))
     for index in range(len(rows)):
-        x_m, y_m, radius_m, depth_m, look = rows[index]
-        # Noise eats into every envelope, so a heap's is made larger, once it has begun to show.
-        eaten_m = 0.5 * LAYER_EDGE_M * min(radius_m / 120.0, 1.0)
-        lobes[index, 0] = x_m, y_m, 1.25 * radius_m + eaten_m, 0.0
-        lobes[index, 1] = x_m, y_m, 0.7 * radius_m + eaten_m, LAYER_ASPECT * (depth_m + eaten_m)
+        x_m, y_m, radius_m, depth_m, variant = rows[index]
+        # Noise erodes every envelope, so this one is made larger once it has begun to show.
+        erosion_m = 0.5 * LAYER_EDGE_M * min(radius_m / 120.0, 1.0)
+        lobes[index, 0] = x_m, y_m, 1.25 * radius_m + erosion_m, 0.0
+        lobes[index, 1] = x_m, y_m, 0.7 * radius_m + erosion_m, LAYER_ASPECT * (depth_m + erosion_m)
         for lobe in range(1, _LOBES):
-            lot, other = look * (37.0 * lobe + 11.0) % 1.0, look * (101.0 * lobe + 3.0) % 1.0
-            turn = math.tau * (look + (lobe + 0.7 * lot) / (_LOBES - 1))
-            out_m = radius_m * (0.4 + 0.3 * other)
+            draw, other_draw = (
+                variant * (37.0 * lobe + 11.0) % 1.0,
+                variant * (101.0 * lobe + 3.0) % 1.0,
+            )
+            turn = math.tau * (variant + (lobe + 0.7 * draw) / (_LOBES - 1))
+            out_m = radius_m * (0.4 + 0.3 * other_draw)
             lobes[index, 1 + lobe] = (
                 x_m + out_m * math.cos(turn),
                 y_m + out_m * math.sin(turn),
-                radius_m * (0.3 + 0.25 * lot) + eaten_m,
-                LAYER_ASPECT * (depth_m * (0.75 - 0.4 * other) + eaten_m),
+                radius_m * (0.3 + 0.25 * draw) + erosion_m,
+                LAYER_ASPECT * (depth_m * (0.75 - 0.4 * other_draw) + erosion_m),
             )
     return lobes
 
@@ -118,7 +128,7 @@ def _add_cumulus(
 
 @formula
 def cumulus_at(cumuli: CumulusTable, x_m: float, y_m: float) -> tuple[float, float]:
-    """The distance to the nearest footprint, or less, and the radius of the dome there."""
+    """Return the distance to the nearest footprint, or less, and the radius of the dome there."""
     i = math.floor((x_m - cumuli.corner_m[0]) / _CELL_M)
     j = math.floor((y_m - cumuli.corner_m[1]) / _CELL_M)
     if not (0 <= i < cumuli.cells and 0 <= j < cumuli.cells):
@@ -138,7 +148,7 @@ def cumulus_at(cumuli: CumulusTable, x_m: float, y_m: float) -> tuple[float, flo
 def cumulus_map(
     lobes: Floats, corner_m: tuple[float, float], texel_m: float, texels: int
 ) -> NDArray[np.float32]:
-    """`cumulus_at` over a grid, [y, x, 2], with true distances farther out for rays to skip by."""
+    """Return `cumulus_at` on a grid, [y, x, 2], with true far distances for rays to skip by."""
     distance_m = np.full((texels, texels), CUMULUS_CLEAR_M, np.float32)
     sums = np.zeros((texels, texels, 2), np.float32)
     for index in range(len(lobes)):

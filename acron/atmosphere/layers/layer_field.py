@@ -1,4 +1,4 @@
-"""How a world says that its cloud differs from place to place."""
+"""The interfaces by which a world makes its cloud layers vary from place to place."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -15,7 +15,7 @@ class Decks(NamedTuple):
     stratiform: Floats
     middle_cover: Floats
     middle_veil: Floats
-    """As in `Sheet`."""
+    """The middle sheet's `Sheet.veil`."""
     high_cover: Floats
     high_veil: Floats
     streets: Floats
@@ -23,7 +23,7 @@ class Decks(NamedTuple):
 
 
 DeckField = Callable[[Floats, Floats], Decks]
-"""From x and y, each (n,). It must be smooth over 2 km, which is how finely it is drawn."""
+"""The decks at x and y, each (n,). They must be smooth over 2 km, the spacing they are drawn at."""
 
 CumulusField = Callable[[float, float, float], Floats]
 """The single cumulus within a reach of x and y, along each axis.

@@ -35,10 +35,10 @@ LAYER_ASPECT = 0.85
 LAYER_TALLEST_M = 1500.0
 
 LAYER_STREETS = 14
-"""Across the map."""
+"""The number of cloud streets across the map."""
 
 LAYER_STREET_SHARE = 0.44
-"""Of the ground, that lies under streets where a `DeckField` asks for them."""
+"""The share of the ground that lies under streets, where a `DeckField` asks for them."""
 
 _CLOUDS = 1500
 _LOBES = 7
@@ -52,19 +52,19 @@ class Deck:
     """The share of ground that it hides from above."""
     base_m: float = 1400.0
     depth_m: float = 1300.0
-    """Of its tallest clouds."""
+    """The depth of its tallest clouds."""
     stratiform: float = 0.0
-    """0 for heaps, 1 for a sheet."""
+    """The cloud's form: 0 for cumulus, and 1 for a sheet."""
     offset_m: tuple[float, float] = (0.0, 0.0)
     """How far its wind has carried it."""
     streets_deg: float | None = None
-    """The bearing along which its heaps line up, if they do so everywhere."""
+    """The bearing along which its cumulus line up, if they do so everywhere."""
     street_bearing_deg: float = 0.0
-    """Likewise, where `Decks.streets` has them do so."""
+    """The bearing of the streets in places where `Decks.streets` asks for them."""
 
 
 class Domes(NamedTuple):
-    """How a deck turns the map into an envelope."""
+    """The parameters by which a deck turns the map into an envelope of domes."""
 
     spread_m: float
     """Footprints grow by this."""
@@ -83,10 +83,12 @@ class Domes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LayerMap:
+    """The low deck's periodic weather map."""
+
     texels: NDArray[np.uint16]
     """[y, x, 2]: the distance to the nearest footprint, and that cloud's relative height."""
     quantiles_m: NDArray[np.float64]
-    """Of the distance, at even steps from 0 to 1."""
+    """The quantiles of the distance, at even steps from 0 to 1."""
 
     def domes(self, deck: Deck) -> Domes:
         spread_m = spread_for(self.quantiles_m, deck.cover, 0.0)
@@ -95,19 +97,18 @@ class LayerMap:
 
 @formula
 def spread_for(quantiles_m: NDArray[np.float64], cover: float, streets: float) -> float:
-    """How far footprints must grow to hide a share of the ground."""
+    """Return how far footprints must grow to hide a share of the ground."""
     cover = max(cover, min(cover * streets / LAYER_STREET_SHARE, 0.86))
     place = min(max(cover, 0.0), 1.0) * (len(quantiles_m) - 1)
     step = min(int(place), len(quantiles_m) - 2)
     spread_m = float(
         quantiles_m[step] + (quantiles_m[step + 1] - quantiles_m[step]) * (place - step)
     )
-    # Noise eats into every footprint, and the last holes in an overcast close early.
+    # Noise erodes every footprint, and the last holes in an overcast close early.
     spread_m += 0.5 * LAYER_EDGE_M * min(cover / 0.02, 1.0)
     spread_m += LAYER_RANGE_M * (max(cover - 0.86, 0.0) / 0.14) ** 3
-    return spread_m - LAYER_TALLEST_M * max(
-        1.0 - cover / 0.001, 0.0
-    )  # so that rays skip a clear sky
+    # A clear sky is pushed far away, so that rays skip it.
+    return spread_m - LAYER_TALLEST_M * max(1.0 - cover / 0.001, 0.0)
 
 
 @fast_kernel
@@ -129,7 +130,15 @@ def domes_for(spread_m: float, depth_m: float, stratiform: float, streets: float
     lift_m = min(max(0.3 * spread_m, 0.0), 0.25 * depth_m) * (1.0 - level)
     gain_m = depth_m * (1.0 - level) - lift_m
     bias_m = depth_m * level + lift_m + shrink_m
-    return Domes(spread_m, gain_m, bias_m, base_edge_m, stratiform, deep * LAYER_EDGE_M, streets)
+    return Domes(
+        spread_m=spread_m,
+        top_gain_m=gain_m,
+        top_bias_m=bias_m,
+        base_edge_m=base_edge_m,
+        stratiform=stratiform,
+        edge_m=deep * LAYER_EDGE_M,
+        streets=streets,
+    )
 
 
 class DeckColumn(NamedTuple):
@@ -144,7 +153,7 @@ class DeckColumn(NamedTuple):
 
 
 def street_waves(bearing_deg: float) -> tuple[float, float]:
-    """How many streets cross the map along x and y. Any fraction would break them at its edge."""
+    """Return how many streets cross the map along x and y: whole numbers, so that they tile."""
     bearing = math.radians(bearing_deg)
     along_x, along_y = LAYER_STREETS * math.cos(bearing), -LAYER_STREETS * math.sin(bearing)
     return float(round(along_x)), float(round(along_y))
@@ -152,7 +161,7 @@ def street_waves(bearing_deg: float) -> tuple[float, float]:
 
 @formula
 def off_street_m(waves: tuple[float, float], streets: float, x_m: float, y_m: float) -> float:
-    """How far a place of the deck's own frame lies outside the nearest street."""
+    """Return how far a place in the deck's own frame lies outside the nearest street."""
     phase = (x_m * waves[0] + y_m * waves[1]) / LAYER_TILE_M
     aside = abs(phase - math.floor(phase + 0.5)) - 0.5 * LAYER_STREET_SHARE / max(streets, 0.01)
     return aside * (LAYER_TILE_M / LAYER_STREETS)
@@ -162,32 +171,38 @@ def off_street_m(waves: tuple[float, float], streets: float, x_m: float, y_m: fl
 def deck_column(
     texels: NDArray[np.uint16], domes: Domes, waves: tuple[float, float], x_m: float, y_m: float
 ) -> DeckColumn:
-    """Over a place of the deck's own frame."""
+    """Return the envelope over a place in the deck's own frame."""
     packed_distance, tallness = map_at(texels, x_m, y_m)
     footprint_m = (2.0 * packed_distance - 1.0) * LAYER_RANGE_M - domes.spread_m
     if domes.streets > 0.0:  # Tall clouds bulge out of their street, which hides its straight edge.
         bulge_m = LAYER_TALLEST_M * (tallness - 0.2)
         footprint_m = max(footprint_m, off_street_m(waves, domes.streets, x_m, y_m) - bulge_m)
     radius_m = LAYER_ASPECT * max(tallness * domes.top_gain_m + domes.top_bias_m, 0.0)
-    return DeckColumn(footprint_m, radius_m, domes.base_edge_m, domes.stratiform, domes.edge_m)
+    return DeckColumn(
+        footprint_m=footprint_m,
+        radius_m=radius_m,
+        base_edge_m=domes.base_edge_m,
+        stratiform=domes.stratiform,
+        edge_m=domes.edge_m,
+    )
 
 
 @formula
 def with_cumulus(deck: DeckColumn, footprint_m: float, radius_m: float) -> DeckColumn:
-    """Where a single heap stands among the deck's clouds, the deeper footprint decides."""
+    """Merge a single cumulus into the deck's envelope. The deeper footprint decides."""
     share = min(max(0.5 + (deck.footprint_m - footprint_m) / LAYER_EDGE_M, 0.0), 1.0)
     return DeckColumn(
-        min(deck.footprint_m, footprint_m),
-        deck.radius_m + (radius_m - deck.radius_m) * share,
-        deck.base_edge_m + (LAYER_BASE_EDGE_M - deck.base_edge_m) * share,
-        deck.stratiform * (1.0 - share),
-        deck.edge_m + (LAYER_EDGE_M - deck.edge_m) * share,
+        footprint_m=min(deck.footprint_m, footprint_m),
+        radius_m=deck.radius_m + (radius_m - deck.radius_m) * share,
+        base_edge_m=deck.base_edge_m + (LAYER_BASE_EDGE_M - deck.base_edge_m) * share,
+        stratiform=deck.stratiform * (1.0 - share),
+        edge_m=deck.edge_m + (LAYER_EDGE_M - deck.edge_m) * share,
     )
 
 
 @formula
 def dome_distance_m(column: DeckColumn, height_m: float) -> float:
-    """Signed distance to the column's dome, at a height above the base."""
+    """Return the signed distance to the column's dome, at a height above the base."""
     out_m, up_m = max(column.footprint_m + column.radius_m, 0.0), LAYER_ASPECT * height_m
     return math.sqrt(out_m * out_m + up_m * up_m) - column.radius_m
 
@@ -199,7 +214,7 @@ def layer_profile(dome_m: float, height_m: float, column: DeckColumn) -> float:
 
 @fast_kernel
 def _stamp(lobes: NDArray[np.float64], planes: NDArray[np.float32]) -> None:
-    """Keep the least distance, and a mean of heights that favours the nearest lobes."""
+    """Draw lobes on the map: the least distance, and a mean height that favours the nearest."""
     texel_m = np.float32(LAYER_TILE_M / LAYER_TEXELS)
     for x_m, y_m, radius_m, tallness in lobes:
         reach = int((radius_m + 0.7 * LAYER_RANGE_M) / texel_m)
@@ -217,7 +232,7 @@ def _stamp(lobes: NDArray[np.float64], planes: NDArray[np.float32]) -> None:
 
 
 def _lobes(seed: int, streets_deg: float | None) -> NDArray[np.float64]:
-    """Rows of x, y, radius and tallness: many small clouds and few large, in loose groups."""
+    """Return rows of x, y, radius and tallness: many small clouds and few large, in groups."""
     x, y, size, rise = uniforms(seed, "cumulus", 4, _CLOUDS, 1)
     if streets_deg is not None:
         waves = np.array(street_waves(streets_deg))
@@ -257,12 +272,14 @@ def layer_map(seed: int, streets_deg: float | None) -> LayerMap:
     texels = np.round(65535 * unit).astype(np.uint16)
     texels.flags.writeable = False
     ordered_m = np.sort(distance_m, axis=None).astype(np.float64)
-    return LayerMap(texels, ordered_m[np.linspace(0, ordered_m.size - 1, 201).astype(int)])
+    return LayerMap(
+        texels=texels, quantiles_m=ordered_m[np.linspace(0, ordered_m.size - 1, 201).astype(int)]
+    )
 
 
 @formula
 def map_at(texels: NDArray[np.uint16], x_m: float, y_m: float) -> tuple[float, float]:
-    """A linear, repeating fetch of both channels, each 0..1."""
+    """Sample both channels of the map, each 0..1, with linear filtering and repeat."""
     x, y = x_m * LAYER_TEXELS / LAYER_TILE_M - 0.5, y_m * LAYER_TEXELS / LAYER_TILE_M - 0.5
     i, j = math.floor(x), math.floor(y)
     distance = tallness = 0.0
@@ -283,7 +300,7 @@ def fill_envelope(
     heights_m: NDArray[np.float64],
     distance_m: NDArray[np.float32],
 ) -> None:
-    """The signed distance to the envelope over an air-frame grid."""
+    """Fill in the signed distance to the envelope over an air-frame grid."""
     for j in range(len(y_m)):
         for i in range(len(x_m)):
             column = deck_column(texels, domes, (0.0, 0.0), x_m[i], y_m[j])

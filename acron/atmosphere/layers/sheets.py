@@ -1,4 +1,4 @@
-"""The middle and high decks. `shaders/cloud/sheets.glsl` is this logic's twin.
+"""The middle and high decks. `shaders/cloud/sheets.glsl` has the same logic.
 
 A sheet is a map of optical depth. Each column's cloud lies in a parabola about one height, and is
 deeper where there is more of it, so cells are lenses and the rims of patches are thin.
@@ -8,12 +8,13 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere.noise import cloud_noise, sample_wrapped, sheet_noise
+from acron.core.arrays import Record
 from acron.core.jit.kernels import fast_noalloc_kernel, float_record, formula, records
 from acron.core.random import uniforms
 
@@ -26,7 +27,7 @@ SHEET_PATCH_MARGIN, SHEET_STRAND_MARGIN, SHEET_CELL_MARGIN = 0.03, 0.11, 0.16
 """Patches and cells grow by these, since their rims are too thin to be seen."""
 
 SHEET_USUAL_SHARES = (1.0, 0.3, 0.4)
-"""Of each ingredient's optical depth, that the middle of a patch has."""
+"""The share of each ingredient's optical depth that the middle of a patch has."""
 
 SHEET_RIM_DEPTH = 0.15
 """The share of its genus's depth that a column of the thinnest cloud has."""
@@ -36,7 +37,10 @@ SHEET_WAIST = 0.35
 
 
 class Genus(NamedTuple):
-    """Vertical optical depths of a sheet's three ingredients, and its greatest depth."""
+    """The vertical optical depths of a sheet's three ingredients, and its greatest depth.
+
+    The ingredients are a smooth veil, fibrous strands, and cells.
+    """
 
     veil: float
     strands: float
@@ -45,17 +49,17 @@ class Genus(NamedTuple):
 
 
 GENERA = {
-    "cirrus": Genus(0.04, 0.45, 0.0, 1000.0),
-    "cirrostratus": Genus(0.2, 0.16, 0.0, 1200.0),
-    "cirrocumulus": Genus(0.005, 0.02, 1.1, 200.0),
-    "altocumulus": Genus(0.0, 0.0, 9.0, 300.0),
-    "altostratus": Genus(13.0, 7.0, 0.0, 1200.0),
+    "cirrus": Genus(veil=0.04, strands=0.45, cells=0.0, depth_m=1000.0),
+    "cirrostratus": Genus(veil=0.2, strands=0.16, cells=0.0, depth_m=1200.0),
+    "cirrocumulus": Genus(veil=0.005, strands=0.02, cells=1.1, depth_m=200.0),
+    "altocumulus": Genus(veil=0.0, strands=0.0, cells=9.0, depth_m=300.0),
+    "altostratus": Genus(veil=13.0, strands=7.0, cells=0.0, depth_m=1200.0),
 }
 
 
 @formula
 def usual_optical_depth(genus: Genus) -> float:
-    """Straight through the middle of a patch."""
+    """Return the vertical optical depth at the middle of a patch."""
     veil, strands, cells = SHEET_USUAL_SHARES
     return veil * genus.veil + strands * genus.strands + cells * genus.cells
 
@@ -67,13 +71,13 @@ class Sheet:
     cover: float = 0.0
     """The share of the sky in which it can be seen."""
     height_m: float = 9000.0
-    """Of its base."""
+    """The altitude of its base."""
     offset_m: tuple[float, float] = (0.0, 0.0)
     genus: str = "cirrus"
     veil: float = 0.0
-    """How far it has gone from its genus: at 1 to the veil of its height, at -1 to cells."""
+    """The shift from its genus: at 1 to its level's stratiform genus, at -1 to the cellular."""
     optical_scale: float = 1.0
-    """Multiplies its genus's optical depth."""
+    """A factor on its genus's optical depth."""
 
     @property
     def is_middle(self) -> bool:
@@ -81,29 +85,37 @@ class Sheet:
 
     @property
     def cell_repeats(self) -> float:
-        """Of the billow noise in one tile. A multiple of 100, for the tilt to wrap."""
+        """The repeats of the billow noise in one tile: a multiple of 100, for the tilt to wrap."""
         return 100.0 if self.is_middle else 200.0
 
     @property
     def forms(self) -> tuple[Genus, ...]:
-        """Its ingredients at a `veil` of 0, 1 and -1."""
+        """The ingredients at a `veil` of 0, 1 and -1."""
         prefix, scale = "alto" if self.is_middle else "cirro", self.optical_scale
         genera = (GENERA[name] for name in (self.genus, f"{prefix}stratus", f"{prefix}cumulus"))
-        return tuple(Genus._make((*(scale * part for part in one[:3]), one[3])) for one in genera)
+        return tuple(
+            Genus(
+                veil=scale * one.veil,
+                strands=scale * one.strands,
+                cells=scale * one.cells,
+                depth_m=one.depth_m,
+            )
+            for one in genera
+        )
 
     @property
     def form(self) -> Genus:
-        """Its ingredients now."""
+        """The ingredients at the present `veil`."""
         own, veiled, celled = self.forms
         return mixed_genus(own, veiled if self.veil > 0.0 else celled, abs(self.veil))
 
     def mean_transmittance(self, slant: float) -> float:
-        """Over the whole sheet, of a beam whose path is `slant` times the vertical."""
-        nearly = Sheet(round(self.cover, 2), genus=self.genus, veil=round(self.veil, 2))
+        """Return the sheet's mean transmittance, on a path `slant` times the vertical one."""
+        nearly = Sheet(cover=round(self.cover, 2), genus=self.genus, veil=round(self.veil, 2))
         return _mean_transmittance(nearly, round(slant * self.optical_scale, 2))
 
     def veiled(self) -> "Sheet":
-        """The same sheet as a `DeckField` needs it: of a plain genus, with a `veil`."""
+        """Return the sheet as a `DeckField` needs it: of a plain genus, with a `veil`."""
         genus, veil = _PLAIN_FORMS.get(self.genus, (self.genus, self.veil))
         return replace(self, genus=genus, veil=veil)
 
@@ -118,7 +130,7 @@ SHEET_ROW = float_record(("height_m", "east_m", "north_m", "cell_repeats", *_FOR
 
 
 def sheet_rows(sheets: Iterable[Sheet]) -> NDArray[np.void]:
-    """As kernels take them, without their covers and veils, which may differ by place."""
+    """Return sheets as kernels take them, without cover and veil, which may differ by place."""
     rows = ((one.height_m, *one.offset_m, one.cell_repeats, *sum(one.forms, ())) for one in sheets)
     return records(rows, SHEET_ROW)
 
@@ -133,24 +145,30 @@ def _mean_transmittance(sheet: Sheet, slant: float) -> float:
 @formula
 def mixed_genus(one: Genus, other: Genus, share: float) -> Genus:
     return Genus(
-        one.veil + (other.veil - one.veil) * share,
-        one.strands + (other.strands - one.strands) * share,
-        one.cells + (other.cells - one.cells) * share,
-        one.depth_m + (other.depth_m - one.depth_m) * share,
+        veil=one.veil + (other.veil - one.veil) * share,
+        strands=one.strands + (other.strands - one.strands) * share,
+        cells=one.cells + (other.cells - one.cells) * share,
+        depth_m=one.depth_m + (other.depth_m - one.depth_m) * share,
     )
 
 
 @formula
-def genus_of(sheet: Any, veil: float) -> Genus:
-    """The ingredients of a `SHEET_ROW` at a place that has this `Sheet.veil`."""
-    own = Genus(sheet.veil, sheet.strands, sheet.cells, sheet.depth_m)
+def genus_of(sheet: Record, veil: float) -> Genus:
+    """Return the ingredients of a `SHEET_ROW` at a place that has this `Sheet.veil`."""
+    own = Genus(veil=sheet.veil, strands=sheet.strands, cells=sheet.cells, depth_m=sheet.depth_m)
     if veil > 0.0:
         end = Genus(
-            sheet.veiled_veil, sheet.veiled_strands, sheet.veiled_cells, sheet.veiled_depth_m
+            veil=sheet.veiled_veil,
+            strands=sheet.veiled_strands,
+            cells=sheet.veiled_cells,
+            depth_m=sheet.veiled_depth_m,
         )
     else:
         end = Genus(
-            sheet.celled_veil, sheet.celled_strands, sheet.celled_cells, sheet.celled_depth_m
+            veil=sheet.celled_veil,
+            strands=sheet.celled_strands,
+            cells=sheet.celled_cells,
+            depth_m=sheet.celled_depth_m,
         )
     return mixed_genus(own, end, abs(veil))
 
@@ -158,13 +176,13 @@ def genus_of(sheet: Any, veil: float) -> Genus:
 @formula
 def sheet_optical_depth(
     noises: tuple[NDArray[np.uint8], NDArray[np.uint8]],
-    sheet: Any,
+    sheet: Record,
     genus: Genus,
     point_m: tuple[float, float, float],
     cover: float,
     blur: float,
 ) -> float:
-    """Straight through a `SHEET_ROW`, from the sheets' and the cloud's noise.
+    """Return the vertical optical depth of a `SHEET_ROW`, from the sheet and cloud noises.
 
     Its cells are taken as they are at the point's height. At a `blur` of 1 they are even,
     for maps that are too coarse to hold them.
@@ -196,7 +214,7 @@ def sheet_optical_depth(
 
 @formula
 def place_in_column(genus: Genus, optical_depth: float, above_base_m: float) -> tuple[float, float]:
-    """How far up through a column's cloud a height lies, 0..1, and the depth of that cloud."""
+    """Return how far up through a column's cloud a height lies, 0..1, and that cloud's depth."""
     fullness = math.sqrt(min(optical_depth / usual_optical_depth(genus), 1.0))
     depth_m = genus.depth_m * (SHEET_RIM_DEPTH + (1.0 - SHEET_RIM_DEPTH) * fullness)
     up = (above_base_m - SHEET_WAIST * (genus.depth_m - depth_m)) / depth_m
@@ -206,7 +224,7 @@ def place_in_column(genus: Genus, optical_depth: float, above_base_m: float) -> 
 def optical_depths(
     sheet: Sheet, x_m: NDArray[np.float64], y_m: NDArray[np.float64], states: NDArray[np.float64]
 ) -> NDArray[np.float64]:
-    """At n places. `states` is their cover, veil and blur, (3, n)."""
+    """Return the vertical optical depth at n places. `states` is cover, veil and blur, (3, n)."""
     noises, depths = (sheet_noise(), cloud_noise()), np.empty(len(x_m))
     _fill_optical_depths(noises, sheet_rows([sheet]), x_m, y_m, states, depths)
     return depths

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from acron.core.random import uniforms
 
-_UPDRAUGHT_MPS = 70.0  # Sets the lean: the tower drifts by shear x height / this.
+_UPDRAUGHT_MPS = 70.0  # Sets the tilt: the tower drifts by shear x height / this.
 _TOWER_TYPE = 0.4
 _MOST_VOXELS = 3_000_000
 _FINEST_VOXELS_A_RADIUS = 30
@@ -29,20 +29,20 @@ class StormLayout:
 
 
 def _draws(seed: int) -> Iterator[float]:
-    """Many at a time: a kernel's call for each would wait for the GIL each time."""
+    """Yield uniform draws, made in batches, since each call of a kernel waits for the GIL."""
     given, count = 0, 2048
     while True:
         yield from uniforms(seed, "cumulonimbus", count)[given:].tolist()
         given, count = count, 2 * count
 
 
-class _Cell:
-    """Gathers balls about the tower's centre at its base."""
+class _CellBuilder:
+    """A builder of a cell's metaballs, with the origin at the middle of the tower's base."""
 
     def __init__(self, depth_m: float, radius_m: float, shear: complex, seed: int) -> None:
         self.depth_m = depth_m
         self.radius_m = radius_m
-        self.lean = shear / _UPDRAUGHT_MPS
+        self.tilt = shear / _UPDRAUGHT_MPS
         self.downwind = shear / abs(shear) if shear else 1 + 0j
         self.balls: list[tuple[float, ...]] = []
         self._draws = _draws(seed)
@@ -54,18 +54,20 @@ class _Cell:
         angle = self.between(0.0, math.tau)
         return complex(math.cos(angle), math.sin(angle))
 
-    def ball(self, at: complex, z_m: float, wide_m: float, high_m: float, kind: float) -> None:
-        self.balls.append((at.real, at.imag, z_m, wide_m, wide_m, high_m, 1.0, kind))
+    def ball(
+        self, at: complex, z_m: float, wide_m: float, high_m: float, cloud_type: float
+    ) -> None:
+        self.balls.append((at.real, at.imag, z_m, wide_m, wide_m, high_m, 1.0, cloud_type))
 
     def tower(self, foot: complex, top_m: float, radius_m: float, turrets: int) -> None:
-        """A leaning stack of thermals, with turrets that bulge from its upper part."""
+        """Add a tilted stack of thermals, with turrets that bulge from its upper part."""
         radius_m = min(radius_m, 0.6 * top_m)
         count = max(2, round(top_m / radius_m))
         for level in range(count):
             share = level / (count - 1)
             size_m = radius_m * (1.0 - 0.25 * share) * self.between(0.88, 1.05)
             z_m = 0.2 * radius_m + share * (top_m - size_m - 0.2 * radius_m)
-            at = foot + self.lean * z_m + self.bearing() * 0.2 * radius_m
+            at = foot + self.tilt * z_m + self.bearing() * 0.2 * radius_m
             self.ball(at, z_m, size_m, size_m, _TOWER_TYPE)
             for _ in range(round(turrets * (0.4 + share))):
                 up = self.between(-0.1, 0.9)
@@ -76,7 +78,7 @@ class _Cell:
                 self.ball(at + out * reach_m, height_m, turret_m, turret_m, _TOWER_TYPE)
 
     def body(self) -> None:
-        """The main updraught on a broad base, in a ring of younger and lower towers."""
+        """Add the main updraught on a broad base, in a ring of younger and lower towers."""
         depth_m, radius_m = self.depth_m, self.radius_m
         self.ball(0j, 0.0, radius_m, min(0.17 * depth_m, 0.5 * radius_m), _TOWER_TYPE)
         self.tower(0j, 0.97 * depth_m, 0.55 * radius_m, 5)
@@ -89,18 +91,18 @@ class _Cell:
                 self.tower(foot, depth_m * self.between(low, high), width_m, 4)
 
     def flanking_line(self) -> None:
-        """New towers that step down from the cell on its upwind side."""
+        """Add new towers that step down from the cell on its upwind side."""
         for step, height in enumerate((0.5, 0.36, 0.24)):
             foot = -self.downwind * self.radius_m * (1.05 + 0.33 * step)
             foot += self.bearing() * 0.1 * self.radius_m
             self.tower(foot, height * self.depth_m, (0.27 - 0.03 * step) * self.radius_m, 4)
 
     def anvil(self, share: float, radius_m: float) -> None:
-        """Ice that spreads under the tropopause: level on top, thinning from below downwind."""
+        """Add ice that spreads under the tropopause: level on top, and thinning downwind."""
         depth_m = self.depth_m
-        source = self.lean * depth_m
+        source = self.tilt * depth_m
         ceiling_m = 0.97 * depth_m
-        drift = 0.62 if self.lean else 0.0
+        drift = 0.62 if self.tilt else 0.0
         for ring, count in ((0.0, 1), (0.28, 6), (0.55, 12), (0.8, 20)):
             for index in range(count):
                 turn = math.tau * (index + self.between(-0.3, 0.3)) / count
@@ -116,7 +118,7 @@ class _Cell:
             self.ball(at, depth_m * self.between(1.04, 1.1) - size_m, size_m, size_m, _TOWER_TYPE)
 
 
-def lay_out(
+def storm_layout(
     depth: float,
     body_radius: float,
     shear: tuple[float, float],
@@ -124,8 +126,8 @@ def lay_out(
     anvil_radius: float,
     seed: int,
 ) -> StormLayout:
-    """The metaballs of a cell `depth` metres tall, in a box that fits them."""
-    cell = _Cell(depth, body_radius, complex(*shear), seed)
+    """Return the metaballs of a cell `depth` metres tall, in a box that fits them."""
+    cell = _CellBuilder(depth, body_radius, complex(*shear), seed)
     cell.body()
     if anvil > 0.0:
         cell.flanking_line()

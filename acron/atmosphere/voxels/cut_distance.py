@@ -2,7 +2,7 @@
 
 The transform is separable, as in Felzenszwalb and Huttenlocher (2012). A cut lies off the grid
 along one axis only: the squared distance to it is measured along that axis first, and then spread
-along the other two. Every grid here has its rows padded to whole lanes.
+along the other two. Every grid here has its rows padded to whole SIMD vectors.
 """
 
 import numpy as np
@@ -51,7 +51,10 @@ def _pass(
     source: NDArray[np.float32],
     target: NDArray[np.float32],
 ) -> None:
-    """Each plane is gathered into strips, which stay in the cache: 16 lines along `axis` each."""
+    """Run one pass of the transform along an axis, over some planes.
+
+    Each plane is gathered into strips of 16 lines along `axis`, which stay in the cache.
+    """
     nz, ny, stride = source.shape
     rows = (nx, ny, nz)[axis]
     strips = simd.padded(ny if axis == _X else nx) // WIDTH
@@ -100,18 +103,18 @@ def _pass(
 def _measure_strip(
     level: NDArray[np.float32], squared: NDArray[np.float32], first: int, rows: int, side: float
 ) -> None:
-    """The squared distance to the nearest cut of each line: one walk up it and one down."""
+    """Find the squared distance to the nearest cut of each line, by a scan each way."""
     for step in range(WIDTH, -2 * WIDTH, -2 * WIDTH):
         at = first if step > 0 else first + (rows - 1) * WIDTH
-        way, before = simd.broadcast(_FAR), simd.load(level, at)
+        distance, before = simd.broadcast(_FAR), simd.load(level, at)
         for _ in range(rows):
             here = simd.load(level, at)
-            way = way + side
+            distance = distance + side
             if simd.mask_less(0.0, here) != simd.mask_less(0.0, before):
                 cut = here / (here - before) * side
-                unless_inside = simd.where_less(0.0, simd.minimum(here, before), way, cut)
-                way = simd.where_less(0.0, simd.maximum(here, before), unless_inside, way)
-            nearest = way * way
+                unless_inside = simd.where_less(0.0, simd.minimum(here, before), distance, cut)
+                distance = simd.where_less(0.0, simd.maximum(here, before), unless_inside, distance)
+            nearest = distance * distance
             if step < 0:
                 nearest = simd.minimum(nearest, simd.load(squared, at))
             simd.store(squared, at, nearest)
@@ -127,11 +130,11 @@ def _spread_strip(
     side: float,
     bounds: NDArray[np.int64],
 ) -> None:
-    """`found[row]` = the least of `given[other] + ((row - other) * side)**2`.
+    """Set `found[row]` to the least of `given[other] + ((row - other) * side)**2`.
 
     The best `other` never falls as `row` rises. So bisection finds it for every eighth row, and
     the rows between two of those search only between their answers: `bounds` holds the lowest and
-    the highest answer among the lanes.
+    the highest answer among the SIMD lanes.
     """
     low, high = rows, -1
     for row in range(rows):
@@ -148,8 +151,8 @@ def _spread_strip(
             low, high = bounds[2 * (run - reach)], bounds[2 * min(run + reach, runs) + 1]
             best, best_row, others = simd.broadcast(_FAR), simd.broadcast(-1.0), simd.broadcast(low)
             for other in range(low, high + 1):
-                way = (others - run * _RUN) * step
-                squared = way * way + simd.load(given, first + other * WIDTH)
+                distance = (others - run * _RUN) * step
+                squared = distance * distance + simd.load(given, first + other * WIDTH)
                 best_row = simd.where_less(squared, best, others, best_row)
                 best = simd.minimum(best, squared)
                 others = others + 1.0
@@ -157,20 +160,20 @@ def _spread_strip(
             bounds[2 * run + 1] = -simd.horizontal_min(0.0 - best_row)
         reach //= 2
     for run in range(runs):
-        # Eight running minima stay in registers; (way + k * side)**2 gets its k**2 at the end.
+        # Eight running minima stay in registers; the k**2 of (distance + k * side)**2 comes last.
         b0 = b1 = b2 = b3 = b4 = b5 = b6 = b7 = simd.broadcast(_FAR**2)
         apart = simd.broadcast(run * _RUN + 3 - bounds[2 * run])
         for other in range(bounds[2 * run], bounds[2 * run + 3] + 1):
-            way = apart * step
-            squared = way * way + simd.load(given, first + other * WIDTH)
-            b0 = simd.minimum(b0, squared - way * (6.0 * side))
-            b1 = simd.minimum(b1, squared - way * (4.0 * side))
-            b2 = simd.minimum(b2, squared - way * (2.0 * side))
+            distance = apart * step
+            squared = distance * distance + simd.load(given, first + other * WIDTH)
+            b0 = simd.minimum(b0, squared - distance * (6.0 * side))
+            b1 = simd.minimum(b1, squared - distance * (4.0 * side))
+            b2 = simd.minimum(b2, squared - distance * (2.0 * side))
             b3 = simd.minimum(b3, squared)
-            b4 = simd.minimum(b4, squared + way * (2.0 * side))
-            b5 = simd.minimum(b5, squared + way * (4.0 * side))
-            b6 = simd.minimum(b6, squared + way * (6.0 * side))
-            b7 = simd.minimum(b7, squared + way * (8.0 * side))
+            b4 = simd.minimum(b4, squared + distance * (2.0 * side))
+            b5 = simd.minimum(b5, squared + distance * (4.0 * side))
+            b6 = simd.minimum(b6, squared + distance * (6.0 * side))
+            b7 = simd.minimum(b7, squared + distance * (8.0 * side))
             apart = apart - 1.0
         at = first + run * _RUN * WIDTH
         for row, best in enumerate((b0, b1, b2, b3, b4, b5, b6, b7)):

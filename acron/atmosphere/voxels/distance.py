@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.atmosphere.voxels.cut_distance import squared_distance_to_cuts
-from acron.atmosphere.voxels.metaballs import dealt
+from acron.atmosphere.voxels.metaballs import interleaved_slice
 from acron.core.jit import simd
 from acron.core.jit.kernels import formula, kernel, parallel_for
 from acron.core.jit.simd import WIDTH, SimdVector
@@ -45,8 +45,8 @@ def measure_distance(
 ) -> None:
     """Fill `distance_m`, negative where the level is positive, and `profile`, 255 from `edge_m` in.
 
-    `grids` are the level and two more to work in, with rows padded to whole lanes. The walls of
-    the box are not a surface. With no surface the distance is the box's diagonal.
+    `grids` are the level and two more to work in, with rows padded to whole SIMD vectors. The
+    box's walls are not a surface. With no surface the distance is the box's diagonal.
     """
     level, work, spare = grids
     nz, ny, nx = distance_m.shape
@@ -86,7 +86,7 @@ def _finish(
     near_x, near_y = simd.aligned_zeros(ny * nx + WIDTH), simd.aligned_zeros(ny * nx + WIDTH)
     refined = simd.aligned_zeros(WIDTH)
     for turn in range(start, stop):
-        z = dealt(turn, nz)
+        z = interleaved_slice(turn, nz)
         count = 0
         for y in range(ny):
             for x in range(0, nx, WIDTH):
@@ -120,7 +120,7 @@ def _refine(
     level: NDArray[np.float32],
     work: NDArray[np.float32],
 ) -> SimdVector:
-    """The distance along the gradient to the trilinear level's zero, where that is the less."""
+    """Return the distance along the gradient to the trilinear level's zero, where that is less."""
     x, y, z = voxels
     nx, ny, nz = counts
     stride, row = level.shape[2], z * ny + y
@@ -140,12 +140,12 @@ def _refine(
     ) / ((down + up) * sides[2])
     sign = simd.where_less(distance, 0.0, -1.0, 1.0)
     scale = sign / (-_LEAST - simd.sqrt(rise_x * rise_x + rise_y * rise_y + rise_z * rise_z))
-    way = rise_x * scale / sides[0], rise_y * scale / sides[1], rise_z * scale / sides[2]
+    direction = rise_x * scale / sides[0], rise_y * scale / sides[1], rise_z * scale / sides[2]
 
     far = distance * sign
     close = simd.maximum(far - _CUT_GAP, 0.0)
-    past, across = _probe(voxels, way, far, sign, counts, sides, level)
-    short, _ = _probe(voxels, way, close, sign, counts, sides, level)
+    past, across = _probe(voxels, direction, far, sign, counts, sides, level)
+    short, _ = _probe(voxels, direction, close, sign, counts, sides, level)
     short = simd.minimum(short, 0.0)
     found = close + (far - close) * short / (short - past)
     # Stay within a voxel of the distance to the nearest centre on the other side.
@@ -156,18 +156,20 @@ def _refine(
 @formula
 def _probe(
     voxels: Triple,
-    way: Triple,
+    direction: Triple,
     length: SimdVector,
     sign: SimdVector,
     counts: tuple[int, int, int],
     sides: tuple[float, float, float],
     level: NDArray[np.float32],
 ) -> tuple[SimdVector, SimdVector]:
-    """Go `length` along `way`. Return the level there, positive if the surface has been passed,
-    and how far the start is from the nearest corner of that cell that lies past the surface."""
-    x, part_x = _cell(voxels[0] + way[0] * length, counts[0])
-    y, part_y = _cell(voxels[1] + way[1] * length, counts[1])
-    z, part_z = _cell(voxels[2] + way[2] * length, counts[2])
+    """Return the level at `length` along `direction`, positive past the surface, and a distance.
+
+    That is from the start to the nearest corner of the cell reached that lies past the surface.
+    """
+    x, part_x = _cell(voxels[0] + direction[0] * length, counts[0])
+    y, part_y = _cell(voxels[1] + direction[1] * length, counts[1])
+    z, part_z = _cell(voxels[2] + direction[2] * length, counts[2])
     stride, row = level.shape[2], z * counts[1] + y
     value, nearest = simd.broadcast(0.0), simd.broadcast(1e30)
     for corner in range(8):

@@ -29,7 +29,7 @@ def sum_metaballs(
     level: NDArray[np.float32],
     cloud_type: NDArray[np.uint8],
 ) -> None:
-    """Fill `level` (rows padded to whole lanes) and `cloud_type`.
+    """Fill `level` (rows padded to whole SIMD vectors) and `cloud_type`.
 
     A row of `balls` is centre xyz and radii xyz in metres, weight and cloud type.
     """
@@ -41,8 +41,8 @@ def sum_metaballs(
 
 
 @formula
-def dealt(turn: int, count: int) -> int:
-    """Even slices, then odd ones: so threads share a cloud that crowds at some heights."""
+def interleaved_slice(turn: int, count: int) -> int:
+    """Order even slices before odd ones, so that threads share the crowded heights."""
     return 2 * turn if 2 * turn < count else 2 * (count - turn) - 1
 
 
@@ -57,9 +57,9 @@ def _sum_slices(
 ) -> None:
     nz, ny, nx = cloud_type.shape
     stride = level.shape[2]
-    sums = simd.aligned_zeros(2 * ny * stride)  # per set of lanes: field, then field * type
+    sums = simd.aligned_zeros(2 * ny * stride)  # per SIMD vector: field, then field * type
     for turn in range(start, stop):
-        z = dealt(turn, nz)
+        z = interleaved_slice(turn, nz)
         for ball in range(len(balls)):
             centre_x, centre_y, centre_z = balls[ball, 0], balls[ball, 1], balls[ball, 2]
             reach_x, reach_y, reach_z = balls[ball, 3], balls[ball, 4], balls[ball, 5]
@@ -74,7 +74,7 @@ def _sum_slices(
             stop_x = int(min(max(centre_x + half_x + 1.0, 0.0), nx))
             first_y = int(min(max(centre_y - half_y + 1.0, 0.0), ny))
             stop_y = int(min(max(centre_y + half_y + 1.0, 0.0), ny))
-            weight, kind = simd.broadcast(balls[ball, 6]), simd.broadcast(balls[ball, 7])
+            weight, ball_type = simd.broadcast(balls[ball, 6]), simd.broadcast(balls[ball, 7])
             for x in range(first_x, stop_x, WIDTH):
                 across = simd.lane_indices() + (x - centre_x)
                 left_x = left_z - (across * per_x) * (across * per_x)
@@ -86,15 +86,15 @@ def _sum_slices(
                     field = (falloff * falloff + halo * _HALO_FIELD) * weight
                     at = 2 * (y * stride + x)
                     simd.store(sums, at, simd.load(sums, at) + field)
-                    simd.store(sums, at + WIDTH, simd.load(sums, at + WIDTH) + field * kind)
+                    simd.store(sums, at + WIDTH, simd.load(sums, at + WIDTH) + field * ball_type)
         for y in range(ny):
             for x in range(0, nx, WIDTH):
                 at = 2 * (y * stride + x)
-                root = kind = field = simd.load(sums, at)
+                root = ball_type = field = simd.load(sums, at)
                 if simd.mask_less(0.0, field):
                     root = simd.sqrt(simd.sqrt(field))
-                    kind = simd.load(sums, at + WIDTH) / (field + _NO_FIELD) * 255.0 + 0.5
+                    ball_type = simd.load(sums, at + WIDTH) / (field + _NO_FIELD) * 255.0 + 0.5
                     simd.store(sums, at, 0.0)
                     simd.store(sums, at + WIDTH, 0.0)
                 simd.store(level, (z * ny + y) * stride + x, root - iso_level)
-                simd.store_run(cloud_type, (z * ny + y) * nx + x, 1, nx - x, kind)
+                simd.store_run(cloud_type, (z * ny + y) * nx + x, 1, nx - x, ball_type)

@@ -1,4 +1,4 @@
-"""A volume's light depths, and when they are swept again."""
+"""A volume's cached depths of cloud toward the light, and when they are renewed."""
 
 import math
 
@@ -13,12 +13,12 @@ _COS_START_OVER = math.cos(math.radians(2.0))
 
 
 class SelfShadow:
-    """One grid stays in use while a sweep fills the other."""
+    """A double-buffered grid of light depths: one stays in use while a sweep fills the other."""
 
     def __init__(self, grid: tuple[int, int, int]) -> None:
         self.version = 0
         self.to_light = np.array([0.0, 0.0, 1.0])
-        """Of the last finished sweep."""
+        """The light's direction in the last finished sweep."""
         self._grid = grid
         self._swept_m: NDArray[np.float32] | None = None
         self._spare_m: NDArray[np.float32] | None = None
@@ -27,7 +27,7 @@ class SelfShadow:
 
     @property
     def depth_m(self) -> NDArray[np.float32]:
-        """[z, y, x]; 0 until a sweep has finished."""
+        """The depths, [z, y, x]. They are 0 until a sweep has finished."""
         if self._swept_m is None:
             return np.broadcast_to(np.float32(0.0), self._grid)
         return self._swept_m
@@ -41,7 +41,7 @@ class SelfShadow:
         self._sweep, self._is_stale = None, True
 
     def update(self, shape: VolumeShape, to_light: NDArray[np.float64], max_slices: int) -> bool:
-        """`CloudVolume.update_light`, for a unit vector."""
+        """Do the work of `CloudVolume.update_light`, for a unit vector."""
         if self._is_stale:
             max_slices = 0
         elif self._sweep is None and to_light @ self.to_light >= _COS_SWEEP_AGAIN:

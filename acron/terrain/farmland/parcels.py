@@ -7,11 +7,11 @@ fields of one use, and `northward` is the direction of a field's rows or of a st
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.conditions import Values
 from acron.core.jit.kernels import formula
 from acron.core.random import uniforms
 from acron.terrain.farmland.relief import node
@@ -22,7 +22,7 @@ CODES_PER_USE = 8
 
 
 class LandUse(IntEnum):
-    """What a plot is used for. Strips one plot wide come first."""
+    """The use of a plot. Strips one plot wide come first."""
 
     ROAD = 0
     TRACK = 1
@@ -46,7 +46,7 @@ FARMYARD_CODE = LandUse.YARD * CODES_PER_USE + 1
 """The code of the one plot in the middle of each neighbouring farm's yard."""
 
 
-# Each use appears as often as it is listed. A district leans to one end of the list.
+# Each use appears as often as it is listed. A district is biased to one end of the list.
 _ROTATION = (
     [LandUse.WOODLOT] * 2
     + [LandUse.PASTURE] * 6
@@ -58,7 +58,7 @@ _ROTATION = (
 )
 _HOME_PLOTS = 80  # the home farm reaches this far each way from the site
 _HEDGE_PLOTS = 45  # the length of a roadside hedge
-_STEADING_PLOTS = 110  # from one farm to the next along a road
+_FARMYARD_PLOTS = 110  # from one farm to the next along a road
 _Box = tuple[int, int, int, int]  # west, east, south and north, in plots
 
 # The home farm's land, in plots from the site. Later entries cover earlier ones.
@@ -104,8 +104,11 @@ _HOME_HEDGES: tuple[tuple[float, _Box], ...] = (  # the share of trees, and the 
 
 @cache
 def parcels() -> NDArray[np.uint8]:
-    """The map, indexed [north, east] from the site. It is read-only and made on first use."""
-    surveyor = _Surveyor()
+    """Return the map, indexed [north, east] from the site.
+
+    It is read-only and made on first use.
+    """
+    builder = _ParcelBuilder()
     # The home farm is laid out in the middle, and the map is then rolled to bring it to the site.
     middle = PLOTS // 2
     west = south = middle - _HOME_PLOTS
@@ -119,33 +122,33 @@ def parcels() -> NDArray[np.uint8]:
         (east, PLOTS, 0, road),
         (west, east, 0, south),
     ):
-        surveyor.district(box)
+        builder.district(box)
     for use, variant, box in _HOME:
-        surveyor.plots(box, middle)[:] = use * CODES_PER_USE + variant
+        builder.plots(box, middle)[:] = use * CODES_PER_USE + variant
     for trees, box in _HOME_HEDGES:
-        surveyor.hedge(surveyor.plots(box, middle), trees)
-    surveyor.strip(surveyor.plots((-14, -13, 13, 80), middle), LandUse.TRACK)
-    surveyor.strip(surveyor.plots((-14, 1, 12, 13), middle), LandUse.TRACK)
-    surveyor.strip(surveyor.plots((west, east, road, road + 1)), LandUse.ROAD)
-    codes = np.roll(surveyor.codes, (middle, middle), (0, 1))
+        builder.hedge(builder.plots(box, middle), trees)
+    builder.strip(builder.plots((-14, -13, 13, 80), middle), LandUse.TRACK)
+    builder.strip(builder.plots((-14, 1, 12, 13), middle), LandUse.TRACK)
+    builder.strip(builder.plots((west, east, road, road + 1)), LandUse.ROAD)
+    codes = np.roll(builder.codes, (middle, middle), (0, 1))
     codes.flags.writeable = False
     return codes
 
 
-def use_at(u_m: Any, v_m: Any) -> Any:
-    """The `LandUse` codes at survey coordinates."""
+def use_at(u_m: Values, v_m: Values) -> Values:
+    """Return the `LandUse` codes at survey coordinates."""
     return use_in(parcels(), u_m, v_m)
 
 
 @formula
-def use_in(plots: NDArray[np.uint8], u_m: Any, v_m: Any) -> Any:
-    """`use_at` for kernels, which must be handed the map."""
+def use_in(plots: NDArray[np.uint8], u_m: Values, v_m: Values) -> Values:
+    """Return `use_at` in a kernel, which must be handed the map."""
     column, row = np.int64(np.floor(u_m / PLOT_M)), np.int64(np.floor(v_m / PLOT_M))
     return node(plots, column, row) // CODES_PER_USE
 
 
-class _Surveyor:
-    """Halves land again and again: into districts between roads, then farms, then fields."""
+class _ParcelBuilder:
+    """A builder that halves land recursively: into districts between roads, farms, then fields."""
 
     def __init__(self) -> None:
         self.codes = np.empty((PLOTS, PLOTS), np.uint8)
@@ -162,13 +165,13 @@ class _Surveyor:
             for half in self._halves(box):
                 self.district(half)
             return
-        self._farm(box, lean=next(self._draws))
+        self._farm(box, arable_bias=next(self._draws))
         for start in range(west, east, _HEDGE_PLOTS):
             self._roadside((start, min(start + _HEDGE_PLOTS, east), south + 1, south + 2))
         for start in range(south, north, _HEDGE_PLOTS):
             self._roadside((west + 1, west + 2, start, min(start + _HEDGE_PLOTS, north)))
-        for start in range(west + 15, east - 60, _STEADING_PLOTS):
-            self._steading(start + int(40 * next(self._draws)), south)
+        for start in range(west + 15, east - 60, _FARMYARD_PLOTS):
+            self._farmyard(start + int(40 * next(self._draws)), south)
         self.strip(self.plots((west, east, south, south + 1)), LandUse.ROAD)
         self.strip(self.plots((west, west + 1, south, north)), LandUse.ROAD)
 
@@ -180,8 +183,8 @@ class _Surveyor:
         is_tree = self._tree_draws[first : first + plots.size].reshape(plots.shape) < trees
         plots[:] = LandUse.HEDGE * CODES_PER_USE + is_tree * CODES_PER_USE
 
-    def _steading(self, west: int, road: int) -> None:
-        """A yard in a paddock on the north side of a road, sheltered by trees."""
+    def _farmyard(self, west: int, road: int) -> None:
+        """Add a yard in a paddock on the north side of a road, sheltered by trees."""
         east, north = west + 13, road + 13
         self.plots((west, east, road, north))[:] = LandUse.PASTURE * CODES_PER_USE
         self.hedge(self.plots((west, west + 1, road, north)), trees=0.9)
@@ -195,15 +198,15 @@ class _Surveyor:
         if draw < 0.6:
             self.hedge(self.plots(box), trees=draw)
 
-    def _farm(self, box: _Box, lean: float) -> None:
+    def _farm(self, box: _Box, arable_bias: float) -> None:
         west, east, south, north = box
         area = (east - west) * (north - south)
-        if area < 600 + 2600 * lean**2 + 2600 * next(self._draws) ** 3:
-            self._field(box, lean)
+        if area < 600 + 2600 * arable_bias**2 + 2600 * next(self._draws) ** 3:
+            self._field(box, arable_bias)
             return
         first, second = self._halves(box)
-        self._farm(first, lean)
-        self._farm(second, lean)
+        self._farm(first, arable_bias)
+        self._farm(second, arable_bias)
         west, east, south, north = second
         northward = west != box[0]
         line = self.plots(
@@ -212,14 +215,14 @@ class _Surveyor:
         draw = next(self._draws)
         if area > 9000 and draw < 0.45:
             self.strip(line, LandUse.TRACK)
-        elif draw > 0.12 + 0.35 * lean:
+        elif draw > 0.12 + 0.35 * arable_bias:
             self.hedge(line, trees=0.08 + 0.9 * next(self._draws) ** 1.5)
         elif draw > 0.15:
             self.strip(line, LandUse.VERGE)
 
-    def _field(self, box: _Box, lean: float) -> None:
+    def _field(self, box: _Box, arable_bias: float) -> None:
         west, east, south, north = box
-        use = _ROTATION[int(next(self._draws) ** (1.9 - 1.35 * lean) * len(_ROTATION))]
+        use = _ROTATION[int(next(self._draws) ** (1.9 - 1.35 * arable_bias) * len(_ROTATION))]
         tone = int(4 * next(self._draws))
         self.plots(box)[:] = use * CODES_PER_USE + 2 * tone + (north - south > east - west)
 

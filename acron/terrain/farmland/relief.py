@@ -1,4 +1,4 @@
-"""The lie of the land: heights, forests and lakes, on a lattice that repeats.
+"""The farmland's relief: heights, forests and lakes, on a repeating grid.
 
 Grids are indexed [y, x], and node (0, 0) is the site.
 """
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from acron.core.conditions import Values
 from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import formula
 from acron.core.random import uniforms
@@ -28,7 +29,7 @@ _AXIS_M = (np.fft.fftfreq(NODES) * PERIOD_M).astype(np.float32)
 
 @dataclass(frozen=True, eq=False)
 class Relief:
-    """Read-only grids. The two outlines are signed distances, positive inside."""
+    """The farmland's read-only grids. The two outlines are signed distances, positive inside."""
 
     height_m: Grid
     forest_m: Grid
@@ -38,7 +39,7 @@ class Relief:
 
 @cache
 def relief() -> Relief:
-    """The farmland's relief, made on first use."""
+    """Return the farmland's relief, made on first use."""
     x_m, y_m = _AXIS_M[None, :], _AXIS_M[:, None]
     from_site_m = np.sqrt(x_m**2 + y_m**2)
     rolling = periodic_noise("rolling", NODES, (7, 150), 1.75)
@@ -76,20 +77,28 @@ def relief() -> Relief:
 
     forest_m = np.maximum(forest_m, 60 - np.abs(water_m + 50) + 70 * np.roll(patches, 9, axis=0))
     dryness = np.clip(0.56 + 0.13 * rolling - 0.16 * regions - 0.3 * valleys, 0, 1)
-    grids = [grid.astype(np.float32) for grid in (height_m, forest_m, water_m, dryness)]
-    for grid in grids:
-        grid.flags.writeable = False
-    return Relief(*grids)
+    return Relief(
+        height_m=_frozen(height_m),
+        forest_m=_frozen(forest_m),
+        water_m=_frozen(water_m),
+        dryness=_frozen(dryness),
+    )
+
+
+def _frozen(values: NDArray[Any]) -> Grid:
+    grid = values.astype(np.float32)
+    grid.flags.writeable = False
+    return grid
 
 
 def slopes(grid: Grid, spacing_m: float = SPACING_M) -> tuple[Grid, Grid]:
-    """The rise for each metre east and north."""
+    """Return a grid's gradient: its rise for each metre east and north."""
     east, north = (np.roll(grid, -1, axis) - np.roll(grid, 1, axis) for axis in (1, 0))
     return east / np.float32(2 * spacing_m), north / np.float32(2 * spacing_m)
 
 
 @formula
-def faceted(grid: Grid, x_m: Any, y_m: Any, spacing_m: float = SPACING_M) -> Any:
+def faceted(grid: Grid, x_m: Values, y_m: Values, spacing_m: float = SPACING_M) -> Values:
     """Interpolate over triangles, with each cell cut from south-west to north-east."""
     column, row, east, north = _cell(x_m, y_m, spacing_m)
     south_west, north_east = node(grid, column, row), node(grid, column + 1, row + 1)
@@ -99,7 +108,7 @@ def faceted(grid: Grid, x_m: Any, y_m: Any, spacing_m: float = SPACING_M) -> Any
 
 
 @formula
-def bilinear(grid: Grid, x_m: Any, y_m: Any, spacing_m: float = SPACING_M) -> Any:
+def bilinear(grid: Grid, x_m: Values, y_m: Values, spacing_m: float = SPACING_M) -> Values:
     """Interpolate as a texture does."""
     column, row, east, north = _cell(x_m, y_m, spacing_m)
     south_west, south_east = node(grid, column, row), node(grid, column + 1, row)
@@ -109,41 +118,47 @@ def bilinear(grid: Grid, x_m: Any, y_m: Any, spacing_m: float = SPACING_M) -> An
 
 
 @formula
-def node(grid: NDArray[Any], column: Any, row: Any) -> Any:
-    """A value of a repeating square grid, whose side is a power of two."""
+def node(grid: NDArray[Any], column: Values, row: Values) -> Values:
+    """Return a value of a repeating square grid, whose side is a power of two."""
     last = len(grid) - 1
     return grid[row & last, column & last]
 
 
 @formula
-def _cell(x_m: Any, y_m: Any, spacing_m: float) -> tuple[Any, Any, Any, Any]:
-    """The node south-west of each point, and how far east and north of it the point lies."""
+def _cell(x_m: Values, y_m: Values, spacing_m: float) -> tuple[Values, Values, Values, Values]:
+    """Return the node south-west of each point, and how far east and north of it the point is."""
     x, y = x_m / spacing_m, y_m / spacing_m
     west, south = np.floor(x), np.floor(y)
     return np.int64(west), np.int64(south), x - west, y - south
 
 
-def _ridge_m(x_m: Grid, y_m: Grid) -> Any:
-    """The ridge west of the site."""
+def _ridge_m(x_m: Grid, y_m: Grid) -> Values:
+    """Return the height of the ridge west of the site."""
     crest_x_m = -7000 + 0.13 * y_m + 450 * np.sin(y_m / 1500)
     summits = _bell(((y_m + 1900) / 5600) ** 2) * (1 + 0.1 * np.sin(y_m / 520 - 0.6))
     return 345 * summits * _bell((x_m - crest_x_m) / 1350)
 
 
-def _vale_m(x_m: Grid, y_m: Grid) -> Any:
-    """The depth of the valley at the ridge's foot."""
+def _vale_m(x_m: Grid, y_m: Grid) -> Values:
+    """Return the depth of the valley at the ridge's foot."""
     floor_x_m = -3900 + 0.2 * y_m + 350 * np.sin(y_m / 1100)
     return 38 * _bell(y_m / 9000) * _bell((x_m - floor_x_m) / 1200)
 
 
 def _window(x_m: float, y_m: float) -> tuple[Any, ...]:
-    """The index of the nodes that a lake at this place can touch."""
+    """Return the index of the nodes that a lake at this place can touch."""
     rows, columns = ((round(at / SPACING_M) + np.arange(-18, 19)) % NODES for at in (y_m, x_m))
     return np.ix_(rows, columns)
 
 
 def _flood(
-    height_m: Grid, water_m: Grid, bays: Grid, x_m: float, y_m: float, radius_m: float, level_m: Any
+    height_m: Grid,
+    water_m: Grid,
+    bays: Grid,
+    x_m: float,
+    y_m: float,
+    radius_m: float,
+    level_m: Values,
 ) -> None:
     """Add a lake, and lead the land down to its shore."""
     window = rows, columns = _window(x_m, y_m)
@@ -158,10 +173,10 @@ def _flood(
     height_m[window] += (level_m - height_m[window]) * _ease((inside_m + 900) / 680)
 
 
-def _bell(x: Any) -> Any:
+def _bell(x: Values) -> Values:
     # The limit keeps the result clear of subnormal numbers, which are very slow.
     return np.exp(-np.minimum(x * x, 25))
 
 
-def _ease(x: Any) -> Any:
+def _ease(x: Values) -> Values:
     return smoothstep(0.0, 1.0, x)

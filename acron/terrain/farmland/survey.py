@@ -5,10 +5,9 @@ exact inverse and does nothing near the site. It turns and bends the fields diff
 repeat of the parcel map, which hides that repeat.
 """
 
-from typing import Any
-
 import numpy as np
 
+from acron.core.conditions import Values
 from acron.core.jit.kernels import formula
 from acron.terrain.farmland.relief import PERIOD_M
 
@@ -34,18 +33,18 @@ SHEARS: Shears = tuple(map(tuple, np.hstack([_CYCLES_PER_M, _SHIFT_M]).tolist())
 
 
 @formula
-def to_survey(x_m: Any, y_m: Any) -> tuple[Any, Any]:
-    """Survey coordinates in metres, of scalars or arrays."""
+def to_survey(x_m: Values, y_m: Values) -> tuple[Values, Values]:
+    """Return the survey coordinates, in metres, of world coordinates as scalars or arrays."""
     return _sheared(x_m, y_m, SHEARS, 1)
 
 
-def from_survey(u_m: Any, v_m: Any) -> tuple[Any, Any]:
-    """The inverse of `to_survey`."""
+def from_survey(u_m: Values, v_m: Values) -> tuple[Values, Values]:
+    """Return the world coordinates of survey coordinates."""
     return _sheared(u_m, v_m, SHEARS[::-1], -1)
 
 
 @formula
-def _sheared(x_m: Any, y_m: Any, shears: Shears, sign: int) -> tuple[Any, Any]:
+def _sheared(x_m: Values, y_m: Values, shears: Shears, sign: int) -> tuple[Values, Values]:
     for per_x, per_y, shift_x_m, shift_y_m in shears:
         phase = per_x * x_m + per_y * y_m
         zigzag = sign * np.minimum(np.maximum(abs(phase - np.rint(phase)) - 0.125, 0.0), 0.3)

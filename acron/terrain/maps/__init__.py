@@ -1,1 +1,1 @@
-"""Reading a user's height maps and land cover maps."""
+"""Readers of a user's height maps and land cover maps."""

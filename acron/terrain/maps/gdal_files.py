@@ -15,9 +15,9 @@ import rasterio
 from rasterio.enums import ColorInterp, MaskFlags
 
 from acron.core.errors import InputError
+from acron.core.units import FOOT_M
 from acron.terrain.maps.raster import MOST_PIXELS, Raster, check_size
 
-_FOOT_M = 0.3048
 _SRTM_VOID = -32768
 _SRTM_POLAR_SHAPE = (3601, 1801)  # of 1-second tiles beyond 50° of latitude
 _ASCII_HEADER = re.compile(rb"(?i)\A\W*+((?!nan|null)[a-z_]++\s++\S++\s*+){1,9}")
@@ -28,7 +28,7 @@ _NOT_A_NUMBER = re.compile(
 
 @contextmanager
 def opened(content: bytes, driver: str) -> Iterator[Any]:
-    """A rasterio dataset within the limits on size."""
+    """Open a file's content as a rasterio dataset, within the limits on size."""
     if driver == "AAIGrid":
         content = content.decode("utf-8-sig", "replace").lstrip().encode()
     try:
@@ -70,19 +70,26 @@ def read_dataset(content: bytes, driver: str) -> Raster:
             for index, colour in dataset.colormap(1).items():
                 palette[index] = colour
             opacity[indices == dataset.nodata] = 0
-            return Raster(palette[indices, :3], opacity, 255.0, indices)
+            return Raster(
+                channels=palette[indices, :3], opacity=opacity, white=255.0, palette_indices=indices
+            )
         bits = dataset.tags(1, "IMAGE_STRUCTURE").get("NBITS", min(8 * channels.itemsize, 16))
         white = 1.0 if channels.dtype.kind == "f" else 2.0 ** min(int(bits), 16) - 1.0
-        unit_m = _FOOT_M if re.search("(?i)ft|f[eo]{2}t", dataset.units[0] or "") else 1.0
+        unit_m = FOOT_M if re.search("(?i)ft|f[eo]{2}t", dataset.units[0] or "") else 1.0
         to_metres = dataset.scales[0] * unit_m, dataset.offsets[0] * unit_m
         is_stated = dataset.units[0] or to_metres != (1.0, 0.0)
         return Raster(
-            channels, opacity, white, None, dataset.nodata, to_metres if is_stated else None
+            channels=channels,
+            opacity=opacity,
+            white=white,
+            palette_indices=None,
+            no_data=dataset.nodata,
+            to_metres=to_metres if is_stated else None,
         )
 
 
 def _check_ascii_grid(content: bytes, columns: int, rows: int) -> None:
-    """GDAL reads a stray word as 0, and shears the map if `ncols` is too small."""
+    """Refuse stray words, which GDAL reads as 0, and a wrong `ncols`, which shears the map."""
     body = _ASCII_HEADER.sub(b"", content, 1)
     if stray := _NOT_A_NUMBER.search(body):
         word = stray[0][:20].decode(errors="replace")
@@ -94,7 +101,7 @@ def _check_ascii_grid(content: bytes, columns: int, rows: int) -> None:
 
 
 def raw_as_geotiff(content: bytes, name: str) -> bytes:
-    """A `.hgt` or `.r16` file with what only its name says: the byte order, voids and place."""
+    """Convert a `.hgt` or `.r16` file, adding what only its name says: byte order, voids, place."""
     is_srtm = name.lower().endswith(".hgt")
     rows = columns = math.isqrt(len(content) // 2)
     if is_srtm and len(content) == 2 * math.prod(_SRTM_POLAR_SHAPE):

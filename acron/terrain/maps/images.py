@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import ImageColor
 
 from acron.core.errors import InputError
+from acron.core.units import FOOT_M
 from acron.terrain.cover import UNPAINTED, CoverCodes, LandCover
 from acron.terrain.land import HIGHEST_M
 from acron.terrain.maps.raster import Raster, gdal_driver, read_picture
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from acron.terrain.maps.georeference import Georeference
 
 # The scale and offset that turn a value, or a colour's 24 bits, into metres.
-_UNITS = {"metres": (1.0, 0.0), "feet": (0.3048, 0.0)}
+_UNITS = {"metres": (1.0, 0.0), "feet": (FOOT_M, 0.0)}
 _COLOUR_ENCODINGS = {"terrain-rgb": (0.1, -10_000.0), "terrarium": (1 / 256, -32_768.0)}
 NO_DATA_BELOW = -9000.0  # surveys mark a void with -9999, -32768 or the least float
 _GREY_WITHIN = 12 / 255  # of white between channels, which lossy formats stay within
@@ -48,7 +49,7 @@ USUAL_LEGEND = {colour: cover for cover, colours in _SWATCHES.items() for colour
 def read_heights(
     content: bytes, range_m: tuple[float, float] | None, encoding: str | None = None
 ) -> Grid:
-    """Metres above the sea, with no voids. `range_m` is the height of black and of white."""
+    """Return heights above the sea, with no voids. `range_m` is the height of black and white."""
     raster = _read_raster(content)
     values = _packed(raster) if encoding in _COLOUR_ENCODINGS else _greys(raster, np.float32)
     if raster.no_data is not None:
@@ -77,7 +78,7 @@ def read_heights(
 
 
 def read_cover(content: bytes, legend: Mapping[str, LandCover]) -> CoverCodes:
-    """`LandCover` codes. A legend's keys are all colours, or all pixel values such as "80"."""
+    """Return `LandCover` codes. A legend's keys are all colours, or all values such as "80"."""
     raster = _read_raster(content)
     if legend and all(key.isdecimal() for key in legend):
         return _by_value(raster, {int(key): cover for key, cover in legend.items()})
@@ -103,7 +104,7 @@ def _read_raster(content: bytes) -> Raster:
 
 
 def _greys(raster: Raster, dtype: type[np.floating[Any]]) -> NDArray[Any]:
-    """One value a pixel, however a grey picture was saved. Clear pixels are NaN."""
+    """Return one value a pixel, however a grey picture was saved. Clear pixels are NaN."""
     channels, clear = raster.channels, raster.opacity == 0
     if (
         channels.shape[-1] > 1
@@ -120,7 +121,7 @@ def _greys(raster: Raster, dtype: type[np.floating[Any]]) -> NDArray[Any]:
 
 
 def _packed(raster: Raster) -> Grid:
-    """The 24 bits of each colour, which a float32 holds exactly. Clear pixels are NaN."""
+    """Return the 24 bits of each colour, which a float32 holds exactly. Clear pixels are NaN."""
     if not raster.is_8_bit or raster.channels.shape[-1] != 3:
         raise InputError("has no 8-bit colours to unpack; leave out height_encoding")
     values: Grid = raster.channels @ np.array([65536, 256, 1], np.float32)

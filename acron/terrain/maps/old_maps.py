@@ -1,4 +1,4 @@
-"""A map as release 0.1.0 read it, rewritten so that today's reader finds the same land in it."""
+"""Converts a map saved by release 0.1.0, so that the present reader finds the same land in it."""
 
 import io
 from contextlib import suppress
@@ -16,7 +16,7 @@ _GDAL_NO_DATA_TAG = 42113
 
 
 def as_first_read(content: bytes, is_heights: bool) -> bytes:
-    """Upright, with no place, unit or scale, and with each void as low as the lowest height."""
+    """Return the map upright, with no place, unit or scale, and voids at its lowest height."""
     image, tags = upright_picture(content, ("TIFF", *PICTURE_FORMATS))
     is_deep = image.mode in _DEEP_MODES
     if is_heights or is_deep or image.mode != "P":  # a legend may count a palette's indices

@@ -29,7 +29,7 @@ _NOT_A_MAP = (
 
 @dataclass(frozen=True, eq=False)
 class Raster:
-    """Arrays are indexed [row, column] as the file has them."""
+    """A map's decoded pixels. Arrays are indexed [row, column] as the file has them."""
 
     channels: NDArray[Any]  # with a third axis: one value, or red, green and blue
     opacity: NDArray[np.uint8]
@@ -44,7 +44,7 @@ class Raster:
 
 
 def gdal_driver(content: bytes) -> str | None:
-    """None for a plain picture, which needs no import of rasterio."""
+    """Return GDAL's driver for a file, or None for a plain picture, which needs no rasterio."""
     head = content[:1024]
     return next((name for name, start in _GDAL_DRIVERS.items() if re.match(start, head)), None)
 
@@ -60,7 +60,7 @@ def check_size(columns: int, rows: int) -> None:
 def upright_picture(
     content: bytes, formats: tuple[str, ...]
 ) -> tuple[Image.Image, dict[int, object]]:
-    """With its tags, if it is a TIFF."""
+    """Return a picture turned upright, and its tags if it is a TIFF."""
     opened = None
     try:
         with warnings.catch_warnings(action="ignore"):  # of sizes, which are judged here
@@ -82,7 +82,11 @@ def read_picture(content: bytes) -> Raster:
     if image.mode in ("I", "I;16", "F"):
         values = np.asarray(image)
         white = 1.0 if image.mode == "F" else 65535.0
-        return Raster(values[..., None], np.full(values.shape, 255, np.uint8), white)
+        return Raster(
+            channels=values[..., None], opacity=np.full(values.shape, 255, np.uint8), white=white
+        )
     rgba = np.asarray(image.convert("RGBA"))
     indices = np.asarray(image) if image.mode == "P" else None
-    return Raster(rgba[..., :3], rgba[..., 3], 255.0, indices)
+    return Raster(
+        channels=rgba[..., :3], opacity=rgba[..., 3], white=255.0, palette_indices=indices
+    )

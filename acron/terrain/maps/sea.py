@@ -1,4 +1,4 @@
-"""Which of a map's low land the sea reaches."""
+"""A flood fill that finds which of a map's low land the sea reaches."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from acron.core.jit.kernels import kernel
 
 
 def flooded(low: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The `low` pixels that others join to the map's edge, side to side."""
+    """Return the `low` pixels that others join to the map's edge, side to side."""
     if not (low[[0, -1]].any() or low[:, [0, -1]].any()):
         return np.zeros_like(low)
     # A ring of sea joins all the edges, and a ring of land outside it ends the flood.

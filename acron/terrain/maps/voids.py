@@ -1,4 +1,4 @@
-"""Filling the voids of a height map from their rims."""
+"""Fills the voids of a height map from their rims."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ _UPDATES_PER_LEVEL = 50_000_000  # bounds the time; coarser levels have done the
 
 
 def filled(heights_m: Grid) -> Grid:
-    """With each NaN on the smoothest surface that meets the rim, by Laplace's equation."""
+    """Replace each NaN by the smoothest surface that meets the rim, by Laplace's equation."""
     void = np.isnan(heights_m)
     if not void.any():
         return heights_m
@@ -30,7 +30,7 @@ def _halved(heights_m: Grid) -> Grid:
 
 
 def _mean(first_m: Grid, second_m: Grid) -> Grid:
-    """Of those that are not NaN."""
+    """Return the mean of two grids, leaving out NaN."""
     return np.asarray((np.fmin(first_m, second_m) + np.fmax(first_m, second_m)) / 2, np.float32)
 
 
