@@ -10,7 +10,7 @@ import numpy as np
 
 from acron import physics
 from acron.climate import sky_index
-from acron.climate.records import MPS_PER_MPH, Climate, record_index
+from acron.climate.dat_file import MPS_PER_MPH, Climate, record_index
 from acron.core.arrays import Records
 from acron.core.conditions import Values
 from acron.core.interpolation import clamp, mix, smoothstep

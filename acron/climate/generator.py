@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from acron.climate import sky_index
+from acron.climate.dat_file import COMPASS, DAY, FASTEST_MPH, PATTERNS, Climate
 from acron.climate.months import DAY_MIN, Month
-from acron.climate.records import COMPASS, DAY, FASTEST_MPH, PATTERNS, Climate
 from acron.core.arrays import Floats
 from acron.core.checks import checked_count
 from acron.core.errors import InputError

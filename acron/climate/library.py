@@ -4,9 +4,9 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
+from acron.climate.dat_file import Climate, read_dat
 from acron.climate.generator import DEFAULT_SEED, generate
 from acron.climate.months import Month, read_ini
-from acron.climate.records import Climate, read_dat
 from acron.core.errors import InputError
 from acron.core.paths import CONFIG
 from acron.core.settings import suggestion

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from acron.climate.records import COMPASS, Climate, Day, dates_of, record_index
+from acron.climate.dat_file import COMPASS, Climate, Day, dates_of, record_index
 from acron.climate.sky_index import SkyClass, band
 
 

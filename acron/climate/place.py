@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from acron import physics
+from acron.climate.dat_file import PATTERN_DAYS, PATTERNS, Climate
 from acron.climate.months import DAY_MIN
-from acron.climate.records import PATTERN_DAYS, PATTERNS, Climate
 
 _DAYS = np.arange(1, PATTERN_DAYS, 5)
 

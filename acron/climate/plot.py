@@ -3,14 +3,7 @@
 import numpy as np
 
 from acron.climate import sky_index
-from acron.climate.records import (
-    COMPASS,
-    PATTERN_DAYS,
-    PATTERNS,
-    Climate,
-    dates_of,
-    record_index,
-)
+from acron.climate.dat_file import COMPASS, PATTERN_DAYS, PATTERNS, Climate, dates_of, record_index
 from acron.core import figures
 
 

@@ -47,6 +47,13 @@ from acron.effects.machines import (
     traction_index,
     turbo_power_index,
 )
+from acron.effects.optics import (
+    ground_excess_c,
+    rain_extinction_per_m,
+    refractive_structure,
+    seeing_index,
+    visibility_index,
+)
 from acron.effects.people import Hypoxia, useful_consciousness_s, uv_index, wind_chill_c
 from acron.effects.radio import (
     ducting_index,
@@ -58,13 +65,6 @@ from acron.effects.radio import (
     path_loss_db,
     propagation_index,
     terrain_loss_db,
-)
-from acron.effects.sight import (
-    ground_excess_c,
-    rain_extinction_per_m,
-    refractive_structure,
-    seeing_index,
-    visibility_index,
 )
 from acron.effects.summary import Assumptions, Report, report
 from acron.effects.water import (

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from acron.core.conditions import Conditions, Surface, Values
-from acron.effects import air, fire, ground, heat, machines, people, radio, sight, water
+from acron.effects import air, fire, ground, heat, machines, optics, people, radio, water
 from acron.effects.limits import LIMITS, admit, plain
 from acron.physics import log_wind_ratio
 from acron.terrain import LandCover
@@ -107,8 +107,8 @@ def _air(here: Conditions, wind_mps: Values) -> Report:
         "wet_bulb_c": air.wet_bulb_c(*moist, here.pressure_hpa),
         "pressure_altitude_m": air.pressure_altitude_m(here.pressure_hpa),
         "density_altitude_m": air.density_altitude_m(density_kg_m3),
-        "rain_extinction_per_m": sight.rain_extinction_per_m(here.rain_mm_h),
-        "visibility_index": sight.visibility_index(here.visibility_m),
+        "rain_extinction_per_m": optics.rain_extinction_per_m(here.rain_mm_h),
+        "visibility_index": optics.visibility_index(here.visibility_m),
         "edr_index": edr,
         "turbulence_class": air.turbulence_class(edr),
         "smoke_dispersal_index": fire.smoke_dispersal_index(
@@ -164,12 +164,12 @@ def _land(below: Surface, given: Assumptions) -> Report:
     cone_kpa = ground.cone_index_kpa(moisture, *frost)
     fuel = _FUEL_BY_COVER[below.land_cover] * (1.0 - below.snow_cover)
     moisture_percent = fire.fuel_moisture_index_percent(below.relative_humidity, below.wetness)
-    excess_c = sight.ground_excess_c(below.net_radiation_wm2, below.wind_mps)
+    excess_c = optics.ground_excess_c(below.net_radiation_wm2, below.wind_mps)
     weather = below.air_c, below.relative_humidity, below.pressure_hpa, below.wind_mps * _AT_2_M
     return {
         "penman_monteith_mm_h": air.penman_monteith_mm_h(*weather, below.net_radiation_wm2),
-        "seeing_index": sight.seeing_index(
-            sight.refractive_structure(
+        "seeing_index": optics.seeing_index(
+            optics.refractive_structure(
                 below.air_c, below.pressure_hpa, excess_c, below.above_ground_m
             )
         ),

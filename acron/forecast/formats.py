@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acron.climate.records import COMPASS
+from acron.climate.dat_file import COMPASS
 from acron.core.text import printable
 from acron.forecast.run import Forecast
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from acron.climate import bundled_climates, load_climate, sky_index, write_dat
-from acron.climate.records import Climate, record_index
+from acron.climate.dat_file import Climate, record_index
 from acron.core.errors import InputError
 from acron.forecast import forecast
 from acron.physics import sunrise_sunset

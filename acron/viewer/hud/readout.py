@@ -1,6 +1,6 @@
 """The words and numbers of the HUD."""
 
-from acron.climate.records import COMPASS
+from acron.climate.dat_file import COMPASS
 from acron.physics.wind import from_deg
 from acron.viewer.input.free_camera import FreeCamera
 from acron.viewer.input.weather_controls import NOTICEABLE_RAIN_MM_H, WeatherControls
