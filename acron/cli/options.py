@@ -1,4 +1,4 @@
-"""The kinds of value that options take, and the options that commands share."""
+"""Parsers of option values, and the options that several commands share."""
 
 import functools
 import math
@@ -30,7 +30,7 @@ def parse_size(text: str) -> Size:
 
 
 def parse_time(text: str) -> float:
-    """Hours after midnight."""
+    """Parse HH:MM or HH:MM:SS into hours after midnight."""
     match = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", text.strip())
     if not match:
         raise ValueError(f"{text!r} is not a time from 00:00 to 23:59")
@@ -52,8 +52,8 @@ def parse_pose(text: str) -> Pose:
     parts = text.split(",")
     if len(parts) != len(Pose._fields):
         raise ValueError(f"{text!r} is not X,Y,Z,BEARING,PITCH, such as 0,0,500,315,10")
-    return Pose(
-        *parse_position(",".join(parts[:3])),
+    return Pose.at(
+        parse_position(",".join(parts[:3])),
         parse_number(parts[3], "BEARING", -360, 360),
         parse_number(parts[4], "PITCH", -90, 90),
     )
@@ -78,7 +78,7 @@ def parse_quality(text: str) -> str:
 
 
 def output_file(*suffixes: str) -> Callable[[str], Path]:
-    """A parser for a file to be written. It finds the usual mistakes before any long work."""
+    """Return a parser of an output path, which finds the usual mistakes before any long work."""
 
     def parse_output(text: str) -> Path:
         path = Path(text)
@@ -149,7 +149,7 @@ scenery_option = click.option(
     "scenery_path",
     type=Path,
     metavar="FILE.glb",
-    help="Stand a glTF model of your own in the weather, and open on a view of it.",
+    help="Place a glTF model of your own in the weather, and open on a view of it.",
 )
 
 time_option = click.option(
@@ -162,7 +162,7 @@ time_option = click.option(
 
 
 def view_options(command: Callable[..., None]) -> Callable[..., None]:
-    """`--camera` and `--fov`."""
+    """Add `--camera` and `--fov` to a command."""
     camera = click.option(
         "--camera",
         "pose",

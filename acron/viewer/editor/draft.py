@@ -7,7 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from acron.core.errors import InputError
-from acron.viewer.editor.revision import carried_on, revised
+from acron.viewer.editor.revision import continued_at, revised
 from acron.viewer.session import Session
 from acron.world import Scenario, World, load_scenario, save_scenario
 
@@ -29,7 +29,7 @@ class Draft:
         self._edits: WeakKeyDictionary[World, _TimedScenario] = WeakKeyDictionary()
 
     @property
-    def plan(self) -> Scenario:
+    def scenario(self) -> Scenario:
         """The scenario as it was last edited. Its clock may be long out of date."""
         return self._last_edit.scenario
 
@@ -94,7 +94,7 @@ class Draft:
         camera, rain_mm_h = session.pilot.camera, weather_controls.manual_rain_mm_h
         now_s = snapshot.site.sim_s
         scenario = revised(
-            carried_on(last.scenario, now_s - last.opens_s, snapshot.local_time),
+            continued_at(last.scenario, now_s - last.opens_s, snapshot.local_time),
             {
                 "site.seconds_per_game_minute": 60.0 / weather_controls.clock_speed,
                 "site.manual_rain_mm_h": -1.0 if rain_mm_h is None else rain_mm_h,

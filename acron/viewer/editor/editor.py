@@ -45,7 +45,7 @@ class ScenarioEditor:
         if self._existing != self._path and not self.typing:  # a new layout would end the typing
             self._existing = None
         em = em_px(self._base.win.get_y_size())
-        sources = self._pages.source, source_of(self._draft.plan), self._draft.plan.wind
+        sources = self._pages.source, source_of(self._draft.scenario), self._draft.scenario.wind
         layout = self._page, sources, self._existing, em
         if not self.form or layout != self._layout:
             self.hide()

@@ -1,4 +1,4 @@
-"""What each control of the panel reads, and what it changes."""
+"""The editor's pages: the value that each control shows, and the setting that it changes."""
 
 import datetime
 from collections.abc import Callable
@@ -22,7 +22,7 @@ _AS_PLANNED = -1.0
 _RAIN_MM_H = (_AS_PLANNED, 0, 0.5, 1, 2, 3, 5, 8, 12, 20, 30, 50, 80)
 _NO_FIXED_FOG_M = 1e6
 _FOG_M = (_NO_FIXED_FOG_M, 20_000, 10_000, 5000, 3000, 2000, 1000, 700, 400, 200, 100, 50)
-_GENERA = {"Any": None, "Heaps": "cumulus", "Rolls": "stratocumulus", "Sheet": "stratus"}
+_GENERA = {"Any": None, "Cumulus": "cumulus", "Stratocu": "stratocumulus", "Stratus": "stratus"}
 _SOURCES: dict[str, str] = {
     "Plan": "plan",
     "Climate": "climate",
@@ -34,10 +34,12 @@ _QUALITIES = {name.title(): name for name in ("low", "medium", "high", "ultra")}
 
 
 class Pages:
+    """The rows of each of the editor's tabs."""
+
     def __init__(self, session: Session, draft: Draft) -> None:
         self._session, self._draft = session, draft
-        self._asking_metar_for: Scenario | None = None  # it lapses when the plan changes
-        self.metar = TextField("", self._open_metar, share=0.78)
+        self._asking_metar_for: Scenario | None = None  # it lapses when the scenario changes
+        self.metar = TextField("", accept=self._open_metar, share=0.78)
         self.by_name: dict[str, Callable[[], list[FormRow]]] = {
             "Sky": self._sky,
             "Time and place": self._time_and_place,
@@ -46,16 +48,16 @@ class Pages:
 
     @property
     def source(self) -> str:
-        """The one whose controls are shown."""
-        plan = self._draft.plan
-        return "metar" if self._asking_metar_for is plan else source_of(plan)
+        """The weather source whose controls are shown."""
+        scenario = self._draft.scenario
+        return "metar" if self._asking_metar_for is scenario else source_of(scenario)
 
     def _sky(self) -> list[FormRow]:
-        session, draft, source = self._session, self._draft, source_of(self._draft.plan)
+        session, draft, source = self._session, self._draft, source_of(self._draft.scenario)
         ahead = {"Storm": draft.put_storm, "Clouds": draft.put_clouds, "Clear all": draft.clear}
         rows = self._cloud() if source == "plan" else []
         if source in ("plan", "airmass"):
-            has_own_wind = draft.plan.wind and draft.plan.wind.is_given
+            has_own_wind = draft.scenario.wind and draft.scenario.wind.is_given
             rows += [*([] if has_own_wind else self._wind()), self._fog()]
         if source != "plan":
             rows.append([Label(lambda: f"The rest comes from the source: {source}.")])
@@ -75,19 +77,19 @@ class Pages:
             slider(
                 "Low cloud",
                 _SHARES,
-                lambda: _or(draft.plan.sky.cover, session.world.snapshot.clouds.deck.cover),
+                lambda: _or(draft.scenario.sky.cover, session.world.snapshot.clouds.deck.cover),
                 "{:.0%}".format,
                 self._setter("sky.cover"),
                 lambda cover: session.world.set_cover(cover, over_s=0.0),
             ),
-            buttons("Its kind", _GENERA, self._setter("sky.genus"), lambda: draft.plan.sky.genus),
+            buttons("Genus", _GENERA, self._setter("sky.genus"), lambda: draft.scenario.sky.genus),
             slider(
                 "High cloud",
                 _SHARES,
                 lambda: (
                     LayerPlan.of(
-                        draft.plan.sky,
-                        draft.plan.site,
+                        draft.scenario.sky,
+                        draft.scenario.site,
                         None,
                         session.world.terrain.site_elevation_m,
                     ).high.cover
@@ -103,34 +105,36 @@ class Pages:
             slider(
                 "Wind",
                 range(41),
-                lambda: draft.plan.site.wind_mps,
+                lambda: draft.scenario.site.wind_mps,
                 "{:g} m/s".format,
                 self._setter("site.wind_mps"),
-                lambda mps: session.world.set_wind(mps, draft.plan.site.wind_from_deg, over_s=0.0),
+                lambda mps: session.world.set_wind(
+                    mps, draft.scenario.site.wind_from_deg, over_s=0.0
+                ),
             ),
             slider(
                 "From",
                 range(0, 360, 5),
-                lambda: draft.plan.site.wind_from_deg % 360,
+                lambda: draft.scenario.site.wind_from_deg % 360,
                 lambda deg: f"{compass(deg)}  {deg:g}°",
                 self._setter("site.wind_from_deg"),
-                lambda deg: session.world.set_wind(draft.plan.site.wind_mps, deg, over_s=0.0),
+                lambda deg: session.world.set_wind(draft.scenario.site.wind_mps, deg, over_s=0.0),
             ),
         ]
 
     def _fog(self) -> FormRow:
         def visibility_m() -> float:
-            site = self._draft.plan.site
+            site = self._draft.scenario.site
             return site.fixed_visibility_m if site.fog == "fixed" else _NO_FIXED_FOG_M
 
         def choose(metres: float) -> None:
             fog, fixed_m = (UNSET, UNSET) if metres == _NO_FIXED_FOG_M else ("fixed", metres)
             self._draft.change({"site.fog": fog, "site.fixed_visibility_m": fixed_m})
 
-        def spell(metres: float) -> str:
+        def format_value(metres: float) -> str:
             return "by itself" if metres == _NO_FIXED_FOG_M else distance(metres)
 
-        return slider("Fog", _FOG_M, visibility_m, spell, choose, choose)
+        return slider("Fog", _FOG_M, visibility_m, format_value, choose, choose)
 
     def _time_and_place(self) -> list[FormRow]:
         session, draft = self._session, self._draft
@@ -162,40 +166,40 @@ class Pages:
             slider(
                 "Latitude",
                 range(-90, 91),
-                lambda: draft.plan.site.latitude_deg,
+                lambda: draft.scenario.site.latitude_deg,
                 lambda deg: f"{abs(deg)}° {'NS'[deg < 0]}",
                 lambda deg: self._move({"site.latitude_deg": deg}),
             ),
             slider(
                 "Longitude",
                 range(-180, 181),
-                lambda: draft.plan.site.longitude_deg,
+                lambda: draft.scenario.site.longitude_deg,
                 lambda deg: f"{abs(deg)}° {'EW'[deg < 0]}",
                 lambda deg: self._move(
                     {"site.longitude_deg": deg, "site.utc_offset_h": round(deg / 15)}
                 ),
             ),
         ]
-        if source_of(draft.plan) == "plan":
-            warmth = range(-30, 46), lambda: draft.plan.site.high_c, "{:g} °C".format
-            rows.append(slider("Day's high", *warmth, self._set_warmth))
+        if source_of(draft.scenario) == "plan":
+            high_control = range(-30, 46), lambda: draft.scenario.site.high_c, "{:g} °C".format
+            rows.append(slider("Day's high", *high_control, self._set_daily_high))
         return rows
 
     def _source(self) -> list[FormRow]:
         session, draft, source = self._session, self._draft, self.source
-        choose = partial(self._take_source, source)
+        choose = partial(self._load_source, source)
         details: dict[str, list[FormRow]] = {
             "plan": [],
             "climate": [stepper("Climate", bundled_climates(), self._choice, choose)],
             "airmass": [stepper("First tile", LINKED, self._choice, choose)],
             "metar": [
-                (label("METAR"), self.metar, Button("Open", self._open_metar, share=0.22)),
+                (label("METAR"), self.metar, Button("Open", press=self._open_metar, share=0.22)),
                 (label(""), Label(lambda: "A report, a file, or a code to fetch")),
             ],
         }
         return [
             stepper(
-                "Scenario", bundled_scenarios(), lambda: draft.plan.name, session.open_scenario
+                "Scenario", bundled_scenarios(), lambda: draft.scenario.name, session.open_scenario
             ),
             buttons("Source", _SOURCES, self._choose_source, lambda: source),
             *details[source],
@@ -228,9 +232,9 @@ class Pages:
         weather_controls = self._session.weather_controls
         weather_controls.set_clock(speed or weather_controls.clock_speed, paused=not speed)
 
-    def _set_warmth(self, high_c: float) -> None:
-        """The night and the dew point move with it."""
-        site = self._draft.plan.site
+    def _set_daily_high(self, high_c: float) -> None:
+        """Set the day's high, and move the low and the dew point by as much."""
+        site = self._draft.scenario.site
         by_c = high_c - site.high_c
         dew_c = UNSET if site.dew_point_c is None else min(site.dew_point_c + by_c, 40.0)
         self._draft.change(
@@ -241,19 +245,25 @@ class Pages:
         self._draft.rebuild(lambda now: revised(now, place), "The site has moved")
 
     def _choice(self) -> str:
-        plan = self._draft.plan
-        return plan.climate.name if plan.climate else plan.airmass.tile if plan.airmass else ""
+        scenario = self._draft.scenario
+        return (
+            scenario.climate.name
+            if scenario.climate
+            else scenario.airmass.tile
+            if scenario.airmass
+            else ""
+        )
 
     def _choose_source(self, source: str) -> None:
         # Nothing is fetched until it is named.
-        self._asking_metar_for = self._draft.plan if source == "metar" else None
-        if source not in ("metar", source_of(self._draft.plan)):
-            self._take_source(source, _FIRST_CHOICE[source])
+        self._asking_metar_for = self._draft.scenario if source == "metar" else None
+        if source not in ("metar", source_of(self._draft.scenario)):
+            self._load_source(source, _FIRST_CHOICE[source])
 
     def _open_metar(self) -> None:
-        self._take_source("metar", self.metar.text.strip())
+        self._load_source("metar", self.metar.text.strip())
 
-    def _take_source(self, source: str, choice: str) -> None:
+    def _load_source(self, source: str, choice: str) -> None:
         given = {"tile": choice} if source == "airmass" else choice
         self._draft.rebuild(lambda now: with_source(now, source, given), f"Source: {source}")
 

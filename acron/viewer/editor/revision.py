@@ -1,4 +1,4 @@
-"""Making one scenario from another. It opens no window."""
+"""The editor's operations on a scenario: change keys, move its start, or switch its source."""
 
 import datetime
 import math
@@ -14,12 +14,12 @@ from acron.storms.settings import CellSettings
 from acron.storms.storm import listed_storm
 from acron.world import Scenario
 
-UNSET: Any = object()  # for a key that is to have its default again
+UNSET = object()  # for a key that is to have its default again
 _EARLIEST_H, _FARTHEST_M = -12.0, 2e6  # that a scenario can name
 
 
 def revised(scenario: Scenario, changes: Mapping[str, object]) -> Scenario:
-    """With keys such as `site.wind_mps` or `cells` changed, and all checked again."""
+    """Return the scenario with keys such as `site.wind_mps` or `cells` changed and validated."""
     values: dict[str, Any] = {name: getattr(scenario, name) for name in Scenario.model_fields}
     for key, value in changes.items():
         table, _, name = key.partition(".")
@@ -34,20 +34,20 @@ def revised(scenario: Scenario, changes: Mapping[str, object]) -> Scenario:
     return Scenario(**values)
 
 
-def carried_on(scenario: Scenario, age_s: float, now: datetime.datetime) -> Scenario:
-    """The scenario that opens at `now` on what this one has planned for `age_s` after its start."""
+def continued_at(scenario: Scenario, age_s: float, now: datetime.datetime) -> Scenario:
+    """Return a scenario that starts at `now` with what this one has `age_s` after its start."""
     hour = now.hour + now.minute / 60 + now.second / HOUR_S
     shift_h = hour - scenario.site.start_hour_local - age_s / HOUR_S
     clock = {f"site.{key}": getattr(now, key) for key in ("year", "month", "day")}
     return revised(
         scenario,
-        {**clock, "site.start_hour_local": hour, "cells": _cells_left(scenario, shift_h, hour)}
-        | _rain_left(scenario.site, shift_h)
-        | _tiles_moved(scenario, age_s),
+        {**clock, "site.start_hour_local": hour, "cells": _remaining_cells(scenario, shift_h, hour)}
+        | _remaining_rain(scenario.site, shift_h)
+        | _advected_tiles(scenario, age_s),
     )
 
 
-def _rain_left(site: Settings, shift_h: float) -> dict[str, object]:
+def _remaining_rain(site: Settings, shift_h: float) -> dict[str, object]:
     start_h, end_h = site.rain_start_h + shift_h, site.rain_end_h + shift_h
     if not site.rain:
         return {}
@@ -61,7 +61,7 @@ def _rain_left(site: Settings, shift_h: float) -> dict[str, object]:
     }
 
 
-def _cells_left(scenario: Scenario, shift_h: float, hour: float) -> tuple[CellSettings, ...]:
+def _remaining_cells(scenario: Scenario, shift_h: float, hour: float) -> tuple[CellSettings, ...]:
     cells: list[CellSettings] = []
     for number, cell in enumerate(scenario.cells):
         planned_h = scenario.site.start_hour_local if cell.mature_h is None else cell.mature_h
@@ -73,7 +73,7 @@ def _cells_left(scenario: Scenario, shift_h: float, hour: float) -> tuple[CellSe
     return tuple(cells)
 
 
-def _tiles_moved(scenario: Scenario, age_s: float) -> dict[str, object]:
+def _advected_tiles(scenario: Scenario, age_s: float) -> dict[str, object]:
     if not scenario.airmass:
         return {}
     field = scenario.open_source(scenario, scenario.terrain.land).field

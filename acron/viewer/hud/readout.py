@@ -1,4 +1,4 @@
-"""The words and numbers of the HUD."""
+"""The text of the HUD's main readout: time, weather, height and frame rate."""
 
 from acron.climate.dat_file import COMPASS
 from acron.physics.wind import from_deg
@@ -15,7 +15,7 @@ def readout(
     lagging: bool,
     frames_per_s: float,
 ) -> tuple[str, Rows]:
-    """A title and rows. The weather is that at the camera, but for the cloud cover."""
+    """Return a title and rows. The weather is at the camera, but the cloud cover is the site's."""
     snapshot = world.snapshot
     here = world.sample(camera.position_m)
     east_mps, north_mps, _ = here.wind_mps

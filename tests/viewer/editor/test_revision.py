@@ -4,11 +4,11 @@ import pytest
 
 from acron import World, load_scenario
 from acron.core.errors import InputError
-from acron.viewer.editor.revision import UNSET, carried_on, revised, source_of, with_source
+from acron.viewer.editor.revision import UNSET, continued_at, revised, source_of, with_source
 
 
 def reopened(world):
-    return World(carried_on(world.target, world.target_age_s, world.snapshot.local_time))
+    return World(continued_at(world.target, world.target_age_s, world.snapshot.local_time))
 
 
 def test_a_revision_is_checked_and_leaves_the_rest_alone():
@@ -46,7 +46,7 @@ def test_a_front_carries_on_from_where_it_is():
 
 @pytest.mark.parametrize("name", ["squall", "overcast"])
 def test_what_is_long_over_is_left_out(name):
-    later = carried_on(load_scenario(name), 9 * 86_400, datetime.datetime(2026, 8, 1, 12))
+    later = continued_at(load_scenario(name), 9 * 86_400, datetime.datetime(2026, 8, 1, 12))
     assert (later.cells, later.site.rain) == ((), False)
 
 
