@@ -27,6 +27,7 @@ def as_complex(speed_mps: Values, bearing_deg: Values) -> Values:
     return east_mps + 1j * north_mps
 
 
+@formula
 def from_deg(wind_mps: Values) -> Values:
     """Return the bearing that a wind from `as_complex` comes from."""
     return np.degrees(np.arctan2(-np.real(wind_mps), -np.imag(wind_mps))) % 360.0

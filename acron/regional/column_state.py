@@ -47,4 +47,3 @@ CHANNELS = len(ColumnState._fields)
 AT = ColumnState._make(range(CHANNELS))
 """Where each quantity lies in a row."""
 DRAWN = AT.cover
-USUAL_DRYING_MM_H = 0.25

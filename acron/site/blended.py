@@ -64,6 +64,7 @@ class ForcingBlend(NamedTuple):
     commits_s: tuple[float, ...]  # where rates are renewed between ticks, rising
     settled_s: float  # from here on there is one part, and it stays the same
     passing: CellFinder | None = None
+    had_cells: bool = False  # whether any that are gone may have left the land wet
 
 
 class BlendedModel(Model):
@@ -128,6 +129,7 @@ class BlendedModel(Model):
     def _follow(self, forcing_blend: ForcingBlend) -> None:
         self._forcing_blend, self._start_s = forcing_blend, forcing_blend.start_s
         self._take_cells(forcing_blend.cells, forcing_blend.passing)
+        self._has_cells |= forcing_blend.had_cells
         clock_s = self._start_s + self._sim_s
         self._commits_s = tuple(at_s for at_s in forcing_blend.commits_s if at_s > clock_s)
         self._next_tick_s = (self.commit_s // TICK_S + 1.0) * TICK_S
@@ -214,7 +216,7 @@ class BlendedModel(Model):
             np.zeros(cells.size, CELL_STATE_DTYPE),
         )
         prognostics = self._prognostics.view(np.int64).copy().view(PROGNOSTIC_DTYPE)
-        forcing = *part.tables(self.commit_s, clock_s), cells
+        forcing = *part.tables(self.commit_s, clock_s), cells, self._has_cells
         run(*forcing, prognostics, np.array([clock_s]), NEVER, diagnostics, UNSEEN, cell_states)
         if part.forcing.gust:
             part.forcing.gust(diagnostics, np.array([clock_s]))

@@ -12,7 +12,7 @@ from acron.core.jit.kernels import fast_noalloc_kernel, formula
 from acron.core.units import DAY_S, HOUR_S
 from acron.physics.precipitation import ALL_SNOW_C, NO_SNOW_C
 from acron.physics.radiation import clear_sky_ghi_by_sine, random_overlap
-from acron.physics.wind import GUST_SIGMAS
+from acron.physics.wind import GUST_SIGMAS, from_deg
 from acron.site import fog, noise
 from acron.site.angles import bearing_deg, wrapped_deg
 from acron.site.forcing import QUARTER_S
@@ -238,7 +238,7 @@ def _wind_at_site(diagnostics: Record, place: Record, below: CellSurfaceEffects)
         east_mps, north_mps = physics.wind_vector(mean_mps, diagnostics.wind_from_deg)
         east_mps, north_mps = east_mps + below.outflow_east_mps, north_mps + below.outflow_north_mps
         mean_mps = math.hypot(east_mps, north_mps)
-        diagnostics.wind_from_deg = wrapped_deg(bearing_deg(-east_mps, -north_mps))
+        diagnostics.wind_from_deg = from_deg(complex(east_mps, north_mps))
     diagnostics.wind_mps = mean_mps * diagnostics.gustiness
     diagnostics.gust_mps = max(
         mean_mps * (1.0 + GUST_SIGMAS * diagnostics.turbulence_intensity), diagnostics.wind_mps
@@ -391,6 +391,7 @@ def _evaluate(
     days: Records,
     knots: Records,
     cells: Records,
+    has_cells: bool,
     cell_states: Records,
 ) -> None:
     """Report the weather at the memory's time, and leave in it the rates to hold from there."""
@@ -432,9 +433,7 @@ def _evaluate(
         diagnostics.ambient_cover,
         diagnostics.sun_elevation_deg,
     )
-    may_fall = (
-        cells.size > 0 or diagnostics.rain_deck_cover > 0.0 or diagnostics.deck_rain_mm_h > 0.0
-    )
+    may_fall = has_cells or diagnostics.rain_deck_cover > 0.0 or diagnostics.deck_rain_mm_h > 0.0
     diagnostics.wet_bulb_shift_c = mix(last.wet_bulb_shift_c, coming.wet_bulb_shift_c, share)
     _what_falls(diagnostics, prognostic, air_c, dew_c, humidity, may_fall)
     unmelted = physics.hail_survival(mix(last.freezing_above_m, coming.freezing_above_m, share))
@@ -460,9 +459,7 @@ def _evaluate(
         diagnostics.relative_humidity = physics.relative_humidity(
             diagnostics.air_c, diagnostics.dew_point_c
         )
-    may_be_wet = (
-        cells.size > 0 or prognostic.ambient_water[0] > 0.0 or prognostic.ambient_water[1] > 0.0
-    )
+    may_be_wet = has_cells or prognostic.ambient_water[0] > 0.0 or prognostic.ambient_water[1] > 0.0
     _surface(
         diagnostics, prognostic, place, below.shade, mix(humidity, 1.0, saturation), may_be_wet
     )
@@ -475,6 +472,7 @@ def run(
     days: Records,
     knots: Records,
     cells: Records,
+    has_cells: bool,
     prognostics: Records,
     commits_s: NDArray[np.float64],
     evaluations_s: NDArray[np.float64],
@@ -487,7 +485,8 @@ def run(
     A commit advances the first of two prognostic states, and fills its own row of diagnostics if
     there is one before the last. An evaluation works on a copy in the second state, and in the last
     row, and so changes nothing. Its `STATE_DTYPE` fields go, as words, to its row of `seen`.
-    `cell_states` is left as the cells are at the last time.
+    `cell_states` is left as the cells are at the last time. Unless the land `has_cells`, or has
+    had them, nothing falls or lies beyond the site, and the kernel skips some work.
     """
     place, spare = places[0], diagnostics_table.size - 1
     words = diagnostics_table.view(np.int64)
@@ -510,7 +509,9 @@ def run(
         while prognostic.knot * noise.KNOT_S <= clock_s:
             prognostic.knot += 1
             noise.next_knot(prognostic.knots, place.noise_key, prognostic.knot)
-        _evaluate(diagnostics_table[at], prognostic, place, days, knots, cells, cell_states)
+        _evaluate(
+            diagnostics_table[at], prognostic, place, days, knots, cells, has_cells, cell_states
+        )
 
         if evaluation < evaluations_s.size and evaluations_s[evaluation] == clock_s:
             for word in range(STATE_WORDS):

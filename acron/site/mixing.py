@@ -7,6 +7,7 @@ import numpy as np
 
 from acron import physics
 from acron.core.arrays import Record, Records
+from acron.physics.wind import from_deg
 from acron.site.kernel import add_cells, diagnose_stores, name_precipitation
 from acron.site.prognostic import apply_interval
 
@@ -101,7 +102,7 @@ def _mix_wind(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
 
 def wind_of(east_mps: float, north_mps: float) -> tuple[float, float]:
     """A velocity's speed, and the bearing that it comes from."""
-    return math.hypot(east_mps, north_mps), math.degrees(math.atan2(-east_mps, -north_mps)) % 360.0
+    return math.hypot(east_mps, north_mps), float(from_deg(complex(east_mps, north_mps)))
 
 
 def _hold_rain_for_its_deck(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:

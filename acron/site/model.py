@@ -26,7 +26,6 @@ _MANUAL_HEAD_START_S = 600.0
 _TICKS_A_BATCH = 1440
 _TICKS_AN_UNWATCHED_BATCH = 14_400  # their reports are not kept
 _TICK_OFFSETS_S = TICK_S * np.arange(_TICKS_AN_UNWATCHED_BATCH)
-_UNBORN = Cell._make(0.0 for _ in Cell._fields)
 NEVER = np.empty(0)
 UNSEEN = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
 
@@ -144,6 +143,7 @@ class Model:
     def _take_cells(self, cells: tuple[Cell, ...], passing: CellFinder | None) -> None:
         self._cells, self._passing = cell_table(cells), passing
         self._passing_days: tuple[float, float] | None = None
+        self._has_cells = bool(cells or passing)
 
     def _cells_until(self, to_s: float) -> Records:
         """Its own cells, and then those that pass from the last anchor up to a time."""
@@ -151,8 +151,7 @@ class Model:
             return self._cells
         days = first, last = float(self._prognostics["clock_s"][0]) // DAY_S, to_s // DAY_S
         if days != self._passing_days:
-            # The kernel takes short cuts where there are no cells. They must not come and go.
-            passing = cell_table([_UNBORN, *self._passing(first * DAY_S, (last + 1.0) * DAY_S)])
+            passing = cell_table(self._passing(first * DAY_S, (last + 1.0) * DAY_S))
             self._passing_days, self._with_passing = days, np.concatenate([self._cells, passing])
         return self._with_passing
 
@@ -206,6 +205,7 @@ class Model:
         run(
             *self._tables(),
             cells,
+            self._has_cells,
             self._prognostics,
             commits_s,
             evaluations_s,

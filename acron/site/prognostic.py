@@ -121,6 +121,11 @@ def carry(
 
 
 @formula
+def _differ(one: Record, other: Record) -> bool:
+    return bool(one[0] != other[0] or one[1] != other[1] or one[2] != other[2])
+
+
+@formula
 def apply_interval(diagnostics: Record, prognostic: Record, cells: Records) -> None:
     """Move the stores on through the report's spell."""
     elapsed_s = diagnostics.interval_s
@@ -133,9 +138,9 @@ def apply_interval(diagnostics: Record, prognostic: Record, cells: Records) -> N
     prognostic.clock_s = diagnostics.clock_s
     prognostic.rain_mm += diagnostics.interval_deck_mm + cell_mm
     water, liquid_mm = water_after(prognostic.water, diagnostics, cell_mm)
-    ambient_water = (
-        water_after(prognostic.ambient_water, diagnostics, 0.0)[0] if cells.size else water
-    )
+    ambient_water = water
+    if cell_mm > 0.0 or _differ(prognostic.ambient_water, prognostic.water):
+        ambient_water = water_after(prognostic.ambient_water, diagnostics, 0.0)[0]
     for store in range(len(water)):
         prognostic.ambient_water[store], prognostic.water[store] = (
             ambient_water[store],

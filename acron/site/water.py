@@ -12,10 +12,22 @@ from acron.site.settings import Settings
 
 PUDDLE_CAPACITY_MM = 5.0
 SNOW_CAPACITY_MM = 2000.0  # below so much, old snow turns to firn and leaves the pack
+ESTIMATED_DRYING_MM_H = 0.25  # far from the site, where no model follows the weather
 _SOAKS_AWAY_MM_H = 0.3
 _USUAL_DRYING_MM_H = 0.1  # since prior rain, whose weather is not known
 _SNOW_HIDES_MM = 4.0
 _WATER_MM_PER_SNOW_CM = 1.0
+
+
+class _Interval(NamedTuple):
+    """The part of the site model's diagnostics that `water_after` reads."""
+
+    interval_s: float
+    interval_deck_mm: float
+    interval_drying_mm: float
+    interval_melt_mm: float
+    interval_snow_share: float
+    interval_least_snow_mm: float
 
 
 class Water(NamedTuple):
@@ -56,6 +68,21 @@ def water_after(water: Record, diagnostics: Record, cell_mm: float) -> tuple[Wat
         min(snow_mm - melted_mm, max(water[2], SNOW_CAPACITY_MM)),  # a saved world may hold more
     )
     return after, liquid_mm
+
+
+@formula
+def estimated_water(film_mm: float, puddle_mm: float, rain_mm_h: float, interval_s: float) -> Water:
+    """Return the water far from the site after an interval of steady rain, or else of drying."""
+    hours = interval_s / HOUR_S
+    interval = _Interval(
+        interval_s=interval_s,
+        interval_deck_mm=hours * rain_mm_h,
+        interval_drying_mm=0.0 if rain_mm_h > 0.0 else hours * ESTIMATED_DRYING_MM_H,
+        interval_melt_mm=0.0,
+        interval_snow_share=0.0,
+        interval_least_snow_mm=0.0,
+    )
+    return water_after((film_mm, puddle_mm, 0.0), interval, 0.0)[0]
 
 
 @formula

@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property, partial
 
 from acron.core.boxes import Box
 from acron.core.interpolation import mix
-from acron.core.intervals import MOST_CLOCK_S
 from acron.physics.wind import as_complex
 from acron.regional import Report
 from acron.regional.cloud_layers.plan import CloudLayers, mixed_sky
@@ -22,9 +20,8 @@ from acron.scenario.schema import Scenario
 from acron.site import Background, State
 from acron.site.blended import ForcingBlend, ForcingShare
 from acron.site.mixing import wind_of
-from acron.storms.cell import Cell, delayed
-from acron.storms.settings import CellSettings
-from acron.storms.storm import Storm, listed_storm
+from acron.storms.cell import Cell
+from acron.storms.storm import Storm
 from acron.terrain import Terrain
 from acron.upper_air.wind import deck_ratio, hemisphere_of
 from acron.world.commands import CommandState
@@ -62,9 +59,6 @@ class Blend:
         for spawned in commands.spawned:
             storm = self.entries[-1].under_its_sky(spawned.storm(home.site.seed))
             self.storms[f"spawned {spawned.number}"] = storm
-        if not self.storms and (commands.spawns or commands.entries[-1].number):
-            # A site without cells takes all the land to be as wet as itself.
-            self.storms["spent"] = _spent_storm(home)
         lift = commands.entries[-1].scenario.lift
         self._placed = [
             (added.forms, added.placed_cloud(home.site, terrain, lift)) for added in commands.clouds
@@ -87,12 +81,13 @@ class Blend:
         settled_s = max((span.end_s for span in spans), default=-math.inf)
         cells = tuple(self.cells.values())
         return ForcingBlend(
-            self.commands.start_s,
-            cells,
-            self._parts,
-            tuple(commits_s),
-            settled_s,
-            self._passing if self.storm_index else None,
+            start_s=self.commands.start_s,
+            cells=cells,
+            parts=self._parts,
+            commits_s=tuple(commits_s),
+            settled_s=settled_s,
+            passing=self._passing if self.storm_index else None,
+            had_cells=bool(self.commands.spawns or self.commands.entries[-1].number),
         )
 
     @cached_property
@@ -279,8 +274,3 @@ def _split(
         for parts, weight in ((free, 1.0 - share), (pinned, share))
         for part in parts
     ]
-
-
-def _spent_storm(home: Scenario) -> Storm:
-    storm = listed_storm(CellSettings(), home.site.seed, home.site.start_hour_local, 0)
-    return replace(storm, cell=delayed(storm.cell, -2.0 * MOST_CLOCK_S))

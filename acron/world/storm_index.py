@@ -15,10 +15,10 @@ from acron.core.interpolation import clamp, smoothstep
 from acron.core.jit.kernels import formula, kernel, noalloc_kernel
 from acron.core.units import HOUR_S
 from acron.regional.airmass.tiles import TILE_M
-from acron.regional.column_state import USUAL_DRYING_MM_H
 from acron.regional.sample_state import cell_effects_of, put_cell_effects
 from acron.site import State
 from acron.site.forcing import QUARTER_S
+from acron.site.water import ESTIMATED_DRYING_MM_H
 from acron.storms.cell import (
     CELL_STATE_DTYPE,
     CellState,
@@ -37,7 +37,7 @@ from acron.world.sampling.anomaly_kernels import nearness
 SIGHT_M = 100_000.0
 """Storms are known at least this far from a place, along each axis."""
 _STEP_M = 0.5 * TILE_M
-_WET_FOR_S = 0.3 / USUAL_DRYING_MM_H * HOUR_S  # behind a shaft
+_WET_FOR_S = 0.3 / ESTIMATED_DRYING_MM_H * HOUR_S  # behind a shaft
 _LONGEST_TRAIL_M = 80_000.0
 
 StormFinder = Callable[[Box, float, float], tuple[Storm, ...]]

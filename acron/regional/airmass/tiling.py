@@ -28,11 +28,11 @@ from acron.regional.airmass.tile_map import (
     to_lattice,
 )
 from acron.regional.airmass.tiles import BANDS, TILE_M, Tile, TileSky
-from acron.regional.column_state import AT, CHANNELS, DRAWN, USUAL_DRYING_MM_H
+from acron.regional.column_state import AT, CHANNELS, DRAWN
 from acron.site import Settings
 from acron.site.forcing_series import KNOT_HOURS
 from acron.site.settings import FogMode
-from acron.site.water import water_after
+from acron.site.water import estimated_water
 from acron.upper_air.wind import hemisphere_of
 
 _BASE_M_PER_C = 122.0  # of spread
@@ -262,31 +262,17 @@ def _draws(
     return drawn
 
 
-class _Spell(NamedTuple):
-    """What `water_after` reads of a report."""
-
-    interval_s: float
-    interval_deck_mm: float
-    interval_drying_mm: float
-    interval_melt_mm: float
-    interval_snow_share: float
-    interval_least_snow_mm: float
-
-
 @kernel
 def _water_mm(sky: NDArray[np.int16], skies: Floats, interval_s: float) -> NDArray[np.float32]:
     """The water on the ground that each row of tiles leaves as it passes, by the site's rule."""
-    count, hours = WATER_NODES * sky.shape[0], interval_s / HOUR_S
+    count = WATER_NODES * sky.shape[0]
     water_mm = np.zeros((count, sky.shape[1], 2), np.float32)
     for node in range(-count // 8, count):  # the last eighth first, for the wrap
         band = (node % WATER_NODES * 2 + 1) * (BANDS - 1) // (2 * WATER_NODES)
         for across in range(sky.shape[1]):
-            rain_mm = hours * skies[sky[node // WATER_NODES, across], band, AT.rain_mm_h]
-            drying_mm = 0.0 if rain_mm > 0.0 else hours * USUAL_DRYING_MM_H
-            before = float(water_mm[node - 1, across, 0]), float(water_mm[node - 1, across, 1]), 0.0
-            after, _ = water_after(
-                before, _Spell(interval_s, rain_mm, drying_mm, 0.0, 0.0, 0.0), 0.0
-            )
+            rain_mm_h = skies[sky[node // WATER_NODES, across], band, AT.rain_mm_h]
+            before = float(water_mm[node - 1, across, 0]), float(water_mm[node - 1, across, 1])
+            after = estimated_water(*before, rain_mm_h, interval_s)
             water_mm[node, across, 0], water_mm[node, across, 1] = after[0], after[1]
     return water_mm
 

@@ -14,23 +14,22 @@ from acron.core.arrays import Floats
 from acron.core.interpolation import mix
 from acron.core.units import HOUR_S
 from acron.physics.extinction import FOG_FULL_SHARE
-from acron.physics.precipitation import FILM_CAPACITY_MM
 from acron.regional.cloud_layers.plan import LayerPlan
 from acron.regional.cloud_layers.settings import LOW_DECKS
 from acron.regional.column_field import SITE_M, ColumnField
-from acron.regional.column_state import CHANNELS, USUAL_DRYING_MM_H, ColumnState
+from acron.regional.column_state import CHANNELS, ColumnState
 from acron.regional.metar.observation import Observation
 from acron.regional.metar.timeline import Timeline
 from acron.regional.stations import METAR_REACH_M, StationTable, fill_from_stations, station_row
 from acron.site.forcing import QUARTER_S
 from acron.site.forcing_series import Days, ForcingSeries
-from acron.site.water import PUDDLE_CAPACITY_MM, water_shares
+from acron.site.water import estimated_water, water_shares
 from acron.sources.metar.clouds import standing_storm
 from acron.storms.storm import Storm
 from acron.storms.surface import GUST_FRONT_RADII
 from acron.terrain import Terrain
 
-_PUDDLES_LAST_H = 9.0
+_PUDDLES_LAST_H = 10.0
 _CLEARS_LAND_M = 300.0  # or by its whole height, where the land is higher than a station
 
 
@@ -172,8 +171,6 @@ def _water_mm(timeline: Timeline, knot: int) -> tuple[float, float]:
     hours = QUARTER_S / HOUR_S
     for past in range(knot - int(_PUDDLES_LAST_H / hours), knot + 1):
         seen = timeline.observations[max(bisect_right(timeline.knots, past) - 1, 0)]
-        gained_mm = hours * (seen.rain_mm_h * (1.0 - seen.snow_share) or -USUAL_DRYING_MM_H)
-        film_mm = min(max(film_mm + gained_mm, 0.0), FILM_CAPACITY_MM)
-        puddle_mm += gained_mm - PUDDLE_CAPACITY_MM * hours / _PUDDLES_LAST_H
-        puddle_mm = min(max(puddle_mm, 0.0), PUDDLE_CAPACITY_MM)
+        rain_mm_h = seen.rain_mm_h * (1.0 - seen.snow_share)
+        film_mm, puddle_mm, _ = estimated_water(film_mm, puddle_mm, rain_mm_h, QUARTER_S)
     return film_mm, puddle_mm
