@@ -14,7 +14,6 @@ from acron.physics.precipitation import ALL_SNOW_C, NO_SNOW_C
 from acron.physics.radiation import clear_sky_ghi_by_sine, random_overlap
 from acron.physics.wind import GUST_SIGMAS, from_deg
 from acron.site import fog, noise
-from acron.site.angles import bearing_deg, wrapped_deg
 from acron.site.forcing import QUARTER_S
 from acron.site.forcing_series import KNOTS_A_DAY, stratiform_share
 from acron.site.prognostic import carry, eased, faded
@@ -38,6 +37,11 @@ _STEEPEST_SATURATION_HPA_PER_C = 0.51  # up to `NO_SNOW_C`
 _LEAST_PSYCHROMETRIC_PER_C = 6.2e-4  # times the pressure
 STATE_WORDS, _REPORT_WORDS = STATE_DTYPE.itemsize // 8, DIAGNOSTICS_DTYPE.itemsize // 8
 _HAIL_COUNTS = 0.1  # the share from which what falls is called hail
+
+
+@formula
+def _wrapped_deg(angle_deg: float) -> float:
+    return float(angle_deg - 360.0 * np.floor(angle_deg / 360.0))  # `%` is several times slower
 
 
 @formula
@@ -73,8 +77,8 @@ def _sun(diagnostics: Record, knots: Records, row: int, share: float) -> None:
         east += weights[at] * knot.sun_east
         north += weights[at] * knot.sun_north
         up += weights[at] * knot.sun_up
-    diagnostics.sun_elevation_deg = bearing_deg(up, math.sqrt(east**2 + north**2))
-    diagnostics.sun_azimuth_deg = wrapped_deg(bearing_deg(east, north))
+    diagnostics.sun_elevation_deg = math.degrees(math.atan2(up, math.sqrt(east**2 + north**2)))
+    diagnostics.sun_azimuth_deg = _wrapped_deg(math.degrees(math.atan2(east, north)))
     diagnostics.clear_ghi_wm2 = clear_sky_ghi_by_sine(up / 6.0) if up > 0.0 else 0.0
 
 
@@ -209,7 +213,7 @@ def _wind(
     prognostic.steering_east_mps = mix(last.steering_east_mps, coming.steering_east_mps, share)
     prognostic.steering_north_mps = mix(last.steering_north_mps, coming.steering_north_mps, share)
     diagnostics.hemisphere = place.hemisphere
-    turn_deg = wrapped_deg(coming.wind_from_deg - last.wind_from_deg + 180.0) - 180.0
+    turn_deg = _wrapped_deg(coming.wind_from_deg - last.wind_from_deg + 180.0) - 180.0
     from_deg = last.wind_from_deg + turn_deg * share
 
     mixing = smoothstep(0.0, 25.0, diagnostics.sun_elevation_deg)
@@ -222,7 +226,7 @@ def _wind(
     swing = 0.64 * lull + 0.8 * noise.gust(place.gust_key, diagnostics.clock_s)
     diagnostics.gustiness = max(1.0 + diagnostics.turbulence_intensity * swing, 0.0)
     veer = noise.between_knots(prognostic.knots, noise.VEER, diagnostics.clock_s)
-    diagnostics.ambient_wind_from_deg = wrapped_deg(
+    diagnostics.ambient_wind_from_deg = _wrapped_deg(
         from_deg + 45.0 * diagnostics.turbulence_intensity * veer
     )
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from acron.core.interpolation import mix, smoothstep
 from acron.core.jit.kernels import formula
 from acron.core.random import polar_normal, uniform
-from acron.site.angles import cos_turns
 
 KNOT_S = 300.0
 AIR, DEW, COVER, WIND, VEER = range(5)
@@ -24,7 +23,7 @@ def next_knot(knots: NDArray[np.float64], key: np.uint64, knot: int) -> None:
     for channel in range(CHANNELS):
         kept = _KEPT[channel]
         radius, turns = polar_normal(key, knot * CHANNELS + channel)
-        kick = math.sqrt(1.0 - kept * kept) * (radius * cos_turns(turns))
+        kick = math.sqrt(1.0 - kept * kept) * (radius * math.cos(math.tau * turns))
         knots[0, channel] = knots[1, channel]
         knots[1, channel] = kept * knots[1, channel] + kick
 

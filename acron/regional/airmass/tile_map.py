@@ -19,7 +19,6 @@ from acron.regional.airmass.synoptic import SHAPE
 from acron.regional.airmass.tiles import BANDS, TILE_M
 from acron.regional.column_state import AT, CHANNELS, DRAWN, ColumnRow
 from acron.site import fog
-from acron.site.angles import cos_turns
 from acron.site.forcing import QUARTER_S
 from acron.site.forcing_series import KNOTS_A_DAY
 from acron.storms.surface import rain_cooled, soaking
@@ -63,7 +62,7 @@ class TileMap(NamedTuple):
 
 @formula
 def _wave(turns: float) -> float:
-    return cos_turns(turns - math.floor(turns))
+    return math.cos(math.tau * turns)
 
 
 @formula
