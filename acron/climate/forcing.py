@@ -16,7 +16,7 @@ from acron.core.conditions import Values
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.random import uniforms
 from acron.site.forcing_series import KNOT_HOURS, KNOTS_A_DAY, Days, ForcingSeries
-from acron.storms.surface import soaking
+from acron.storms.surface import rain_saturation
 
 _MIDDAY = KNOTS_A_DAY // 2
 _FROM_READING_H = KNOT_HOURS[:_MIDDAY] - 6.0
@@ -176,7 +176,7 @@ def _moistening_c(rain_mm_h: Values, spread_c: Values) -> Values:
     The records fix the temperature, so rain cannot saturate warm, dry air by cooling it.
     """
     lately_mm_h = sum(np.roll(rain_mm_h, knots) for knots in range(_MOIST_KNOTS)) / _MOIST_KNOTS
-    return soaking(lately_mm_h, spread_c) * np.minimum(0.85 * spread_c, _MOST_MOISTENING_C)
+    return rain_saturation(lately_mm_h, spread_c) * np.minimum(0.85 * spread_c, _MOST_MOISTENING_C)
 
 
 def _dew_point_depression_c(days: Records) -> Values:

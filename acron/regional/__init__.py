@@ -2,13 +2,13 @@
 
 from acron.regional.airmass.settings import AirmassSettings
 from acron.regional.airmass.tiles import Tile, TileSky
-from acron.regional.effect_volumes.volume import Curve, EffectVolume
+from acron.regional.effect_volumes.settings import Curve, EffectVolume
 from acron.regional.metar.airports import Airport, find_airport
 from acron.regional.metar.bulletin import parse_metar, read_bulletin
 from acron.regional.metar.fetch import FetchError, fetch_metar
 from acron.regional.metar.report import Layer, Report
 from acron.regional.stations import Station
-from acron.regional.wind.field import Waypoint, WindSettings
+from acron.regional.wind.settings import Waypoint, WindSettings
 
 __all__ = [
     "AirmassSettings",

@@ -46,4 +46,4 @@ class ColumnState(NamedTuple):
 CHANNELS = len(ColumnState._fields)
 AT = ColumnState._make(range(CHANNELS))
 """Where each quantity lies in a row."""
-DRAWN = AT.cover
+RANDOM_CHANNELS = AT.cover

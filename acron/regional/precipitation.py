@@ -76,7 +76,7 @@ def cell_base_m(sample: Record, levels: RainLevels) -> Values:
 
 
 @formula
-def shower_mm_h(layer_rain: Any, x_m: Values, y_m: Values) -> Values:
+def layer_rain_at_base_mm_h(layer_rain: Any, x_m: Values, y_m: Values) -> Values:
     """Under the base of a `LayerRain`, or in a kernel of its record."""
     east_m, north_m = x_m - layer_rain.x_m, y_m - layer_rain.y_m
     along = (east_m * layer_rain.east + north_m * layer_rain.north) / layer_rain.half_length_m
@@ -88,11 +88,11 @@ def shower_mm_h(layer_rain: Any, x_m: Values, y_m: Values) -> Values:
 @formula
 def layer_rain_through_mm_h(layer_rain: Any, x_m: Values, y_m: Values, z_m: Values) -> Values:
     formed = formed_share(layer_rain.base_m, layer_rain.base_m + LAYER_RAIN_FORMS_M, z_m)
-    return formed * shower_mm_h(layer_rain, x_m, y_m)
+    return formed * layer_rain_at_base_mm_h(layer_rain, x_m, y_m)
 
 
 @formula
-def showers_mm_h(layer_rains: Any, sample: Record, z_m: Values) -> Values:
+def all_layer_rain_mm_h(layer_rains: Any, sample: Record, z_m: Values) -> Values:
     total_mm_h = 0.0
     for index in range(len(layer_rains)):
         total_mm_h = total_mm_h + layer_rain_through_mm_h(
@@ -114,7 +114,7 @@ def falling_mm_h(
     cells_mm_h = mix(sample.rain_mm_h, sample.aloft_mm_h, risen)
     cells_mm_h = cells_mm_h * formed_share(base_m, base_m + CELL_RAIN_FORMS_M, z_m)
     hail_mm_h = cells_mm_h * share_of(sample.hail_mm_h, sample.rain_mm_h)
-    return deck_mm_h + cells_mm_h + showers_mm_h(layer_rains, sample, z_m), hail_mm_h
+    return deck_mm_h + cells_mm_h + all_layer_rain_mm_h(layer_rains, sample, z_m), hail_mm_h
 
 
 @formula

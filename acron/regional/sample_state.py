@@ -54,9 +54,9 @@ class SampleState(NamedTuple):
     snow_mm: Values = 0.0
 
     # The tiles' and stations' own.
-    more_wetness: Values = 0.0  # than the open land has at the site
-    more_puddles: Values = 0.0
-    more_snow_cover: Values = 0.0
+    wetness_anomaly: Values = 0.0  # than the open land has at the site
+    puddles_anomaly: Values = 0.0
+    snow_cover_anomaly: Values = 0.0
     tile_turbulence: Values = 0.0
     convection: Values = 0.0
     mean_convection: Values = 0.0  # across cloud streets and the gaps between them
@@ -68,7 +68,7 @@ class SampleState(NamedTuple):
     hail_mm_h: Values = 0.0
     shade: Values = 0.0
     darkness: Values = 0.0
-    chill: Values = 0.0
+    cold_pool_share: Values = 0.0
     outflow_east_mps: Values = 0.0
     outflow_north_mps: Values = 0.0
 
@@ -144,7 +144,7 @@ def cell_effects_of(sample: Record) -> CellSurfaceEffects:
             sample.hail_mm_h,
             sample.shade,
             sample.darkness,
-            sample.chill,
+            sample.cold_pool_share,
         ),
         *(sample.outflow_east_mps, sample.outflow_north_mps),
     )
@@ -153,7 +153,11 @@ def cell_effects_of(sample: Record) -> CellSurfaceEffects:
 @formula
 def put_cell_effects(sample: Record, below: CellSurfaceEffects) -> None:
     sample.rain_mm_h, sample.aloft_mm_h, sample.hail_mm_h = below[0], below[1], below[2]
-    sample.shade, sample.darkness, sample.chill = below.shade, below.darkness, below.chill
+    sample.shade, sample.darkness, sample.cold_pool_share = (
+        below.shade,
+        below.darkness,
+        below.cold_pool_share,
+    )
     sample.outflow_east_mps, sample.outflow_north_mps = (
         below.outflow_east_mps,
         below.outflow_north_mps,

@@ -39,7 +39,7 @@ class BaseFollowing(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def relief_of(terrain: Terrain) -> SmoothedRelief | None:
+def smoothed_relief(terrain: Terrain) -> SmoothedRelief | None:
     """None for land that is too even to move a cloud."""
     # The farmland is the same in every region, and a host's scene is smaller than one.
     if terrain.scene or not terrain.chart:
@@ -84,14 +84,16 @@ def base_rise_m(
     return following.share * mix(cumulus_m, height_at(relief.layered, x_m, y_m), stratiform)
 
 
-def followed_decks(following: BaseFollowing, level: DeckField, x_m: Floats, y_m: Floats) -> Decks:
+def terrain_following_decks(
+    following: BaseFollowing, level: DeckField, x_m: Floats, y_m: Floats
+) -> Decks:
     """A `DeckField`, from that which the weather would have over level land."""
     decks = level(x_m, y_m)
     rise_m = base_rise_m(following, x_m, y_m, decks.base_m, decks.stratiform)
     return decks._replace(base_m=decks.base_m + rise_m)
 
 
-def raised(
+def raise_storm_clouds(
     heroes: tuple[Hero, ...], storms: LivingStorms, following: BaseFollowing | None, deck: Deck
 ) -> tuple[Hero, ...]:
     """The clouds of storms, each on the base that the deck has at its place."""
@@ -104,7 +106,9 @@ def raised(
 
 
 @noalloc_kernel
-def follow_land(following: BaseFollowing, toward: Vector, samples: Records, decks: Floats) -> None:
+def raise_deck_bases(
+    following: BaseFollowing, toward: Vector, samples: Records, decks: Floats
+) -> None:
     """Raise the bases over each spot, and where its ray enters the deck."""
     for at in range(samples.size):
         sample, t_m = samples[at], 0.0

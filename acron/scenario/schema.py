@@ -29,12 +29,12 @@ from acron.regional.airmass.settings import AirmassSettings
 from acron.regional.cloud_layers.plan import LayerPlan
 from acron.regional.cloud_layers.settings import SkySettings
 from acron.regional.convection.settings import ConvectionSettings
-from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
+from acron.regional.effect_volumes.settings import MOST_VOLUMES, EffectVolume
 from acron.regional.metar.bulletin import DatedReport
 from acron.regional.metar.settings import MetarSettings
 from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement
 from acron.regional.stations import MOST_STATIONS, Station
-from acron.regional.wind.field import LiftSettings, WindSettings
+from acron.regional.wind.settings import LiftSettings, WindSettings
 from acron.scenario.terrain import TerrainSettings
 from acron.site import Settings
 from acron.sources.airmass import AirmassSource
@@ -44,7 +44,7 @@ from acron.sources.metar.source import MetarSource
 from acron.sources.plan import PlanSource
 from acron.storms.cell import SHAFT_RADII
 from acron.storms.settings import (
-    _MAX_RADIUS_M,
+    MAX_BODY_RADIUS_M,
     MOST_CELLS,
     CellSettings,
     StormSettings,
@@ -240,7 +240,7 @@ class Scenario(SettingsModel):
     def _check_shaft_fits(self) -> Self:
         if self.site.rain_is_cell and self.storm.speed_mps:
             shaft_m = self.storm.speed_mps * self.site.rain_window_s
-            room_m = 2.0 * SHAFT_RADII * (self.storm.body_radius_m or _MAX_RADIUS_M)
+            room_m = 2.0 * SHAFT_RADII * (self.storm.body_radius_m or MAX_BODY_RADIUS_M)
             if shaft_m > room_m:
                 why = (
                     f"makes a rain shaft {shaft_m / 1000:.1f} km long under a cell with room for "

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from acron.core.errors import InputError
 from acron.core.files import write_together
 from acron.core.settings import SettingsModel
-from acron.regional.effect_volumes.volume import check_savable
+from acron.regional.effect_volumes.settings import check_savable
 from acron.scenario.schema import SOURCES, Scenario
 from acron.sources.base import SourceFile
 from acron.upper_air import parse_sounding

@@ -26,7 +26,7 @@ from acron.storms.surface import (
     cell_surface_effects,
     rain_cooled,
     rain_darkness,
-    soaking,
+    rain_saturation,
     storm_dimming,
 )
 
@@ -110,7 +110,7 @@ def _deck_rain(
     diagnostics.deck_rain_mm_h = manual_mm_h + plan_mm_h * diagnostics.plan_share
     # A course's air is already that of its own rain.
     own_mm_h = manual_mm_h + (plan_mm_h - series_mm_h) * diagnostics.plan_share
-    prognostic.soaking_goal = soaking(own_mm_h, spread_c) if own_mm_h > 0.0 else 0.0
+    prognostic.soaking_goal = rain_saturation(own_mm_h, spread_c) if own_mm_h > 0.0 else 0.0
     own_deck_cover = random_overlap(eased(prognostic.manual_deck_cover, since_s), rain_deck_cover)
     diagnostics.rain_deck_cover = random_overlap(own_deck_cover, series_deck_cover)
     diagnostics.uniform_rain_mm_h = own_mm_h if place.has_skies else diagnostics.deck_rain_mm_h
@@ -456,10 +456,10 @@ def _evaluate(
     saturation = 0.0 if place.observed else fog.fog_saturation(diagnostics.fogginess)
     diagnostics.ambient_dew_point_c = mix(dew_c, air_c, saturation)
     diagnostics.air_c, diagnostics.dew_point_c = rain_cooled(
-        air_c, diagnostics.ambient_dew_point_c, below.chill
+        air_c, diagnostics.ambient_dew_point_c, below.cold_pool_share
     )
     diagnostics.relative_humidity = humidity
-    if saturation > 0.0 or below.chill > 0.0:
+    if saturation > 0.0 or below.cold_pool_share > 0.0:
         diagnostics.relative_humidity = physics.relative_humidity(
             diagnostics.air_c, diagnostics.dew_point_c
         )

@@ -73,6 +73,6 @@ def planned_cell(
         radius_m=radius_m or half_length_m / SHAFT_RADII,
         half_length_m=half_length_m,
         rain_mm_h=settings.rain_total_mm / window_h,
-        assured=1.0,
+        offsets_evaporation=1.0,
         hail=hail,
     )

@@ -12,7 +12,7 @@ from acron.core.jit.kernels import formula
 from acron.core.units import HOUR_S
 from acron.site.noise import CHANNELS
 from acron.site.water import water_after
-from acron.storms.surface import fallen_share, pour, poured_mm, rain_darkness
+from acron.storms.surface import fallen_share, rain_darkness, shaft_over_interval, shaft_rainfall_mm
 
 DECK_CLOSES_S = 20.0
 SOIL_CAPACITY_MM = 60.0
@@ -131,9 +131,9 @@ def apply_interval(diagnostics: Record, prognostic: Record, cells: Records) -> N
     elapsed_s = diagnostics.interval_s
     cell_mm = 0.0
     for index in range(cells.size):
-        scale, mean_mm_h = pour(cells[index], diagnostics)
+        scale, mean_mm_h = shaft_over_interval(cells[index], diagnostics)
         if mean_mm_h > 0.0:
-            cell_mm += poured_mm(cells[index], diagnostics, scale, mean_mm_h, 0.0, 0.0)
+            cell_mm += shaft_rainfall_mm(cells[index], diagnostics, scale, mean_mm_h, 0.0, 0.0)
 
     prognostic.clock_s = diagnostics.clock_s
     prognostic.rain_mm += diagnostics.interval_deck_mm + cell_mm

@@ -11,7 +11,7 @@ from acron.core.boxes import Box
 from acron.physics.wind import as_complex
 from acron.regional.airmass.settings import AirmassSettings
 from acron.regional.airmass.tile_storms import SIZES, TileStorms
-from acron.regional.airmass.tiling import Motion, Tiling, tiling
+from acron.regional.airmass.tiling import LatticeMotion, Tiling, tiling
 from acron.regional.cloud_layers.plan import LayerPlan, planned_drift_mps
 from acron.regional.cloud_layers.settings import DECK_KEYS
 from acron.regional.column_state import AT
@@ -78,7 +78,7 @@ def _tiling_of(airmass: AirmassSettings, context: SourceContext) -> Tiling:
     if airmass.from_deg is not None:
         heading = as_complex(1.0, airmass.from_deg)
     speed_mps = abs(drift_mps) if airmass.speed_mps is None else airmass.speed_mps
-    motion = Motion(
+    motion = LatticeMotion(
         heading=complex(heading),
         speed_mps=float(speed_mps) * (not table or table.drift),
         wind_mps=complex(low_mps) * (not table or table.follows_tiles),

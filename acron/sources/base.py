@@ -14,7 +14,7 @@ from acron.regional.column_field import ColumnField
 from acron.regional.metar.bulletin import DatedReport
 from acron.regional.metar.report import Report
 from acron.regional.stations import Station, StationTable, listed_stations
-from acron.regional.wind.field import WindSettings
+from acron.regional.wind.settings import WindSettings
 from acron.site import Settings, Surroundings
 from acron.site.forcing_series import Days, ForcingSeries
 from acron.storms.cell import Cell

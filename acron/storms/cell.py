@@ -38,7 +38,7 @@ class Cell(NamedTuple):
     radius_m: float  # of its body, fully grown
     half_length_m: float  # of its shaft
     rain_mm_h: float  # the mean along the shaft's centre line, while mature
-    assured: float = 0.0  # 1: that rain is what reaches the ground; 0: what leaves the cloud
+    offsets_evaporation: float = 0.0  # 1: that rain reaches the ground; 0: it leaves the cloud
     hail: float = 0.0  # the share of ice in its core
     cold_pool: float = 1.0  # 0: it neither chills the air below it nor blows it outward
 
@@ -104,7 +104,9 @@ def maturity(cell: Record, clock_s: Values) -> Values:
 @formula
 def shaft_mm_h(cell: Record, clock_s: float, evaporating_mm_h: float) -> tuple[float, float]:
     """The shaft's mean rate at the cloud's base and at the ground. A weak one ends as virga."""
-    aloft_mm_h = maturity(cell, clock_s) * (cell.rain_mm_h + cell.assured * evaporating_mm_h)
+    aloft_mm_h = maturity(cell, clock_s) * (
+        cell.rain_mm_h + cell.offsets_evaporation * evaporating_mm_h
+    )
     return aloft_mm_h, max(aloft_mm_h - evaporating_mm_h, 0.0)
 
 

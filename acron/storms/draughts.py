@@ -11,12 +11,12 @@ _INFLOW_MPS = 3.0  # under a base that does not rain yet
 _DOWNDRAUGHT_MPS = 11.0  # in the heaviest shaft
 _FRONT_LIFT_MPS = 5.0
 _LEVEL_BELOW_M = 10.0
-_REACH_RADII = GUST_FRONT_RADII + 0.25
+DRAUGHT_REACH_RADII = GUST_FRONT_RADII + 0.25
 
-_TOWER = float_record(("x_m", "y_m", "radius_m", "depth_m", "aloft_mm_h", "vigour"))
+_DRAUGHT_DTYPE = float_record(("x_m", "y_m", "radius_m", "depth_m", "aloft_mm_h", "vigour"))
 
 
-def towers_of(storms: LivingStorms) -> Records:
+def draught_table(storms: LivingStorms) -> Records:
     """The cells as `fill_flow` takes them."""
     rows = (
         (
@@ -29,11 +29,11 @@ def towers_of(storms: LivingStorms) -> Records:
         )
         for one, at in storms
     )
-    return records(rows, _TOWER)
+    return records(rows, _DRAUGHT_DTYPE)
 
 
 @formula
-def _stir(sample: Record, cell: Record, radii: float, above_base_m: float) -> None:
+def add_draughts(sample: Record, cell: Record, radii: float, above_base_m: float) -> None:
     """Air rises in a cell's tower and at its gust front, and sinks in its shaft."""
     height, force = above_base_m / cell.depth_m, rain_darkness(cell.aloft_mm_h)
     core = 1.0 - smoothstep(0.15, 0.8, radii)

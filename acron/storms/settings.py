@@ -25,7 +25,7 @@ from acron.storms.cell import SHAFT_RADII
 MOST_CELLS = 12  # each living one holds about 20 MB of voxels
 _USUAL_SPEED_MPS = 10.0
 _USUAL_RADIUS_M = 5500.0
-_MAX_RADIUS_M = 15_000.0
+MAX_BODY_RADIUS_M = 15_000.0
 _LEAST_ANVIL = 1e-4  # less would be built of balls too small for a volume to take
 
 DECAYING_SHARE = 0.35  # of its life, as a listed cell's
@@ -51,7 +51,7 @@ class CellSettings(CloudSettings):
     mature_h: Hours | None = Field(default=None, ge=-12, le=9000)  # None: at the start
     life_h: Number = Field(default=2.0, ge=0.25, le=12)
     speed_mps: Number = Field(default=10.0, ge=0, le=50)
-    body_radius_m: Number = Field(default=4500.0, ge=2000, le=_MAX_RADIUS_M)
+    body_radius_m: Number = Field(default=4500.0, ge=2000, le=MAX_BODY_RADIUS_M)
     rain_mm_h: Number = Field(default=25.0, ge=0, le=MAX_RAIN_MM_H)  # at the cloud's base
     seed: Whole | None = Field(default=None, ge=0, lt=2**64)  # None: from the site's
 
@@ -60,7 +60,9 @@ class StormSettings(CloudSettings):
     """The cell that brings a short, heavy planned rain. Without one this table is unused."""
 
     speed_mps: Number | None = Field(default=None, ge=0.1, le=50)  # None: as the shaft allows
-    body_radius_m: Number | None = Field(default=None, ge=2000, le=_MAX_RADIUS_M)  # None: to fit
+    body_radius_m: Number | None = Field(
+        default=None, ge=2000, le=MAX_BODY_RADIUS_M
+    )  # None: to fit
 
     def speed_and_radius(self, window_s: float) -> tuple[float, float]:
         """Those given, or else such that a shaft that takes `window_s` to pass lies under it."""

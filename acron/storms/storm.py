@@ -34,7 +34,7 @@ class Storm:
     shape_seed: int | None = None  # None: `seed`
 
     @property
-    def looks(self) -> tuple[CloudSettings, float, int]:
+    def shape_key(self) -> tuple[CloudSettings, float, int]:
         """All that decides its voxels."""
         return (
             self.cloud,
@@ -87,9 +87,11 @@ class StormShapeCache:
 
     def revised(self, storms: tuple[Storm, ...]) -> "StormShapeCache":
         """For other storms. Those that only live to another timetable keep their voxels."""
-        known = {storm.looks: shape for storm, shape in self._shapes.items()}
+        known = {storm.shape_key: shape for storm, shape in self._shapes.items()}
         revised = StormShapeCache(storms)
-        revised._shapes = {storm: known[storm.looks] for storm in storms if storm.looks in known}
+        revised._shapes = {
+            storm: known[storm.shape_key] for storm in storms if storm.shape_key in known
+        }
         return revised
 
     def living(self, cell_states: Records) -> LivingStorms:
@@ -99,7 +101,7 @@ class StormShapeCache:
     def heroes(self, living: LivingStorms, base_m: float) -> tuple[Hero, ...]:
         """Their clouds, standing on the deck's base."""
         self._shapes = {
-            storm: self._shapes.get(storm) or shape_of(*storm.looks) for storm, _ in living
+            storm: self._shapes.get(storm) or shape_of(*storm.shape_key) for storm, _ in living
         }
         return tuple(
             hero_of(self._shapes[storm], cell_state, base_m) for storm, cell_state in living

@@ -32,7 +32,7 @@ class CellSurfaceEffects(NamedTuple):
     hail_mm_h: Values
     shade: Values
     darkness: Values
-    chill: Values  # 0..1: how far the cold pool has replaced the open air
+    cold_pool_share: Values  # 0..1: how far the cold pool has replaced the open air
     outflow_east_mps: Values
     outflow_north_mps: Values
 
@@ -56,7 +56,7 @@ def rain_darkness(rain_mm_h: Values) -> Values:
 
 
 @formula
-def joined(one: CellSurfaceEffects, other: CellSurfaceEffects) -> CellSurfaceEffects:
+def combined_effects(one: CellSurfaceEffects, other: CellSurfaceEffects) -> CellSurfaceEffects:
     """What two sets of cells do together."""
     return CellSurfaceEffects(
         one.rain_mm_h + other.rain_mm_h,
@@ -64,29 +64,29 @@ def joined(one: CellSurfaceEffects, other: CellSurfaceEffects) -> CellSurfaceEff
         one.hail_mm_h + other.hail_mm_h,
         random_overlap(one.shade, other.shade),
         random_overlap(one.darkness, other.darkness),
-        random_overlap(one.chill, other.chill),
+        random_overlap(one.cold_pool_share, other.cold_pool_share),
         one.outflow_east_mps + other.outflow_east_mps,
         one.outflow_north_mps + other.outflow_north_mps,
     )
 
 
 @formula
-def soaking(rain_mm_h: Values, spread_c: Values) -> Values:
+def rain_saturation(rain_mm_h: Values, spread_c: Values) -> Values:
     """How far steady rain takes air toward its wet bulb, 0..1. Light rain has little to give."""
     return 1.0 - np.exp(-_SPREAD_CLOSED_C_PER_MM_H * rain_mm_h / np.maximum(spread_c, 1.0))
 
 
 @formula
-def rain_cooled(air_c: Values, dew_point_c: Values, soaking: Values) -> tuple[Values, Values]:
+def rain_cooled(air_c: Values, dew_point_c: Values, saturation: Values) -> tuple[Values, Values]:
     """Air and dew point drawn together, toward the wet bulb, by evaporating rain (0..1)."""
-    closed_c = _MOST_CLOSED * soaking * (air_c - dew_point_c)
+    closed_c = _MOST_CLOSED * saturation * (air_c - dew_point_c)
     # A line through Δ / (Δ + γ) of the psychrometric equation, which keeps the wet bulb.
     cooling = clamp(0.4 + 0.0145 * mix(dew_point_c, air_c, 0.25), 0.1, 0.85)
     return air_c - cooling * closed_c, dew_point_c + (1.0 - cooling) * closed_c
 
 
 @formula
-def in_shaft(
+def shaft_coordinates(
     cell: Record, scale: float, east_m: float, north_m: float
 ) -> tuple[float, float, float]:
     """For a place that far from the centre: the progress of its rain, its chord [m] and its share.
@@ -114,7 +114,8 @@ def cell_surface_effects(
     cells: Records, cell_states: Records, diagnostics: Record, x_m: float, y_m: float
 ) -> CellSurfaceEffects:
     """The cells' rain, shade and cold pool at a place, at the report's moment."""
-    rain_mm_h = aloft_mm_h = hail_mm_h = shade = darkness = chill = east_mps = north_mps = 0.0
+    rain_mm_h = aloft_mm_h = hail_mm_h = shade = darkness = 0.0
+    cold_pool_share = east_mps = north_mps = 0.0
     for index in range(cells.size):
         cell, cell_state = cells[index], cell_states[index]
         if not within_gust_front(cell, cell_state, x_m, y_m):
@@ -123,7 +124,7 @@ def cell_surface_effects(
         radius_m = cell.radius_m * cell_state.scale
         radii = math.sqrt(east_m**2 + north_m**2) / radius_m
 
-        progress, _, share = in_shaft(cell, cell_state.scale, east_m, north_m)
+        progress, _, share = shaft_coordinates(cell, cell_state.scale, east_m, north_m)
         if 0.0 < progress < 1.0:
             share *= rain_plan_intensity(progress) * diagnostics.plan_share
             rain_mm_h += share * cell_state.ground_mm_h
@@ -149,19 +150,19 @@ def cell_surface_effects(
         cooling = smoothstep(0.0, 12.0, cell_state.aloft_mm_h) + smoothstep(
             0.0, 12.0, cell_state.ground_mm_h
         )
-        chill = random_overlap(chill, 0.5 * pool * cooling)
+        cold_pool_share = random_overlap(cold_pool_share, 0.5 * pool * cooling)
         force = pool * rain_darkness(cell_state.aloft_mm_h)
         outward_per_s = _OUTFLOW_MPS / (radius_m * math.sqrt(radii * radii + 0.25))
         carried_mps = _CARRIED_DOWN * cell.speed_mps
         east_mps += force * (outward_per_s * east_m + carried_mps * cell.heading_east)
         north_mps += force * (outward_per_s * north_m + carried_mps * cell.heading_north)
     return CellSurfaceEffects(
-        rain_mm_h, aloft_mm_h, hail_mm_h, shade, darkness, chill, east_mps, north_mps
+        rain_mm_h, aloft_mm_h, hail_mm_h, shade, darkness, cold_pool_share, east_mps, north_mps
     )
 
 
 @formula
-def pour(cell: Record, diagnostics: Record) -> tuple[float, float]:
+def shaft_over_interval(cell: Record, diagnostics: Record) -> tuple[float, float]:
     """A shaft's scale and its mean rate at the ground [mm/h] through the report's spell."""
     middle_s = diagnostics.clock_s - 0.5 * diagnostics.interval_s
     if not cell.born_s < middle_s < cell.gone_s:
@@ -171,12 +172,12 @@ def pour(cell: Record, diagnostics: Record) -> tuple[float, float]:
 
 
 @formula
-def poured_mm(
+def shaft_rainfall_mm(
     cell: Record, diagnostics: Record, scale: float, mean_mm_h: float, x_m: float, y_m: float
 ) -> float:
     """What a `pour` leaves at a place: the exact integral of the shaft that passed over it."""
     centre_x_m, centre_y_m = centre_m(cell, diagnostics.clock_s)
-    progress, chord_m, share = in_shaft(cell, scale, x_m - centre_x_m, y_m - centre_y_m)
+    progress, chord_m, share = shaft_coordinates(cell, scale, x_m - centre_x_m, y_m - centre_y_m)
     moved_m = cell.speed_mps * diagnostics.interval_s
     fallen = fallen_share(progress - moved_m / chord_m, progress)
     return float(fallen * share * mean_mm_h * chord_m / (HOUR_S * cell.speed_mps))

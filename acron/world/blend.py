@@ -8,13 +8,14 @@ from acron.core.boxes import Box
 from acron.core.interpolation import mix
 from acron.physics.wind import as_complex
 from acron.regional import Report
-from acron.regional.cloud_layers.plan import CloudLayers, mixed_sky
+from acron.regional.cloud_layers.plan import CloudLayers, blend_layer_plans
 from acron.regional.convection.sampling import ConvectionParams
-from acron.regional.effect_volumes.volume import EffectVolume, Volumes
+from acron.regional.effect_volumes.settings import EffectVolume
+from acron.regional.effect_volumes.volume import VolumeSet
 from acron.regional.placed_clouds.placed_cloud import PlacedCloud, rains
 from acron.regional.placed_clouds.settings import Placement
 from acron.regional.precipitation import LayerRain
-from acron.regional.terrain_following import BaseFollowing, relief_of
+from acron.regional.terrain_following import BaseFollowing, smoothed_relief
 from acron.regional.wind.advection import Drift
 from acron.scenario.schema import Scenario
 from acron.site import Background, State
@@ -48,7 +49,7 @@ class Blend:
         self, commands: CommandState, home: Scenario, terrain: Terrain, known: "Blend | None" = None
     ) -> None:
         self.commands, self._home, self.terrain = commands, home, terrain
-        self._volumes: dict[int, Volumes | None] = {}
+        self._volumes: dict[int, VolumeSet | None] = {}
         same = {compiled.entry: compiled for compiled in known.entries} if known else {}
         self.entries: list[CompiledScenario] = [
             same.get(entry) or CompiledScenario(entry, home, terrain) for entry in commands.entries
@@ -140,7 +141,7 @@ class Blend:
             (weight, *entry.sky_at(now.clock_s))
             for weight, entry in self.weighted_scenarios(now.clock_s)
         ]
-        mixed = mixed_sky([(weight, plan) for weight, plan, _ in skies], now)
+        mixed = blend_layer_plans([(weight, plan) for weight, plan, _ in skies], now)
         return mixed, max(skies, key=lambda sky: sky[0])[2]
 
     def anomaly(
@@ -179,7 +180,7 @@ class Blend:
         """Return how the low deck's base follows the land, if it does."""
         land, entries = self.terrain, self.weighted_scenarios(clock_s)
         share = sum(weight * one.base_follows_land for weight, one in entries)
-        relief = relief_of(land) if share else None
+        relief = smoothed_relief(land) if share else None
         return relief and BaseFollowing(relief, float(land.site_elevation_m), float(share))
 
     def convection(self, clock_s: float) -> ConvectionParams:
@@ -217,7 +218,7 @@ class Blend:
             for layer_rain in over_site.layer_rains(share, (0.0, 0.0))
         ]
 
-    def volumes(self, clock_s: float) -> Volumes | None:
+    def volumes(self, clock_s: float) -> VolumeSet | None:
         """The effect volumes of the act that has the most say, and those that were added."""
         entry = max(self.weighted_scenarios(clock_s), key=lambda pair: pair[0])[1].entry
         if entry.number not in self._volumes:
@@ -229,7 +230,7 @@ class Blend:
                 (added.volume, added.volume.place_m(self._home.site), added.drift_m)
                 for added in self.commands.effect_volumes
             ]
-            self._volumes[entry.number] = Volumes.of(placed) if placed else None
+            self._volumes[entry.number] = VolumeSet.of(placed) if placed else None
         return self._volumes[entry.number]
 
     def _raining(self, clock_s: float) -> list[tuple[float, PlacedCloud]]:

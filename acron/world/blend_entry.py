@@ -104,4 +104,4 @@ class BlendEntry:
         latest = self.received[-1].dated if self.received else metar.reports.dated[-1]
         request = self.station, metar.url, metar.timeout_s
         live = LiveReports(*request, metar.refresh_s, latest, metar.reports.fetched_s)
-        return known if known and known.does_as(live) else live
+        return known if known and known.matches(live) else live

@@ -17,7 +17,7 @@ from acron.core.intervals import ClockTime, Interval
 from acron.core.settings import Count, Number, Share
 from acron.core.units import HOUR_S
 from acron.regional.effect_volumes.sampling import AddedVolume
-from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
+from acron.regional.effect_volumes.settings import MOST_VOLUMES, EffectVolume
 from acron.regional.metar.bulletin import DatedReport
 from acron.regional.placed_clouds.placed_cloud import AddedClouds
 from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement

@@ -36,7 +36,7 @@ def apply_local_weather(diagnostics_table: Records, now: Background, blend: Blen
     inside = NO_VOLUME_VALUES
     if volumes := blend.volumes(now.clock_s):
         point_m = over_site_m(blend.terrain)
-        inside = volumes.passing(point_m, np.array(drift_m), np.array(diagnostics.sim_s))
+        inside = volumes.time_series(point_m, np.array(drift_m), np.array(diagnostics.sim_s))
     layer_rains = blend.layer_rains(now, (drift_m.real, drift_m.imag))
     showered = _ground(diagnostics, layer_rains, float(blend.terrain.height_m(0.0, 0.0)))
     if showered.rain_mm_h == diagnostics.rain_mm_h and np.isnan(inside).all():

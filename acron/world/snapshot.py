@@ -31,7 +31,7 @@ from acron.regional.precipitation import (
     with_blown_snow,
 )
 from acron.regional.sample_state import SampleState, new_samples, site_sample
-from acron.regional.terrain_following import BaseFollowing, raised
+from acron.regional.terrain_following import BaseFollowing, raise_storm_clouds
 from acron.regional.wind.orographic_sampling import OrographicLift
 from acron.site import Background, State
 from acron.storms.cell import CellState
@@ -228,7 +228,7 @@ class Snapshot:
         heroes = tuple(
             one for one in self.clouds.heroes if not isinstance(one.source, IndexedStorm)
         )
-        heroes += raised(near.heroes, near.living, self.following, self.clouds.deck)
+        heroes += raise_storm_clouds(near.heroes, near.living, self.following, self.clouds.deck)
         return replace(
             self,
             near=near,

@@ -13,7 +13,7 @@ from acron.regional.convection.population import TRAIL_STEP_S
 from acron.regional.convection.sampling import Convection
 from acron.regional.effect_volumes.sampling import ActiveVolumes
 from acron.regional.placed_clouds.placed_cloud import PlacedCloud
-from acron.regional.terrain_following import followed_decks, raised
+from acron.regional.terrain_following import raise_storm_clouds, terrain_following_decks
 from acron.regional.wind.orographic_sampling import OrographicLift
 from acron.site import Background
 from acron.storms.lightning import Lightning
@@ -53,7 +53,9 @@ class SnapshotBuilder:
         living = self._storms.living(model.cell_states)
         following = self._blend.base_following(now.clock_s)
         placed = [(share, one.over_land(following, offset_m)) for share, one in placed]
-        heroes = raised(self._storms.heroes(living, deck.base_m), living, following, deck)
+        heroes = raise_storm_clouds(
+            self._storms.heroes(living, deck.base_m), living, following, deck
+        )
         heroes += tuple(hero for share, one in placed for hero in one.heroes(share, offset_m))
         ice = tuple(cloud for share, one in placed for cloud in one.ice(share, offset_m))
         to_sun, to_moon, moon_lit, sidereal_deg = celestial_directions(
@@ -72,8 +74,8 @@ class SnapshotBuilder:
         if following:
             sheets = tuple(sheet.veiled() for sheet in sheets)
             level = decks or Clouds(deck=deck, sheets=sheets).decks_at
-            decks = partial(followed_decks, following, level)
-        squares = tuple(square for share, one in placed for square in one.squares(share))
+            decks = partial(terrain_following_decks, following, level)
+        squares = tuple(square for share, one in placed for square in one.convective_areas(share))
         if params.strength or params.tile_factor or squares:
             convection = Convection(
                 *(params, squares, site, self._terrain),
@@ -86,7 +88,7 @@ class SnapshotBuilder:
         if storm_index:
             near = storm_index.near(reach_of(0.0, 0.0, 0.0, 0.0), model.diagnostics)
             living += near.living
-            heroes += raised(near.heroes, near.living, following, deck)
+            heroes += raise_storm_clouds(near.heroes, near.living, following, deck)
         active_volumes = None
         if volumes := self._blend.volumes(now.clock_s):
             active_volumes = ActiveVolumes(volumes, self._terrain, deck.offset_m, state.sim_s)
@@ -149,7 +151,7 @@ class SnapshotBuilder:
         return [
             (share * part, turned)
             for share, one in placed
-            for part, turned in one.turned(late_mps, sim_s)
+            for part, turned in one.shapes_in_wind(late_mps, sim_s)
         ]
 
     def _late_winds_mps(self, sim_s: float, now: Background) -> list[complex]:

@@ -30,7 +30,7 @@ from acron.storms.cell import (
 )
 from acron.storms.lightning import Lightning
 from acron.storms.storm import LivingStorms, Storm, hero_of, shape_of
-from acron.storms.surface import cell_surface_effects, in_shaft, joined
+from acron.storms.surface import cell_surface_effects, combined_effects, shaft_coordinates
 from acron.terrain import Terrain
 from acron.world.sampling.anomaly_kernels import nearness
 
@@ -115,7 +115,9 @@ class NearbyStorms:
     def heroes(self) -> tuple[Hero, ...]:
         shape = self.storm_index.shape_of
         return tuple(
-            hero_of(shape(*storm.looks), cell_state, storm.base_m or 0.0, IndexedStorm(storm.seed))
+            hero_of(
+                shape(*storm.shape_key), cell_state, storm.base_m or 0.0, IndexedStorm(storm.seed)
+            )
             for storm, cell_state in self.living
         )
 
@@ -163,7 +165,7 @@ def _trail(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
     left = 1.0 - max(ago_s / _WET_FOR_S, behind_m / _LONGEST_TRAIL_M)
     if left <= 0.0:
         return 0.0
-    progress, _, share = in_shaft(cell, scale_at(cell, clock_s - ago_s), east_m, north_m)
+    progress, _, share = shaft_coordinates(cell, scale_at(cell, clock_s - ago_s), east_m, north_m)
     fallen = smoothstep(0.0, 0.1, progress) * share * maturity(cell, clock_s - ago_s)
     return float(left * smoothstep(0.02, 0.15, fallen))
 
@@ -183,11 +185,11 @@ def _fill_cell_effects(
         for index in range(cells.size):
             trails = max(trails, _trail(cells[index], diagnostics.clock_s, sample.x_m, sample.y_m))
         storm_index = cell_surface_effects(cells, cell_states, diagnostics, sample.x_m, sample.y_m)
-        put_cell_effects(sample, joined(cell_effects_of(sample), storm_index))
+        put_cell_effects(sample, combined_effects(cell_effects_of(sample), storm_index))
         trails *= diagnostics.plan_share
-        sample.wetness = clamp(max(sample.wetness + sample.more_wetness, trails), 0.0, 1.0)
-        sample.puddles = clamp(sample.puddles + sample.more_puddles, 0.0, 1.0)
-        sample.snow_cover = clamp(sample.snow_cover + sample.more_snow_cover, 0.0, 1.0)
+        sample.wetness = clamp(max(sample.wetness + sample.wetness_anomaly, trails), 0.0, 1.0)
+        sample.puddles = clamp(sample.puddles + sample.puddles_anomaly, 0.0, 1.0)
+        sample.snow_cover = clamp(sample.snow_cover + sample.snow_cover_anomaly, 0.0, 1.0)
 
     # Away from the site, the water is an estimate. At the site it is known.
     guessed = samples[samples.size - 1]

@@ -21,7 +21,7 @@ from acron.core.settings import MAX_RAIN_MM_H
 from acron.core.units import DAY_S, HOUR_S
 from acron.effects import Assumptions, Report, report
 from acron.regional.effect_volumes.sampling import AddedVolume
-from acron.regional.effect_volumes.volume import MOST_VOLUMES, EffectVolume
+from acron.regional.effect_volumes.settings import MOST_VOLUMES, EffectVolume
 from acron.regional.metar.fetch import LiveReports
 from acron.regional.metar.report import STATION
 from acron.regional.placed_clouds.placed_cloud import AddedClouds, PlacedCloud, shaping_wind
@@ -278,8 +278,8 @@ class World:
         wind = shaping_wind(blend.deck_wind_mps(now), blend.commands.entries[-1].scenario.lift)
         # It is built now, so that a failure is the caller's. The command holds it until the step.
         placed_cloud = PlacedCloud.of(placement, self.scenario.site, self.terrain, wind, (0.0, 0.0))
-        if placed_cloud.built and placed_cloud.built.refusal:
-            raise InputError(placed_cloud.built.refusal)
+        if placed_cloud.voxels and placed_cloud.voxels.refusal:
+            raise InputError(placed_cloud.voxels.refusal)
 
         def add(commands: CommandState, clock_s: float) -> CommandState:
             forms = Interval(clock_s, clock_s + over_s)

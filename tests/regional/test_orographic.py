@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from acron.regional.wind.orographic import ridge_lift, wave_lift, wavelength_m, waves_in
+from acron.regional.wind.orographic import lee_waves, ridge_lift, wave_lift, wavelength_m
 from acron.terrain import Chart, Terrain
 
 HIGH_M, WIDE_M = 300.0, 1200.0
@@ -33,7 +33,7 @@ def test_ridge_lift_fades_with_height_and_needs_wind_across_the_ridge():
 def test_waves_stand_in_the_lee_a_wavelength_apart(east_mps):
     length_m = wavelength_m(14.0)
     behind_m = np.arange(-7000, 25_000, 50.0)  # farther upwind lie the waves of the map's mirror
-    waves = waves_in(RIDGE, length_m, east_mps, 0.0)
+    waves = lee_waves(RIDGE, length_m, east_mps, 0.0)
     up_mps = wave_lift(waves, np.sign(east_mps) * behind_m, 0.0, 3048.0, 3000.0)
     peaks = (up_mps > np.roll(up_mps, 1)) & (up_mps > np.roll(up_mps, -1)) & (up_mps > 0.3)
     assert behind_m[peaks][:3] == pytest.approx(length_m * np.array([0.5, 1.5, 2.5]), abs=350)
@@ -48,7 +48,7 @@ def test_waves_stand_in_the_lee_a_wavelength_apart(east_mps):
 def test_waves_turn_with_the_wind_without_a_jump():
     turns = np.radians(np.arange(78, 92, 0.25))
     up_mps = [
-        wave_lift(waves_in(RIDGE, 7000.0, 14 * np.sin(turn), 14 * np.cos(turn)), 3500, 0, 3e3, 3e3)
+        wave_lift(lee_waves(RIDGE, 7000.0, 14 * np.sin(turn), 14 * np.cos(turn)), 3500, 0, 3e3, 3e3)
         for turn in turns
     ]
     assert np.abs(np.diff(up_mps)).max() < 0.01 * max(up_mps)

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 from acron.core.errors import InputError
 from acron.regional.placed_clouds import patterns as patterns
-from acron.regional.placed_clouds.settings import Barrier, PlacedLayer, Single, Streak
+from acron.regional.placed_clouds.settings import Barrier, PlacedLayer, SingleCloud, Streak
 from acron.terrain import Chart, Terrain
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 
@@ -112,12 +112,12 @@ def test_heights_follow_the_presampled_land_and_not_a_gorge():
     heights_m = np.full((81, 81), 2000, np.float32)
     heights_m[:, 38:43] = 800
     land = Terrain(chart=Chart.of(heights_m, None, (80e3, 80e3)))
-    assert patterns.base_of(Single(above_ground_m=600), land, (0, 0)) == 2600
-    assert patterns.base_of(Single(genus="stratus", above_ground_m=600), land, (0, 0)) == 2000
+    assert patterns.base_of(SingleCloud(above_ground_m=600), land, (0, 0)) == 2600
+    assert patterns.base_of(SingleCloud(genus="stratus", above_ground_m=600), land, (0, 0)) == 2000
 
     ramp = Terrain(chart=Chart.of(np.array([[0, 4000]] * 2, np.float32), None, (400e3, 400e3)))
     low_m, high_m = (
-        patterns.base_of(Single(above_ground_m=up), ramp, (0, 0)) - up for up in (300, 3000)
+        patterns.base_of(SingleCloud(above_ground_m=up), ramp, (0, 0)) - up for up in (300, 3000)
     )
     assert (low_m, high_m) == pytest.approx((2000, 1760 + 240 * 305 / 2760), abs=8)
 

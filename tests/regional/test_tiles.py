@@ -5,9 +5,9 @@ import pytest
 
 from acron.core.settings import SettingsError
 from acron.regional import AirmassSettings, Tile
-from acron.regional.airmass.synoptic import synoptic
+from acron.regional.airmass.synoptic import synoptic_field
 from acron.regional.airmass.tiles import CHAIN, FRONTS, KINDS, WARM_FRONT, bundled_tile
-from acron.regional.airmass.tiling import Motion, tiling
+from acron.regional.airmass.tiling import LatticeMotion, tiling
 from acron.regional.column_state import AT
 from acron.site import Settings
 
@@ -16,7 +16,10 @@ CODE = {kind: code for code, kind in enumerate(KINDS)}
 
 def tiles_of(wind_mps=6.0, **keys):
     return tiling(
-        AirmassSettings(**keys), Settings(), 0.0, Motion(1 + 0j, 10.0, wind_mps + 0j, wind_mps + 0j)
+        AirmassSettings(**keys),
+        Settings(),
+        0.0,
+        LatticeMotion(1 + 0j, 10.0, wind_mps + 0j, wind_mps + 0j),
     )
 
 
@@ -33,7 +36,7 @@ def test_there_are_fifteen_kinds_with_several_skies_each():
 
 @pytest.mark.parametrize("seed", [0, 42, 2**63])
 def test_four_neighbours_in_five_are_alike_and_none_is_over_2_hpa_off(seed):
-    pressure_hpa, kind = synoptic(seed, 1.0)
+    pressure_hpa, kind = synoptic_field(seed, 1.0)
     assert (steps(kind) == 0).mean() == pytest.approx(0.8, abs=0.04)
     assert np.abs(steps(pressure_hpa)).max() <= 2.0
     for name in KINDS[:-2]:
@@ -45,7 +48,7 @@ def test_four_neighbours_in_five_are_alike_and_none_is_over_2_hpa_off(seed):
 
 
 def test_fronts_come_in_their_order_and_run_across_the_wind():
-    _, kind = synoptic(42, 1.0)
+    _, kind = synoptic_field(42, 1.0)
     order = ["cold_sector", *WARM_FRONT, "warm_sector"]
     for before, name, after in [
         *zip(order, order[1:], order[2:], strict=False),
@@ -59,7 +62,7 @@ def test_fronts_come_in_their_order_and_run_across_the_wind():
 
 @pytest.mark.parametrize("scale_km", [200, 400, 800])
 def test_the_airmass_scale_is_the_way_across_a_highs_core(scale_km):
-    fields = [synoptic(seed, scale_km / 200) for seed in range(3)]
+    fields = [synoptic_field(seed, scale_km / 200) for seed in range(3)]
     core = np.stack([kind == CODE["high_core"] for _, kind in fields])
     crossing_km = 40 * core.sum() / (core & ~np.roll(core, 1, 1)).sum()
     assert crossing_km == pytest.approx(scale_km, rel=0.25)

@@ -5,7 +5,8 @@ import pytest
 
 from acron.core.errors import InputError
 from acron.forecast import forecast
-from acron.regional.wind.field import WindSettings, boundary_layer, wind_table
+from acron.regional.wind.field import boundary_layer, wind_table
+from acron.regional.wind.settings import WindSettings
 from acron.site import Settings
 from acron.world import World, load_scenario
 

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter
 
 from acron.core.errors import InputError
 from acron.core.settings import SettingsModel
-from acron.regional.effect_volumes.volume import Curve, EffectVolume, VolumeValues
+from acron.regional.effect_volumes.settings import Curve, EffectVolume
+from acron.regional.effect_volumes.volume import VolumeValues
 from acron.regional.placed_clouds.settings import AnyPlacement
 from acron.world import Scenario, World, load_scenario, load_world, save_scenario
 

@@ -24,12 +24,12 @@ _JITTER = 0.11  # of that
 _SYSTEM_HPA = (1014.5, 1013.0, 1007.5, 1005.5, 1011.0)
 
 
-class Synoptic(NamedTuple):
+class SynopticField(NamedTuple):
     pressure_hpa: Floats
     kind: NDArray[np.intp]  # a place in `KINDS`
 
 
-def synoptic(seed: int, scale: float) -> Synoptic:
+def synoptic_field(seed: int, scale: float) -> SynopticField:
     """Everything but the fronts themselves grows with `scale`, from 1."""
     counts = [round(side / (_SPACING * scale)) for side in SHAPE]
     spacing = np.divide(SHAPE, counts)
@@ -48,7 +48,7 @@ def synoptic(seed: int, scale: float) -> Synoptic:
     for low, draws in zip(lows, uniforms(seed, "fronts", len(lows), 4), strict=True):
         _add_system(pressure_hpa, fronts, low, draws, scale)
     by_class = np.minimum((pressure_hpa - LOWEST_HPA) // _CLASS_HPA, len(CHAIN) - 1)
-    return Synoptic(pressure_hpa, np.where(fronts >= 0, fronts, by_class.astype(np.intp)))
+    return SynopticField(pressure_hpa, np.where(fronts >= 0, fronts, by_class.astype(np.intp)))
 
 
 def _window(along: NDArray[np.intp], across: NDArray[np.intp]) -> tuple[Any, ...]:

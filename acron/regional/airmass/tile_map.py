@@ -17,11 +17,11 @@ from acron.core.jit.kernels import formula
 from acron.physics.radiation import random_overlap
 from acron.regional.airmass.synoptic import SHAPE
 from acron.regional.airmass.tiles import BANDS, TILE_M
-from acron.regional.column_state import AT, CHANNELS, DRAWN, ColumnRow
+from acron.regional.column_state import AT, CHANNELS, RANDOM_CHANNELS, ColumnRow
 from acron.site import fog
 from acron.site.forcing import QUARTER_S
 from acron.site.forcing_series import KNOTS_A_DAY
-from acron.storms.surface import rain_cooled, soaking
+from acron.storms.surface import rain_cooled, rain_saturation
 
 WATER_NODES = 4  # along a tile
 PATCH_NODES = 64
@@ -151,7 +151,7 @@ def _blend_tiles(tiles: TileMap, along: float, across: float, row: ColumnRow) ->
         first, second = skies[sky, band], skies[sky, band + 1]
         for channel in range(_OF_SKIES):
             row[channel] += (weight - later) * first[channel] + later * second[channel]
-        for channel in range(DRAWN):
+        for channel in range(RANDOM_CHANNELS):
             row[channel] += weight * drawn[a, b, channel]
     row[AT.pressure_hpa] = pressure_hpa
 
@@ -213,7 +213,7 @@ def fill_from_tiles(tiles: TileMap, clock_s: float, x_m: float, y_m: float, row:
     range_c = min(tiles.range_c * (1.0 - 0.7 * shade), 0.9 * spread_c)
     fall_c = range_c * (1.0 - warmth)
     row[AT.mean_air_c] = row[AT.air_c] - 0.5 * range_c
-    soaked = soaking(rain_mm_h, spread_c - fall_c) if rain_mm_h > 0.0 else 0.0
+    soaked = rain_saturation(rain_mm_h, spread_c - fall_c) if rain_mm_h > 0.0 else 0.0
     row[AT.air_c], row[AT.dew_point_c] = rain_cooled(
         row[AT.air_c] - fall_c, row[AT.air_c] - spread_c, soaked
     )

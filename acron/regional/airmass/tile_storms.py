@@ -30,8 +30,8 @@ SIZES = (  # in the order of `StormSize`
     StormDimensions(5000.0, 9300.0, 11_000.0, 28.0, 0.0),
     StormDimensions(6000.0, 10_800.0, 14_000.0, 40.0, 0.3),
 )
-FOUND = np.dtype([("cell", CELL_DTYPE), ("size", "f8"), ("seed", "f8")])
-_COLUMNS = FOUND.itemsize // 8
+TILE_CELL_DTYPE = np.dtype([("cell", CELL_DTYPE), ("size", "f8"), ("seed", "f8")])
+_COLUMNS = TILE_CELL_DTYPE.itemsize // 8
 _LIFE_S = 4.0 * 3600.0
 _GROWN, _FADING = 0.2, 0.82  # of that
 _SIZE_DRAWS = 48  # places in a sky's list of sizes, drawn evenly
@@ -60,7 +60,7 @@ class TileStorms:
     def within(self, box_m: Box, from_s: float, to_s: float) -> Records:
         """`FOUND` rows of the cells that live in a span of time, and pass over a box in it."""
         rows = _find(self._map, self._plans, self._key, box_m, from_s, to_s)
-        return rows.view(FOUND)[:, 0]
+        return rows.view(TILE_CELL_DTYPE)[:, 0]
 
 
 @formula

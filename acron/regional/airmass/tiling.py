@@ -16,7 +16,7 @@ from acron.core.jit.kernels import kernel
 from acron.core.random import uniforms
 from acron.core.units import DAY_S, EARTH_RADIUS_M, HOUR_S
 from acron.regional.airmass.settings import USUAL_SCALE_M, AirmassSettings
-from acron.regional.airmass.synoptic import SHAPE, synoptic
+from acron.regional.airmass.synoptic import SHAPE, synoptic_field
 from acron.regional.airmass.tile_map import (
     GROUND_LAG_S,
     PATCH_NODES,
@@ -28,7 +28,7 @@ from acron.regional.airmass.tile_map import (
     to_lattice,
 )
 from acron.regional.airmass.tiles import BANDS, TILE_M, Tile, TileSky
-from acron.regional.column_state import AT, CHANNELS, DRAWN
+from acron.regional.column_state import AT, CHANNELS, RANDOM_CHANNELS
 from acron.site import Settings
 from acron.site.forcing_series import KNOT_HOURS
 from acron.site.settings import FogMode
@@ -109,7 +109,7 @@ class Tiling:
         return self.kinds[sky_of(self.map, along, across)]
 
 
-class Motion(NamedTuple):
+class LatticeMotion(NamedTuple):
     """As east + 1j × north."""
 
     heading: complex  # of length 1
@@ -119,13 +119,15 @@ class Motion(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def tiling(settings: AirmassSettings, site: Settings, elevation_m: float, motion: Motion) -> Tiling:
+def tiling(
+    settings: AirmassSettings, site: Settings, elevation_m: float, motion: LatticeMotion
+) -> Tiling:
     """The tiles of a scenario."""
     tiles = list(settings.kinds.values())
     own = list(settings.kinds).index(settings.tile)
     seed, scale = site.seed, settings.airmass_scale_m / USUAL_SCALE_M
     if settings.mode == "realistic":
-        pressure_hpa, kind = synoptic(seed, scale)
+        pressure_hpa, kind = synoptic_field(seed, scale)
         start = _well_inside(kind == own, seed)
     else:
         kind, start = np.full(SHAPE, own), (0, 0)
@@ -244,7 +246,7 @@ def _draws(
         least, most = np.array([getattr(pair[of_sky], name) for pair in pairs]).T
         return np.asarray(mix(least[sky], most[sky], _walk(seed, name)))
 
-    drawn = np.zeros((*SHAPE, DRAWN), np.float32)
+    drawn = np.zeros((*SHAPE, RANDOM_CHANNELS), np.float32)
     air_c, spread_c = within("air_c") + settings.warmer_c, within("spread_c")
     drawn[..., AT.air_c], drawn[..., AT.dew_point_c] = air_c, air_c - spread_c
     total_per_m = physics.KOSCHMIEDER / (settings.visibility_scale * within("visibility_m"))

@@ -132,7 +132,7 @@ class LayerPlan:
         )
 
 
-def mixed_sky(parts: Sequence[tuple[float, LayerPlan]], now: Background) -> CloudLayers:
+def blend_layer_plans(parts: Sequence[tuple[float, LayerPlan]], now: Background) -> CloudLayers:
     """One that is part one plan and part another, by weights."""
     first = parts[0][1]
     if len(parts) == 1:

@@ -42,7 +42,7 @@ _HIGH_GROUND_FACTORS = (0.1, 3.0)
 _CHANCE_BY_COVER = np.array([CHANCES[cover] for cover in LandCover], np.float32)
 
 
-class Heating(NamedTuple):
+class SurfaceHeating(NamedTuple):
     """Read-only grids that repeat, and the land that they belong to."""
 
     warmth: Grid  # the root of the cover's chance over the best: 0 to 1
@@ -54,7 +54,7 @@ class Heating(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def heating_of(terrain: Terrain) -> Heating:
+def surface_heating(terrain: Terrain) -> SurfaceHeating:
     """Land that is warmer or higher than its neighbourhood draws the air in, at the rest's cost."""
     spacing_m = terrain.period_m / _NODES
     across_m = terrain.nodes_m(_NODES * _SAMPLES_A_NODE) - 0.5 * spacing_m / _SAMPLES_A_NODE
@@ -72,10 +72,10 @@ def heating_of(terrain: Terrain) -> Heating:
     high_ground = np.clip(1.0 + prominence_m / _DOUBLING_HEIGHT_M, *_HIGH_GROUND_FACTORS)
 
     warmth = np.sqrt(np.minimum(chance / BEST_CHANCE, 1.0))
-    return Heating(
-        warmth=frozen(warmth),
-        births=frozen(warmth * draw * high_ground),
-        level_births=frozen(warmth * draw),
+    return SurfaceHeating(
+        warmth=read_only_grid(warmth),
+        births=read_only_grid(warmth * draw * high_ground),
+        level_births=read_only_grid(warmth * draw),
         hills_reach_m=terrain.hills_reach_m,
         spacing_m=spacing_m,
         heights=terrain.heights,
@@ -90,7 +90,7 @@ def _blurred(grid: Any, deviation_nodes: float) -> Any:
     return np.fft.irfft2(np.fft.rfft2(grid) * np.outer(passed, passed[: len(grid) // 2 + 1]))
 
 
-def frozen(values: Any) -> Grid:
+def read_only_grid(values: Any) -> Grid:
     """As the grid that kernels are compiled for."""
     grid = np.array(values, np.float32, order="C")
     grid.flags.writeable = False

@@ -17,7 +17,7 @@ from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula, kernel
 from acron.core.random import splitmix64, uniform
 from acron.core.units import HOUR_S, KNOT_MPS
-from acron.regional.convection.heating import BEST_CHANCE, Heating
+from acron.regional.convection.heating import BEST_CHANCE, SurfaceHeating
 from acron.site.thermal_cover import sun_factors
 from acron.terrain.farmland.relief import bilinear
 from acron.terrain.land import height_at
@@ -74,7 +74,7 @@ class PopulationParams(NamedTuple):
     trail_m: Floats  # the deck's offset now, and then at the last `TRAIL_KNOTS` whole minutes
     street_waves_per_m: tuple[float, float]  # at right angles to the streets; zeros for none
     strongest: float  # no convective strength that will be applied is greater
-    heating: Heating
+    heating: SurfaceHeating
 
 
 def street_waves_per_m(streets_deg: float | None) -> tuple[float, float]:

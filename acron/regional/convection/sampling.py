@@ -20,7 +20,7 @@ from acron.core.conditions import Values, Vector
 from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import float_record, formula, kernel, noalloc_kernel, records
 from acron.core.random import stream
-from acron.regional.convection.heating import heating_of
+from acron.regional.convection.heating import surface_heating
 from acron.regional.convection.population import (
     PopulationParams,
     solar_angles,
@@ -28,7 +28,13 @@ from acron.regional.convection.population import (
     thermals_in,
 )
 from acron.regional.convection.settings import ConvectionSettings
-from acron.regional.convection.thermal import Bins, binned, cap_clouds, lift_at, peak_lift_mps
+from acron.regional.convection.thermal import (
+    ThermalBins,
+    bin_thermals,
+    cap_clouds,
+    lift_at,
+    peak_lift_mps,
+)
 from acron.regional.sample_state import SampleStage
 from acron.site import Settings
 from acron.site.thermal_cover import (
@@ -108,8 +114,8 @@ class ConvectionParams(NamedTuple):
 
 
 _NO_CONVECTION = ConvectionParams(0.0, 0.0, 0.0, ConvectionSettings().roughness, 0.0, 1.0)
-_TERMS = float_record((*ConvectionParams._fields, "snow_cover", "cloud_area"))
-_SQUARE = float_record(ConvectiveArea._fields)
+_PARAMS_DTYPE = float_record((*ConvectionParams._fields, "snow_cover", "cloud_area"))
+_AREA_DTYPE = float_record(ConvectiveArea._fields)
 
 
 class ThermalGrid(NamedTuple):
@@ -125,7 +131,7 @@ class Convection:
     """It works nothing out until it is asked."""
 
     params: ConvectionParams
-    squares: tuple[ConvectiveArea, ...]
+    areas: tuple[ConvectiveArea, ...]
     site: Settings
     terrain: Terrain
     sky: Clouds  # only its time and its decks count
@@ -141,7 +147,7 @@ class Convection:
     _builds: Iterator[int] = field(init=False, default_factory=lambda: count(1))
 
     @cached_property
-    def day(self) -> PopulationParams:
+    def population(self) -> PopulationParams:
         site, params = self.site, self.params
         latitude = math.radians(site.latitude_deg)
         everywhere = params.strength + params.tile_factor * MOST_STRENGTH
@@ -153,8 +159,8 @@ class Convection:
             self.is_round,
             self.trail_m,
             street_waves_per_m(self.sky.deck.streets_deg),
-            max([everywhere, *(square.strength for square in self.squares)]),
-            heating_of(self.terrain),
+            max([everywhere, *(area.strength for area in self.areas)]),
+            surface_heating(self.terrain),
         )
 
     def strength(self, x_m: Floats, y_m: Floats) -> Floats:
@@ -163,19 +169,19 @@ class Convection:
             skies = self.skies_at(x_m, y_m)
         else:  # one place serves for a level sky, which has no tiles
             skies = np.array([[*deck_members(self.sky.deck, self.sky.sheets), 0.0]]).T.copy()
-        return _strengths(self._params_table, self._squares, x_m, y_m, skies)
+        return _strengths(self._params_table, self._area_table, x_m, y_m, skies)
 
-    def foresee(self, box_m: Box) -> None:
+    def prepare(self, box_m: Box) -> None:
         """Make one patch for the many passes of a batch, with room for most of their rays."""
-        self._patch(widened(box_m, _RAYS_MARGIN_M))
+        self._grid(widened(box_m, _RAYS_MARGIN_M))
 
-    def patches(self, own_m: Box, rays_m: Box) -> tuple[ThermalGrid, ThermalGrid]:
+    def grids(self, own_m: Box, rays_m: Box) -> tuple[ThermalGrid, ThermalGrid]:
         """For points in one box and their rays in another. One serves both, if they lie close."""
         both_m = box_including(box_including(own_m, *rays_m[:2]), *rays_m[2:])
         if longer_side(both_m) > longer_side(own_m) + longer_side(rays_m) + 2.0 * CUMULUS_REACH_M:
-            return self._patch(own_m), self._patch(rays_m)
-        patch = self._patch(both_m)
-        return patch, patch
+            return self._grid(own_m), self._grid(rays_m)
+        grid = self._grid(both_m)
+        return grid, grid
 
     def cumuli(self, x_m: float, y_m: float, reach_m: float) -> Floats:
         """A `CumulusField`."""
@@ -199,73 +205,71 @@ class Convection:
 
     def _within(self, box_m: Box) -> tuple[Records, Floats]:
         west_m, south_m, east_m, north_m = box_m
-        rows = thermals_in(self.day, west_m, east_m, south_m, north_m)
+        rows = thermals_in(self.population, west_m, east_m, south_m, north_m)
         strength = self.strength(rows["x_m"].copy(), rows["y_m"].copy())
         return rows, cap_clouds(rows, strength, self.params.roughness, self.params.blue_share)
 
-    def _patch(self, box_m: Box) -> ThermalGrid:
-        for patch in (*self._wide, *self._recent):
-            if contains(patch.box_m, box_m):
-                return patch
+    def _grid(self, box_m: Box) -> ThermalGrid:
+        for grid in (*self._wide, *self._recent):
+            if contains(grid.box_m, box_m):
+                return grid
         # Many single points, asked for one by one, soon pay for a patch that holds them all.
         is_wide = next(self._builds) % _BUILDS_A_WIDE_PATCH == 0 and longer_side(box_m) < _WIDE_M
         margin_m = _PATCH_MARGIN_M + _PATCH_MARGIN_SHARE * longer_side(box_m)
         box_m = widened(box_m, _WIDE_M if is_wide else margin_m)
         rows, caps = self._within(widened(box_m, CUMULUS_REACH_M))
         bins, cumuli = (
-            binned(rows, self.params.roughness, box_m),
+            bin_thermals(rows, self.params.roughness, box_m),
             cumuli_in(caps[caps[:, 2] > 0.0], box_m),
         )
         middle_cover = -1.0 if self.sky.decks else self.sky.sheets[0].cover
-        lift = partial(_add_lift, self._params_table, self._squares, middle_cover, bins)
-        patch = ThermalGrid(box_m, cumuli, lift)
-        (self._wide if is_wide else self._recent).append(patch)
-        return patch
+        lift = partial(_add_lift, self._params_table, self._area_table, middle_cover, bins)
+        grid = ThermalGrid(box_m, cumuli, lift)
+        (self._wide if is_wide else self._recent).append(grid)
+        return grid
 
     @cached_property
     def _params_table(self) -> Records:
-        area = cloud_area(*solar_angles(self.to_sun, self.day.to_pole))
+        area = cloud_area(*solar_angles(self.to_sun, self.population.to_pole))
         return records(
-            [self.params, [self.snow_cover, (1.0 - self.params.blue_share) * area]], _TERMS
+            [self.params, [self.snow_cover, (1.0 - self.params.blue_share) * area]], _PARAMS_DTYPE
         )
 
     @cached_property
-    def _squares(self) -> Records:
-        return records(self.squares, _SQUARE)
+    def _area_table(self) -> Records:
+        return records(self.areas, _AREA_DTYPE)
 
 
 @formula
 def _strength(
-    params: Record, squares: Records, x_m: float, y_m: float, sky: tuple[float, float, float]
+    params: Record, areas: Records, x_m: float, y_m: float, sky: tuple[float, float, float]
 ) -> Values:
     """`sky` is the low and the middle cover there, and the tiles' own strength."""
     cover, middle_cover, of_tiles = sky
     strength = params.strength + params.tile_factor * min(of_tiles, MOST_STRENGTH)
-    for index in range(squares.size):
-        square = squares[index]
-        out_m = max(abs(x_m - square.x_m), abs(y_m - square.y_m)) - square.half_side_m
-        strength = max(strength, square.strength * smoothstep(_FIELD_EDGE_M, -_FIELD_EDGE_M, out_m))
+    for index in range(areas.size):
+        area = areas[index]
+        out_m = max(abs(x_m - area.x_m), abs(y_m - area.y_m)) - area.half_side_m
+        strength = max(strength, area.strength * smoothstep(_FIELD_EDGE_M, -_FIELD_EDGE_M, out_m))
     return strength * heated_share(cover, middle_cover, params.snow_cover)
 
 
 @kernel
-def _strengths(
-    params: Records, squares: Records, x_m: Floats, y_m: Floats, skies: Floats
-) -> Floats:
+def _strengths(params: Records, areas: Records, x_m: Floats, y_m: Floats, skies: Floats) -> Floats:
     strengths = np.empty(len(x_m))
     for at in range(len(x_m)):
         own = min(at, skies.shape[1] - 1)
         sky = skies[DECK_AT.cover, own], skies[DECK_AT.middle_cover, own], skies[-1, own]
-        strengths[at] = _strength(params[0], squares, x_m[at], y_m[at], sky)
+        strengths[at] = _strength(params[0], areas, x_m[at], y_m[at], sky)
     return strengths
 
 
 @noalloc_kernel
 def _add_lift(
     params: Records,
-    squares: Records,
+    areas: Records,
     middle_cover: float,
-    bins: Bins,
+    bins: ThermalBins,
     samples: Records,
     decks: Floats,
 ) -> None:
@@ -274,7 +278,7 @@ def _add_lift(
         sample, over = samples[at], decks[min(at, len(decks) - 1), OWN]
         middle = middle_cover if middle_cover >= 0.0 else over[DECK_AT.middle_cover]
         sky = over[DECK_AT.cover], middle, sample.convection
-        strength = _strength(params[0], squares, sample.x_m, sample.y_m, sky)
+        strength = _strength(params[0], areas, sample.x_m, sample.y_m, sky)
         base_m = sample.above_ground_m - (sample.altitude_m - over[DECK_AT.base_m])
         up_mps, turbulence = lift_at(
             bins, sample.x_m, sample.y_m, sample.above_ground_m, base_m, strength
@@ -282,5 +286,5 @@ def _add_lift(
         sample.up_mps += params[0].lifting * up_mps
         sample.turbulence += params[0].lifting * turbulence
         sky = over[DECK_AT.cover], middle, sample.mean_convection
-        strength = _strength(params[0], squares[:0], sample.x_m, sample.y_m, sky)
+        strength = _strength(params[0], areas[:0], sample.x_m, sample.y_m, sky)
         sample.thermal_cover = cover_of_area(params[0].cloud_area * strength)

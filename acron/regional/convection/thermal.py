@@ -30,7 +30,7 @@ _BIN_M = 1000.0
 _WIDEST_CAP_M, _DEEPEST_CAP_M = 1500.0, 3000.0
 _CAP_GROWS, _CAP_DISSOLVES = (0.02, 0.22), (0.7, 1.12)  # ages
 
-COLUMN = np.dtype(
+_UPDRAUGHT_DTYPE = np.dtype(
     [
         (name, "f8")
         for name in (
@@ -41,7 +41,7 @@ COLUMN = np.dtype(
 )
 
 
-class Bins(NamedTuple):
+class ThermalBins(NamedTuple):
     """The thermals that lift, each listed in every square of a grid that it reaches."""
 
     columns: NDArray[np.void]  # `COLUMN` rows, square by square
@@ -79,7 +79,7 @@ def _alive(age: float) -> float:
 
 @formula
 def lift_at(
-    bins: Bins, x_m: float, y_m: float, above_ground_m: float, base_m: float, strength: float
+    bins: ThermalBins, x_m: float, y_m: float, above_ground_m: float, base_m: float, strength: float
 ) -> tuple[float, float]:
     """The upward speed and the turbulence at a point within the bins, for use in a kernel.
 
@@ -117,12 +117,12 @@ def lift_at(
 
 
 @kernel
-def binned(thermals: NDArray[np.void], roughness: float, box_m: Box) -> Bins:
+def bin_thermals(thermals: NDArray[np.void], roughness: float, box_m: Box) -> ThermalBins:
     """What `lift_at` needs in a box, from the `THERMAL_DTYPE` rows that lie in or near it."""
     (west_m, south_m, east_m, north_m), wider = box_m, widening(roughness)
     across, along = int((east_m - west_m) / _BIN_M) + 1, int((north_m - south_m) / _BIN_M) + 1
     # A counting sort. Counts go two places on, so that filling leaves each start in its place.
-    starts, columns = np.zeros(across * along + 2, np.int64), np.empty(0, COLUMN)
+    starts, columns = np.zeros(across * along + 2, np.int64), np.empty(0, _UPDRAUGHT_DTYPE)
     for filling in (False, True):
         for thermal in thermals:
             peak_mps = _peak_mps(thermal.vigour, thermal.potential, roughness)
@@ -145,8 +145,8 @@ def binned(thermals: NDArray[np.void], roughness: float, box_m: Box) -> Bins:
                     starts[at] += 1
         if not filling:
             starts = np.cumsum(starts)
-            columns = np.empty(starts[-1], COLUMN)
-    return Bins(columns, starts, west_m, south_m, across)
+            columns = np.empty(starts[-1], _UPDRAUGHT_DTYPE)
+    return ThermalBins(columns, starts, west_m, south_m, across)
 
 
 @formula

@@ -6,7 +6,8 @@ import numpy as np
 
 from acron import physics
 from acron.core.arrays import Floats
-from acron.regional.effect_volumes.volume import EffectVolume, Volumes
+from acron.regional.effect_volumes.settings import EffectVolume
+from acron.regional.effect_volumes.volume import VolumeSet
 
 PARAMETERS = ("visibility_m", "rain_mm_h", "snow_mm_h")
 AXES = ("height", "radius", "length")
@@ -26,7 +27,7 @@ class VolumeOptics(NamedTuple):
 
 
 def optics_of(
-    volumes: Volumes, drift_m: tuple[float, float], sim_s: float
+    volumes: VolumeSet, drift_m: tuple[float, float], sim_s: float
 ) -> tuple[VolumeOptics, ...]:
     """Smallest first."""
     optics = []

@@ -10,7 +10,8 @@ from acron.core.conditions import Values, Vector
 from acron.core.interpolation import clamp
 from acron.core.jit.kernels import kernel
 from acron.regional.effect_volumes.optics import VolumeOptics, optics_of
-from acron.regional.effect_volumes.volume import EffectVolume, Volumes, VolumeValues
+from acron.regional.effect_volumes.settings import EffectVolume
+from acron.regional.effect_volumes.volume import VolumeSet, VolumeValues
 from acron.regional.sample_state import HIGHEST_M, LOWEST_M
 from acron.regional.wind.advection import Drift
 from acron.terrain import Terrain
@@ -31,7 +32,7 @@ class AddedVolume:
 class ActiveVolumes:
     """A world's volumes at one moment."""
 
-    volumes: Volumes
+    volumes: VolumeSet
     land: Terrain
     drift_m: tuple[float, float]
     sim_s: float
@@ -48,7 +49,7 @@ class ActiveVolumes:
     def at_ground(self, x_m: Values, y_m: Values) -> VolumeValues:
         return self.inside(x_m, y_m, self.land.height_m(x_m, y_m) + _OVER_GROUND_M)
 
-    def about(self, points_m: Floats) -> Floats:
+    def at_points_and_ground(self, points_m: Floats) -> Floats:
         """[point, at itself and on the ground below it, member of `VolumeValues`]."""
         pairs_m = _with_ground(self.land.heights, points_m).reshape(-1, 3)
         return self.volumes.at(self.drift_m, self.sim_s, pairs_m).reshape(

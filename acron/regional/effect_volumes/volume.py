@@ -1,15 +1,13 @@
 """Effect volumes: shapes between two heights, inside which some of the weather is set outright."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias, get_args
+from typing import NamedTuple, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
 
 from acron import physics
 from acron.core.arrays import Floats, Records
@@ -17,15 +15,13 @@ from acron.core.conditions import Values, Vector
 from acron.core.errors import InputError
 from acron.core.interpolation import mix
 from acron.core.jit.kernels import formula, noalloc_kernel
-from acron.core.settings import MAX_RAIN_MM_H, Bearing, Number, SettingsError, SettingsModel
-from acron.regional.position import PositionSettings
-
-MOST_VOLUMES = 256
-_MOST_KNOTS = 32
-
-Along = Literal["time", "height", "radius", "length"]
-ValueFunction: TypeAlias = Callable[[Floats, Floats, Floats, float], Values]
-"""From x and y off the volume's centre and z above the sea, each (n,), and `sim_s`."""
+from acron.regional.effect_volumes.settings import (
+    LIMITS,
+    MOST_KNOTS,
+    Along,
+    Curve,
+    EffectVolume,
+)
 
 
 class VolumeValues(NamedTuple):
@@ -54,86 +50,7 @@ def shading_fog_per_m(fog_per_m: Values, inside: VolumeValues) -> Values:
     return np.fmin(fog_per_m, physics.KOSCHMIEDER / inside.visibility_m)
 
 
-_LIMITS = VolumeValues(
-    (1, 1e6), (0, MAX_RAIN_MM_H), (0, MAX_RAIN_MM_H), (0, 1), (-100, 100), (0, 1)
-)
 _PARAMETERS = len(VolumeValues._fields)
-
-
-class Curve(SettingsModel):
-    """A function as data: straight lines between points, and level beyond them."""
-
-    along: Along
-    at: tuple[Number, ...] = Field(min_length=1, max_length=_MOST_KNOTS)
-    values: tuple[Number, ...]
-
-    @model_validator(mode="after")
-    def _check_points(self) -> Self:
-        if len(self.values) != len(self.at):
-            raise SettingsError(("values", "should be as many as there are in `at`"))
-        if any(before >= after for before, after in pairwise(self.at)):
-            raise SettingsError(("at", "should rise"))
-        return self
-
-
-def _checked(value: Any, known: ValidationInfo) -> "float | Curve | ValueFunction | None":
-    if value is None or callable(value):
-        return value  # type: ignore[no-any-return]
-    if isinstance(value, dict):
-        value = Curve(**{str(key): item for key, item in value.items()})
-    elif not isinstance(value, Curve):
-        if isinstance(value, bool) or not isinstance(value, str | int | float | np.number):
-            raise ValueError("should be a number, a table of along, at and values, or a function")
-        value = float(str(value))  # as text, a whole number of any size has a float
-    low, high = getattr(_LIMITS, known.field_name or "")
-    if not all(low <= one <= high for one in getattr(value, "values", [value])):
-        raise ValueError(f"should be from {low:g} to {high:g}")
-    return value  # type: ignore[no-any-return]
-
-
-def _dumped(value: object) -> object:
-    return value.model_dump(mode="json") if isinstance(value, Curve) else value
-
-
-Parameter: TypeAlias = Annotated[
-    float | Curve | ValueFunction | None, PlainValidator(_checked), PlainSerializer(_dumped)
-]
-
-
-class EffectVolume(PositionSettings):
-    """Where several set one parameter, the smallest wins. docs/local-weather.md has a table."""
-
-    shape: Literal["circle", "ellipse", "rectangle"] = "circle"
-    radius_m: Number = Field(default=1000.0, ge=1, le=1e6)  # along the bearing
-    across_m: Number | None = Field(default=None, ge=1, le=1e6)  # None: the same
-    bearing_deg: Bearing = 0.0
-    low_m: Number = Field(default=-500.0, ge=-500, le=100_000)  # above the sea
-    high_m: Number = Field(default=10_000.0, ge=-500, le=100_000)
-    drift: bool = True
-    visibility_m: Parameter = None
-    rain_mm_h: Parameter = None
-    snow_mm_h: Parameter = None
-    turbulence: Parameter = None
-    lift_mps: Parameter = None
-    light: Parameter = None
-
-    @model_validator(mode="after")
-    def _check_together(self) -> Self:
-        if self.high_m <= self.low_m:
-            raise SettingsError(("high_m", f"should be above low_m ({self.low_m:g})"))
-        if self.shape == "circle" and self.across_m not in (None, self.radius_m):
-            raise SettingsError(("across_m", 'a circle has one radius; set shape to "ellipse"'))
-        return self
-
-    @property
-    def size_m3(self) -> float:
-        area_m2 = (4.0 if self.shape == "rectangle" else math.pi) * self.radius_m
-        return area_m2 * (self.across_m or self.radius_m) * (self.high_m - self.low_m)
-
-
-def check_savable(volumes: Iterable[EffectVolume]) -> None:
-    if any(callable(value) for volume in volumes for _, value in volume):
-        raise InputError("an effect volume with a Python function cannot be saved; use a Curve")
 
 
 _UNSET, _CALLED = -1, -2  # in place of a number of knots
@@ -152,22 +69,22 @@ class VolumeTable(NamedTuple):
 
 
 # With its place, and how far the air had drifted when it was there.
-Anchored = tuple[EffectVolume, tuple[float, float], tuple[float, float]]
+AnchoredVolume = tuple[EffectVolume, tuple[float, float], tuple[float, float]]
 
 
 @dataclass(frozen=True, eq=False)
-class Volumes:
+class VolumeSet:
     """Some volumes, ready to be asked."""
 
     volumes: tuple[EffectVolume, ...]
     table: VolumeTable
 
     @classmethod
-    def of(cls, anchored: Sequence[Anchored]) -> Self:
+    def of(cls, anchored: Sequence[AnchoredVolume]) -> Self:
         """Of two of one size, the later wins."""
         ordered = sorted(anchored, key=lambda one: -one[0].size_m3)[::-1]
         shapes = np.zeros(len(ordered), _SHAPE)
-        curves = np.zeros((len(ordered), _PARAMETERS, _MOST_KNOTS, 2))
+        curves = np.zeros((len(ordered), _PARAMETERS, MOST_KNOTS, 2))
         for index, (volume, place_m, drift_m) in enumerate(ordered):
             along, knots = [0] * _PARAMETERS, [_UNSET] * _PARAMETERS
             for at, value in enumerate(getattr(volume, name) for name in VolumeValues._fields):
@@ -201,7 +118,7 @@ class Volumes:
                 values[held, parameter] = self._called(index, parameter, from_centre_m, sim_s)
         return values
 
-    def passing(
+    def time_series(
         self, point_m: Vector, drift_m: NDArray[np.complex128], sim_s: Floats
     ) -> VolumeValues:
         """At one point, for like arrays of drifts and times. No Python function is called."""
@@ -237,7 +154,7 @@ class Volumes:
             values = np.array([np.nan])
         if not np.isfinite(values).all():
             raise InputError(f"a volume's function for {name} should give a finite number a point")
-        return np.asarray(values.clip(*_LIMITS[parameter]))
+        return np.asarray(values.clip(*LIMITS[name]))
 
 
 @formula

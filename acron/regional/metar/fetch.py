@@ -64,7 +64,7 @@ class LiveReports:
         self._due_s = (now_s() if fetched_s is None else fetched_s) + self._refresh_s
         self._fetch: _Fetch | None = None
 
-    def does_as(self, other: "LiveReports") -> bool:
+    def matches(self, other: "LiveReports") -> bool:
         """Whether it asks the same as often, and has come to the same report."""
         same_request = (self._request, self._refresh_s) == (other._request, other._refresh_s)
         return same_request and self._knows(other._latest)

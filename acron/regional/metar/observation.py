@@ -69,7 +69,7 @@ class Observation:
     least_snow_mm: float
     wet_bulb_shift_c: float  # makes what falls as frozen as it was seen to be
     sky: ReportedSky
-    tower: ConvectiveCloud | None
+    convective_cloud: ConvectiveCloud | None
 
     irradiance_scale = 1.0  # a report does not measure sunshine
 
@@ -160,7 +160,7 @@ def observe(
         least_snow_mm=_BLOWABLE_SNOW_MM * any(map(_RAISED_SNOW.search, report.weather)),
         wet_bulb_shift_c=shift_c,
         sky=sky,
-        tower=_tower(report, present, rate_mm_h if showers else 0.0),
+        convective_cloud=_convective_cloud(report, present, rate_mm_h if showers else 0.0),
     )
 
 
@@ -276,7 +276,9 @@ def _layers(report: Report, present: _Present, condenses_m: float) -> list[tuple
     return layers
 
 
-def _tower(report: Report, present: _Present, shower_mm_h: float) -> ConvectiveCloud | None:
+def _convective_cloud(
+    report: Report, present: _Present, shower_mm_h: float
+) -> ConvectiveCloud | None:
     here, near, _ = present
     thunder, hail = "TS" in here | near, bool(here & _HAIL)
     is_cumulonimbus = thunder or hail or report.towers == "CB"

@@ -38,7 +38,7 @@ _FARTHEST_M = 1_000_000.0
 _STALE = datetime.timedelta(hours=3)  # a station with no report so near in time is of other weather
 
 
-class Reports(NamedTuple):
+class StationReports(NamedTuple):
     """Those of one station."""
 
     dated: tuple[DatedReport, ...]  # in the order of time
@@ -84,10 +84,12 @@ class MetarSettings(SettingsModel):
         return find_airport(self.code)
 
     @cached_property
-    def reports(self) -> Reports:
+    def reports(self) -> StationReports:
         """Read or fetched once, when first asked for."""
         if self.is_live:
-            return Reports((fetch_metar(self.code, self.url, self.timeout_s),), fetched_s=now_s())
+            return StationReports(
+                (fetch_metar(self.code, self.url, self.timeout_s),), fetched_s=now_s()
+            )
         _ = self._text  # a refusal of the file names it already
         try:
             return self._of_station()
@@ -194,7 +196,7 @@ class MetarSettings(SettingsModel):
     def _bulletin(self) -> Bulletin:
         return read_bulletin(self._text)
 
-    def _of_station(self) -> Reports:
+    def _of_station(self) -> StationReports:
         reports, refused = self._bulletin
         stations = list(dict.fromkeys(report.station for report in reports))
         station = (self.station or stations[0]).upper()
@@ -211,7 +213,7 @@ class MetarSettings(SettingsModel):
             not_after = datetime.date(year, month, own[0].day)
         others = tuple(other for other in stations if other != station)
         refused = tuple(why for why in refused if not why.startswith(others))
-        return Reports(in_time_order(own, not_after), refused, others)
+        return StationReports(in_time_order(own, not_after), refused, others)
 
 
 def _apart_m(port: Airport, home: Airport) -> float:

@@ -44,7 +44,7 @@ class Timeline:
         first = timeline._observe(reports[0], None)
         wet_from = min(knots[0], math.floor(site.start_hour_local * HOUR_S / QUARTER_S))
         wet_from -= _WET_BEFORE_KNOTS
-        held = {wet_from - 1: replace(first, rain_mm_h=0.0, tower=None), wet_from: first}
+        held = {wet_from - 1: replace(first, rain_mm_h=0.0, convective_cloud=None), wet_from: first}
         last = first
         for knot, dated in zip(knots[1:], reports[1:], strict=True):
             last = held[max(knot, knots[0] + 2)] = timeline._observe(dated, last)
@@ -63,14 +63,14 @@ class Timeline:
         last, coming = (max(bisect_right(self.knots, at) - 1, 0) for at in (knot, knot + 1))
         return self.observations[last], self.observations[coming], since_s / QUARTER_S
 
-    def towers(self) -> Iterator[tuple[ConvectiveCloud, float, float]]:
+    def convective_spans(self) -> Iterator[tuple[ConvectiveCloud, float, float]]:
         """Each run of reports of the same tower, from when to when [s] it holds in full."""
         ends = [*(knot - 1 for knot in self.knots[1:]), math.inf]
         spans = zip(self.observations, self.knots, ends, strict=True)
-        for tower, grouped in groupby(spans, key=lambda span: span[0].tower):
-            if tower:
+        for convective_cloud, grouped in groupby(spans, key=lambda span: span[0].convective_cloud):
+            if convective_cloud:
                 run = list(grouped)
-                yield tower, run[0][1] * QUARTER_S, run[-1][2] * QUARTER_S
+                yield convective_cloud, run[0][1] * QUARTER_S, run[-1][2] * QUARTER_S
 
     def series(self, days: Days) -> ForcingSeries:
         """The site's `Source`."""

@@ -17,8 +17,8 @@ from acron.regional.placed_clouds.settings import (
     Cirrus,
     Cloudbox,
     PlacedLayer,
-    Shaped,
-    Single,
+    ShapedPlacement,
+    SingleCloud,
     Streak,
     WaveClouds,
 )
@@ -59,7 +59,7 @@ class Puffs(NamedTuple):
     depth_m: Floats
 
 
-def base_of(placement: Shaped, terrain: Terrain, middle_m: MapPoint) -> float:
+def base_of(placement: ShapedPlacement, terrain: Terrain, middle_m: MapPoint) -> float:
     """Above the sea. Heaps go by the land's lowest fifth, so that a gorge does not draw them down.
 
     Near the ground they also rise with it, as far as its median. Layers keep to the lowlands.
@@ -83,7 +83,7 @@ def turned(along_m: Floats, right_m: Floats, bearing_deg: float) -> tuple[Floats
     return east * along_m + north * right_m, north * along_m - east * right_m
 
 
-def single(cloud: Single) -> Puffs:
+def single(cloud: SingleCloud) -> Puffs:
     return _puffs(0, 0, 0, cloud.radius_m or cloud.form.radius_m, cloud.form.depth_m)
 
 

@@ -24,15 +24,15 @@ from acron.regional.placed_clouds.settings import (
     ConvectiveField,
     PlacedLayer,
     Placement,
-    Shaped,
+    ShapedPlacement,
     WaveClouds,
 )
-from acron.regional.placed_clouds.voxels import placed_cloud
+from acron.regional.placed_clouds.voxels import build_cloud
 from acron.regional.precipitation import LayerRain
 from acron.regional.terrain_following import BaseFollowing, base_rise_m
 from acron.regional.wind.advection import Drift
-from acron.regional.wind.field import LiftSettings
 from acron.regional.wind.orographic import WAVELENGTH_RATIO, WAVELENGTHS_M, wavelength_m
+from acron.regional.wind.settings import LiftSettings
 from acron.site import Settings
 from acron.terrain import Terrain
 
@@ -61,14 +61,16 @@ class AddedClouds:
 class VoxelKey(NamedTuple):
     """All that decides a placement's voxels."""
 
-    placement: Shaped
+    placement: ShapedPlacement
     middle_m: MapPoint
     seed: int
     terrain: Terrain
     wind: ShapingWind
 
     @classmethod
-    def of(cls, placement: Shaped, site: Settings, terrain: Terrain, wind: ShapingWind) -> Self:
+    def of(
+        cls, placement: ShapedPlacement, site: Settings, terrain: Terrain, wind: ShapingWind
+    ) -> Self:
         """`site` is the one that its place counts from."""
         middle_m, seed = placement.place_m(site), placement.seed
         if seed is None:
@@ -87,22 +89,22 @@ class CloudVoxels:
 _in_use: WeakValueDictionary[VoxelKey, CloudVoxels] = WeakValueDictionary()
 
 
-def _built(key: VoxelKey) -> CloudVoxels:
+def _cached_voxels(key: VoxelKey) -> CloudVoxels:
     """The same voxels for as long as anything holds them, so that no command builds them again."""
-    if built := _in_use.get(key):
-        return built
+    if voxels := _in_use.get(key):
+        return voxels
     try:
-        built = CloudVoxels(key, placed_cloud(*key))
+        voxels = CloudVoxels(key, build_cloud(*key))
     except InputError as error:
-        built = CloudVoxels(key, None, str(error))
-    return _in_use.setdefault(key, built)
+        voxels = CloudVoxels(key, None, str(error))
+    return _in_use.setdefault(key, voxels)
 
 
 def rains(placement: Placement) -> bool:
     return isinstance(placement, PlacedLayer) and placement.rain_mm_h > 0.0
 
 
-def _takes_the_wind(placement: Shaped | ConvectiveField) -> bool:
+def _takes_the_wind(placement: ShapedPlacement | ConvectiveField) -> bool:
     if isinstance(placement, Barrier):
         return placement.from_deg is None
     return isinstance(placement, WaveClouds)
@@ -115,7 +117,7 @@ class PlacedCloud:
     placement: Placement
     middle_m: MapPoint
     drift_m: Drift  # of the air, when it was placed
-    built: CloudVoxels | None  # a convective field has no voxels
+    voxels: CloudVoxels | None  # a convective field has no voxels
     risen_m: float = 0.0
 
     @classmethod
@@ -127,35 +129,42 @@ class PlacedCloud:
         wind: ShapingWind,
         drift_m: Drift,
     ) -> Self:
-        built = None
-        if isinstance(placement, Shaped):
-            built = _built(VoxelKey.of(placement, site, terrain, wind))
-        return cls(placement, placement.place_m(site), drift_m, built)
+        voxels = None
+        if isinstance(placement, ShapedPlacement):
+            voxels = _cached_voxels(VoxelKey.of(placement, site, terrain, wind))
+        return cls(placement, placement.place_m(site), drift_m, voxels)
 
     @property
     def turns(self) -> bool:
         """Whether it stays by its hill, and so takes the shape of each later wind."""
         return _takes_the_wind(self.placement) and not self.drifts
 
-    def turned(self, late_mps: Sequence[complex], sim_s: float) -> list[tuple[float, Self]]:
+    def shapes_in_wind(self, late_mps: Sequence[complex], sim_s: float) -> list[tuple[float, Self]]:
         """Its shapes in the winds of two past minutes, each after how far it has formed.
 
         Through each minute the shape for the first, newer wind forms, and then that for the
         older one dissolves. So a sudden turn makes no jump, and no shape has to be remembered.
         """
-        if not (self.built and self.turns):
+        if not (self.voxels and self.turns):
             return [(1.0, self)]
-        key, share = self.built.key, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
+        key, share = self.voxels.key, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
         coming, last = (_in_wind(key, wind_mps) for wind_mps in late_mps)
         parts = [(1.0, last)]
         if coming != last:
             parts = [(min(2.0 - 2.0 * share, 1.0), last), (min(2.0 * share, 1.0), coming)]
-        return [(part, replace(self, built=_built(one))) for part, one in parts if part > 0.0]
+        return [
+            (part, replace(self, voxels=_cached_voxels(one))) for part, one in parts if part > 0.0
+        ]
 
     def over_land(self, following: BaseFollowing | None, offset_m: Drift) -> Self:
         """Raised or lowered as the land that it has drifted over lies, unless its base is given."""
         placement, hero = self.placement, self._hero
-        if not (following and hero and isinstance(placement, Shaped) and placement.base_m is None):
+        if not (
+            following
+            and hero
+            and isinstance(placement, ShapedPlacement)
+            and placement.base_m is None
+        ):
             return self
         form = (
             hero.origin_m[2] + hero.scale * hero.shape.floor_m,
@@ -175,12 +184,12 @@ class PlacedCloud:
 
     def ice(self, share: float, offset_m: Drift) -> list[IceCloud]:
         """Likewise, if it is cirrus or a contrail."""
-        if not (self.built and isinstance(cloud := self.built.cloud, IceCloud)):
+        if not (self.voxels and isinstance(cloud := self.voxels.cloud, IceCloud)):
             return []
         (x_m, y_m, z_m), (east_m, north_m) = cloud.middle_m, self._moved_m(offset_m)
         return [replace(cloud, middle_m=(x_m + east_m, y_m + north_m, z_m), strength=share)]
 
-    def squares(self, share: float) -> list[ConvectiveArea]:
+    def convective_areas(self, share: float) -> list[ConvectiveArea]:
         field = self.placement
         if not isinstance(field, ConvectiveField):
             return []
@@ -199,12 +208,12 @@ class PlacedCloud:
 
     @property
     def _hero(self) -> Hero | None:
-        cloud = self.built.cloud if self.built else None
+        cloud = self.voxels.cloud if self.voxels else None
         return cloud if isinstance(cloud, Hero) else None
 
     @property
     def drifts(self) -> bool:
-        return isinstance(self.placement, Shaped) and self.placement.drifts
+        return isinstance(self.placement, ShapedPlacement) and self.placement.drifts
 
     @property
     def drift_to_site_m(self) -> Drift:

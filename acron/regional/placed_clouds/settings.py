@@ -60,14 +60,14 @@ Scatter = Annotated[Number, Field(ge=0, le=WIDEST_M / 2)]
 CloudCount = Annotated[Whole, Field(ge=1, le=MOST_CLOUDS)]
 
 
-class _Kind(PositionSettings):
+class _PlacementBase(PositionSettings):
     kind: str
 
     def model_post_init(self, _: Any, /) -> None:
         self.model_fields_set.add("kind")  # or a file of only the keys that were set would lack it
 
 
-class ConvectiveField(_Kind):
+class ConvectiveField(_PlacementBase):
     """A square of living cumulus with their thermals, which stays with the ground."""
 
     kind: Literal["convective"] = "convective"
@@ -75,7 +75,7 @@ class ConvectiveField(_Kind):
     strength: Number = Field(default=1.0, ge=0, le=MOST_STRENGTH)
 
 
-class Shaped(_Kind):
+class ShapedPlacement(_PlacementBase):
     """What is built once, as one volume."""
 
     base_m: Number | None = Field(default=None, ge=-500, le=12_000)  # None: by the terrain
@@ -98,12 +98,12 @@ class Shaped(_Kind):
         return self
 
 
-class Single(Shaped):
+class SingleCloud(ShapedPlacement):
     kind: Literal["single"] = "single"
     radius_m: Number | None = Field(default=None, ge=100, le=5000)  # None: by the genus
 
 
-class Streak(Shaped):
+class Streak(ShapedPlacement):
     """A grid of clouds. Each pair is along the bearing and across it."""
 
     kind: Literal["streak"] = "streak"
@@ -128,7 +128,7 @@ class Streak(Shaped):
         return self
 
 
-class Barrier(Shaped):
+class Barrier(ShapedPlacement):
     """Cloud that banks up where the wind meets land higher than its base."""
 
     kind: Literal["barrier"] = "barrier"
@@ -141,7 +141,7 @@ class Barrier(Shaped):
     from_deg: Bearing | None = None  # None: the wind's
 
 
-class WaveClouds(Shaped):
+class WaveClouds(ShapedPlacement):
     """Lenses on the crests of the lee waves."""
 
     kind: Literal["wave"] = "wave"
@@ -151,7 +151,7 @@ class WaveClouds(Shaped):
     size_m: Number = Field(default=40_000.0, ge=5000, le=WIDEST_M)
 
 
-class PlacedLayer(Shaped):
+class PlacedLayer(ShapedPlacement):
     """An ellipse of cloud with a ragged edge, and the rain from its core."""
 
     kind: Literal["layer"] = "layer"
@@ -169,7 +169,7 @@ class PlacedLayer(Shaped):
         return self
 
 
-class Cloudbox(Shaped):
+class Cloudbox(ShapedPlacement):
     """One cloud in a box: a flat bottom, a core that towers, and a body round the core."""
 
     kind: Literal["cloudbox"] = "cloudbox"
@@ -186,7 +186,7 @@ class Cloudbox(Shaped):
     bottom_count: Whole = Field(default=16, ge=0, le=1000)
 
 
-class Cirrus(Shaped):
+class Cirrus(ShapedPlacement):
     """Tufts at random in an ellipse. Their heads lead along the bearing."""
 
     kind: Literal["cirrus"] = "cirrus"
@@ -196,7 +196,7 @@ class Cirrus(Shaped):
     count: Whole = Field(default=14, ge=1, le=200)
 
 
-class Contrail(Shaped):
+class Contrail(ShapedPlacement):
     """The trail of an aircraft that flew along the bearing. It is wider the older it is."""
 
     kind: Literal["contrail"] = "contrail"
@@ -213,7 +213,7 @@ class Contrail(Shaped):
 
 
 AnyPlacement = (
-    Single
+    SingleCloud
     | Streak
     | ConvectiveField
     | Barrier

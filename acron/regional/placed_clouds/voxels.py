@@ -21,8 +21,8 @@ from acron.regional.placed_clouds.settings import (
     Cloudbox,
     Contrail,
     PlacedLayer,
-    Shaped,
-    Single,
+    ShapedPlacement,
+    SingleCloud,
     Streak,
     WaveClouds,
 )
@@ -38,21 +38,29 @@ _FINEST_VOXEL_M = 30.0
 _MOST_VOXELS, _MOST_A_SIDE = 600_000, 320
 
 
-class Finish(NamedTuple):
+class EdgeStyle(NamedTuple):
     edge_share: float  # of the clouds' depth or radius: how deep the noise cuts
     threshold: float  # how much neighbours merge
     cloud_type: float
 
 
-_HEAPED, _LAYERED, _SMOOTH = Finish(0.65, 0.06, 0.0), Finish(0.9, 0.1, 0.0), Finish(0.3, 0.3, 0.72)
+_HEAPED, _LAYERED, _SMOOTH = (
+    EdgeStyle(0.65, 0.06, 0.0),
+    EdgeStyle(0.9, 0.1, 0.0),
+    EdgeStyle(0.3, 0.3, 0.72),
+)
 
 
 def placed_puffs(
-    placement: Shaped, middle_m: MapPoint, seed: int, terrain: Terrain, wind: patterns.ShapingWind
+    placement: ShapedPlacement,
+    middle_m: MapPoint,
+    seed: int,
+    terrain: Terrain,
+    wind: patterns.ShapingWind,
 ) -> Puffs:
     """It is an `InputError` if they need a hill, and find none."""
     match placement:
-        case Single():
+        case SingleCloud():
             return patterns.single(placement)
         case Streak():
             return patterns.streak(placement, seed)
@@ -69,8 +77,12 @@ def placed_puffs(
     return patterns.lenses(placement, terrain, middle_m, wind)
 
 
-def placed_cloud(
-    placement: Shaped, middle_m: MapPoint, seed: int, terrain: Terrain, wind: patterns.ShapingWind
+def build_cloud(
+    placement: ShapedPlacement,
+    middle_m: MapPoint,
+    seed: int,
+    terrain: Terrain,
+    wind: patterns.ShapingWind,
 ) -> Hero | IceCloud:
     """The clouds of a placement, where they are placed."""
     at_m = (*middle_m, patterns.base_of(placement, terrain, middle_m))
@@ -127,7 +139,9 @@ def _cumuli(puffs: Puffs, seed: int) -> Floats:
     return np.vstack([bodies, tops.reshape(-1, 6)])
 
 
-def _voxelised(balls: Floats, floor_m: float, edge_m: float, finish: Finish, at_m: Vector) -> Hero:
+def _voxelised(
+    balls: Floats, floor_m: float, edge_m: float, finish: EdgeStyle, at_m: Vector
+) -> Hero:
     reach = (1.0 - math.sqrt(finish.threshold)) ** -0.5  # radii: as far as merged balls can swell
     low_m = (balls[:, :3] - reach * balls[:, 3:]).min(axis=0)
     high_m = (balls[:, :3] + reach * balls[:, 3:]).max(axis=0)

@@ -1,20 +1,20 @@
 """A scenario's `[wind]`: the free wind at any place and height, the boundary layer and gusts."""
 
 import math
-from itertools import pairwise
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
 
 from acron import physics
 from acron.core.arrays import Floats
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula, kernel
 from acron.core.random import uniform
-from acron.core.settings import Bearing, Number, SettingsError, SettingsModel
 from acron.core.units import FOOT_M, KNOT_MPS
-from acron.regional.position import PositionSettings
+from acron.regional.wind.settings import (
+    Waypoint,
+    WindSettings,
+)
 from acron.site import Settings
 
 REPORTED_AT_M = 10.0
@@ -37,67 +37,6 @@ _USUAL = np.array(
         (45, 2.35, 55, 16.5),
     ]
 ) * (1000 * FOOT_M, 1.0, KNOT_MPS, math.pi / 180.0)
-
-Speed = Annotated[Number, Field(ge=0, le=150)]
-WindLevel = tuple[Annotated[Number, Field(ge=-500, le=100_000)], Speed, Bearing]
-
-
-def _rising(levels: tuple[WindLevel, ...]) -> tuple[WindLevel, ...]:
-    if any(lower[0] >= upper[0] for lower, upper in pairwise(levels)):
-        raise ValueError("should rise; each is [height_m, speed_mps, from_deg]")
-    return levels
-
-
-WindLevels = Annotated[
-    tuple[WindLevel, ...], Field(min_length=1, max_length=32), AfterValidator(_rising)
-]
-
-
-class Waypoint(PositionSettings):
-    """The wind's profile over a place."""
-
-    levels: WindLevels
-
-
-class WindSettings(SettingsModel):
-    """docs/local-weather.md has a table."""
-
-    model: Literal["constant", "tile", "aloft", "waypoints"] | None = None  # None: by the rest
-    speed_mps: Speed | None = None  # above the boundary layer; None: from the wind at 10 m
-    from_deg: Bearing | None = None
-    levels: WindLevels | None = None
-    waypoints: tuple[Waypoint, ...] = Field(default=(), max_length=64)
-    terrain: bool = True  # shapes the boundary layer
-    gust_hz: Number = Field(default=0.3, gt=0, le=5)
-    gust_strength: Number | None = Field(default=None, ge=0, le=3)  # None: 0, or as reported
-    gust_turn_deg: Number = Field(default=0.0, ge=0, le=180)
-    drift: bool = True
-
-    @model_validator(mode="after")
-    def _check_together(self) -> Self:
-        given = [key for key in ("speed_mps", "levels", "waypoints") if self._has(key)]
-        if given[1:]:
-            raise SettingsError((given[1], f"give this or {given[0]}, not both"))
-        if self.from_deg is not None and given != ["speed_mps"]:
-            raise SettingsError(("from_deg", "goes with speed_mps"))
-        for key, model in (("levels", "aloft"), ("waypoints", "waypoints")):
-            if self._has(key) and self.model not in (None, model):
-                raise SettingsError((key, f'needs the model "{model}", not "{self.model}"'))
-        if self.model == "waypoints" and not self.waypoints:
-            raise SettingsError(("waypoints", "list at least one, each under [[wind.waypoints]]"))
-        return self
-
-    def _has(self, key: str) -> bool:
-        return getattr(self, key) not in (None, ())
-
-    @property
-    def is_given(self) -> bool:
-        """Whether it says how the wind blows, or takes that from the scenario's source."""
-        return any(map(self._has, ("speed_mps", "levels", "waypoints")))
-
-    @property
-    def follows_tiles(self) -> bool:
-        return self.model == "tile" or not (self.model or self.levels or self.waypoints)
 
 
 class WindTable(NamedTuple):
@@ -248,11 +187,3 @@ def gusts_at_site(gusts: Gusts, clocks_s: Floats) -> Floats:
     for at in range(len(clocks_s)):
         out[0, at], out[1, at] = gust(gusts, clocks_s[at], 0.0, 0.0)
     return out
-
-
-class LiftSettings(SettingsModel):
-    """What hills do to the wind."""
-
-    ridge: bool = False
-    wave: bool = False
-    wavelength_m: Number | None = Field(default=None, ge=3000, le=20_000)  # None: by the wind

@@ -8,7 +8,7 @@ import numpy as np
 
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula
-from acron.regional.convection.heating import frozen
+from acron.regional.convection.heating import read_only_grid
 from acron.terrain import Terrain
 from acron.terrain.farmland.relief import bilinear
 from acron.terrain.land import HeightGrid, height_at
@@ -55,7 +55,7 @@ def ridge_lift(
     )
 
 
-class Waves(NamedTuple):
+class LeeWaves(NamedTuple):
     """The lee waves in one wind, as a blend of those from the two nearest tabled bearings."""
 
     slopes: Grid  # of the streamlines where the wave is strongest
@@ -78,14 +78,14 @@ def tabled_wavelengths_m(length_m: float) -> list[tuple[float, float]]:
     return [(1.0 - share, shorter_m), (share, longer_m)]
 
 
-def waves_in(terrain: Terrain, length_m: float, east_mps: float, north_mps: float) -> Waves:
+def lee_waves(terrain: Terrain, length_m: float, east_mps: float, north_mps: float) -> LeeWaves:
     steps, veer = divmod(math.degrees(math.atan2(east_mps, north_mps)) / _WAVE_BEARING_STEP_DEG, 1)
     first, second = (
         wave_grids(terrain, length_m, _WAVE_BEARING_STEP_DEG * step % 360.0)[0]
         for step in (steps, steps + 1)
     )
     spacing_m = terrain.period_m / _WAVE_NODES
-    return Waves(
+    return LeeWaves(
         first, second, veer, spacing_m, math.hypot(east_mps, north_mps), terrain.hills_reach_m
     )
 
@@ -97,7 +97,7 @@ def share_in_reach(reach_m: float, x_m: Any, y_m: Any) -> Any:
 
 
 @formula
-def wave_lift(waves: Waves, x_m: Any, y_m: Any, z_m: Any, above_ground_m: Any) -> Any:
+def wave_lift(waves: LeeWaves, x_m: Any, y_m: Any, z_m: Any, above_ground_m: Any) -> Any:
     """The upward speed: for arrays, or in a kernel."""
     slope = mix(
         bilinear(waves.slopes, x_m, y_m, waves.spacing_m),
@@ -131,4 +131,6 @@ def wave_grids(terrain: Terrain, length_m: float, toward_deg: float) -> tuple[Gr
     crests_m = np.fft.irfft2(
         along**2 * np.exp(1.0 - np.minimum(east**2 + north**2, 50.0)) * raised_m
     )
-    return frozen(_STEEPEST_WAVE * np.tanh(slopes / _STEEPEST_WAVE)), frozen(crests_m)
+    return read_only_grid(_STEEPEST_WAVE * np.tanh(slopes / _STEEPEST_WAVE)), read_only_grid(
+        crests_m
+    )

@@ -7,15 +7,15 @@ from functools import partial
 from acron.core.arrays import Records
 from acron.core.jit.kernels import noalloc_kernel
 from acron.regional.sample_state import SampleStage
-from acron.regional.wind.field import LiftSettings
 from acron.regional.wind.orographic import (
-    Waves,
+    LeeWaves,
+    lee_waves,
     ridge_lift,
     tabled_wavelengths_m,
     wave_lift,
     wavelength_m,
-    waves_in,
 )
+from acron.regional.wind.settings import LiftSettings
 from acron.terrain import Terrain
 from acron.terrain.land import HeightGrid
 
@@ -50,7 +50,7 @@ class OrographicLift:
         """For spots that have their level wind."""
         wind_mps = self.wind_mps.real, self.wind_mps.imag
         stages: list[SampleStage] = [
-            partial(_add_wave_lift, waves_in(self.terrain, length_m, *wind_mps), float(weight))
+            partial(_add_wave_lift, lee_waves(self.terrain, length_m, *wind_mps), float(weight))
             for weight, length_m in self.wavelengths_m
         ]
         if self.ridge_share:
@@ -75,7 +75,7 @@ def _add_ridge_lift(heights: HeightGrid, share: float, samples: Records) -> None
 
 
 @noalloc_kernel
-def _add_wave_lift(waves: Waves, share: float, samples: Records) -> None:
+def _add_wave_lift(waves: LeeWaves, share: float, samples: Records) -> None:
     for at in range(samples.size):
         sample = samples[at]
         up_mps = wave_lift(waves, sample.x_m, sample.y_m, sample.altitude_m, sample.above_ground_m)

@@ -8,8 +8,8 @@ from acron.core.arrays import Floats, Record, Records
 from acron.core.interpolation import mix, smoothstep
 from acron.core.jit.kernels import formula, noalloc_kernel
 from acron.storms.draughts import (
-    _REACH_RADII,
-    _stir,
+    DRAUGHT_REACH_RADII,
+    add_draughts,
 )
 
 BOUNDARY_LAYER_M = 600.0
@@ -41,7 +41,9 @@ def _blow(sample: Record, params: Record) -> None:
 
 
 @noalloc_kernel
-def fill_flow(params_table: Records, towers: Records, samples: Records, decks: Floats) -> None:
+def fill_default_wind(
+    params_table: Records, towers: Records, samples: Records, decks: Floats
+) -> None:
     """Write each spot's usual wind, and what the cells do to it."""
     for at in range(samples.size):
         sample, base_m = samples[at], decks[min(at, len(decks) - 1), OWN, DECK_AT.base_m]
@@ -49,5 +51,7 @@ def fill_flow(params_table: Records, towers: Records, samples: Records, decks: F
         for index in range(towers.size):
             cell = towers[index]
             apart_m2 = (sample.x_m - cell.x_m) ** 2 + (sample.y_m - cell.y_m) ** 2
-            if apart_m2 < (_REACH_RADII * cell.radius_m) ** 2:
-                _stir(sample, cell, math.sqrt(apart_m2) / cell.radius_m, sample.altitude_m - base_m)
+            if apart_m2 < (DRAUGHT_REACH_RADII * cell.radius_m) ** 2:
+                add_draughts(
+                    sample, cell, math.sqrt(apart_m2) / cell.radius_m, sample.altitude_m - base_m
+                )

@@ -14,8 +14,9 @@ from acron.core.random import stream
 from acron.physics.wind import GUST_SIGMAS, as_complex, from_deg
 from acron.regional.sample_state import SampleStage
 from acron.regional.wind import field
-from acron.regional.wind.field import REPORTED_AT_M, Gusts, WindSettings, WindTable
+from acron.regional.wind.field import REPORTED_AT_M, Gusts, WindTable
 from acron.regional.wind.profile import outflow_at
+from acron.regional.wind.settings import WindSettings
 from acron.site import Settings
 from acron.site.forcing_series import ForcingSeries
 from acron.terrain import Terrain

@@ -88,7 +88,7 @@ def standing_storm(
         radius_m=radius_m,
         half_length_m=SHAFT_RADII * radius_m,
         rain_mm_h=tower.rain_mm_h / float(physics.rain_plan_intensity(0.5)),  # so, at its centre
-        assured=float(overhead),
+        offsets_evaporation=float(overhead),
         hail=_HAIL * tower.hail,
         cold_pool=float(not overhead),  # the reported air and wind are already those under it
     )

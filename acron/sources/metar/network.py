@@ -92,7 +92,7 @@ class StationNetwork(ColumnField):
         for number, station in enumerate(self._stations[1:]):
             (x_m, y_m), timeline = station.place_m, station.timeline
             bearing_deg = math.degrees(math.atan2(x_m, y_m))
-            for tower, from_s, to_s in timeline.towers():
+            for tower, from_s, to_s in timeline.convective_spans():
                 storm = standing_storm(seed, tower, from_s, to_s, (x_m, y_m), bearing_deg)
                 cell, low = storm.cell, timeline.at(from_s)[0].sky.low
                 if math.hypot(cell.x_m, cell.y_m) > GUST_FRONT_RADII * cell.radius_m:

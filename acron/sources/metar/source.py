@@ -125,7 +125,7 @@ class MetarSource(ObservedSource[MetarSettings]):
     def storms(self) -> dict[str, Storm]:
         """Return a storm for each run of reports of one. A distant one stands in the view."""
         seed, view_deg = self.context.scenario_site.seed, self.context.view_bearing_deg
-        spans = self._undelayed.towers()
+        spans = self._undelayed.convective_spans()
         storms = (standing_storm(seed, *span, (0.0, 0.0), view_deg) for span in spans)
         # Named by time, since a live station's old reports are dropped.
         return {f"tower {storm.cell.placed_s:.0f}": storm for storm in storms}

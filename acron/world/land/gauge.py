@@ -63,7 +63,7 @@ def _extras_mm(held: Floats, diagnostics_table: Records, blend: Blend) -> Floats
         through_mm_h = layer_rain_through_mm_h(layer_rain, from_m.real, from_m.imag, point_m[2])
         all_mm_h = all_mm_h + ends["interval_plan_share"] * through_mm_h
     if volumes := blend.volumes(clock_s):
-        inside = volumes.passing(point_m, drift_m, ends["sim_s"] - interval_s + since_s)
+        inside = volumes.time_series(point_m, drift_m, ends["sim_s"] - interval_s + since_s)
     hail_mm_h = ambient_mm_h * ends["hail_share"]
     rates = split_rates(all_mm_h, hail_mm_h, ends["interval_snow_share"], inside)
     # Where nothing is set, the rounding of the split must not add up.

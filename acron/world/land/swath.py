@@ -21,7 +21,12 @@ from acron.regional.sample_state import SampleState, new_samples, put_cell_effec
 from acron.site.state import INTERVAL_FIELDS
 from acron.site.water import Water, water_after, water_shares
 from acron.storms.cell import CELL_STATE_DTYPE, SHAFT_WIDTH_RADII, Cell, cell_table, centre_m
-from acron.storms.surface import cell_surface_effects, pour, poured_mm, within_gust_front
+from acron.storms.surface import (
+    cell_surface_effects,
+    shaft_over_interval,
+    shaft_rainfall_mm,
+    within_gust_front,
+)
 
 _FINEST_M = 150.0
 _MOST_ROWS = 1200  # along a track
@@ -77,7 +82,7 @@ def _pours(cells: Records, diagnostics: Record) -> list[_Pour]:
     pours = []
     for index in range(cells.size):
         cell = cells[index]
-        scale, mean_mm_h = pour(cell, diagnostics)
+        scale, mean_mm_h = shaft_over_interval(cell, diagnostics)
         if mean_mm_h > 0.0:
             x_m, y_m = centre_m(cell, diagnostics.clock_s)
             reach_m = cell.radius_m + cell.speed_mps * diagnostics.interval_s
@@ -105,7 +110,9 @@ def _node_rain_mm(
     x_m, y_m = _node_place_m(strip, row, column)
     cell_mm = 0.0
     for rain in pours:
-        cell_mm += poured_mm(cells[rain.cell], diagnostics, rain.scale, rain.mean_mm_h, x_m, y_m)
+        cell_mm += shaft_rainfall_mm(
+            cells[rain.cell], diagnostics, rain.scale, rain.mean_mm_h, x_m, y_m
+        )
     return cell_mm
 
 

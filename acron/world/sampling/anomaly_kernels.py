@@ -172,13 +172,13 @@ def _change_under_sky(
     sample.blown_snow_mm_h = blown_mm_h if blown_mm_h > TRACE_MM_H else 0.0
 
     # The water is an estimate.
-    sample.more_snow_cover = there[AT.snow_cover] - home[AT.snow_cover]
+    sample.snow_cover_anomaly = there[AT.snow_cover] - home[AT.snow_cover]
     wetness = max(there[AT.film_mm] / FILM_CAPACITY_MM, smoothstep(0.0, 0.5, there[AT.rain_mm_h]))
     puddles = there[AT.puddle_mm] / PUDDLE_CAPACITY_MM
-    sample.more_wetness = params.plan_share * (
+    sample.wetness_anomaly = params.plan_share * (
         wetness - params.skies_share * params.ambient_wetness
     )
-    sample.more_puddles = params.plan_share * (
+    sample.puddles_anomaly = params.plan_share * (
         puddles - params.skies_share * params.ambient_puddles
     )
 

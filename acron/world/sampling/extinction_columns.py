@@ -14,7 +14,7 @@ from acron.regional.precipitation import (
     RainLevels,
     cell_base_m,
     deck_rain_span_m,
-    shower_mm_h,
+    layer_rain_at_base_mm_h,
 )
 from acron.regional.sample_state import SampleState
 from acron.site import Background
@@ -56,7 +56,11 @@ def air_columns(
         (deck_mm_h + _TRACE_MM_H, *deck_rain_span_m(levels)),
         (sample.aloft_mm_h, cell_m, cell_m + CELL_RAIN_FORMS_M),
         *(
-            (shower_mm_h(one, sample.x_m, sample.y_m), one.base_m, one.base_m + LAYER_RAIN_FORMS_M)
+            (
+                layer_rain_at_base_mm_h(one, sample.x_m, sample.y_m),
+                one.base_m,
+                one.base_m + LAYER_RAIN_FORMS_M,
+            )
             for one in layer_rains
         ),
     ]

@@ -13,12 +13,12 @@ from acron.regional.cloud_layers.settings import LOW_DECKS
 from acron.regional.effect_volumes.volume import VolumeValues, set_or
 from acron.regional.precipitation import (
     RainLevels,
+    all_layer_rain_mm_h,
     cell_base_m,
     deck_rain_span_m,
     falling_mm_h,
     formed_share,
     share_of,
-    showers_mm_h,
     split_rates,
     total_mm_h,
 )
@@ -52,7 +52,7 @@ def darkness_at(sample: Record, layer_rains: Any, levels: RainLevels, z_m: Value
     base_m = cell_base_m(sample, levels)
     cells = sample.darkness * formed_share(base_m, base_m + CELL_DARKENS_M, z_m)
     return random_overlap(
-        random_overlap(deck, cells), rain_darkness(showers_mm_h(layer_rains, sample, z_m))
+        random_overlap(deck, cells), rain_darkness(all_layer_rain_mm_h(layer_rains, sample, z_m))
     )
 
 
@@ -61,7 +61,7 @@ def ground_of(sample: Record, layer_rains: Any, levels: RainLevels) -> Ground:
     """Clear of effect volumes."""
     z_m = sample.ground_m
     all_mm_h, hail_mm_h = falling_mm_h(sample, layer_rains, levels, z_m)
-    shower_mm_h = showers_mm_h(layer_rains, sample, z_m)
+    shower_mm_h = all_layer_rain_mm_h(layer_rains, sample, z_m)
     under_deck = formed_share(*deck_rain_span_m(levels), z_m)
 
     # The water that lies is reckoned for low ground. What stands above a rain deck got none of it,

@@ -24,9 +24,9 @@ from acron.physics.sun import SUNRISE_ELEVATION_DEG
 from acron.regional.effect_volumes.volume import VolumeValues
 from acron.regional.precipitation import LAYER_RAIN_DTYPE
 from acron.regional.sample_state import SampleStage
-from acron.regional.wind.profile import fill_flow
+from acron.regional.wind.profile import fill_default_wind
 from acron.site import Settings
-from acron.storms.draughts import towers_of
+from acron.storms.draughts import draught_table
 from acron.terrain import Terrain
 from acron.world.sampling.diagnostics import (
     CONDITIONS_DTYPE,
@@ -72,14 +72,16 @@ class Sampler:
             sampler._last = point_m, steps + 1
             sampler._area(point_m).conditions_rows(point_m, _NO_VOLUME_ROWS)
             if snapshot.active_volumes:  # with no point, so that no user's function is called
-                snapshot.active_volumes.about(point_m[:0])
+                snapshot.active_volumes.at_points_and_ground(point_m[:0])
         return sampler
 
     def sample(self, points_m: ArrayLike) -> Conditions:
         """Conditions at a point, or at each row of an (n, 3) array."""
         shaped_m, active_volumes = _checked(points_m), self.snapshot.active_volumes
         points_m = shaped_m.reshape(-1, 3)
-        insides = active_volumes.about(points_m) if active_volumes else _NO_VOLUME_ROWS
+        insides = (
+            active_volumes.at_points_and_ground(points_m) if active_volumes else _NO_VOLUME_ROWS
+        )
         if shaped_m.ndim == 1:
             self._last = points_m, 0
             conditions = self._area(points_m).conditions_rows(points_m, insides)[0]
@@ -120,7 +122,7 @@ class Sampler:
                 if len(chosen) > _POINTS_A_PASS:
                     count = WORKERS * math.ceil(len(chosen) / (WORKERS * _POINTS_A_BLOCK))
                     if snapshot.convection:
-                        snapshot.convection.foresee(box_of(within_m[part]))
+                        snapshot.convection.prepare(box_of(within_m[part]))
                 blocks += [(area, block) for block in np.array_split(chosen, count)]
         return blocks
 
@@ -174,7 +176,7 @@ class _Area:
         self._to_sun, self._enough = to_sun, _DARK_DEPTH * lit
         self._ray = (to_sun, (first_m, second_m), RAY_POINTS if lit else 1)
         self._columns = snapshot.upper_air.stages()
-        self._flow = partial(fill_flow, params_table, towers_of(snapshot.storms))
+        self._flow = partial(fill_default_wind, params_table, draught_table(snapshot.storms))
         self._winds: list[SampleStage] = anomaly.wind_stages() if anomaly else []
         self._winds += snapshot.orographic_lift.stages() if snapshot.orographic_lift else []
         layer_rains = records(snapshot.layer_rains, LAYER_RAIN_DTYPE)
@@ -197,7 +199,7 @@ class _Area:
             fill_probes(medium, NO_CUMULI, decks, rows, True, to_sun, enough, scratch)
         else:
             own_m, rays_m = cumulus_boxes(decks, rows, to_sun)
-            own, shading = self._convection.patches(own_m, rays_m if enough else own_m)
+            own, shading = self._convection.grids(own_m, rays_m if enough else own_m)
             own.lift(samples, decks)
             fill_probes(
                 medium, own.cumuli, decks, rows, True, to_sun, enough * (own is shading), scratch

@@ -8,7 +8,7 @@ import numpy as np
 from acron.core.arrays import Floats, Records
 from acron.core.boxes import Selection, box_of, group_by_cell
 from acron.regional.sample_state import new_samples
-from acron.regional.terrain_following import BaseFollowing, follow_land
+from acron.regional.terrain_following import BaseFollowing, raise_deck_bases
 from acron.world.land.swath import SwathState
 from acron.world.sampling.anomaly import AnomalyField, SunRay
 from acron.world.storm_index import NearbyStorms
@@ -49,7 +49,7 @@ class SurfaceSampler(NamedTuple):
             decks = anomaly.fill(rows, samples, ray if anomaly.has_skies else None)
         if self.following:
             decks = self.level_decks.repeat(len(samples), axis=0) if decks is None else decks
-            follow_land(self.following, ray[0], samples, decks)
+            raise_deck_bases(self.following, ray[0], samples, decks)
         if self.swath:
             self.swath.fill(samples)
         if near and anomaly:

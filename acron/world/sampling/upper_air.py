@@ -166,7 +166,9 @@ def in_cold_pool(
     sample: Record, params: Record, height_m: float, air_c: float, dew_point_c: float
 ) -> tuple[float, float]:
     """The open air of a height, as storm cells have cooled and moistened it below their base."""
-    low_c, low_dew_c = rain_cooled(sample.ambient_air_c, sample.ambient_dew_point_c, sample.chill)
+    low_c, low_dew_c = rain_cooled(
+        sample.ambient_air_c, sample.ambient_dew_point_c, sample.cold_pool_share
+    )
     above_m = height_m - params.site_m - sample.station_above_m
     share = 1.0 - smoothstep(0.0, params.cloud_base_m, above_m)
     air_c += share * (low_c - sample.ambient_air_c)

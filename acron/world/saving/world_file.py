@@ -18,7 +18,7 @@ from acron.core.arrays import Floats, Records
 from acron.core.errors import InputError
 from acron.core.intervals import MOST_CLOCK_S
 from acron.core.settings import MAX_RAIN_MM_H, Number, SettingsModel, Whole
-from acron.regional.effect_volumes.volume import check_savable
+from acron.regional.effect_volumes.settings import check_savable
 from acron.regional.wind.advection import KEPT_TICKS, Displacement
 from acron.scenario.schema import Scenario
 from acron.scenario.writer import EXTERNAL_FILES, packed, unpacked

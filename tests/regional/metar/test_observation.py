@@ -68,7 +68,7 @@ def test_gusts_in_a_calm_are_finite():
 def test_nothing_falls_at_the_station(groups):
     observation = seen(f"5000 {groups} BKN020")
     assert observation.rain_mm_h == 0
-    assert observation.tower is None or observation.tower.distance_m > 5000
+    assert observation.convective_cloud is None or observation.convective_cloud.distance_m > 5000
 
 
 def test_heavier_codes_rain_harder():
