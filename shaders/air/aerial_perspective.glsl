@@ -52,7 +52,8 @@ AerialPerspective segment_perspective(
     vec3 rain_light = diffuse * u_daylight * (0.85 + 0.5 * direction.z);
 
     // Some rain falls through the fog. The rest lies behind it, or in front as seen from above.
-    float per_fog = dot(u_rain_per_m, vec3(1.0)) / (acron_fog.x + 1e-9);
+    // Snow above a melting level hides more than the rain below it, so the thickest counts.
+    float per_fog = dot(max(u_rain_per_m, 0.0), vec3(1.0)) / (acron_fog.x + 1e-9);
     float mixed = depths.fog + min(depths.rain, depths.fog * per_fog);
     float before = acron_camera_m.z > acron_fog.z ? depths.fog + depths.rain - mixed : 0.0;
     float foggy = (exp(-before) - exp(-before - mixed)) * depths.fog / (mixed + 1e-9);

@@ -169,7 +169,7 @@ def boards(rig):
     roof.remove_node()
     for x, distance_m in placed:
         bare, black, white = (rig.pixels(frame["green"], x, 0, 0.08) for frame in frames)
-        if rig.pixels(frames[1]["depth_m"], x, 0, 0.1).min() < 0.98 * distance_m:
+        if rig.pixels(frames[0]["depth_m"], x, 0, 0.1).min() < 1.001 * distance_m:
             continue  # a tree or a hill is in the way
         least, most = depth_range(rig, x, distance_m)
         contrast = np.median(white - black) / WHITE
@@ -201,7 +201,8 @@ def open_sky(rig):
     rig.counts["sky rays"] += len(errors)
     if len(errors) > 10 and (abs(np.mean(errors)) > 0.1 or np.abs(errors).mean() > 0.15):
         yield f"opacity: off by {np.mean(errors):+.2f}, and {np.abs(errors).mean():.2f} a ray"
-    if rig.world.sample(rig.case.camera_m).cloud_cover > 0.999:
+    about_m = rig.case.camera_m + 3000 * np.array([(1, 1, 0), (1, -1, 0), (-1, 1, 0), (-1, -1, 0)])
+    if rig.world.sample(about_m).cloud_cover.min() > 0.999:  # and not just under a storm's flank
         rig.counts["closed skies"] += 1
         holes = (seen["cloud_opacity"][np.isinf(seen["depth_m"])] < 0.02).mean()
         if holes > 0.02 and not rig.world.snapshot.clouds.decks:
