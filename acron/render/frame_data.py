@@ -47,7 +47,6 @@ class FrameDataBuilder:
         self.world = world
         self._cumulus_cover = 0.0
         self.data = self._build_data(None, camera_m)
-        self._swept_revision = self.data.snapshot.revision
         self.shadows = self._build_shadows(None)
         if self._cumulus_cover:
             self.update_data(camera_m)
@@ -81,14 +80,10 @@ class FrameDataBuilder:
 
     def _build_shadows(self, cached: ShadowVolumes | None) -> ShadowVolumes:
         data = self.data
-        toward = data.lighting.key.toward
-        commanded = self._swept_revision != data.snapshot.revision
-        shadows = shadow_volumes.refreshed(cached, data.clouds, toward, data.camera_m, commanded)
-        self._swept_revision = data.snapshot.revision
+        clouds, to_light, camera_m = data.clouds, data.lighting.key.toward, data.camera_m
+        revision, ground_m = data.snapshot.revision, data.snapshot.site_elevation_m
+        shadows = shadow_volumes.refreshed(cached, clouds, to_light, camera_m, revision)
         self._cumulus_cover = shadows.layer.maps.cumulus_cover if shadows.layer.maps else 0.0
-        lasting, ground_m = (
-            None if commanded or not cached else cached.sheet,
-            data.snapshot.site_elevation_m,
-        )
-        sheet = sheet_shadows.refreshed(lasting, data.clouds, toward, data.camera_m, ground_m)
+        sheet = cached.sheet if cached else None
+        sheet = sheet_shadows.refreshed(sheet, clouds, to_light, camera_m, ground_m, revision)
         return replace(shadows, sheet=sheet)

@@ -168,7 +168,7 @@ class ShaderInputs:
             u_rain_drift=(
                 *(wind_mps / physics.RAIN_FALL_MPS for wind_mps in snapshot.wind_mps),
                 snapshot.site.sim_s * physics.RAIN_FALL_MPS % _CURTAIN_TILE_M,
-                ground.snapshot.deck_rain_mm_h,
+                ground.deck_rain_mm_h,
             ),
             u_shafts=_nearest_shafts(snapshot, x_m, y_m),
         )

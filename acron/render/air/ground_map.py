@@ -6,6 +6,7 @@ import numpy as np
 
 from acron.core.conditions import Values, Vector
 from acron.physics.air import LAPSE_C_PER_M
+from acron.render.cache_key import CacheKey, Near
 from acron.render.sky.scattering import Lut
 from acron.storms.surface import storm_dimming
 from acron.world import Snapshot
@@ -13,7 +14,7 @@ from acron.world.sampling.extinction_columns import rough_wet_bulb_c
 
 GROUND_MAP_M = 140_000.0
 _TEXELS = 224
-_STALE_S = 3.0
+_STALE_S, _STALE_DARKNESS = 3.0, 0.004
 _FAINTEST_FOG_PER_M = 1e-5
 
 
@@ -21,7 +22,9 @@ _FAINTEST_FOG_PER_M = 1e-5
 class GroundMap:
     """The ground's and the rain's textures, and what the shaders need to know of their range."""
 
-    snapshot: Snapshot
+    key: CacheKey
+    deck_rain_mm_h: float
+    """The widespread rain when the map was made, which `rain_texels` leaves out."""
     centre_m: tuple[float, float]
     surface_texels: Lut
     """Three layers, as `acron/light.glsl` reads them."""
@@ -38,14 +41,14 @@ def ground_map(cached: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -
     # The map moves by whole texels, so that the same places are sampled wherever the camera is.
     snap_m = 8 * GROUND_MAP_M / _TEXELS
     centre_m = snap_m * round(camera_m[0] / snap_m), snap_m * round(camera_m[1] / snap_m)
-    if (
-        cached
-        and cached.centre_m == centre_m
-        and abs(snapshot.site.sim_s - cached.snapshot.site.sim_s) < _STALE_S
-        and abs(snapshot.deck_darkness - cached.snapshot.deck_darkness) < 0.004
-        and snapshot.varies == cached.snapshot.varies
-        and snapshot.revision == cached.snapshot.revision
-    ):
+    key = CacheKey(
+        exact=(centre_m, snapshot.varies, snapshot.revision),
+        near=(
+            Near(values=[snapshot.site.sim_s], tolerance=_STALE_S),
+            Near(values=[snapshot.deck_darkness], tolerance=_STALE_DARKNESS),
+        ),
+    )
+    if cached and cached.key.matches(key):
         return cached
     texels = _TEXELS if snapshot.varies else 1
     across_m = ((np.arange(texels) + 0.5) / texels - 0.5) * GROUND_MAP_M
@@ -55,7 +58,8 @@ def ground_map(cached: GroundMap | None, snapshot: Snapshot, camera_m: Vector) -
     fog_top_m = np.maximum(air.fog_top_m, snapshot.site_elevation_m + 1.0)
     lowest_m = snapshot.site_elevation_m
     return GroundMap(
-        snapshot=snapshot,
+        key=key,
+        deck_rain_mm_h=snapshot.deck_rain_mm_h,
         centre_m=centre_m,
         surface_texels=_layers(
             (ground.wetness, ground.puddles, daylight, ground.snow_cover),

@@ -1,6 +1,5 @@
 """Shadow volumes for the low deck: one repeating tile, or two windows round the camera."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from acron.atmosphere import Clouds
 from acron.atmosphere.bake import VoxelBlock, bake_layer
 from acron.atmosphere.layers.low_deck import LAYER_TEXELS, LAYER_TILE_M, spread_for
 from acron.core.conditions import Vector
+from acron.render.cache_key import CacheKey, Near
 from acron.render.clouds import layer_maps
 from acron.render.clouds.layer_maps import WINDOWS_M, RegionMaps
 from acron.render.clouds.optical_depth import (
@@ -18,6 +18,7 @@ from acron.render.clouds.optical_depth import (
     STALE_SHARE,
     OpticalDepthVolume,
     swept_optical_depth,
+    volume_key,
 )
 
 _TILE_SLICES = 16
@@ -38,6 +39,7 @@ class ShadowWindow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LayerShadows:
+    key: CacheKey
     windows: tuple[ShadowWindow, ...]
     """The tile, whose floor is the deck's base; or the near and the far window."""
     texels: NDArray[np.uint16]
@@ -47,15 +49,19 @@ class LayerShadows:
 
 
 def refreshed(
-    cached: LayerShadows | None, clouds: Clouds, to_light: Vector, camera_m: Vector
+    cached: LayerShadows | None,
+    clouds: Clouds,
+    to_light: Vector,
+    camera_m: Vector,
+    revision: int = 0,
 ) -> LayerShadows:
     """Return `cached` if it is still valid, or else new shadows."""
     if clouds.decks or clouds.cumuli:
-        return _windows(cached if cached and cached.maps else None, clouds, to_light, camera_m)
-    return _tile(cached if cached and not cached.maps else None, clouds, to_light)
+        return _windows(cached, clouds, to_light, camera_m, revision)
+    return _tile(cached, clouds, to_light)
 
 
-def _shape_state(clouds: Clouds) -> tuple[float, ...]:
+def _shape_drifts(clouds: Clouds) -> tuple[float, ...]:
     # Once the deck has closed, spreading it further changes nothing.
     spread_m, gain_m, bias_m, _, stratiform, *_ = clouds.domes
     shape_m = min(spread_m, 3000.0), gain_m, bias_m
@@ -63,8 +69,9 @@ def _shape_state(clouds: Clouds) -> tuple[float, ...]:
 
 
 def _tile(cached: LayerShadows | None, clouds: Clouds, to_light: Vector) -> LayerShadows:
-    state = clouds.noise_offset_m / STALE_NOISE_OFFSET_M, id(clouds.layer), *_shape_state(clouds)
-    if cached and cached.windows[0].light.serves(to_light, state):
+    drifts = clouds.noise_offset_m / STALE_NOISE_OFFSET_M, *_shape_drifts(clouds)
+    key = volume_key((clouds.layer,), to_light, drifts)
+    if cached and cached.key.matches(key):
         return cached
     domes, side_m = clouds.domes, LAYER_TILE_M / LAYER_TEXELS
     block = VoxelBlock(
@@ -77,51 +84,50 @@ def _tile(cached: LayerShadows | None, clouds: Clouds, to_light: Vector) -> Laye
     )
     spread_m = spread_for(clouds.layer.quantiles_m, clouds.deck.cover, 0.0)
     deck = np.reshape((spread_m, 0.0, clouds.deck.depth_m, domes.stratiform), (4, 1, 1))
-    texels = swept_optical_depth(
-        bake_layer(clouds, block, deck), block.voxel_m, to_light, wrap=True
-    )
-    return LayerShadows(
-        windows=(
-            ShadowWindow(
-                block=block,
-                light=OpticalDepthVolume(texels=texels, to_light=to_light, state=state),
-                cumuli=None,
-            ),
-        ),
-        texels=texels,
-    )
+    profile = bake_layer(clouds, block, deck)
+    light = swept_optical_depth(key, profile, block.voxel_m, to_light, wrap=True)
+    window = ShadowWindow(block=block, light=light, cumuli=None)
+    return LayerShadows(key=key, windows=(window,), texels=light.texels)
+
+
+def _place_key(place_m: tuple[float, float], revision: int) -> CacheKey:
+    """Return the key that both windows share.
+
+    Time alone tells when the cloud in them has changed, so a command must outdate them too.
+    """
+    near = tuple(Near(values=[at_m], tolerance=_RECENTRE_M) for at_m in place_m)
+    return CacheKey(exact=(revision,), near=near)
 
 
 def _windows(
-    cached: LayerShadows | None, clouds: Clouds, to_light: Vector, camera_m: Vector
+    cached: LayerShadows | None, clouds: Clouds, to_light: Vector, camera_m: Vector, revision: int
 ) -> LayerShadows:
     x_m, y_m = np.subtract(camera_m[:2], clouds.deck.offset_m).tolist()
-    centre_m = cached.maps.centre_m if cached and cached.maps else (math.inf, math.inf)
-    if max(abs(x_m - centre_m[0]), abs(y_m - centre_m[1])) > _RECENTRE_M:
+    if cached and cached.maps and cached.key.matches(_place_key((x_m, y_m), revision)):
+        centre_m = cached.maps.centre_m
+    else:
         centre_m, cached = (_SNAP_M * round(x_m / _SNAP_M), _SNAP_M * round(y_m / _SNAP_M)), None
 
     # Where only the cumulus varies, the deck between may change as fast as the tile does.
-    fixed = () if clouds.decks else _shape_state(clouds)
-    fixed = (*fixed, *[0.0] * (4 - len(fixed)), id(clouds.layer), 2.0 * bool(clouds.cumuli))
-    states = [(clouds.time_s / stale_s, *fixed) for stale_s in _WINDOW_STALE_S]
+    shape = () if clouds.decks else _shape_drifts(clouds)
+    exact = clouds.layer, bool(clouds.decks), bool(clouds.cumuli)
+    keys = [volume_key(exact, to_light, (clouds.time_s / s, *shape)) for s in _WINDOW_STALE_S]
     kept = [
-        cached.windows[index]
-        if cached and cached.windows[index].light.serves(to_light, state)
-        else None
-        for index, state in enumerate(states)
+        cached.windows[index] if cached and cached.windows[index].light.key.matches(key) else None
+        for index, key in enumerate(keys)
     ]
     if cached and all(kept):
         return cached
     decks = layer_maps.deck_planes(clouds, centre_m)
     windows = tuple(
-        window or _window(clouds, decks, centre_m, side_m, to_light, state)
-        for window, side_m, state in zip(kept, WINDOWS_M, states, strict=True)
+        window or _window(clouds, decks, centre_m, side_m, to_light, key)
+        for window, side_m, key in zip(kept, WINDOWS_M, keys, strict=True)
     )
-    texels = np.concatenate([window.light.texels for window in windows])
     return LayerShadows(
+        key=_place_key(centre_m, revision),
         windows=windows,
-        texels=texels,
-        maps=layer_maps.pack(centre_m, decks, [w.cumuli for w in windows]),
+        texels=np.concatenate([window.light.texels for window in windows]),
+        maps=layer_maps.pack(centre_m, decks, [window.cumuli for window in windows]),
     )
 
 
@@ -131,7 +137,7 @@ def _window(
     centre_m: tuple[float, float],
     side_m: float,
     to_light: Vector,
-    state: tuple[float, ...],
+    key: CacheKey,
 ) -> ShadowWindow:
     deck = layer_maps.within(decks, side_m)
     drawn, lit = layer_maps.cumulus_maps(clouds, centre_m, side_m, _WINDOW_TEXELS)
@@ -146,9 +152,5 @@ def _window(
         slices=_WINDOW_SLICES,
     )
     profile = bake_layer(clouds, block, deck, lit)
-    texels = swept_optical_depth(profile, block.voxel_m, to_light, wrap=False)
-    return ShadowWindow(
-        block=block,
-        light=OpticalDepthVolume(texels=texels, to_light=to_light, state=state),
-        cumuli=drawn,
-    )
+    light = swept_optical_depth(key, profile, block.voxel_m, to_light, wrap=False)
+    return ShadowWindow(block=block, light=light, cumuli=drawn)

@@ -22,6 +22,7 @@ from acron.render.clouds.optical_depth import (
     STALE_SHARE,
     OpticalDepthVolume,
     swept_optical_depth,
+    volume_key,
 )
 from acron.render.clouds.sheet_shadows import SheetShadows
 
@@ -69,19 +70,17 @@ def _in_atlas_order(
 
 
 def _slot(hero: Hero, clouds: Clouds, to_light: Vector, cached: HeroSlot | None) -> HeroSlot:
-    state = (
+    drifts = (
         0.5 * clouds.noise_offset_m / STALE_NOISE_OFFSET_M,
         hero.strength / STALE_SHARE,
         hero.anvil / STALE_SHARE,
     )
-    if cached and cached.shape is hero.shape and cached.light.serves(to_light, state):
+    key = volume_key((hero.shape,), to_light, drifts)
+    if cached and cached.light.key.matches(key):
         return cached
-    texels = swept_optical_depth(
-        bake_hero(hero, clouds), hero.shape.voxel_size_m, to_light, wrap=False
-    )
-    return HeroSlot(
-        shape=hero.shape, light=OpticalDepthVolume(texels=texels, to_light=to_light, state=state)
-    )
+    profile = bake_hero(hero, clouds)
+    light = swept_optical_depth(key, profile, hero.shape.voxel_size_m, to_light, wrap=False)
+    return HeroSlot(shape=hero.shape, light=light)
 
 
 def refreshed(
@@ -89,15 +88,18 @@ def refreshed(
     clouds: Clouds,
     to_light: Vector,
     camera_m: Vector,
-    commanded: bool = False,
+    revision: int = 0,
 ) -> ShadowVolumes:
-    """Return shadows for clouds whose nearest heroes come first, reusing what is valid."""
+    """Return shadows for clouds whose nearest heroes come first, reusing what is valid.
+
+    `revision` is the snapshot's, which changes with each command.
+    """
     before = cached.heroes if cached else {}
     heroes = _in_atlas_order(by_key(clouds.heroes), before)
     slots = {key: _slot(hero, clouds, to_light, before.get(key)) for key, hero in heroes.items()}
-    # The windows know when they are stale by the time alone.
-    lasting = cached.layer if cached and not (commanded and cached.layer.maps) else None
-    layer = layer_shadows.refreshed(lasting, clouds, to_light, camera_m)
+    layer = layer_shadows.refreshed(
+        cached.layer if cached else None, clouds, to_light, camera_m, revision
+    )
     if cached and list(slots.items()) == list(before.items()):
         return replace(cached, layer=layer)
     shapes = [slot.shape for slot in slots.values()]

@@ -10,6 +10,7 @@ from acron.atmosphere import Clouds, Sheet
 from acron.atmosphere.layers.sheets import optical_depths, usual_optical_depth
 from acron.core.conditions import Vector
 from acron.core.interpolation import smoothstep
+from acron.render.cache_key import CacheKey, Near
 from acron.render.gpu.uniforms import UniformValues
 
 _SIDES_M = (30_720.0, 368_640.0)  # of the near and the far window
@@ -24,10 +25,9 @@ NO_TEXELS = np.zeros((1, 1, 2), np.uint16)
 
 @dataclass(frozen=True, eq=False)
 class SheetShadows:
+    key: CacheKey
     slot: int
     centre_m: tuple[float, float]  # in the sheet's own frame
-    pattern: tuple[object, ...]
-    state: tuple[float, ...]  # in units of the change that makes it stale
     texels: NDArray[np.uint16]
 
 
@@ -42,7 +42,12 @@ def mapped_slot(clouds: Clouds) -> int | None:
 
 
 def refreshed(
-    cached: SheetShadows | None, clouds: Clouds, to_light: Vector, camera_m: Vector, ground_m: float
+    cached: SheetShadows | None,
+    clouds: Clouds,
+    to_light: Vector,
+    camera_m: Vector,
+    ground_m: float,
+    revision: int,
 ) -> SheetShadows | None:
     """Return `cached` if it is still valid, or else a new map; None if no sheet casts shadows."""
     slot = mapped_slot(clouds)
@@ -51,23 +56,22 @@ def refreshed(
     sheet = clouds.sheets[slot]
     run = (sheet.height_m - ground_m) / max(to_light[2], 0.03)
     x_m, y_m = (camera_m[at] + run * to_light[at] - sheet.offset_m[at] for at in (0, 1))
-    pattern = slot, sheet.genus, bool(clouds.decks)
     shares = (sheet.cover, sheet.veil, math.log(sheet.optical_scale) / 10.0)
-    state = (
-        *(part / _STALE_SHARE for part in shares),
-        bool(clouds.decks) * clouds.time_s / _STALE_S,
-    )
-    if (
-        cached
-        and cached.pattern == pattern
-        and math.dist(cached.state, state) < 1.0
-        and math.dist(cached.centre_m, (x_m, y_m)) < _RECENTRE_M
-    ):
+    drifts = [share / _STALE_SHARE for share in shares]
+    drifts.append(clouds.time_s / _STALE_S if clouds.decks else 0.0)
+
+    def key_at(place_m: tuple[float, float]) -> CacheKey:
+        return CacheKey(
+            exact=(slot, sheet.genus, bool(clouds.decks), revision),
+            near=(Near(values=drifts, tolerance=1.0), Near(values=place_m, tolerance=_RECENTRE_M)),
+        )
+
+    if cached and cached.key.matches(key_at((x_m, y_m))):
         return cached
     centre_m = _SNAP_M * round(x_m / _SNAP_M), _SNAP_M * round(y_m / _SNAP_M)
     depths = np.stack([_window(clouds, slot, centre_m, side_m) for side_m in _SIDES_M], axis=-1)
     texels = (65535.0 * np.sqrt(np.minimum(depths / _DEEPEST, 1.0))).astype(np.uint16)
-    return SheetShadows(slot=slot, centre_m=centre_m, pattern=pattern, state=state, texels=texels)
+    return SheetShadows(key=key_at(centre_m), slot=slot, centre_m=centre_m, texels=texels)
 
 
 def _window(
