@@ -9,6 +9,7 @@ SLOW = (
     "tests/screenshots/test_screenshots.py",
     "tests/render/test_truth.py",
     "tests/render/test_weather.py",
+    "tests/render/test_shader_variants.py",
     "tests/cli/test_window.py",
     "tests/docs/test_blocks.py",
     "tests/cli/test_commands.py",

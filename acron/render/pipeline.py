@@ -73,7 +73,7 @@ class Pipeline:
         transparent = self._target("transparent", depth=True) if transparency else scene
         air = self._target("air", outputs=5, stride=quality.air_stride)
         march = self._target("march", outputs=3, stride=quality.stride)
-        latest = self._target("history_bounds", outputs=3, stride=quality.stride)
+        bounds = self._target("history_bounds", outputs=3, stride=quality.stride)
         self._histories = self._target("resolve"), self._target("resolve")
         self.composite = self._target("composite")
         self.measure = self._target("measure", bits=32)
@@ -85,14 +85,14 @@ class Pipeline:
             (transparent, "transparent transparent_depth"),
             (air, "air_sunlit air_shaded shaft_levels shaft_light shaft_sunlit"),
             (march, "marched marched_distance marched_levels"),
-            (latest, "history_bounds cloud_distance cloud_levels"),
+            (bounds, "history_bounds cloud_distance cloud_levels"),
             (self.composite, "radiance"),
         ):
             all_inputs |= {f"u_{n}": t for n, t in zip(names.split(), target.textures, strict=True)}
         shared = p3d.ShaderAttrib.make().set_shader_inputs(**all_inputs)
 
         self._screens: list[ScreenPass] = []
-        for target in (air, march, latest, *self._histories, self.composite, self.measure):
+        for target in (air, march, bounds, *self._histories, self.composite, self.measure):
             self._screens.append(ScreenPass(target.name, shared))
             target.show(self._screens[-1].camera)
         *_, even, odd, composite, measure = self._screens
