@@ -42,7 +42,7 @@ class Pipeline:
         self._compiled: dict[ShaderVariant, dict[str, p3d.Shader]] = {}
         self.size: TargetSize = (0, 0)
         self.cloud_size: TargetSize = (0, 0)
-        self._cloud_scale = quality.cloud_scale
+        self._cloud_scale, self._air_stride = quality.cloud_scale, quality.air_stride
         self.targets: list[RenderTarget] = []
         try:
             self._build(quality, inputs, transparency)
@@ -72,6 +72,7 @@ class Pipeline:
         scene = self._target("scene", depth=True)
         transparent = self._target("transparent", depth=True) if transparency else scene
         air = self._target("air", outputs=5, stride=quality.air_stride)
+        atlas = self._target("air_atlas")
         march = self._target("march", outputs=3, stride=quality.stride)
         bounds = self._target("history_bounds", outputs=3, stride=quality.stride)
         self._histories = self._target("resolve"), self._target("resolve")
@@ -84,6 +85,7 @@ class Pipeline:
             (scene, "scene scene_depth"),
             (transparent, "transparent transparent_depth"),
             (air, "air_sunlit air_shaded shaft_levels shaft_light shaft_sunlit"),
+            (atlas, "air_atlas"),
             (march, "marched marched_distance marched_levels"),
             (bounds, "history_bounds cloud_distance cloud_levels"),
             (self.composite, "radiance"),
@@ -92,7 +94,7 @@ class Pipeline:
         shared = p3d.ShaderAttrib.make().set_shader_inputs(**all_inputs)
 
         self._screens: list[ScreenPass] = []
-        for target in (air, march, bounds, *self._histories, self.composite, self.measure):
+        for target in (air, atlas, march, bounds, *self._histories, self.composite, self.measure):
             self._screens.append(ScreenPass(target.name, shared))
             target.show(self._screens[-1].camera)
         *_, even, odd, composite, measure = self._screens
@@ -148,8 +150,11 @@ class Pipeline:
         """Resize the targets. The history keeps its texels until drawn, so it survives this."""
         self.size = _scaled(size, detail.picture_scale)
         self.cloud_size = _scaled(self.size, detail.cloud_scale * self._cloud_scale)
+        columns, rows = (math.ceil(side / self._air_stride) for side in self.size)
+        sizes = dict.fromkeys(_CLOUD_TARGETS, self.cloud_size)
+        sizes["air_atlas"] = 2 * columns, 2 * rows
         for target in self.targets:
-            target.resize(self.cloud_size if target.name in _CLOUD_TARGETS else self.size)
+            target.resize(sizes.get(target.name, self.size))
 
     def use_variant(self, variant: ShaderVariant, exactly: bool) -> None:
         """Switch to programs that can draw a variant.

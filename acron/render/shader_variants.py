@@ -83,6 +83,7 @@ PROGRAMS = {
     ),
     "copy_depth": ProgramSpec(fragment="scene/copy_depth.frag"),
     "air": ProgramSpec(fragment="air/air.frag", uses=(*_HEROES, *_AIR, "WIDE_RAIN")),
+    "air_atlas": ProgramSpec(fragment="air/atlas.frag"),
     "march": ProgramSpec(
         fragment="cloud/march.frag",
         uses=(*_HEROES, *_AERIAL_PERSPECTIVE, "SHEETS", "DECKS", "CUMULI", "ICE"),

@@ -1,13 +1,10 @@
 #pragma once
 // The full aerial perspective, with the air pass's shadows and rain shafts, and effect volumes.
 #pragma include "effect_volume_march.glsl"
-
-uniform sampler2D u_air_sunlit;
-uniform sampler2D u_air_shaded;
+#pragma include "outputs.glsl"
 
 AerialPerspective aerial_perspective(vec2 uv, vec3 direction, float t_m) {
-    AirShadow shadow =
-        AirShadow(textureLod(u_air_sunlit, uv, 0.0), textureLod(u_air_shaded, uv, 0.0));
+    AirShadow shadow = AirShadow(air_sunlit_at(uv), air_shaded_at(uv));
     RainShafts shafts = RainShafts(vec3(0.0), 0.0, vec4(0.0));
 #if SHAFTS
     shafts = shafts_at(uv);

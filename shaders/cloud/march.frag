@@ -1,5 +1,6 @@
 // The ray march pass: cloud with its aerial perspective, one ray for each block of STRIDE x STRIDE
 // texels of history.
+#define READS_AIR_ATLAS
 #pragma include "ice.glsl"
 #pragma include "integrate.glsl"
 #pragma include "sheets.glsl"

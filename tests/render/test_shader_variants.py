@@ -22,6 +22,7 @@ from acron.viewer.scenery.ground_shaders import ground_shaders, yard_shader
 pytestmark = pytest.mark.skipif(not shutil.which("glslangValidator"), reason="needs glslang")
 
 MOST_SAMPLERS = 16  # for each stage; all that OpenGL 3.3 promises
+MOST_PASS_SAMPLERS = 13  # the ray march's, with a full sky; the rest are room to grow
 # A sampler's line in glslang's reflection, known by OpenGL's codes for the sampler types.
 SAMPLER_SIZE = re.compile(r"type (?:8b5[d-f]|8b6[0-4]|8dc[0-59a-f]|8dd[0-8]), size (\d+)")
 
@@ -104,7 +105,8 @@ def test_every_variant_links_within_the_samplers(link, name):
     spec = PROGRAMS[name]
     for defines in define_sets(spec):
         program = load_program(spec.vertex, spec.fragment, defines, on_llvmpipe=False)
-        link(program, {key: defines[key] for key in spec.uses})
+        variant = {key: defines[key] for key in spec.uses}
+        assert link(program, variant) <= MOST_PASS_SAMPLERS, variant
 
 
 def test_every_stage_of_the_renderer_is_in_a_program():

@@ -1,6 +1,5 @@
 """The `Weather` handle, in a game's scene."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -314,14 +313,6 @@ def test_a_volume_that_is_rebuilt_never_blinks_out(base, attach):
         volume.voxelize()
         base.task_mgr.step()
         assert weather.buffers()["cloud_opacity"].mean() > 0.02
-
-
-def test_no_pass_uses_more_samplers_than_opengl_promises(attach):
-    weather = attach("squall", {"sky.middle_genus": "altocumulus"})
-    for name, program in weather._first_renderer.pipeline.programs():
-        source = program.get_text(Shader.ST_fragment)
-        declared = set(re.findall(r"uniform sampler\w+ (\w+);", source))
-        assert sum(source.count(sampler) > 1 for sampler in declared) <= 16, name
 
 
 def test_a_shader_with_our_includes_still_draws_after_detach(base, attach, card):
