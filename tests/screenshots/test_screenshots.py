@@ -14,9 +14,11 @@ import pytest
 from PIL import Image
 
 import acron
+from acron.render.gpu import llvmpipe
 from acron.render.gpu.uniforms import Uniforms
 from acron.render.inputs import ShaderInputs
 from acron.screenshots import assert_matches, render_view
+from acron.viewer import scenery
 from acron.viewer.demo_scene import DemoScene
 from acron.world import snapshot
 
@@ -47,7 +49,7 @@ def draw_scene(base, view):
 
 @pytest.fixture
 def draw(base, tmp_path):
-    """A view at half size, which keeps references small and forgives a driver's rounding."""
+    """Return a function that draws a view, halved to keep references small and hide rounding."""
 
     def draw_view(name):
         view = VIEWS[name]
@@ -68,6 +70,15 @@ def compare(name, picture, failures, renew=False):
 @pytest.mark.parametrize("name", VIEWS)
 def test_view_matches_its_reference(draw, name, pytestconfig):
     compare(name, draw(name), HERE / "failures", pytestconfig.getoption("--renew"))
+
+
+@pytest.mark.parametrize("name", ["opening", "manual_rain", "lightning", "rainbow", "cold_front"])
+def test_view_matches_with_the_shaders_as_a_gpu_gets_them(draw, name, monkeypatch):
+    monkeypatch.setattr(llvmpipe, "is_driver", lambda gsg: False)
+    monkeypatch.setattr(scenery, "is_software", lambda renderer: False)
+    for rewrite in ("hoist_uniforms", "uniforms_as_varyings"):  # so that any use of them fails
+        monkeypatch.delattr(llvmpipe, rewrite)
+    compare(name, draw(name), HERE / "failures" / "as_on_a_gpu")
 
 
 def pin_uniform(monkeypatch, name, value):
