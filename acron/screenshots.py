@@ -67,14 +67,14 @@ def assert_matches(
     *,
     shows: str = "",
     failures: str | os.PathLike[str] | None = None,
-    invalidate: bool = False,
+    renew: bool = False,
     most_mean: float = MOST_MEAN_ERROR,
     most_tile: float = MOST_TILE_ERROR,
 ) -> None:
     """Raise `AssertionError` unless the picture looks like the reference, a PNG file.
 
     A failure saves the reference, the picture and their difference side by side in `failures`, by
-    default a folder of that name beside the reference. Only `invalidate` writes a reference.
+    default a folder of that name beside the reference. Only `renew` writes a reference.
     """
     __tracebackhide__ = True  # pytest then points at the caller
     for name, limit in (("most_mean", most_mean), ("most_tile", most_tile)):
@@ -83,7 +83,7 @@ def assert_matches(
     failure_path = (path.parent / "failures" if failures is None else Path(failures)) / path.name
     if failure_path.resolve() == path.resolve():
         raise InputError(f"failures should be another folder than that of the reference {path}")
-    if invalidate:
+    if renew:
         _save(path, new)
         return
 

@@ -7,7 +7,7 @@ import pytest
 RESIZING = """
 import random
 from panda3d.core import WindowProperties
-from acron.render import readings
+from acron.render.gpu import readback
 from acron.viewer.display import open_window
 
 base = open_window((320, 270))
@@ -18,7 +18,7 @@ for _ in range(150):
     base.win.request_properties(WindowProperties(size=size))
     for _ in range(random.randint(0, 2)):
         base.task_mgr.step()
-    assert readings.picture(base.win)[..., 0].max() == 255
+    assert readback.picture(base.win)[..., 0].max() == 255
 """
 
 REOPENING = """
