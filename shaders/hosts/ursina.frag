@@ -55,11 +55,11 @@ vec3 lamplight(vec3 normal) {
 }
 
 void main() {
-    vec4 paint = texture(p3d_Texture0, v_uv) * p3d_ColorScale * v_colour;
-    vec3 albedo = 0.8 * pow(max(paint.rgb, 0.0), vec3(2.2));  // Ursina's colours are a display's.
+    vec4 base_colour = texture(p3d_Texture0, v_uv) * p3d_ColorScale * v_colour;
+    vec3 albedo = 0.8 * pow(max(base_colour.rgb, 0.0), vec3(2.2));  // Ursina's colours are sRGB.
     vec3 normal = surface_normal(), offset_m = acron_offset_m(v_position);
     AcronWeather weather = acron_weather(offset_m);
     weather.direct *= sunlit(normal);
     vec3 daylit = acron_shade(weather, offset_m, acron_direction(normal), albedo, GLOSS);
-    o_colour = vec4(daylit + albedo * lamplight(normal), paint.a);
+    o_colour = vec4(daylit + albedo * lamplight(normal), base_colour.a);
 }

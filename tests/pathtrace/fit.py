@@ -23,7 +23,7 @@ _SLAB_WEIGHT = 0.4
 
 
 def _misfits(renderer, folder):
-    """For each picture: its weight, the logarithms of drawn over traced, and their slopes."""
+    """Yield each picture's weight, the logarithms of drawn over traced, and their slopes."""
     terms = renderer.terms
     for name in FITTED:
         scene, traced = scene_named(name), load_traced(folder, name)
@@ -44,7 +44,7 @@ def _misfits(renderer, folder):
 
 
 def improve(renderer, folder):
-    """One Gauss-Newton step on the mean absolute misfit. Returns that misfit before the step."""
+    """Take a Gauss-Newton step on the mean absolute misfit, and return the misfit before it."""
     curvature, slope, misfits, weights = 0.0, 0.0, [], []
     for weight, misfit, slopes in _misfits(renderer, folder):
         weighted = slopes * weight / len(misfit) / np.hypot(misfit, 0.1)

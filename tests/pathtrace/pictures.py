@@ -7,7 +7,7 @@ _LEAST_OPACITY = 0.5
 
 
 def load_traced(folder, name):
-    """For each camera, two independent pictures: [half, each sun and then opacity, row, column]."""
+    """Return two independent pictures for each camera: [half, suns then opacity, row, column]."""
     return dict(np.load(folder / f"{name}.npz"))
 
 

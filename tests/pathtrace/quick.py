@@ -129,7 +129,7 @@ def _picture(grid, depths, to_suns, periodic, eye, rays, samples, seed):
 
 
 def trace(scene, first_samples):
-    """For each camera, two independent pictures: [half, each sun and then opacity, row, column]."""
+    """Return two independent pictures for each camera: [half, suns then opacity, row, column]."""
     extinction, voxel_m = scene.grid(3e5 if scene.periodic else 5e6)
     # Cloud holds its optical depth across a voxel, and clear air minus the voxels safe to skip.
     clear = 0 if scene.periodic else ndimage.distance_transform_cdt(extinction == 0)

@@ -11,7 +11,7 @@ from acron.physics import direction
 
 PIXELS = 64
 ASYMMETRY = 0.85
-"""Of the Henyey-Greenstein phase function that stands for droplets."""
+"""The g of the Henyey-Greenstein phase function that stands for droplets."""
 
 SUNS = {  # Elevation and azimuth. A scene's first camera looks north.
     "front": (30, 160),
@@ -38,7 +38,7 @@ class Camera:
 
     @property
     def rays(self):
-        """Rows: right, up and centre."""
+        """The rays' right, up and centre, as rows."""
         ahead = np.array(direction(self.pitch_deg, self.bearing_deg))
         right = np.array(direction(0.0, self.bearing_deg + 90.0))
         return np.array([self.half_width * right, self.half_width * np.cross(right, ahead), ahead])

@@ -25,7 +25,7 @@ def _row(box_m: NDArray[np.float64]) -> list[float]:
 
 class Roofs:
     def __init__(self, scene: NodePath, origin: NodePath, metres_per_unit: float) -> None:
-        """`origin` is the weather's own, and may yet be moved in the scene."""
+        """Start with no roofs. `origin` is the weather's own, and may yet be moved in the scene."""
         self._scene, self._origin, self._metres_per_unit = scene, origin, metres_per_unit
         self._boxes: dict[NodePath, NDArray[np.float64]] = {}
         """The boxes in the scene's frame. Rows: half of each side, then the middle."""

@@ -20,9 +20,9 @@ class CameraView:
 
     position_m: Vector
     axes: NDArray[np.float64]
-    """Rows: right, forward and up."""
+    """The camera's right, forward and up, as rows."""
     rays: NDArray[np.floating]
-    """Rows: right, up and centre, so that (x, y, 1) on the screen gives a ray of unit depth."""
+    """The rows right, up and centre, so that (x, y, 1) on the screen gives a ray of unit depth."""
     clip: NDArray[np.float64]
     """The inverse of `rays`, transposed."""
     inverse_depth: tuple[float, float]

@@ -67,6 +67,6 @@ class WorldGround:
         self._is_pending = False
 
     def close(self) -> None:
-        """From its next step, the world has its scenario's land again."""
+        """Stop scanning. From its next step, the world has its scenario's land again."""
         self._scanner.close()
         self._world.set_ground(None)
