@@ -1,5 +1,6 @@
 """The interface of a weather source, and what a source is told about its scenario and world."""
 
+import datetime
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -102,6 +103,11 @@ class WeatherSource(Generic[Given]):
     def knows_its_place(cls, given: Given) -> bool:
         """Return whether an observed source says where it is. If not, the scenario does."""
         return True
+
+    @classmethod
+    def nearest_date(cls, given: Given, site: Settings, date: datetime.date) -> datetime.date:
+        """Return the date nearest to this one on which a scenario with this source can open."""
+        return date
 
     @classmethod
     def notes(cls, given: Given, site: Settings) -> Iterator[str]:

@@ -202,7 +202,7 @@ class Pages:
                 "Scenario", bundled_scenarios(), lambda: draft.scenario.name, session.open_scenario
             ),
             buttons("Source", _SOURCES, self._choose_source, lambda: source),
-            *details[source],
+            *details.get(source, []),
             buttons(
                 "Quality", _QUALITIES, session.set_quality, lambda: session.scene.weather.quality
             ),

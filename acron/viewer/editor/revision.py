@@ -36,6 +36,7 @@ def revised(scenario: Scenario, changes: Mapping[str, object]) -> Scenario:
 
 def continued_at(scenario: Scenario, age_s: float, now: datetime.datetime) -> Scenario:
     """Return a scenario that starts at `now` with what this one has `age_s` after its start."""
+    now = _within_source(scenario, age_s, now)
     hour = now.hour + now.minute / 60 + now.second / HOUR_S
     shift_h = hour - scenario.site.start_hour_local - age_s / HOUR_S
     clock = {f"site.{key}": getattr(now, key) for key in ("year", "month", "day")}
@@ -45,6 +46,15 @@ def continued_at(scenario: Scenario, age_s: float, now: datetime.datetime) -> Sc
         | _remaining_rain(scenario.site, shift_h)
         | _advected_tiles(scenario, age_s),
     )
+
+
+def _within_source(scenario: Scenario, age_s: float, now: datetime.datetime) -> datetime.datetime:
+    """Return `now`, or the scenario's own clock if its source has no weather for that date."""
+    (kind, given), site = scenario.chosen_source, scenario.site
+    if kind.nearest_date(given, site, now.date()) == now.date():
+        return now
+    own = site.midnight + datetime.timedelta(hours=site.start_hour_local, seconds=age_s)
+    return datetime.datetime.combine(kind.nearest_date(given, site, own.date()), own.timetz())
 
 
 def _remaining_rain(site: Settings, shift_h: float) -> dict[str, object]:
