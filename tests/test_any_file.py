@@ -24,6 +24,7 @@ from acron.viewer.gltf.model import UserModel
 from acron.viewer.input.keys import load_keys
 from acron.world import load_scenario, load_world
 from acron.world.compiled_scenario import surroundings_of
+from tests.sources.hourly.files import epw, open_meteo_csv, open_meteo_json, times, tmy3
 
 EXAMPLES = int(os.environ.get("ACRON_EXAMPLES", "12"))
 seeded = settings(derandomize=True, deadline=None, max_examples=EXAMPLES)
@@ -43,11 +44,19 @@ def as_map(key, **keys):
     return lambda path: load_scenario("fair", keys | {f"terrain.{key}": path})
 
 
+def as_weather(path):
+    return surroundings_of(load_scenario("fair", {"weather": path}))
+
+
 READERS = {
     "scenario.toml": (load_scenario, (CONFIG / "scenarios" / "front.toml").read_bytes()),
     "weather.ini": (load_climate, (CONFIG / "climates" / "polar.ini").read_bytes()),
     "climate.dat": (lambda path: load_climate(path).check(), load_climate("polar").content),
     "reports.txt": (lambda path: surroundings_of(load_scenario("fair", {"metar": path})), REPORTS),
+    "hours.epw": (as_weather, epw(times(3), air=9, ghi=5, rain=1, total=4).encode()),
+    "hours.tmy3": (as_weather, tmy3(times(3), [7, 8, 9]).encode()),
+    "hours.json": (as_weather, open_meteo_json(3, temperature_2m=9, weather_code=61).encode()),
+    "hours.csv": (as_weather, open_meteo_csv(3, temperature_2m=9, weather_code=61).encode()),
     "heights.png": (as_map("height_map", height_range_m=(0, 99)), picture("PNG")),
     "heights.tif": (as_map("height_map"), picture("TIFF", np.float32)),
     "cover.gif": (as_map("cover_map"), picture("GIF")),

@@ -112,7 +112,7 @@ scenario_argument = click.argument("source", metavar="[SCENARIO]", default="stor
 
 
 def overrides_option(command: Callable[..., None]) -> Callable[..., None]:
-    """`--set`, `--climate` and `--metar`, which all reach the command as `overrides`."""
+    """Add `--set` and the options that name a weather source, which all become `overrides`."""
 
     @click.option(
         "--set",
@@ -134,9 +134,15 @@ def overrides_option(command: Callable[..., None]) -> Callable[..., None]:
         help="Take the place, the time and the weather from a METAR report, from a file of them, "
         "or from the live reports of a station such as KSFO. Only the last uses the network.",
     )
+    @click.option(
+        "--weather",
+        metavar="FILE",
+        help="Take the place, the time and the weather from hourly records: an EPW or TMY3 file, "
+        "or Open-Meteo's JSON or CSV.",
+    )
     @functools.wraps(command)
     def merged(overrides: tuple[tuple[str, str], ...], **others: Any) -> None:
-        for key in ("climate", "metar"):
+        for key in ("climate", "metar", "weather"):
             if (source := others.pop(key)) is not None:
                 overrides += ((key, source),)
         command(overrides=overrides, **others)

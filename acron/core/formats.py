@@ -8,7 +8,7 @@ _HEAD_BYTES = 64 * 1024
 _LINE = rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*"
 _SCENARIO_TABLES = (
     rb"site|sky|storm|cells|terrain|camera|metar|airmass|stations|wind|effect_volumes|convection"
-    rb"|lift|clouds|sounding"
+    rb"|lift|clouds|sounding|weather"
 )
 
 
@@ -45,6 +45,13 @@ FORMATS = (
         suffixes=(".r16", ".hgt", ".tga"),
     ),
     FileFormat(
+        kinds=("file of hourly records",),
+        description="hourly weather records",
+        advice="give it to --weather",
+        signature=_LINE + rb"""(?i:"?(?:LOCATION"?[,;].*\d|Date \(MM/DD/YYYY\)))"""
+        rb"""|\butc_offset_seconds["',;]""",
+    ),
+    FileFormat(
         kinds=("weather.ini",),
         description="a climate's weather.ini",
         advice="give it to --climate, under a name that ends in .ini",
@@ -68,7 +75,7 @@ FORMATS = (
         advice="give it as the command's SCENARIO, with no option before it, "
         "or to acron.load_scenario",
         signature=_LINE
-        + rb"""(?:\[?\[?(?:%b)[.\]]|version *= *\d|(?:climate|metar|sounding) *= *["'{])"""
+        + rb"""(?:\[?\[?(?:%b)[.\]]|version *= *\d|(?:climate|metar|sounding|weather) *= *["'{])"""
         % _SCENARIO_TABLES,
     ),
     FileFormat(

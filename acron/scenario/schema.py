@@ -40,6 +40,8 @@ from acron.site import Settings
 from acron.sources.airmass import AirmassSource
 from acron.sources.base import SourceContext, WeatherSource
 from acron.sources.climate import ClimateSource
+from acron.sources.hourly.source import HourlySource
+from acron.sources.hourly.weather_file import WeatherFile, read_weather_file
 from acron.sources.metar.source import MetarSource
 from acron.sources.plan import PlanSource
 from acron.storms.cell import SHAFT_RADII
@@ -53,7 +55,12 @@ from acron.terrain import Terrain
 from acron.upper_air import Sounding, read_sounding
 
 FORMAT_VERSION = 1
-SOURCES: tuple[type[WeatherSource[Any]], ...] = (MetarSource, ClimateSource, AirmassSource)
+SOURCES: tuple[type[WeatherSource[Any]], ...] = (
+    MetarSource,
+    HourlySource,
+    ClimateSource,
+    AirmassSource,
+)
 """The sources that a key of a scenario can name. With none of them, the weather is planned."""
 # What a world keeps of its first scenario, whichever it blends to.
 _HOME_KEYS = {
@@ -85,6 +92,7 @@ class Scenario(SettingsModel):
     site: Settings = Settings()
     climate: InstanceOf[Climate] | None = None  # given as a name or a path too; None: the plan
     metar: MetarSettings | None = None  # given as its source alone too
+    weather: InstanceOf[WeatherFile] | None = None  # hourly records; given as a path too
     sounding: InstanceOf[Sounding] | None = None  # given as a path too; None: the usual upper air
     airmass: AirmassSettings | None = None
     stations: tuple[Station, ...] = Field(default=(), max_length=MOST_STATIONS)
@@ -172,6 +180,15 @@ class Scenario(SettingsModel):
             raise ValueError("should be a bundled climate's name, or a .dat or .ini file")
         climate.check()
         return climate
+
+    @field_validator("weather", mode="before")
+    @classmethod
+    def _read_weather(cls, weather: object) -> WeatherFile | None:
+        if isinstance(weather, str | os.PathLike):
+            return read_weather_file(weather)
+        if not isinstance(weather, WeatherFile | None):
+            raise ValueError("should be the name of an EPW, TMY3 or Open-Meteo file")
+        return weather
 
     @field_validator("sounding", mode="before")
     @classmethod

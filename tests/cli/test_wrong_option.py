@@ -14,6 +14,7 @@ from acron.core.errors import InputError
 from acron.core.formats import wrong_format
 from acron.core.paths import ASSETS, CONFIG
 from acron.viewer.input.keys import load_keys
+from tests.sources.hourly.files import epw, open_meteo_csv, open_meteo_json, times, tmy3
 
 REPORT = "LOWI 120950Z 26008KT 9999 FEW060 14/03 Q1017"
 MAP = "sample --set terrain.width_m=900 --set terrain."
@@ -22,6 +23,7 @@ OPTIONS = {
     "SCENARIO": ["sample "],
     "--metar": ["sample --metar "],
     "--climate": ["sample --climate ", "climate show ", "climate generate -o made.dat "],
+    "--weather": ["sample --weather "],
     "--scenery": ["shot -o sky.png --scenery "],
     "terrain.height_map": [f"{MAP}height_map=", f"{MAP}cover_map="],
     "--keys": ["fly --keys "],
@@ -44,6 +46,10 @@ FILES = {
     "weather.ini": ("weather.ini", "--climate", (CONFIG / "climates/polar.ini").read_bytes()),
     "years.dat": (".dat", "--climate", load_climate("polar").content),
     "years.txt": ("listing", "--climate", listing(load_climate("polar"), 2028).encode()),
+    "year.epw": ("hourly", "--weather", epw(times(2), air=9).encode("utf-8-sig")),
+    "year.csv": ("hourly", "--weather", tmy3(times(1), [9]).encode()),
+    "days.json": ("hourly", "--weather", open_meteo_json(rain=0).encode()),
+    "days.csv": ("hourly", "--weather", open_meteo_csv(rain=0).encode()),
     "farm.glb": ("glTF", "--scenery", (ASSETS / "farm.glb").read_bytes()),
     "hut.gltf": ("glTF", "--scenery", b'{\n "scene": 0,\n "asset": {"version": "2.0"}}'),
     "hills.png": ("height map", "terrain.height_map", picture("PNG")),

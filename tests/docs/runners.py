@@ -150,11 +150,12 @@ RUNNERS = {
 
 
 def options_of(command, name=""):
-    """`--climate` and `--metar` are left out, since they go wherever `--set` does."""
+    """The options that name a source are left out, since they go wherever `--set` does."""
     options = [one for one in command.params if isinstance(one, click.Option)]
     if flags := {flag for one in options for flag in (one.opts[0], *one.secondary_opts)}:
-        assert ("--set" in flags) == ("--climate" in flags) == ("--metar" in flags)
-        yield name, flags - {"--climate", "--metar"}
+        sources = {"--climate", "--metar", "--weather"}
+        assert flags & sources == (sources if "--set" in flags else set())
+        yield name, flags - sources
     for word, below in getattr(command, "commands", {}).items():
         yield from options_of(below, f"{name} {word}".strip())
 

@@ -17,6 +17,7 @@ from acron.render.clouds import temporal_reprojection
 from acron.viewer import app, display
 from acron.viewer.input.controls import Controls
 from tests.docs.manual import CLONE
+from tests.sources.hourly.files import epw, times
 
 SIZE = 32, 18
 FRAMES = 3
@@ -46,6 +47,7 @@ def folder(block, tmp_path, monkeypatch, metar_url):
     for other in block.page.blocks:
         if other.file_name:
             Path(other.file_name).write_text(other.text, "utf-8")
+    Path("zurich.epw").write_text(epw(times(48), air=18, total=4), "utf-8")
     Path("reports.txt").write_text(REPORT)
     shutil.copy(CLONE / "config/climates/maritime.ini", "weather.ini")
     shutil.copy(CLONE / "assets/steading0.glb", "barn.glb")

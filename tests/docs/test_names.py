@@ -58,7 +58,7 @@ def keys_within(kind):
 @pytest.mark.parametrize("table", acron.Scenario.model_fields)
 def test_every_scenario_key_is_documented(table, pages):
     keys = set(keys_within(acron.Scenario.model_fields[table].annotation))
-    assert keys or table in ("version", "name", "climate", "sounding")
+    assert keys or table in ("version", "name", "climate", "sounding", "weather")
     assert table in pages["scenarios"].names
     assert keys - pages[PAGE_OF_TABLE.get(table, "scenarios")].names == set()
 

@@ -36,7 +36,8 @@ BY_PART = {  # between them they hold every table
     "reports": {"metar": {"source": "KDEN 151753Z 36010KT 2SM -RA OVC008 08/07 A3002"}},
     **{kind: {"clouds": [{"kind": kind}]} for kind in CLOUDS},
 }
-NAME_FILES = ("climate", "height_map", "cover_map", "source", "url")  # nothing here may be fetched
+# Nothing here may be fetched.
+NAME_FILES = ("climate", "weather", "height_map", "cover_map", "source", "url")
 
 
 def tables_of(table, path=()):

@@ -5,9 +5,12 @@ import pytest
 from acron import World, load_scenario
 from acron.viewer.editor.editor import ScenarioEditor
 from acron.viewer.input.weather_controls import WeatherControls
+from tests.sources.hourly.files import open_meteo_json, parsed
+
+HOURLY = {"weather": parsed(open_meteo_json(temperature_2m=9))}
 
 
-@pytest.mark.parametrize("keys", [{"sky.high_cover": 0}, {"climate": "polar"}], ids=str)
+@pytest.mark.parametrize("keys", [{"sky.high_cover": 0}, {"climate": "polar"}, HOURLY], ids=str)
 def test_every_page_fits_a_small_window_and_leaves_no_nodes(base, keys):
     world = World(load_scenario("fair", keys))
     session = SimpleNamespace(
