@@ -30,7 +30,7 @@ _MOST_MOISTENING_C = 4.0
 _THAW_SUNSHINE_WM2 = 200.0  # a mean from 06:00 to 18:00
 
 
-class ClimateSource:
+class ClimateSeries:
     """The `SeriesSource` of a climate. The seed times the showers."""
 
     def __init__(self, climate: Climate, seed: int) -> None:

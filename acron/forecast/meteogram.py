@@ -46,10 +46,14 @@ def meteogram(forecast: Forecast) -> bytes:
     if len(forecast) < 2:
         raise InputError("a meteogram needs two rows or more: make the step shorter than the run")
     bins, columns = _Bins(forecast), forecast.columns
-    figure, (air, sky, water, wind, sight, pressure) = figures.stacked_panels(
+    figure, (air, sky, water, wind, visibility, pressure) = figures.stacked_panels(
         _title(forecast),
-        *("air, °C", "sky, %", f"precipitation,\n{'mm a day' if bins.daily else 'mm/h'}"),
-        *("wind, m/s", "least visibility, km" if bins.daily else "visibility, km", "pressure, hPa"),
+        "air, °C",
+        "sky, %",
+        f"precipitation,\n{'mm a day' if bins.daily else 'mm/h'}",
+        "wind, m/s",
+        "least visibility, km" if bins.daily else "visibility, km",
+        "pressure, hPa",
     )
     from matplotlib import dates
 
@@ -68,10 +72,12 @@ def meteogram(forecast: Forecast) -> bytes:
 
     _draw_precipitation(water, forecast, bins)
     _draw_wind(wind, forecast, bins)
-    sight.semilogy(times, bins.least(columns["visibility_m"]) / 1000, color=figures.GREY, lw=1.2)
-    sight.set_yticks([0.1, 1, 10, 100], ["0.1", "1", "10", "100"])
-    sight.set_ylim(min(0.1, 0.8e-3 * columns["visibility_m"].min()), 320)
-    sight.minorticks_off()
+    visibility.semilogy(
+        times, bins.least(columns["visibility_m"]) / 1000, color=figures.GREY, lw=1.2
+    )
+    visibility.set_yticks([0.1, 1, 10, 100], ["0.1", "1", "10", "100"])
+    visibility.set_ylim(min(0.1, 0.8e-3 * columns["visibility_m"].min()), 320)
+    visibility.minorticks_off()
     pressure.plot(times, bins.mean(columns["pressure_hpa"]), color=figures.GREY, lw=1.2)
     low_hpa, high_hpa = columns["pressure_hpa"].min(), columns["pressure_hpa"].max()
     pressure.set_ylim(low_hpa - 3, high_hpa + 3)
@@ -91,7 +97,8 @@ def meteogram(forecast: Forecast) -> bytes:
 
 def _title(forecast: Forecast) -> str:
     scenario, site = forecast.scenario, forecast.scenario.site
-    name = scenario.climate.name if scenario.climate else scenario.name
+    kind, given = scenario.chosen_source
+    name = kind.display_name(given) or scenario.name
     latitude = f"{abs(site.latitude_deg):.1f}° {'S' if site.latitude_deg < 0 else 'N'}"
     return f"{name} at {latitude}, from {forecast.start.day} {forecast.start:%B %Y, %H:%M}"
 

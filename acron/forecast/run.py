@@ -127,4 +127,4 @@ def forecast(
         is_mixed = len({isinstance(value, str) for value in values}) > 1
         columns[name] = np.array(values, object if is_mixed else None)  # numbers stay numbers
     columns.setdefault("precipitation_mm_h", states["rain_mm_h"])  # last, so that no other moves
-    return Forecast(scenario, step_s, columns, tuple(added))
+    return Forecast(scenario=scenario, step_s=step_s, columns=columns, extra_names=tuple(added))

@@ -63,22 +63,18 @@ SOURCES: tuple[type[WeatherSource[Any]], ...] = (
 )
 """The sources that a key of a scenario can name. With none of them, the weather is planned."""
 # What a world keeps of its first scenario, whichever it blends to.
-_HOME_KEYS = {
+_WORLD_KEYS = {
     *("year", "month", "day", "utc_offset_h", "latitude_deg", "longitude_deg"),
     *("roughness_m", "seed"),
 }
 _OVER_MAP_M = 300.0
-_YARD_M = (-16.0, -52.0, 3.0)  # where an observer stands, from the site
+_OBSERVER_M = (-16.0, -52.0, 3.0)  # where an observer stands, from the site
+
+_Point = Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(split_list)]
 
 
 class CameraSettings(SettingsModel):
-    position_m: Annotated[
-        tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(split_list)
-    ] = (
-        60.0,
-        -140.0,
-        230.0,
-    )
+    position_m: _Point = (60.0, -140.0, 230.0)
     bearing_deg: Bearing = 335.0
     pitch_deg: Number = Field(default=10.0, ge=-90, le=90)
     fov_deg: Number = Field(default=50.0, ge=1, le=150)  # vertical
@@ -119,12 +115,12 @@ class Scenario(SettingsModel):
 
     def open_source(
         self,
-        home: "Scenario",
+        initial: "Scenario",
         land: Terrain,
         delay_s: float = 0.0,
         live_reports: Sequence[tuple[DatedReport, float]] = (),
     ) -> WeatherSource[Any]:
-        """Return the source of its weather, for a world whose first scenario is `home`."""
+        """Return the source of its weather, for a world whose first scenario is `initial`."""
         own_m, site_m = float(self.terrain.land.site_elevation_m), float(land.site_elevation_m)
         own = LayerPlan.of(self.sky, self.site, self.wind_sounding, own_m)
         layers = replace(
@@ -132,12 +128,14 @@ class Scenario(SettingsModel):
             site_elevation_m=site_m,
             base_m=None if own.base_m is None else own.base_m + (site_m - own_m),
             # Streets at another bearing would be another pattern of cloud.
-            streets_deg=LayerPlan.of(home.sky, home.site, home.wind_sounding, site_m).streets_deg,
+            streets_deg=LayerPlan.of(
+                initial.sky, initial.site, initial.wind_sounding, site_m
+            ).streets_deg,
         )
         context = SourceContext(
             scenario_site=self.site,
             scenario_elevation_m=own_m,
-            site=self.site.model_copy(update=home.site.model_dump(include=_HOME_KEYS)),
+            site=self.site.model_copy(update=initial.site.model_dump(include=_WORLD_KEYS)),
             land=land,
             layers=layers,
             middle_height_m=self.sky.middle_height_m,
@@ -222,7 +220,7 @@ class Scenario(SettingsModel):
         return self
 
     @model_validator(mode="after")
-    def _give_way_to_source(self) -> Self:
+    def _apply_source_defaults(self) -> Self:
         """Fill in what is not set from the source and the maps, and drop what the source ignores.
 
         The place of measured weather comes before a map's, and a map's before any other.
@@ -272,7 +270,7 @@ def _opening_view(camera: CameraSettings, land: Terrain, is_observed: bool) -> C
     """Return the camera with a default that suits: an observer's, or one clear of a map's hills."""
     given = camera.model_dump(exclude_unset=True)
     if is_observed:
-        x_m, y_m, z_m = _YARD_M
+        x_m, y_m, z_m = _OBSERVER_M
         view = {"position_m": (x_m, y_m, z_m + land.site_elevation_m), "bearing_deg": 20.0}
         return CameraSettings.model_validate(view | given)
     if land.chart and "position_m" not in given:

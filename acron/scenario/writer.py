@@ -39,19 +39,23 @@ def _of_source(key: str, file: SourceFile[Any]) -> ExternalFile:
 EXTERNAL_FILES = {
     **{kind.file.key: _of_source(kind.key, kind.file) for kind in SOURCES if kind.file},
     "sounding": ExternalFile(
-        ".txt",
-        lambda scenario: scenario.sounding.content if scenario.sounding else None,
-        parse_sounding,
+        suffix=".txt",
+        content=lambda scenario: scenario.sounding.content if scenario.sounding else None,
+        value=parse_sounding,
     ),
-    "terrain.height_map": ExternalFile(".heights", attrgetter("terrain.height_map"), bytes),
-    "terrain.cover_map": ExternalFile(".cover", attrgetter("terrain.cover_map"), bytes),
+    "terrain.height_map": ExternalFile(
+        suffix=".heights", content=attrgetter("terrain.height_map"), value=bytes
+    ),
+    "terrain.cover_map": ExternalFile(
+        suffix=".cover", content=attrgetter("terrain.cover_map"), value=bytes
+    ),
 }
 
 
 def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
     """Every key that names no file, as JSON takes it, and the files by their keys."""
     check_savable(scenario.effect_volumes)
-    files = {key: outside.content(scenario) for key, outside in EXTERNAL_FILES.items()}
+    files = {key: file.content(scenario) for key, file in EXTERNAL_FILES.items()}
     keys = scenario.model_dump(mode="json", exclude=_excluded())
     for key in (key for kind in SOURCES for key in kind.machine_keys):
         table, _, name = key.partition(".")
@@ -62,7 +66,7 @@ def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
 
 def unpacked(keys: dict[str, Any], files: Mapping[str, bytes]) -> Scenario:
     """The scenario that was `packed`. It reads no file and fetches nothing."""
-    for key, outside in EXTERNAL_FILES.items():
+    for key, file in EXTERNAL_FILES.items():
         with suppress(KeyError, TypeError):
             *tables, name = key.split(".")
             table = keys
@@ -71,7 +75,7 @@ def unpacked(keys: dict[str, Any], files: Mapping[str, bytes]) -> Scenario:
             if table is not None and not (isinstance(table, dict) and name not in table):
                 raise InputError(f"{key} should be held in the file, and not name another")
         if key in files:
-            _put(keys, key, outside.value(files[key]))
+            _put(keys, key, file.value(files[key]))
     return Scenario(**keys)
 
 
@@ -88,12 +92,12 @@ def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
     if not target.name:
         raise InputError(f"cannot write {target}: it is a folder")
     pieces: dict[Path, list[bytes]] = {}
-    for key, outside in EXTERNAL_FILES.items():
-        content = outside.content(scenario)
-        if content is not None and (name := outside.name(scenario)):
+    for key, file in EXTERNAL_FILES.items():
+        content = file.content(scenario)
+        if content is not None and (name := file.name(scenario)):
             _put(keys, key, name)
         elif content is not None:
-            beside = target.with_suffix(f".{key.partition('.')[0]}{outside.suffix}")
+            beside = target.with_suffix(f".{key.partition('.')[0]}{file.suffix}")
             pieces[beside] = [content]
             _put(keys, key, beside.name)
     write_together({**pieces, target: [tomli_w.dumps(keys).encode()]})

@@ -11,11 +11,11 @@ from acron import physics
 from acron.core.arrays import Records
 from acron.core.errors import InputError
 from acron.core.units import DAY_S, TICK_S
-from acron.site.forcing import CellFinder, Forcing
+from acron.site.forcing import CellFinder, ForcingTables
 from acron.site.forcing_series import KNOTS_A_DAY
 from acron.site.kernel import STATE_WORDS, run
-from acron.site.mixing import mixed, mixed_moment
-from acron.site.model import NEVER, UNSEEN, Model
+from acron.site.mixing import mixed_state, weighted_mean
+from acron.site.model import NO_STATES, NO_TIMES, Model
 from acron.site.noise import KNOT_S
 from acron.site.prognostic import PROGNOSTIC_DTYPE
 from acron.site.state import DIAGNOSTICS_DTYPE, STATE_DTYPE
@@ -23,36 +23,36 @@ from acron.site.water import Water
 from acron.storms.cell import CELL_STATE_DTYPE, Cell
 
 # The noise's knot follows from the clock.
-_KEPT = [name for name in PROGNOSTIC_DTYPE.names or () if name != "knot"]
+_SAVED_FIELDS = [name for name in PROGNOSTIC_DTYPE.names or () if name != "knot"]
 
 
 class ForcingShare(NamedTuple):
     """A forcing's share in the weather of one moment."""
 
     weight: float
-    forcing: Forcing
+    forcing: ForcingTables
     cover: float | None = None  # in place of the forcing's own
     wind: tuple[float, float] | None = None  # likewise: its speed, and where it comes from
 
     def tables(self, from_s: float, to_s: float) -> tuple[Records, Records, Records]:
         """The kernel's place, days and knots for a span of the clock."""
-        self.forcing.reach(from_s, to_s)
-        place, days, knots = self.forcing.tables
+        self.forcing.ensure_interval(from_s, to_s)
+        params, days, knots = self.forcing.tables
         if self.cover is None and self.wind is None:
-            return place, days, knots
+            return params, days, knots
         first, last = (int(at_s // DAY_S) - int(days["index"][0]) for at_s in (from_s, to_s))
         days = days[first - 1 : last + 2]
         words = knots[(first - 1) * KNOTS_A_DAY : (last + 2) * KNOTS_A_DAY].view(np.uint8)
-        place, knots = place.copy(), words.copy().view(knots.dtype)
+        params, knots = params.copy(), words.copy().view(knots.dtype)
         if self.cover is not None:
-            place["cover_varies"] = place["layer_only"] = False
+            params["cover_varies"] = params["layer_only"] = False
             knots["cover"], knots["thermal_area"] = self.cover, 0.0
         if self.wind is not None:
             knots["wind_mps"], knots["wind_from_deg"] = self.wind
             steering_mps = physics.wind_vector(*self.wind) if self.forcing.drifts else (0.0, 0.0)
             knots["steering_east_mps"], knots["steering_north_mps"] = steering_mps
             knots["night_wind_share"] = 1.0
-        return place, days, knots
+        return params, days, knots
 
 
 class ForcingBlend(NamedTuple):
@@ -63,7 +63,7 @@ class ForcingBlend(NamedTuple):
     parts: Callable[[float], Sequence[ForcingShare]]  # at a time; their weights add up to 1
     commits_s: tuple[float, ...]  # where rates are renewed between ticks, rising
     settled_s: float  # from here on there is one part, and it stays the same
-    passing: CellFinder | None = None
+    find_cells: CellFinder | None = None
     had_cells: bool = False  # whether any that are gone may have left the land wet
 
 
@@ -99,12 +99,12 @@ class BlendedModel(Model):
         prognostic, clock_s = self._prognostics[0], forcing_blend.start_s + self._sim_s
         prognostic["command_s"] += clock_s - prognostic["clock_s"]
         prognostic["clock_s"] = clock_s
-        self._follow(forcing_blend)
+        self._use_blend(forcing_blend)
         self.commit()  # to hold the new rates
 
     def stores(self) -> dict[str, list[float]]:
         """All that the site carries from tick to tick, by name."""
-        return {name: self._prognostics[name][:1].ravel().tolist() for name in _KEPT}
+        return {name: self._prognostics[name][:1].ravel().tolist() for name in _SAVED_FIELDS}
 
     def restore(
         self,
@@ -114,7 +114,7 @@ class BlendedModel(Model):
         stores: Mapping[str, Sequence[float]],
     ) -> None:
         """Become the model that had these `stores` at that time."""
-        for name in _KEPT:
+        for name in _SAVED_FIELDS:
             store = self._prognostics[name][:1]
             if len(stores.get(name, ())) != store.size:
                 raise InputError(f"the site's store {name} should hold {store.size} numbers")
@@ -123,12 +123,12 @@ class BlendedModel(Model):
             raise InputError("the site's stores are of another time than its clock")
         self._sim_s = sim_s
         self._configure(manual_rain_mm_h=-1.0 if manual_rain_mm_h is None else manual_rain_mm_h)
-        self._follow(forcing_blend)
+        self._use_blend(forcing_blend)
         self.step(0.0)
 
-    def _follow(self, forcing_blend: ForcingBlend) -> None:
+    def _use_blend(self, forcing_blend: ForcingBlend) -> None:
         self._forcing_blend, self._start_s = forcing_blend, forcing_blend.start_s
-        self._take_cells(forcing_blend.cells, forcing_blend.passing)
+        self._set_cells(forcing_blend.cells, forcing_blend.find_cells)
         self._has_cells |= forcing_blend.had_cells
         clock_s = self._start_s + self._sim_s
         self._commits_s = tuple(at_s for at_s in forcing_blend.commits_s if at_s > clock_s)
@@ -153,71 +153,81 @@ class BlendedModel(Model):
         self,
         commits_s: NDArray[np.float64],
         evaluations_s: NDArray[np.float64],
-        seen: NDArray[np.int64],
+        state_words: NDArray[np.int64],
     ) -> tuple[Records, Records]:
         forcing_blend = self._forcing_blend
         if forcing_blend is None:
-            return super()._run(commits_s, evaluations_s, seen)
+            return super()._run(commits_s, evaluations_s, state_words)
         if self.commit_s >= forcing_blend.settled_s:
-            diagnostics_table, cell_states = super()._run(commits_s, evaluations_s, seen)
+            diagnostic_rows, cell_states = super()._run(commits_s, evaluations_s, state_words)
         else:
-            diagnostics_table, cell_states = self._run_mixed(
-                forcing_blend, commits_s, evaluations_s, seen
+            diagnostic_rows, cell_states = self._run_mixed(
+                forcing_blend, commits_s, evaluations_s, state_words
             )
         # The kernel counts from its forcing's own start, which a blend or a jump has left behind.
-        ticks = diagnostics_table[:-1]
+        ticks = diagnostic_rows[:-1]
         ticks["sim_s"] = ticks["clock_s"] - self._start_s
-        if seen is not UNSEEN:
-            seen.view(STATE_DTYPE)["sim_s"][:, 0] = evaluations_s - self._start_s
-        return diagnostics_table, cell_states
+        if state_words is not NO_STATES:
+            state_words.view(STATE_DTYPE)["sim_s"][:, 0] = evaluations_s - self._start_s
+        return diagnostic_rows, cell_states
 
     def _run_mixed(
         self,
         forcing_blend: ForcingBlend,
         commits_s: NDArray[np.float64],
         evaluations_s: NDArray[np.float64],
-        seen: NDArray[np.int64],
+        state_words: NDArray[np.int64],
     ) -> tuple[Records, Records]:
-        diagnostics_table, cell_states = (
-            np.empty(commits_s.size + 1, DIAGNOSTICS_DTYPE),
-            np.zeros(self._cells.size, CELL_STATE_DTYPE),
-        )
-        words, look = diagnostics_table.view(np.int64).reshape(diagnostics_table.size, -1), 0
+        diagnostic_rows = np.empty(commits_s.size + 1, DIAGNOSTICS_DTYPE)
+        cell_states = np.zeros(self._cells.size, CELL_STATE_DTYPE)
+        words, evaluated = diagnostic_rows.view(np.int64).reshape(diagnostic_rows.size, -1), 0
         times = [(at_s, False) for at_s in commits_s.tolist()]
         times += [(at_s, True) for at_s in evaluations_s.tolist()]
         for index, (at_s, is_evaluation) in enumerate(sorted(times)):
-            diagnostics, prognostic, cell_states = self._moment(forcing_blend.parts(at_s), at_s)
+            diagnostics, prognostic, cell_states = self._evaluate_blend(
+                forcing_blend.parts(at_s), at_s
+            )
             if is_evaluation:
-                diagnostics_table[-1:], look = diagnostics, look + 1
-                seen[look - 1] = words[-1, :STATE_WORDS]
+                diagnostic_rows[-1:], evaluated = diagnostics, evaluated + 1
+                state_words[evaluated - 1] = words[-1, :STATE_WORDS]
             else:
-                diagnostics_table[index - look], self._prognostics[:1] = diagnostics[0], prognostic
-        return diagnostics_table, cell_states[: self._cells.size]
+                diagnostic_rows[index - evaluated] = diagnostics[0]
+                self._prognostics[:1] = prognostic
+        return diagnostic_rows, cell_states[: self._cells.size]
 
-    def _moment(
+    def _evaluate_blend(
         self, parts: Sequence[ForcingShare], clock_s: float
     ) -> tuple[Records, Records, Records]:
         """The report, the memory and the cells' stages at a time. It leaves no trace."""
-        runs = [self._moment_of(part, clock_s) for part in parts]
+        runs = [self._evaluate_share(part, clock_s) for part in parts]
         if len(runs) == 1:
             return runs[0]
-        diagnostics_table, prognostics, cell_states = zip(*runs, strict=True)
+        diagnostic_rows, prognostics, cell_states = zip(*runs, strict=True)
         weights, before = [part.weight for part in parts], self._prognostics[:1]
-        place, staged = parts[0].forcing.place, mixed(cell_states, weights)
+        params, mean_states = parts[0].forcing.params, weighted_mean(cell_states, weights)
         cells = self._cells_until(self._next_tick_s)
-        return *mixed_moment(
-            diagnostics_table, prognostics, weights, before, place, cells, staged
-        ), staged
-
-    def _moment_of(self, part: ForcingShare, clock_s: float) -> tuple[Records, Records, Records]:
-        cells = self._cells_until(self._next_tick_s)
-        diagnostics, cell_states = (
-            np.empty(1, DIAGNOSTICS_DTYPE),
-            np.zeros(cells.size, CELL_STATE_DTYPE),
+        diagnostics, prognostic = mixed_state(
+            diagnostic_rows, prognostics, weights, before, params, cells, mean_states
         )
+        return diagnostics, prognostic, mean_states
+
+    def _evaluate_share(
+        self, part: ForcingShare, clock_s: float
+    ) -> tuple[Records, Records, Records]:
+        cells = self._cells_until(self._next_tick_s)
+        diagnostics = np.empty(1, DIAGNOSTICS_DTYPE)
+        cell_states = np.zeros(cells.size, CELL_STATE_DTYPE)
         prognostics = self._prognostics.view(np.int64).copy().view(PROGNOSTIC_DTYPE)
         forcing = *part.tables(self.commit_s, clock_s), cells, self._has_cells
-        run(*forcing, prognostics, np.array([clock_s]), NEVER, diagnostics, UNSEEN, cell_states)
+        run(
+            *forcing,
+            prognostics,
+            np.array([clock_s]),
+            NO_TIMES,
+            diagnostics,
+            NO_STATES,
+            cell_states,
+        )
         if part.forcing.gust:
             part.forcing.gust(diagnostics, np.array([clock_s]))
         return diagnostics, prognostics[:1], cell_states

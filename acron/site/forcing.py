@@ -62,7 +62,7 @@ class Surroundings:
     old_snow_mm: float = 0.0  # lying when that history begins, as water
     past_air_c: tuple[float, ...] = ()  # every twelve hours before it, for a world's frost
     delay_s: float = 0.0  # the plan's start and its rain come this much later on the clock
-    passing: CellFinder | None = None
+    find_cells: CellFinder | None = None
     gust: Callable[[Records, Values], None] | None = None  # adds gusts to rows, given their clocks
     drifts: bool = True  # False: the wind carries no cloud
     sounding: Sounding | None = None  # of the upper air; None: as is usual for place and season
@@ -70,24 +70,24 @@ class Surroundings:
     thermals: ThermalForcing | None = None
 
 
-class Forcing:
+class ForcingTables:
     """The kernel's tables for some settings, with the days worked out a season ahead."""
 
     tables: tuple[Records, Records, Records]  # the place, the days and their knots
 
     def __init__(self, settings: Settings, surroundings: Surroundings) -> None:
         self._settings, self._surroundings = settings, surroundings
-        self.place = place_record(settings, surroundings)
+        self.params = site_params(settings, surroundings)
         self.gust, self.drifts = surroundings.gust, surroundings.drifts
         self._from_s, self._to_s = math.inf, -math.inf
 
-    def reach(self, from_s: float, to_s: float) -> None:
+    def ensure_interval(self, from_s: float, to_s: float) -> None:
         """Make `tables` serve a span of the clock, of some days at most."""
         if not (self._from_s <= from_s and to_s < self._to_s):
             today = int(from_s // DAY_S)
             last = today + _DAYS_AHEAD
             days, knots = days_and_knots(self._settings, self._surroundings, today - 2, last + 1)
-            self.tables = self.place, days, knots
+            self.tables = self.params, days, knots
             self._from_s, self._to_s = (today - 1) * DAY_S, last * DAY_S
 
 
@@ -100,7 +100,7 @@ def _table(shape: int | tuple[int, int], **columns: object) -> Records:
     return table
 
 
-def place_record(settings: Settings, surroundings: Surroundings) -> Records:
+def site_params(settings: Settings, surroundings: Surroundings) -> Records:
     """What stays the same from day to day."""
     air_per_m = physics.air_extinction_per_m(surroundings.elevation_m)
     rain_start_s = settings.rain_start_h * HOUR_S
@@ -172,13 +172,18 @@ def days_and_knots(
     solar_angles = after_noon_h, sin_declination, np.sin(np.radians(settings.latitude_deg))
     sun_east, sun_north, sun_up = to_sun(*solar_angles)
 
-    asked = Days(index, np.datetime64(settings.date) + index, sunrise_h, sunset_h)
-    pinned = surroundings.cover
+    requested = Days(
+        since_start=index,
+        date=np.datetime64(settings.date) + index,
+        sunrise_h=sunrise_h,
+        sunset_h=sunset_h,
+    )
+    fixed_cover = surroundings.cover
     if surroundings.source:
-        series = surroundings.source(asked)
+        series = surroundings.source(requested)
     else:
         series = planned_series(
-            settings, settings.clouds.cover if pinned is None else pinned, asked
+            settings, settings.clouds.cover if fixed_cover is None else fixed_cover, requested
         )
     steering_mps = series.steering_mps or physics.wind_vector(series.wind_mps, series.wind_from_deg)
     if surroundings.wind_sounding:
@@ -192,14 +197,14 @@ def days_and_knots(
     observed = series.observed or ObservedForcing(
         turbulence_intensity=settings.turbulence_intensity
     )
-    cover = series.cover if pinned is None else float(pinned)
+    cover = series.cover if fixed_cover is None else float(fixed_cover)
     layer_cover = series.layer_cover
     thermal_area = 0.0
     if thermals := surroundings.thermals:
         of_tiles = thermals.tile_factor * np.clip(series.convection, 0.0, MOST_STRENGTH)
         capped = (1.0 - thermals.blue_share) * (thermals.strength + of_tiles)
         thermal_area = capped * cloud_area(*solar_angles)
-    thinning = physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, surroundings.elevation_m)
+    pressure_ratio = physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, surroundings.elevation_m)
     zeros = np.zeros((index.size, KNOTS_A_DAY))
     air_c = zeros + series.air_c
     mean_air_c = daily_mean(air_c) if series.mean_air_c is None else zeros + series.mean_air_c
@@ -221,7 +226,7 @@ def days_and_knots(
         mean_air_c=mean_air_c,
         freezing_above_m=_freezing_above_m(settings, surroundings, day_of_year, air_c, mean_air_c),
         dew_point_c=series.dew_point_c,
-        pressure_hpa=series.sea_level_pressure_hpa * thinning,
+        pressure_hpa=series.sea_level_pressure_hpa * pressure_ratio,
         cover=cover,
         layer_cover=cover * stratiform_share(cover) if layer_cover is None else layer_cover,
         thermal_area=thermal_area,

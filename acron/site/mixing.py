@@ -8,13 +8,13 @@ import numpy as np
 from acron import physics
 from acron.core.arrays import Record, Records
 from acron.physics.wind import from_deg
-from acron.site.kernel import add_cells, diagnose_stores, name_precipitation
+from acron.site.diagnostics import add_cells, classify_precipitation, diagnose_stores
 from acron.site.prognostic import apply_interval
 
 _FILLED_BY_RAIN = ["rain_mm", "soil_water_mm", "water", "ambient_water"]
 
 
-def mixed(tables: Sequence[Records], weights: Sequence[float]) -> Records:
+def weighted_mean(tables: Sequence[Records], weights: Sequence[float]) -> Records:
     """The weighted mean of each float. What all agree on stays to the bit, as do whole numbers."""
     words = np.stack([table.view(np.int64) for table in tables])
     differs = (words != words[0]).any(axis=0)
@@ -24,12 +24,12 @@ def mixed(tables: Sequence[Records], weights: Sequence[float]) -> Records:
     return np.asarray(mean.view(tables[0].dtype))
 
 
-def mixed_moment(
-    diagnostics_table: Sequence[Records],
+def mixed_state(
+    diagnostic_rows: Sequence[Records],
     prognostics: Sequence[Records],
     weights: Sequence[float],
     before: Records,
-    places: Records,
+    params_row: Records,
     cells: Records,
     cell_states: Records,
 ) -> tuple[Records, Records]:
@@ -37,12 +37,15 @@ def mixed_moment(
 
     Most is a plain mean. What is not linear in the weather is worked out again from that.
     """
-    one_diagnostics, one_prognostic = mixed(diagnostics_table, weights), mixed(prognostics, weights)
-    diagnostics, prognostic, place = (
-        _rows(one)[0] for one in (one_diagnostics, one_prognostic, places)
+    one_diagnostics, one_prognostic = (
+        weighted_mean(diagnostic_rows, weights),
+        weighted_mean(prognostics, weights),
+    )
+    diagnostics, prognostic, params = (
+        _rows(one)[0] for one in (one_diagnostics, one_prognostic, params_row)
     )
     parts = [
-        (weight, _rows(part)[0]) for weight, part in zip(weights, diagnostics_table, strict=True)
+        (weight, _rows(part)[0]) for weight, part in zip(weights, diagnostic_rows, strict=True)
     ]
     _mix_wind(diagnostics, parts)
     diagnostics.relative_humidity = physics.relative_humidity(
@@ -50,24 +53,23 @@ def mixed_moment(
     )
 
     if any(part.deck_rain_mm_h or part.interval_deck_mm for _, part in parts):
-        _hold_rain_for_its_deck(diagnostics, parts)
+        _limit_rain_by_cover(diagnostics, parts)
         if diagnostics.deck_rain_mm_h > 0.0:
-            prognostic.drying_mm_h = prognostic.evaporation_mm_h = diagnostics.evaporation_mm_h = (
-                0.0
-            )
+            prognostic.drying_mm_h = prognostic.evaporation_mm_h = 0.0
+            diagnostics.evaporation_mm_h = 0.0
         if diagnostics.interval_s > 0.0:
             refilled = before.copy()
             apply_interval(diagnostics, _rows(refilled)[0], _rows(cells))
             one_prognostic[_FILLED_BY_RAIN] = refilled[_FILLED_BY_RAIN]
-            diagnose_stores(diagnostics, prognostic, place)
+            diagnose_stores(diagnostics, prognostic, params)
     if any(part.snow_share != diagnostics.snow_share for _, part in parts):
         diagnostics.snow_share = prognostic.snow_share = ambient_snow_share(diagnostics)
     add_cells(diagnostics, _rows(cells), _rows(cell_states))
-    name_precipitation(diagnostics)
+    classify_precipitation(diagnostics)
     falling_per_m = physics.precipitation_extinction_per_m(
         diagnostics.rain_mm_h, diagnostics.snow_share
     )
-    dry_air_per_m = place.air_per_m + diagnostics.haze_per_m + diagnostics.fog_per_m
+    dry_air_per_m = params.air_per_m + diagnostics.haze_per_m + diagnostics.fog_per_m
     diagnostics.visibility_m = physics.visibility_m(dry_air_per_m + falling_per_m)
     return one_diagnostics, one_prognostic
 
@@ -105,7 +107,7 @@ def wind_of(east_mps: float, north_mps: float) -> tuple[float, float]:
     return math.hypot(east_mps, north_mps), float(from_deg(complex(east_mps, north_mps)))
 
 
-def _hold_rain_for_its_deck(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
+def _limit_rain_by_cover(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
     """A plain mean would rain from a sky that is still blue."""
     closed_mm_h = sum(weight * part.deck_rain_mm_h * part.rain_deck_cover for weight, part in parts)
     if closed_mm_h > 0.0:

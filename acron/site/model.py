@@ -11,7 +11,7 @@ from acron.core.checks import checked_number
 from acron.core.errors import InputError
 from acron.core.settings import MAX_RAIN_MM_H
 from acron.core.units import DAY_S, HOUR_S, TICK_S
-from acron.site.forcing import CellFinder, Forcing, Surroundings
+from acron.site.forcing import CellFinder, ForcingTables, Surroundings
 from acron.site.kernel import STATE_WORDS, run
 from acron.site.noise import KNOT_S
 from acron.site.plan import planned_cell
@@ -24,10 +24,10 @@ from acron.storms.cell import CELL_STATE_DTYPE, Cell, cell_table
 MAX_STEP_S = 20 * 366 * DAY_S
 _MANUAL_HEAD_START_S = 600.0
 _TICKS_A_BATCH = 1440
-_TICKS_AN_UNWATCHED_BATCH = 14_400  # their reports are not kept
-_TICK_OFFSETS_S = TICK_S * np.arange(_TICKS_AN_UNWATCHED_BATCH)
-NEVER = np.empty(0)
-UNSEEN = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
+_TICKS_A_BATCH_UNREPORTED = 14_400  # their reports are not kept
+_TICK_OFFSETS_S = TICK_S * np.arange(_TICKS_A_BATCH_UNREPORTED)
+NO_TIMES = np.empty(0)
+NO_STATES = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
 
 
 class Model:
@@ -56,11 +56,11 @@ class Model:
     def reset(self, settings: Settings) -> None:
         """Start again. The past is run first, so fog and wet ground are there at once."""
         self.config = settings
-        self._forcing = Forcing(settings, self._surroundings)
+        self._forcing = ForcingTables(settings, self._surroundings)
         cells = self._surroundings.cells
         if cells is None:
             cells = (planned_cell(settings),) if settings.rain_is_cell else ()
-        self._take_cells(cells, self._surroundings.passing)
+        self._set_cells(cells, self._surroundings.find_cells)
         # The same for every start hour, so that all of them share one weather.
         first_s = -DAY_S * self._surroundings.history_days
         self._prognostics = np.zeros(2, PROGNOSTIC_DTYPE)
@@ -69,7 +69,9 @@ class Model:
         prognostic["knot"] = first_s // KNOT_S
         prognostic["plan_share"] = 1.0
         snow_mm = min(self._surroundings.old_snow_mm, SNOW_CAPACITY_MM)
-        prognostic["water"] = prognostic["ambient_water"] = Water(0.0, 0.0, snow_mm)
+        prognostic["water"] = prognostic["ambient_water"] = Water(
+            film_mm=0.0, puddle_mm=0.0, snow_mm=snow_mm
+        )
         self._next_tick_s = first_s
 
         self._start_s = settings.start_hour_local * HOUR_S
@@ -77,9 +79,8 @@ class Model:
         if settings.manual_rain_mm_h >= 0.0:
             self._command_rain(self._start_s - _MANUAL_HEAD_START_S, settings.manual_rain_mm_h)
         self._commit_at(self._start_s)
-        prognostic["rain_mm"] = prognostic["displacement_east_m"] = prognostic[
-            "displacement_north_m"
-        ] = 0.0
+        for name in ("rain_mm", "displacement_east_m", "displacement_north_m"):
+            prognostic[name] = 0.0
         prior_mm = min(settings.prior_rain_mm, SOIL_CAPACITY_MM)
         prior_mm *= math.exp(-settings.prior_rain_hours / SOIL_DRAINS_H)
         prognostic["soil_water_mm"] = min(prognostic["soil_water_mm"] + prior_mm, SOIL_CAPACITY_MM)
@@ -93,7 +94,7 @@ class Model:
         self._sim_s += checked_number("a step in seconds", dt_s, 0.0, MAX_STEP_S)
         clock_s = self._start_s + self._sim_s
         self._tick_to(clock_s)
-        self.diagnostics, self.cell_states = self._run(NEVER, np.array([clock_s]), UNSEEN)
+        self.diagnostics, self.cell_states = self._run(NO_TIMES, np.array([clock_s]), NO_STATES)
         self.diagnostics["sim_s"] = self._sim_s  # free of the clock's rounding
         self.current, self.background = unpack(self.diagnostics[0])
 
@@ -110,12 +111,12 @@ class Model:
         ):
             raise InputError("record needs rising times from now on, and a STATE row for each")
         evaluations_s = self._start_s + np.asarray(sim_s, np.float64)
-        seen = states.view(np.int64).reshape(-1, STATE_WORDS)
+        state_words = states.view(np.int64).reshape(-1, STATE_WORDS)
         done = 0
         while done < sim_s.size:
             ticks_s = self._next_ticks(evaluations_s[-1])
             due = int(np.searchsorted(evaluations_s, self._next_tick_s))
-            self._commit(ticks_s, evaluations_s[done:due], seen[done:due])
+            self._commit(ticks_s, evaluations_s[done:due], state_words[done:due])
             done = due
         rounded = np.flatnonzero(evaluations_s - self._start_s != sim_s)
         states["sim_s"][rounded] = sim_s[rounded]  # as in `step`
@@ -140,20 +141,20 @@ class Model:
             self._configure(manual_rain_mm_h=rate_mm_h)
             self._command_rain(self._start_s + self._sim_s, rate_mm_h if rate_mm_h >= 0 else None)
 
-    def _take_cells(self, cells: tuple[Cell, ...], passing: CellFinder | None) -> None:
-        self._cells, self._passing = cell_table(cells), passing
-        self._passing_days: tuple[float, float] | None = None
-        self._has_cells = bool(cells or passing)
+    def _set_cells(self, cells: tuple[Cell, ...], find_cells: CellFinder | None) -> None:
+        self._cells, self._find_cells = cell_table(cells), find_cells
+        self._found_days: tuple[float, float] | None = None
+        self._has_cells = bool(cells or find_cells)
 
     def _cells_until(self, to_s: float) -> Records:
         """Its own cells, and then those that pass from the last anchor up to a time."""
-        if not self._passing:
+        if not self._find_cells:
             return self._cells
         days = first, last = float(self._prognostics["clock_s"][0]) // DAY_S, to_s // DAY_S
-        if days != self._passing_days:
-            passing = cell_table(self._passing(first * DAY_S, (last + 1.0) * DAY_S))
-            self._passing_days, self._with_passing = days, np.concatenate([self._cells, passing])
-        return self._with_passing
+        if days != self._found_days:
+            found = cell_table(self._find_cells(first * DAY_S, (last + 1.0) * DAY_S))
+            self._found_days, self._with_found = days, np.concatenate([self._cells, found])
+        return self._with_found
 
     def _configure(self, **changes: float) -> None:
         self.config = Settings(**{**dict(self.config), **changes})
@@ -173,35 +174,33 @@ class Model:
 
     def _next_ticks(self, clock_s: float) -> NDArray[np.float64]:
         """A batch of the ticks that are due by this time. The caller must commit them."""
-        most = _TICKS_A_BATCH if self._on_ticks else _TICKS_AN_UNWATCHED_BATCH
+        most = _TICKS_A_BATCH if self._on_ticks else _TICKS_A_BATCH_UNREPORTED
         count = min(int((clock_s - self._next_tick_s) // TICK_S) + 1, most)
         ticks_s = self._next_tick_s + _TICK_OFFSETS_S[: max(count, 0)]
-        self._forcing.reach(self._next_tick_s, self._next_tick_s + count * TICK_S)
+        self._forcing.ensure_interval(self._next_tick_s, self._next_tick_s + count * TICK_S)
         self._next_tick_s += ticks_s.size * TICK_S
         return ticks_s
 
     def _commit(
         self,
         commits_s: NDArray[np.float64],
-        evaluations_s: NDArray[np.float64] = NEVER,
-        seen: NDArray[np.int64] = UNSEEN,
+        evaluations_s: NDArray[np.float64] = NO_TIMES,
+        state_words: NDArray[np.int64] = NO_STATES,
     ) -> None:
-        diagnostics_table, _ = self._run(commits_s, evaluations_s, seen)
+        diagnostic_rows, _ = self._run(commits_s, evaluations_s, state_words)
         if self._on_ticks and commits_s.size:
-            self._on_ticks(diagnostics_table[:-1])
+            self._on_ticks(diagnostic_rows[:-1])
 
     def _run(
         self,
         commits_s: NDArray[np.float64],
         evaluations_s: NDArray[np.float64],
-        seen: NDArray[np.int64],
+        state_words: NDArray[np.int64],
     ) -> tuple[Records, Records]:
         kept = commits_s.size if self._on_ticks else 0
         cells = self._cells_until(self._next_tick_s)
-        diagnostics_table, cell_states = (
-            np.empty(kept + 1, DIAGNOSTICS_DTYPE),
-            np.zeros(cells.size, CELL_STATE_DTYPE),
-        )
+        diagnostic_rows = np.empty(kept + 1, DIAGNOSTICS_DTYPE)
+        cell_states = np.zeros(cells.size, CELL_STATE_DTYPE)
         run(
             *self._tables(),
             cells,
@@ -209,16 +208,18 @@ class Model:
             self._prognostics,
             commits_s,
             evaluations_s,
-            diagnostics_table,
-            seen,
+            diagnostic_rows,
+            state_words,
             cell_states,
         )
         if self._forcing.gust and evaluations_s.size:
             self._forcing.gust(
-                diagnostics_table[-1:] if seen is UNSEEN else seen.view(STATE_DTYPE)[:, 0],
+                diagnostic_rows[-1:]
+                if state_words is NO_STATES
+                else state_words.view(STATE_DTYPE)[:, 0],
                 evaluations_s,
             )
-        return diagnostics_table, cell_states[: self._cells.size]
+        return diagnostic_rows, cell_states[: self._cells.size]
 
     def _tables(self) -> tuple[Records, Records, Records]:
         return self._forcing.tables

@@ -11,9 +11,9 @@ from acron.core.random import polar_normal, uniform
 
 KNOT_S = 300.0
 AIR, DEW, COVER, WIND, VEER = range(5)
-_MEMORY_S = (2400.0, 7200.0, 5400.0, 600.0, 900.0)
-CHANNELS = len(_MEMORY_S)
-_KEPT = tuple(math.exp(-KNOT_S / memory_s) for memory_s in _MEMORY_S)
+_CORRELATION_S = (2400.0, 7200.0, 5400.0, 600.0, 900.0)
+CHANNELS = len(_CORRELATION_S)
+_KEPT = tuple(math.exp(-KNOT_S / correlation_s) for correlation_s in _CORRELATION_S)
 _GUST_S = 4.0
 
 

@@ -8,10 +8,7 @@ from acron.core.units import HOUR_S
 from acron.physics.diurnal import coldest_hour, temperature_between_lows_c
 from acron.site.forcing_series import KNOT_HOURS, Days, ForcingSeries
 from acron.site.settings import Settings
-from acron.storms.cell import (
-    SHAFT_RADII,
-    Cell,
-)
+from acron.storms.cell import SHAFT_RADII, Cell
 
 _DEW_UNDER_LOW_C = 0.5
 _NIGHT_WIND_SHARE = 0.65
@@ -69,7 +66,16 @@ def planned_cell(
     half_length_m = 0.5 * speed_mps * window_h * HOUR_S
     born_s, grown_s, fading_s, gone_s = (crossing_s + HOUR_S * h for h in _PLANNED_LIFE_H)
     return Cell(
-        *(0.0, 0.0, crossing_s, *heading, speed_mps, born_s, grown_s, fading_s, gone_s),
+        x_m=0.0,
+        y_m=0.0,
+        placed_s=crossing_s,
+        heading_east=heading[0],
+        heading_north=heading[1],
+        speed_mps=speed_mps,
+        born_s=born_s,
+        grown_s=grown_s,
+        fading_s=fading_s,
+        gone_s=gone_s,
         radius_m=radius_m or half_length_m / SHAFT_RADII,
         half_length_m=half_length_m,
         rain_mm_h=settings.rain_total_mm / window_h,

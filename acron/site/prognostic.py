@@ -19,14 +19,14 @@ SOIL_CAPACITY_MM = 60.0
 SOIL_DRAINS_H = 72.0
 _FOG_FORMS_S = 1800.0
 _FOG_CLEARS_S = 3000.0  # slower: fog shades the ground that would warm it away
-_BASE_FOLLOWS_S = 5400.0
-_AIR_SOAKS_S, _AIR_DRIES_S = 600.0, 3600.0
+_BASE_LAG_S = 5400.0
+_AIR_MOISTENS_S, _AIR_DRIES_S = 600.0, 3600.0
 
-_STORES = "clock_s rain_mm soil_water_mm fogginess soaking cloud_base_m"
+_STORES = "clock_s rain_mm soil_water_mm fogginess rain_saturation cloud_base_m"
 _STORES += " displacement_east_m displacement_north_m"
 _HELD_RATES = (
-    "drying_mm_h evaporation_mm_h melt_mm_h snow_share evaporating_mm_h fog_goal soaking_goal "
-    "base_goal_m steering_east_mps steering_north_mps"
+    "drying_mm_h evaporation_mm_h melt_mm_h snow_share evaporating_mm_h fog_goal "
+    "rain_saturation_goal base_goal_m steering_east_mps steering_north_mps"
 )
 # Each goes from its first value to its second after `command_s`.
 _RAMPS = "manual_mm_h plan_share manual_deck_cover manual_darkness"
@@ -39,32 +39,32 @@ PROGNOSTIC_DTYPE = np.dtype(
 
 
 @formula
-def faded(ramp: Record, since_s: float, fade_s: float) -> float:
+def linear_ramp(ramp: Record, since_s: float, fade_s: float) -> float:
     """A linear ramp's value. With no fade it is a step."""
     return float(ramp[1] if since_s >= fade_s else mix(ramp[0], ramp[1], since_s / fade_s))
 
 
 @formula
-def _faded_integral(ramp: Record, since_s: float, fade_s: float) -> float:
-    """The integral of `faded` since the command."""
+def _ramp_integral(ramp: Record, since_s: float, fade_s: float) -> float:
+    """The integral of `linear_ramp` since the command."""
     fading_s = min(since_s, fade_s)
-    mean = 0.5 * (ramp[0] + faded(ramp, fading_s, fade_s))
+    mean = 0.5 * (ramp[0] + linear_ramp(ramp, fading_s, fade_s))
     return float(mean * fading_s + ramp[1] * (since_s - fading_s))
 
 
 @formula
-def _faded_mean(ramp: Record, since_s: float, elapsed_s: float, fade_s: float) -> float:
-    """The mean of `faded` through a spell that begins `since_s` after the command."""
+def _ramp_mean(ramp: Record, since_s: float, elapsed_s: float, fade_s: float) -> float:
+    """The mean of `linear_ramp` through a spell that begins `since_s` after the command."""
     if elapsed_s == 0.0:
         return 0.0
     if since_s >= fade_s:
         return float(ramp[1])
-    until = _faded_integral(ramp, since_s + elapsed_s, fade_s)
-    return (until - _faded_integral(ramp, since_s, fade_s)) / elapsed_s
+    until = _ramp_integral(ramp, since_s + elapsed_s, fade_s)
+    return (until - _ramp_integral(ramp, since_s, fade_s)) / elapsed_s
 
 
 @formula
-def eased(ramp: Record, since_s: float) -> float:
+def smooth_ramp(ramp: Record, since_s: float) -> float:
     """The value of a ramp of the sky."""
     if since_s >= DECK_CLOSES_S:
         return float(ramp[1])
@@ -72,7 +72,7 @@ def eased(ramp: Record, since_s: float) -> float:
 
 
 @formula
-def _followed(value: float, goal: float, elapsed_s: float, lag_s: float) -> float:
+def _relaxed(value: float, goal: float, elapsed_s: float, lag_s: float) -> float:
     """An exponential approach. A spell is at most a tenth of a lag, so a short series is enough."""
     lags = elapsed_s * (1.0 / lag_s)
     closed = lags * (1.0 - lags * (1.0 / 2.0 - lags * (1.0 / 6.0 - lags * (1.0 / 24.0))))
@@ -82,19 +82,19 @@ def _followed(value: float, goal: float, elapsed_s: float, lag_s: float) -> floa
 
 @formula
 def _fill_interval(
-    diagnostics: Record, prognostic: Record, place: Record, series_mm_h: float, clock_s: float
+    diagnostics: Record, prognostic: Record, params: Record, series_mm_h: float, clock_s: float
 ) -> None:
     """Report what all the land gets from the memory's time to a later one."""
     diagnostics.clock_s = clock_s
     elapsed_s = diagnostics.interval_s = max(clock_s - prognostic.clock_s, 0.0)
-    since_s, fade_s = prognostic.clock_s - prognostic.command_s, place.rain_fade_s
-    manual_mm = _faded_mean(prognostic.manual_mm_h, since_s, elapsed_s, fade_s) * elapsed_s / HOUR_S
-    diagnostics.interval_plan_share = _faded_mean(prognostic.plan_share, since_s, elapsed_s, fade_s)
-    plan_mm = (place.steady_rain_mm_h + series_mm_h) * elapsed_s / HOUR_S
-    if place.deck_total_mm > 0.0:
-        progress = (clock_s - place.rain_start_s) / place.rain_window_s
-        earlier = (prognostic.clock_s - place.rain_start_s) / place.rain_window_s
-        plan_mm += place.deck_total_mm * fallen_share(earlier, progress)
+    since_s, fade_s = prognostic.clock_s - prognostic.command_s, params.rain_fade_s
+    manual_mm = _ramp_mean(prognostic.manual_mm_h, since_s, elapsed_s, fade_s) * elapsed_s / HOUR_S
+    diagnostics.interval_plan_share = _ramp_mean(prognostic.plan_share, since_s, elapsed_s, fade_s)
+    plan_mm = (params.steady_rain_mm_h + series_mm_h) * elapsed_s / HOUR_S
+    if params.deck_total_mm > 0.0:
+        progress = (clock_s - params.rain_start_s) / params.rain_window_s
+        earlier = (prognostic.clock_s - params.rain_start_s) / params.rain_window_s
+        plan_mm += params.deck_total_mm * fallen_share(earlier, progress)
     diagnostics.interval_deck_mm = manual_mm + plan_mm * diagnostics.interval_plan_share
     diagnostics.interval_drying_mm = prognostic.drying_mm_h * elapsed_s / HOUR_S
     diagnostics.interval_melt_mm = prognostic.melt_mm_h * elapsed_s / HOUR_S
@@ -103,10 +103,10 @@ def _fill_interval(
 
 
 @formula
-def carry(
+def advance_prognostics(
     diagnostics: Record,
     prognostic: Record,
-    place: Record,
+    params: Record,
     cells: Records,
     series_mm_h: float,
     clock_s: float,
@@ -115,7 +115,7 @@ def carry(
 
     `series_mm_h` is the mean rate of the source's own rain through it.
     """
-    _fill_interval(diagnostics, prognostic, place, series_mm_h, clock_s)
+    _fill_interval(diagnostics, prognostic, params, series_mm_h, clock_s)
     if diagnostics.interval_s > 0.0:
         apply_interval(diagnostics, prognostic, cells)
 
@@ -142,23 +142,23 @@ def apply_interval(diagnostics: Record, prognostic: Record, cells: Records) -> N
     if cell_mm > 0.0 or _differ(prognostic.ambient_water, prognostic.water):
         ambient_water = water_after(prognostic.ambient_water, diagnostics, 0.0)[0]
     for store in range(len(water)):
-        prognostic.ambient_water[store], prognostic.water[store] = (
-            ambient_water[store],
-            water[store],
-        )
+        prognostic.ambient_water[store] = ambient_water[store]
+        prognostic.water[store] = water[store]
     lost_per_h = prognostic.evaporation_mm_h / SOIL_CAPACITY_MM + 1.0 / SOIL_DRAINS_H
     soil_mm = prognostic.soil_water_mm * (1.0 - lost_per_h * elapsed_s / HOUR_S) + liquid_mm
     prognostic.soil_water_mm = min(soil_mm, SOIL_CAPACITY_MM)
     fog_lag_s = _FOG_FORMS_S if prognostic.fog_goal > prognostic.fogginess else _FOG_CLEARS_S
-    prognostic.fogginess = _followed(
-        prognostic.fogginess, prognostic.fog_goal, elapsed_s, fog_lag_s
+    prognostic.fogginess = _relaxed(prognostic.fogginess, prognostic.fog_goal, elapsed_s, fog_lag_s)
+    saturation_lag_s = (
+        _AIR_MOISTENS_S
+        if prognostic.rain_saturation_goal > prognostic.rain_saturation
+        else _AIR_DRIES_S
     )
-    soaking_lag_s = _AIR_SOAKS_S if prognostic.soaking_goal > prognostic.soaking else _AIR_DRIES_S
-    prognostic.soaking = _followed(
-        prognostic.soaking, prognostic.soaking_goal, elapsed_s, soaking_lag_s
+    prognostic.rain_saturation = _relaxed(
+        prognostic.rain_saturation, prognostic.rain_saturation_goal, elapsed_s, saturation_lag_s
     )
-    prognostic.cloud_base_m = _followed(
-        prognostic.cloud_base_m, prognostic.base_goal_m, elapsed_s, _BASE_FOLLOWS_S
+    prognostic.cloud_base_m = _relaxed(
+        prognostic.cloud_base_m, prognostic.base_goal_m, elapsed_s, _BASE_LAG_S
     )
     prognostic.displacement_east_m += prognostic.steering_east_mps * elapsed_s
     prognostic.displacement_north_m += prognostic.steering_north_mps * elapsed_s
@@ -168,13 +168,16 @@ def command_rain(prognostic: Record, rain_mm_h: float | None, fade_s: float) -> 
     """Start the ramps toward a manual rate, or back to the plan, from where they are now."""
     since_s = prognostic["clock_s"] - prognostic["command_s"]
     rate_mm_h = rain_mm_h or 0.0
-    falling_mm_h = faded(prognostic["manual_mm_h"], since_s, fade_s)
+    falling_mm_h = linear_ramp(prognostic["manual_mm_h"], since_s, fade_s)
     prognostic["manual_mm_h"] = (falling_mm_h if rain_mm_h is None else rate_mm_h, rate_mm_h)
-    prognostic["plan_share"] = (faded(prognostic["plan_share"], since_s, fade_s), rain_mm_h is None)
+    prognostic["plan_share"] = (
+        linear_ramp(prognostic["plan_share"], since_s, fade_s),
+        rain_mm_h is None,
+    )
     prognostic["manual_deck_cover"] = (
-        eased(prognostic["manual_deck_cover"], since_s),
+        smooth_ramp(prognostic["manual_deck_cover"], since_s),
         rate_mm_h > 0.0,
     )
-    darkness = eased(prognostic["manual_darkness"], since_s)
+    darkness = smooth_ramp(prognostic["manual_darkness"], since_s)
     prognostic["manual_darkness"] = (darkness, rain_darkness(rate_mm_h))
     prognostic["command_s"] = prognostic["clock_s"]

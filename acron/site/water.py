@@ -44,9 +44,9 @@ def prior_water(settings: Settings) -> Water:
     film_mm = min(rain_mm, FILM_CAPACITY_MM)
     puddle_mm = min(rain_mm - film_mm, PUDDLE_CAPACITY_MM)
     return Water(
-        max(film_mm - _USUAL_DRYING_MM_H * hours, 0.0),
-        max(puddle_mm - (_USUAL_DRYING_MM_H + _SOAKS_AWAY_MM_H) * hours, 0.0),
-        _WATER_MM_PER_SNOW_CM * settings.snow_depth_cm,
+        film_mm=max(film_mm - _USUAL_DRYING_MM_H * hours, 0.0),
+        puddle_mm=max(puddle_mm - (_USUAL_DRYING_MM_H + _SOAKS_AWAY_MM_H) * hours, 0.0),
+        snow_mm=_WATER_MM_PER_SNOW_CM * settings.snow_depth_cm,
     )
 
 
@@ -63,9 +63,10 @@ def water_after(water: Record, diagnostics: Record, cell_mm: float) -> tuple[Wat
     lost_mm = diagnostics.interval_drying_mm + _SOAKS_AWAY_MM_H / HOUR_S * diagnostics.interval_s
     puddle_mm = water[1] + max(film_mm - FILM_CAPACITY_MM, 0.0) - lost_mm
     after = Water(
-        clamp(film_mm, 0.0, FILM_CAPACITY_MM),
-        clamp(puddle_mm, 0.0, PUDDLE_CAPACITY_MM),
-        min(snow_mm - melted_mm, max(water[2], SNOW_CAPACITY_MM)),  # a saved world may hold more
+        film_mm=clamp(film_mm, 0.0, FILM_CAPACITY_MM),
+        puddle_mm=clamp(puddle_mm, 0.0, PUDDLE_CAPACITY_MM),
+        # A saved world may hold more than the capacity.
+        snow_mm=min(snow_mm - melted_mm, max(water[2], SNOW_CAPACITY_MM)),
     )
     return after, liquid_mm
 

@@ -114,6 +114,11 @@ class WeatherSource(Generic[Given]):
         """Yield what a user should be told about how the source was read."""
         return iter(())
 
+    @classmethod
+    def display_name(cls, given: Given) -> str | None:
+        """Return a name for this weather in a chart's title. None means the scenario's name."""
+        return None
+
     def series(self, days: Days) -> ForcingSeries:
         """Return the forcing of the site model for some days."""
         raise NotImplementedError

@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from acron.climate import Climate, bundled_climates, fit_place, load_climate
-from acron.climate.forcing import ClimateSource as ClimateSeries
-from acron.climate.forcing import old_snow_mm, past_air_c
+from acron.climate.forcing import ClimateSeries, old_snow_mm, past_air_c
 from acron.regional.cloud_layers.settings import DECK_KEYS
 from acron.site import Settings, Surroundings
 from acron.site.forcing_series import Days, ForcingSeries
@@ -46,6 +45,10 @@ class ClimateSource(WeatherSource[Climate]):
         place = fit_place(given, site.utc_offset_h)._asdict()
         keys = place | site.model_dump(exclude_unset=True) | {"rain": False}
         return SiteSetup(Settings.model_validate(keys))
+
+    @classmethod
+    def display_name(cls, given: Climate) -> str:
+        return given.name
 
     def series(self, days: Days) -> ForcingSeries:
         return self._series(days)

@@ -43,32 +43,36 @@ def changes_state(
 
 
 class Blend:
-    """It holds no state. `known` only saves working out again the acts that have not changed."""
+    """It holds no state. `previous` only saves working out again the acts that have not changed."""
 
     def __init__(
-        self, commands: CommandState, home: Scenario, terrain: Terrain, known: "Blend | None" = None
+        self,
+        command_state: CommandState,
+        initial: Scenario,
+        terrain: Terrain,
+        previous: "Blend | None" = None,
     ) -> None:
-        self.commands, self._home, self.terrain = commands, home, terrain
+        self.command_state, self._initial, self.terrain = command_state, initial, terrain
         self._volumes: dict[int, VolumeSet | None] = {}
-        same = {compiled.entry: compiled for compiled in known.entries} if known else {}
-        self.entries: list[CompiledScenario] = [
-            same.get(entry) or CompiledScenario(entry, home, terrain) for entry in commands.entries
+        same = {compiled.entry: compiled for compiled in previous.compiled} if previous else {}
+        self.compiled: list[CompiledScenario] = [
+            same.get(entry) or CompiledScenario(entry, initial, terrain)
+            for entry in command_state.entries
         ]
-        self.storms = {
-            name: storm for entry in self.entries for name, storm in entry.storms.items()
-        }
-        for spawned in commands.spawned:
-            storm = self.entries[-1].under_its_sky(spawned.storm(home.site.seed))
+        self.storms = {name: storm for one in self.compiled for name, storm in one.storms.items()}
+        for spawned in command_state.spawned:
+            storm = self.compiled[-1].with_sky_settings(spawned.storm(initial.site.seed))
             self.storms[f"spawned {spawned.number}"] = storm
-        lift = commands.entries[-1].scenario.lift
+        lift = command_state.target.scenario.lift
         self._placed = [
-            (added.forms, added.placed_cloud(home.site, terrain, lift)) for added in commands.clouds
+            (added.forms, added.placed_cloud(initial.site, terrain, lift))
+            for added in command_state.clouds
         ]
-        self.has_idle_wind = any(entry.idle_winds for entry in self.entries)
+        self.has_unadvected_wind = any(one.unadvected_winds for one in self.compiled)
         self.storm_index = None
-        if any(entry.has_skies for entry in self.entries):
+        if any(one.has_skies for one in self.compiled):
             self.storm_index = StormIndex(
-                partial(_indexed_storms, self.entries), terrain, commands.start_s
+                partial(_indexed_storms, self.compiled), terrain, command_state.start_s
             )
 
     @property
@@ -77,18 +81,18 @@ class Blend:
 
     @property
     def forcing_blend(self) -> ForcingBlend:
-        spans = self.commands.spans
+        spans = self.command_state.spans
         commits_s = sorted({at_s for span in spans for at_s in span.commits_s})
         settled_s = max((span.end_s for span in spans), default=-math.inf)
         cells = tuple(self.cells.values())
         return ForcingBlend(
-            start_s=self.commands.start_s,
+            start_s=self.command_state.start_s,
             cells=cells,
             parts=self._parts,
             commits_s=tuple(commits_s),
             settled_s=settled_s,
-            passing=self._passing if self.storm_index else None,
-            had_cells=bool(self.commands.spawns or self.commands.entries[-1].number),
+            find_cells=self._cells_near_site if self.storm_index else None,
+            had_cells=bool(self.command_state.spawns or self.command_state.target.number),
         )
 
     @cached_property
@@ -104,43 +108,45 @@ class Blend:
     @cached_property
     def settled_s(self) -> float:
         """The clock from which `volumes` and `clouds` stay the same."""
-        spans = [*self.commands.spans, *(forms for forms, _ in self._placed)]
+        spans = [*self.command_state.spans, *(forms for forms, _ in self._placed)]
         return max((span.end_s for span in spans), default=-math.inf)
 
-    def weighted_scenarios(self, clock_s: float) -> list[tuple[float, CompiledScenario]]:
+    def active(self, clock_s: float) -> list[tuple[float, CompiledScenario]]:
         """Those that have a share in the weather at a time."""
-        pairs = zip(self.commands.weights(clock_s), self.entries, strict=True)
-        return [(weight, entry) for weight, entry in pairs if weight > 0.0]
+        pairs = zip(self.command_state.weights(clock_s), self.compiled, strict=True)
+        return [(weight, one) for weight, one in pairs if weight > 0.0]
 
-    def scenarios(self, clock_s: float) -> list[tuple[float, Scenario]]:
-        """Those of `weighted_scenarios`."""
-        return [(weight, one.entry.scenario) for weight, one in self.weighted_scenarios(clock_s)]
+    def active_scenarios(self, clock_s: float) -> list[tuple[float, Scenario]]:
+        """Those of `active`."""
+        return [(weight, one.entry.scenario) for weight, one in self.active(clock_s)]
 
     def deck_wind_mps(self, now: Background) -> complex:
         """At the low clouds' height, whether or not it carries them, as east + 1j × north."""
         steering_mps = complex(now.steering_east_mps, now.steering_north_mps)
-        idle_mps = self.idle_wind_mps(now.clock_s, now.ambient_wind_mps, now.ambient_wind_from_deg)
-        return deck_ratio(now.hemisphere) * steering_mps + idle_mps
+        unadvected_mps = self.unadvected_wind_mps(
+            now.clock_s, now.ambient_wind_mps, now.ambient_wind_from_deg
+        )
+        return deck_ratio(now.hemisphere) * steering_mps + unadvected_mps
 
-    def idle_wind_mps(self, clock_s: float, speed_mps: float, from_deg: float) -> complex:
+    def unadvected_wind_mps(self, clock_s: float, speed_mps: float, from_deg: float) -> complex:
         """The part of that which carries nothing, over an open wind at 10 m."""
-        if not self.has_idle_wind:
+        if not self.has_unadvected_wind:
             return 0j
-        low_mps, pinned = as_complex(speed_mps, from_deg), self.commands.wind.at(clock_s)[0]
-        pinned_mps = deck_ratio(hemisphere_of(self._home.site.latitude_deg)) * low_mps
+        low_mps, overridden = (
+            as_complex(speed_mps, from_deg),
+            self.command_state.wind.at(clock_s)[0],
+        )
+        override_mps = deck_ratio(hemisphere_of(self._initial.site.latitude_deg)) * low_mps
         parts_mps = (
-            weight * mix(winds.drift_mps(low_mps), pinned_mps, pinned)
-            for weight, entry in self.weighted_scenarios(clock_s)
-            if (winds := entry.idle_winds)
+            weight * mix(winds.drift_mps(low_mps), override_mps, overridden)
+            for weight, one in self.active(clock_s)
+            if (winds := one.unadvected_winds)
         )
         return complex(sum(parts_mps))
 
     def sky(self, now: Background) -> tuple[CloudLayers, Report | None]:
         """With the METAR report of the act that has the most say."""
-        skies = [
-            (weight, *entry.sky_at(now.clock_s))
-            for weight, entry in self.weighted_scenarios(now.clock_s)
-        ]
+        skies = [(weight, *one.sky_at(now.clock_s)) for weight, one in self.active(now.clock_s)]
         mixed = blend_layer_plans([(weight, plan) for weight, plan, _ in skies], now)
         return mixed, max(skies, key=lambda sky: sky[0])[2]
 
@@ -148,53 +154,49 @@ class Blend:
         self,
         now: Background,
         site: State,
-        lights: CelestialDirections,
+        celestial: CelestialDirections,
         sky: CloudLayers,
         single_cumulus_share: float,
     ) -> AnomalyField | None:
         """How other places differ from the site, if they do."""
-        entries = self.weighted_scenarios(now.clock_s)
-        fields = tuple((weight, one.field) for weight, one in entries if one.field)
-        winds = tuple((weight, one.winds) for weight, one in entries if one.winds)
+        active = self.active(now.clock_s)
+        fields = tuple((weight, one.field) for weight, one in active if one.field)
+        winds = tuple((weight, one.winds) for weight, one in active if one.winds)
         if not (fields or winds):
             return None
-        cover_share, (cover, _) = self.commands.cover.at(now.clock_s)
+        cover_share, (cover, _) = self.command_state.cover.at(now.clock_s)
         return AnomalyField(
             fields=fields,
             winds=winds,
-            origin=self._home.site,
-            site_m=self._home.terrain.land.site_elevation_m,
+            origin=self._initial.site,
+            site_m=self._initial.terrain.land.site_elevation_m,
             now=now,
             site=site,
-            lights=lights,
+            celestial=celestial,
             sky=sky._replace(sheets=tuple(sheet.veiled() for sheet in sky.sheets)),
             override_weights=OverrideWeights(
                 cover_share=cover_share,
                 cover=cover,
-                wind_share=self.commands.wind.at(now.clock_s)[0],
+                wind_share=self.command_state.wind.at(now.clock_s)[0],
             ),
             single_cumulus_share=single_cumulus_share,
         )
 
     def base_following(self, clock_s: float) -> BaseFollowing | None:
         """Return how the low deck's base follows the land, if it does."""
-        land, entries = self.terrain, self.weighted_scenarios(clock_s)
-        share = sum(weight * one.base_follows_land for weight, one in entries)
+        land, active = self.terrain, self.active(clock_s)
+        share = sum(weight * one.base_follows_land for weight, one in active)
         relief = smoothed_relief(land) if share else None
         return relief and BaseFollowing(relief, float(land.site_elevation_m), float(share))
 
     def convection(self, clock_s: float) -> ConvectionParams:
         """What the acts' `[convection]` tables come to."""
-        tables = [(weight, one.convection) for weight, one in self.weighted_scenarios(clock_s)]
-        return ConvectionParams.of(tables, 1.0 - self.commands.cover.at(clock_s)[0])
+        tables = [(weight, one.convection) for weight, one in self.active(clock_s)]
+        return ConvectionParams.of(tables, 1.0 - self.command_state.cover.at(clock_s)[0])
 
     def clouds(self, clock_s: float) -> list[tuple[float, PlacedCloud]]:
         """The placed clouds, each after how far it has formed."""
-        placed = [
-            (weight, one)
-            for weight, entry in self.weighted_scenarios(clock_s)
-            for one in entry.clouds
-        ]
+        placed = [(weight, cloud) for weight, one in self.active(clock_s) for cloud in one.clouds]
         added = ((forms.progress(clock_s), one) for forms, one in self._placed)
         return placed + [(share, one) for share, one in added if share > 0.0]
 
@@ -220,15 +222,15 @@ class Blend:
 
     def volumes(self, clock_s: float) -> VolumeSet | None:
         """The effect volumes of the act that has the most say, and those that were added."""
-        entry = max(self.weighted_scenarios(clock_s), key=lambda pair: pair[0])[1].entry
+        entry = max(self.active(clock_s), key=lambda pair: pair[0])[1].entry
         if entry.number not in self._volumes:
             site = entry.scenario.site
             placed = [
                 (one, one.place_m(site), entry.drift_m) for one in entry.scenario.effect_volumes
             ]
             placed += [
-                (added.volume, added.volume.place_m(self._home.site), added.drift_m)
-                for added in self.commands.effect_volumes
+                (added.volume, added.volume.place_m(self._initial.site), added.drift_m)
+                for added in self.command_state.effect_volumes
             ]
             self._volumes[entry.number] = VolumeSet.of(placed) if placed else None
         return self._volumes[entry.number]
@@ -237,41 +239,40 @@ class Blend:
         return [(share, one) for share, one in self.clouds(clock_s) if rains(one.placement)]
 
     def _may_set(self, names: tuple[str, ...]) -> bool:
-        commands = self.commands
-        volumes = [added.volume for added in commands.effect_volumes]
-        clouds = [added.placement for added in commands.clouds]
-        for entry in commands.entries:
+        command_state = self.command_state
+        volumes = [added.volume for added in command_state.effect_volumes]
+        clouds = [added.placement for added in command_state.clouds]
+        for entry in command_state.entries:
             volumes += entry.scenario.effect_volumes
             clouds += entry.scenario.clouds
         return changes_state(volumes, clouds, names)
 
-    def _passing(self, from_s: float, to_s: float) -> list[Cell]:
-        return [cell for entry in self.entries for cell in entry.passing(from_s, to_s)]
+    def _cells_near_site(self, from_s: float, to_s: float) -> list[Cell]:
+        return [cell for one in self.compiled for cell in one.cells_near_site(from_s, to_s)]
 
     def _parts(self, clock_s: float) -> list[ForcingShare]:
         parts = [
-            ForcingShare(weight, entry.forcing)
-            for weight, entry in self.weighted_scenarios(clock_s)
+            ForcingShare(weight=weight, forcing=one.forcing) for weight, one in self.active(clock_s)
         ]
-        share, (cover, _) = self.commands.cover.at(clock_s)
+        share, (cover, _) = self.command_state.cover.at(clock_s)
         parts = _split(parts, [part._replace(cover=cover) for part in parts], share)
-        share, wind_mps = self.commands.wind.at(clock_s)
+        share, wind_mps = self.command_state.wind.at(clock_s)
         return _split(parts, [part._replace(wind=wind_of(*wind_mps)) for part in parts], share)
 
 
 def _indexed_storms(
-    entries: list[CompiledScenario], box_m: Box, from_s: float, to_s: float
+    compiled: list[CompiledScenario], box_m: Box, from_s: float, to_s: float
 ) -> tuple[Storm, ...]:
-    return tuple(storm for entry in entries for storm in entry.storms_within(box_m, from_s, to_s))
+    return tuple(storm for one in compiled for storm in one.storms_within(box_m, from_s, to_s))
 
 
 def _split(
-    free: list[ForcingShare], pinned: list[ForcingShare], share: float
+    free: list[ForcingShare], overridden: list[ForcingShare], share: float
 ) -> list[ForcingShare]:
     if share in (0.0, 1.0):
-        return pinned if share else free
+        return overridden if share else free
     return [
         part._replace(weight=part.weight * weight)
-        for parts, weight in ((free, 1.0 - share), (pinned, share))
+        for parts, weight in ((free, 1.0 - share), (overridden, share))
         for part in parts
     ]

@@ -1,7 +1,7 @@
 """The commands that a world has been given, as far as they still hold.
 
 A `CommandState` is plain, frozen data, and is saved as it stands. To add a command, give it a field
-with a default, a method here that sets it, and a method of `World` that passes that to `_give`.
+with a default, a method here that sets it, and a method of `World` that passes that to `_enqueue`.
 Each method takes the clock's time first. If the field holds times, move them in `jumped`.
 """
 
@@ -25,7 +25,7 @@ from acron.scenario.schema import Scenario
 from acron.storms.settings import MOST_CELLS, SpawnSettings
 from acron.storms.storm import SpawnedStorm
 from acron.world.blend_entry import BlendEntry
-from acron.world.route import NextStation
+from acron.world.live_metar.reports import NextStation
 
 MOST_ENTRIES = 6  # in a blend that is interrupted again and again
 
@@ -60,15 +60,13 @@ class ManualOverride:
     def toward(self, goal: tuple[float, float] | None, span: Interval) -> "ManualOverride":
         """From where it is when the span begins."""
         share, value = self.at(span.begin_s)
-        return (
-            ManualOverride()
-            if goal is None and share == 0.0
-            else ManualOverride(goal, span, share, value)
-        )
+        if goal is None and share == 0.0:
+            return ManualOverride()
+        return ManualOverride(goal=goal, span=span, from_share=share, from_value=value)
 
     def settled(self, clock_s: float) -> "ManualOverride":
         """Without its past, if it has arrived."""
-        return ManualOverride(self.goal) if self.span and clock_s >= self.span.end_s else self
+        return ManualOverride(goal=self.goal) if self.span and clock_s >= self.span.end_s else self
 
     def later(self, by_s: float) -> Self:
         return replace(self, span=self.span and self.span.later(by_s))
@@ -79,7 +77,7 @@ class CommandState:
     start_s: ClockTime  # the clock at a `sim_s` of 0
     entries: Annotated[
         tuple[BlendEntry, ...], Field(alias="acts", min_length=1, max_length=MOST_ENTRIES)
-    ]  # to the last
+    ]  # the blend leads to the last
     outgoing: tuple[Share, ...] = ()  # the others' weights when that blend began
     wind: ManualOverride = ManualOverride()
     cover: ManualOverride = ManualOverride()
@@ -95,17 +93,24 @@ class CommandState:
 
     @classmethod
     def opening(cls, scenario: Scenario) -> Self:
-        return cls(scenario.site.start_hour_local * HOUR_S, (BlendEntry.of(scenario),))
+        return cls(
+            start_s=scenario.site.start_hour_local * HOUR_S, entries=(BlendEntry.of(scenario),)
+        )
+
+    @property
+    def target(self) -> BlendEntry:
+        """The entry that was last blended to, or else the first."""
+        return self.entries[-1]
 
     @property
     def spans(self) -> list[Interval]:
         """Of the changes that are under way."""
-        blend = self.entries[-1].enters if self.outgoing else None
+        blend = self.target.enters if self.outgoing else None
         return [span for span in (blend, self.wind.span, self.cover.span) if span]
 
     def weights(self, clock_s: float) -> list[float]:
         """Each act's share in the weather."""
-        blend = self.entries[-1].enters
+        blend = self.target.enters
         if not (blend and self.outgoing):
             return [*(0.0 for _ in self.outgoing), 1.0]
         share = float(smoothstep(0.0, 1.0, blend.progress(clock_s)))
@@ -134,14 +139,14 @@ class CommandState:
         total = sum(weights[at] for at in kept)
         entry = replace(
             BlendEntry.of(scenario),
-            number=self.entries[-1].number + 1,
+            number=self.target.number + 1,
             delay_s=span.end_s - scenario.site.start_hour_local * HOUR_S,
             enters=span,
             drift_m=drift_m,
         )
         return replace(
             self,
-            entries=(*(self.entries[at].left(span) for at in kept), entry),
+            entries=(*(self.entries[at].leaving(span) for at in kept), entry),
             outgoing=tuple(weights[at] / total for at in kept),
             wind=self.wind.toward(None, span),
             cover=self.cover.toward(None, span),
@@ -150,21 +155,21 @@ class CommandState:
 
     def carried_on(self, clock_s: float, scenario: Scenario, opens_s: float) -> Self:
         """A cut to a scenario that opens at a `sim_s`. What drifts or grows goes on doing so."""
-        cut = self.blended(clock_s, scenario, 0.0, self.entries[-1].drift_m)
+        cut = self.blended(clock_s, scenario, 0.0, self.target.drift_m)
         delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
         # Rounded, since reports would come a whole knot early for a hair under 0.
         entry = replace(cut.entries[-1], delay_s=round(delay_s, 6), enters=None)
-        entries = (entry.with_reports_of(self.entries[-1]),)
+        entries = (entry.with_reports_of(self.target),)
         return replace(cut, entries=entries, outgoing=(), next_station=self.next_station)
 
-    def toward_station(self, _clock_s: float, station: NextStation) -> Self:
+    def with_next_station(self, _clock_s: float, station: NextStation) -> Self:
         """The one that is followed already needs no blend, and calls off any other."""
-        is_followed = station.code == self.entries[-1].station
+        is_followed = station.code == self.target.station
         return replace(self, next_station=None if is_followed else station)
 
-    def at_station(self, clock_s: float, scenario: Scenario, station: NextStation) -> Self:
+    def blended_to_station(self, clock_s: float, scenario: Scenario, station: NextStation) -> Self:
         """With the blend begun to the scenario of a station's first report."""
-        begun = self.blended(clock_s, scenario, station.over_s, self.entries[-1].drift_m)
+        begun = self.blended(clock_s, scenario, station.over_s, self.target.drift_m)
         return replace(
             begun, entries=(*begun.entries[:-1], replace(begun.entries[-1], station=station.code))
         )
@@ -172,7 +177,7 @@ class CommandState:
     @property
     def opens_s(self) -> float:
         """The `sim_s` at which the last act's scenario opens. No jump of the clock moves it."""
-        entry = self.entries[-1]
+        entry = self.target
         return entry.delay_s + entry.scenario.site.start_hour_local * HOUR_S - self.start_s
 
     def jumped(self, clock_s: float, to_s: float, sim_s: float) -> Self:
@@ -219,6 +224,4 @@ class CommandState:
         return replace(self, clouds=tuple(one for one in self.clouds if one.placement != placement))
 
     def with_report(self, clock_s: float, dated: DatedReport) -> Self:
-        return replace(
-            self, entries=(*self.entries[:-1], self.entries[-1].with_report(dated, clock_s))
-        )
+        return replace(self, entries=(*self.entries[:-1], self.target.with_report(dated, clock_s)))

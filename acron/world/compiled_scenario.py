@@ -15,20 +15,16 @@ from acron.regional import Report
 from acron.regional.cloud_layers.plan import LayerPlan, planned_drift_mps
 from acron.regional.convection.sampling import ConvectionInputs
 from acron.regional.placed_clouds.patterns import ShapingWind
-from acron.regional.placed_clouds.placed_cloud import (
-    PlacedCloud,
-    VoxelKey,
-    shaping_wind,
-)
+from acron.regional.placed_clouds.placed_cloud import PlacedCloud, VoxelKey, shaping_wind
 from acron.regional.placed_clouds.settings import Barrier, WaveClouds
 from acron.regional.placed_clouds.voxels import placed_puffs
 from acron.regional.wind.sampling import WindModel
 from acron.scenario.schema import Scenario
 from acron.site import Settings, Surroundings
-from acron.site.forcing import Forcing
+from acron.site.forcing import ForcingTables
 from acron.sources.base import WeatherSource
-from acron.sources.forcing import site_surroundings, thermal_forcing
 from acron.sources.plan import cell_in_view, planned_storms
+from acron.sources.surroundings import site_surroundings, thermal_forcing
 from acron.storms.cell import Cell, blended_in, blended_out, delayed
 from acron.storms.storm import Storm
 from acron.terrain import Terrain
@@ -36,15 +32,15 @@ from acron.upper_air.wind import cloud_ratio, hemisphere_of, sounded_steering_mp
 from acron.world.blend_entry import BlendEntry
 
 
-def planned_wind(scenario: Scenario, terrain: Terrain, home: Settings) -> ShapingWind:
+def planned_wind(scenario: Scenario, terrain: Terrain, initial: Settings) -> ShapingWind:
     """That of its `[site]` or `[wind]`, at the clouds' height."""
     site = scenario.site
     low_mps = as_complex(site.wind_mps, site.wind_from_deg)
     aloft_mps = planned_drift_mps(
-        scenario.wind_sounding, low_mps, home.latitude_deg, terrain.site_elevation_m
+        scenario.wind_sounding, low_mps, initial.latitude_deg, terrain.site_elevation_m
     )
     if scenario.wind:
-        winds = WindModel.of(scenario.wind, site, terrain, home)
+        winds = WindModel.of(scenario.wind, site, terrain, initial)
         aloft_mps = winds.drift_mps(winds.low_mps(low_mps))
     return shaping_wind(aloft_mps, scenario.lift)
 
@@ -64,19 +60,19 @@ def check_hills(scenario: Scenario) -> None:
 
 
 class CompiledScenario:
-    """A blend entry's forcing, cloud layers and storms, in a world that began with `home`.
+    """A blend entry's forcing, cloud layers and storms, in a world that began with `initial`.
 
     All of it follows from the two, so it is made again after a command and never saved.
     """
 
-    def __init__(self, entry: BlendEntry, home: Scenario, land: Terrain) -> None:
-        self.entry, self._hemisphere = entry, hemisphere_of(home.site.latitude_deg)
+    def __init__(self, entry: BlendEntry, initial: Scenario, land: Terrain) -> None:
+        self.entry, self._hemisphere = entry, hemisphere_of(initial.site.latitude_deg)
         scenario, reports = entry.scenario, [(one.dated, one.own_clock_s) for one in entry.received]
-        source = self._source = scenario.open_source(home, land, entry.delay_s, reports)
+        source = self._source = scenario.open_source(initial, land, entry.delay_s, reports)
         site, self.field = source.context.site, source.field
         self.has_skies = bool(self.field and self.field.has_skies)
         self.winds, self.surroundings = _winds_and_surroundings(scenario, source)
-        self.forcing = Forcing(site, self.surroundings)
+        self.forcing = ForcingTables(site, self.surroundings)
         self.convection = ConvectionInputs(
             table=scenario.convection,
             thermals=self.surroundings.thermals,
@@ -95,7 +91,7 @@ class CompiledScenario:
         }
 
     @property
-    def idle_winds(self) -> WindModel | None:
+    def unadvected_winds(self) -> WindModel | None:
         """The `[wind]` table's model, if that carries nothing because `wind.drift` is off."""
         return self.winds if self.winds and not self.winds.settings.drift else None
 
@@ -105,7 +101,7 @@ class CompiledScenario:
         is_free = self.entry.scenario.sky.base_m is None
         return is_free and (not self.field or self.field.base_follows_land)
 
-    def under_its_sky(self, storm: Storm) -> Storm:
+    def with_sky_settings(self, storm: Storm) -> Storm:
         """With lightning only if the scenario allows it, from the scenario's cloud base."""
         cloud = storm.cloud
         if not self.entry.scenario.sky.lightning:
@@ -127,11 +123,11 @@ class CompiledScenario:
         storms = self._source.storms_within(box_m, from_s - delay_s, to_s - delay_s)
         return [in_blend for storm in storms if (in_blend := self._in_blend(storm))]
 
-    def passing(self, from_s: float, to_s: float) -> list[Cell]:
+    def cells_near_site(self, from_s: float, to_s: float) -> list[Cell]:
         """Return the cells of the field's storms that may do something at the site."""
         delay_s = self.entry.delay_s
         cells = self._source.cells_near_site(from_s - delay_s, to_s - delay_s)
-        return [lived for cell in cells if (lived := self._lived(cell))]
+        return [retimed for cell in cells if (retimed := self._retimed(cell))]
 
     def _sheared(self, plan: LayerPlan, clock_s: float) -> LayerPlan:
         """With its sheets as far from their usual drift as a sounding's wind has taken them."""
@@ -149,7 +145,7 @@ class CompiledScenario:
 
         return replace(plan, middle=moved(plan.middle), high=moved(plan.high))
 
-    def _lived(self, planned: Cell) -> Cell | None:
+    def _retimed(self, planned: Cell) -> Cell | None:
         entry = self.entry
         moved = delayed(planned, entry.delay_s)
         cell = blended_in(moved, entry.enters) if entry.enters else moved
@@ -158,8 +154,8 @@ class CompiledScenario:
         return cell
 
     def _in_blend(self, storm: Storm) -> Storm | None:
-        cell = self._lived(storm.cell)
-        return cell and self.under_its_sky(replace(storm, cell=cell))
+        cell = self._retimed(storm.cell)
+        return cell and self.with_sky_settings(replace(storm, cell=cell))
 
 
 def surroundings_of(scenario: Scenario) -> Surroundings:

@@ -13,8 +13,8 @@ from acron.world.blend import Blend
 from acron.world.commands import CommandState
 from acron.world.compiled_scenario import surroundings_of
 from acron.world.land.gauge import RainGauge
-from acron.world.land.hydrology import Catchment
-from acron.world.land.swath import PrecipitationSwath
+from acron.world.land.hydrology import HydrologyModel
+from acron.world.land.swath import PrecipitationSwath, SavedStrip
 from acron.world.site_state import apply_local_weather
 
 # Given the direction and the simulated time, it returns the direction to go on with.
@@ -25,34 +25,34 @@ class Checkpoint(NamedTuple):
     """With a world's first scenario, all that it takes to go on from a moment."""
 
     sim_s: float
-    commands: CommandState
+    command_state: CommandState
     manual_rain_mm_h: float | None
     site: dict[str, list[float]]
-    catchment: dict[str, float]
-    strips: list[tuple[str, Records, Floats]]
-    drift: list[HistoryRow]
+    hydrology: dict[str, float]
+    strips: list[SavedStrip]
+    advection: list[HistoryRow]
     ground: SceneGround | None = None
     extra_rain_mm: float = 0.0  # the gauge's
-    idle_winds: Sequence[HistoryRow] = ()
+    unadvected_winds: Sequence[HistoryRow] = ()
 
 
 class LandState:
     """The stores that keep in step with the site's ticks."""
 
-    def __init__(self, swath: PrecipitationSwath, catchment: Catchment, blend: Blend) -> None:
-        self.swath, self.catchment, self.drift = swath, catchment, AdvectionHistory()
+    def __init__(self, swath: PrecipitationSwath, hydrology: HydrologyModel, blend: Blend) -> None:
+        self.swath, self.hydrology, self.advection = swath, hydrology, AdvectionHistory()
         self.blend = blend  # under which the coming ticks are made
-        self.idle_winds = UnadvectedWindHistory()
+        self.unadvected_winds = UnadvectedWindHistory()
         self.gauge: RainGauge | None = None  # from the start on
 
-    def follow(self, diagnostics_table: Records) -> None:
-        self.swath = self.swath.after(diagnostics_table)
-        self.catchment.follow(diagnostics_table)
-        self.drift.follow(diagnostics_table)
-        if self.blend.has_idle_wind or self.idle_winds.rows:
-            self.idle_winds.follow(diagnostics_table, self.blend.idle_wind_mps)
+    def advance(self, ticks: Records) -> None:
+        self.swath = self.swath.after(ticks)
+        self.hydrology.advance(ticks)
+        self.advection.follow(ticks)
+        if self.blend.has_unadvected_wind or self.unadvected_winds.rows:
+            self.unadvected_winds.follow(ticks, self.blend.unadvected_wind_mps)
         if self.gauge:
-            self.gauge.follow(diagnostics_table, self.blend)
+            self.gauge.advance(ticks, self.blend)
 
 
 class Simulation:
@@ -61,25 +61,30 @@ class Simulation:
     def __init__(self, scenario: Scenario, checkpoint: Checkpoint | None = None) -> None:
         self.scenario = scenario
         self.revision = 0  # how often it has been told to change
-        commands = checkpoint.commands if checkpoint else CommandState.opening(scenario)
+        command_state = checkpoint.command_state if checkpoint else CommandState.opening(scenario)
         terrain = scenario.terrain.land.under(checkpoint.ground if checkpoint else None)
-        self.blend = Blend(commands, scenario, terrain)
-        surroundings = surroundings_of(scenario)
+        self.blend = Blend(command_state, scenario, terrain)
+        # A checkpoint's entries may have left the first scenario behind, or delayed it.
+        surroundings = (
+            surroundings_of(scenario) if checkpoint else self.blend.compiled[0].surroundings
+        )
         land_state = self.land_state = LandState(
             PrecipitationSwath.of({} if checkpoint else self.blend.cells),
-            Catchment(surroundings.past_air_c),
+            HydrologyModel(surroundings.past_air_c),
             self.blend,
         )
-        self.model = BlendedModel(scenario.site, surroundings, land_state.follow)
-        land_state.catchment.add_prior_rain(scenario.site)
+        self.model = BlendedModel(scenario.site, surroundings, land_state.advance)
+        land_state.hydrology.add_prior_rain(scenario.site)
         if checkpoint:
             self.model.restore(
                 self.blend.forcing_blend,
-                *(checkpoint.sim_s, checkpoint.manual_rain_mm_h, checkpoint.site),
+                checkpoint.sim_s,
+                checkpoint.manual_rain_mm_h,
+                checkpoint.site,
             )
-            land_state.catchment.restore(checkpoint.catchment)
-            land_state.drift = AdvectionHistory(checkpoint.drift)
-            land_state.idle_winds = UnadvectedWindHistory(checkpoint.idle_winds)
+            land_state.hydrology.restore(checkpoint.hydrology)
+            land_state.advection = AdvectionHistory(checkpoint.advection)
+            land_state.unadvected_winds = UnadvectedWindHistory(checkpoint.unadvected_winds)
             land_state.swath = PrecipitationSwath.of(
                 self.blend.cells, self.model.commit_s, checkpoint.strips
             )
@@ -122,21 +127,25 @@ class Simulation:
         if ground is self.blend.terrain.scene:
             return
         terrain = self.scenario.terrain.land.under(ground)
-        self.blend = Blend(self.blend.commands, self.scenario, terrain)
+        self.blend = Blend(self.blend.command_state, self.scenario, terrain)
         self.land_state.blend = self.blend
         self.revision += 1
         # The land's shape touches the site only through a field or a `[wind]` table.
-        if any(entry.field or entry.winds for entry in self.blend.entries):
-            self.obey(())
+        if any(one.field or one.winds for one in self.blend.compiled):
+            self.apply_commands(())
 
-    def obey(self, given: Sequence[Command]) -> None:
+    def apply_commands(self, given: Sequence[Command]) -> None:
         """Take these up, in order, at the present moment."""
-        model, land_state, commands = self.model, self.land_state, self.blend.commands
+        model, land_state, command_state = self.model, self.land_state, self.blend.command_state
         for command in given:
-            commands = command(commands.settled(commands.start_s + model.sim_s), model.sim_s)
-        clock_s = commands.start_s + model.sim_s
-        known = self.blend
-        blend = self.blend = Blend(commands.settled(clock_s), self.scenario, known.terrain, known)
+            command_state = command(
+                command_state.settled(command_state.start_s + model.sim_s), model.sim_s
+            )
+        clock_s = command_state.start_s + model.sim_s
+        previous = self.blend
+        blend = self.blend = Blend(
+            command_state.settled(clock_s), self.scenario, previous.terrain, previous
+        )
         model.commit()
         land_state.blend = blend
         land_state.swath = land_state.swath.revised(blend.cells, clock_s, model.ambient_water)
@@ -146,14 +155,14 @@ class Simulation:
     def checkpoint(self) -> Checkpoint:
         """The present moment. Later steps do not change it."""
         return Checkpoint(
-            self.model.sim_s,
-            self.blend.commands,
-            self.manual_rain_mm_h,
-            self.model.stores(),
-            self.land_state.catchment.stores(),
-            self.land_state.swath.pieces(),
-            self.land_state.drift.rows(),
-            self.blend.terrain.scene,
-            self._gauge.extra_mm,
-            self.land_state.idle_winds.rows,
+            sim_s=self.model.sim_s,
+            command_state=self.blend.command_state,
+            manual_rain_mm_h=self.manual_rain_mm_h,
+            site=self.model.stores(),
+            hydrology=self.land_state.hydrology.stores(),
+            strips=self.land_state.swath.saved_strips(),
+            advection=self.land_state.advection.rows(),
+            ground=self.blend.terrain.scene,
+            extra_rain_mm=self._gauge.extra_mm,
+            unadvected_winds=self.land_state.unadvected_winds.rows,
         )

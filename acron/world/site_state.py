@@ -18,8 +18,8 @@ from acron.regional.precipitation import (
 )
 from acron.regional.sample_state import SampleState
 from acron.site import Background
+from acron.site.diagnostics import classify_precipitation
 from acron.site.fog import fogginess_of
-from acron.site.kernel import name_precipitation
 from acron.site.mixing import ambient_snow_share
 from acron.storms.surface import storm_dimming
 from acron.upper_air.wind import deck_ratio
@@ -27,9 +27,9 @@ from acron.world.blend import Blend
 from acron.world.sampling.ground import Ground, ground_of, under_volumes
 
 
-def apply_local_weather(diagnostics_table: Records, now: Background, blend: Blend) -> None:
+def apply_local_weather(diagnostic_rows: Records, now: Background, blend: Blend) -> None:
     """Change the `State` fields of one report to what `ground` and `sample` have at the site."""
-    diagnostics: Record = diagnostics_table.view((np.record, diagnostics_table.dtype))[0]
+    diagnostics: Record = diagnostic_rows.view((np.record, diagnostic_rows.dtype))[0]
     drift_m = deck_ratio(now.hemisphere) * complex(
         now.displacement_east_m, now.displacement_north_m
     )
@@ -38,18 +38,18 @@ def apply_local_weather(diagnostics_table: Records, now: Background, blend: Blen
         point_m = over_site_m(blend.terrain)
         inside = volumes.time_series(point_m, np.array(drift_m), np.array(diagnostics.sim_s))
     layer_rains = blend.layer_rains(now, (drift_m.real, drift_m.imag))
-    showered = _ground(diagnostics, layer_rains, float(blend.terrain.height_m(0.0, 0.0)))
-    if showered.rain_mm_h == diagnostics.rain_mm_h and np.isnan(inside).all():
+    with_layer_rain = _ground(diagnostics, layer_rains, float(blend.terrain.height_m(0.0, 0.0)))
+    if with_layer_rain.rain_mm_h == diagnostics.rain_mm_h and np.isnan(inside).all():
         return
 
-    ground = under_volumes(showered, inside, now.snow_share)
-    dimming = storm_dimming(showered.storm_darkness - diagnostics.storm_darkness)
+    ground = under_volumes(with_layer_rain, inside, now.snow_share)
+    dimming = storm_dimming(with_layer_rain.storm_darkness - diagnostics.storm_darkness)
     _dim(diagnostics, dimming * set_or(inside.light, 1.0))
-    _put_falling(diagnostics, showered, inside, blend.terrain.site_elevation_m)
+    _put_falling(diagnostics, with_layer_rain, inside, blend.terrain.site_elevation_m)
     diagnostics.rain_mm_h, diagnostics.hail_share = ground.rain_mm_h, ground.hail_share
     diagnostics.storm_darkness, diagnostics.surface_wetness = ground.storm_darkness, ground.wetness
     diagnostics.surface_film_mm = FILM_CAPACITY_MM * ground.wetness
-    name_precipitation(diagnostics)
+    classify_precipitation(diagnostics)
     diagnostics.evaporation_mm_h = 0.0
     if diagnostics.rain_mm_h == 0.0 and diagnostics.net_radiation_wm2 > 0.0:
         diagnostics.evaporation_mm_h = physics.priestley_taylor_mm_h(
@@ -80,11 +80,13 @@ def _dim(diagnostics: Record, light: float) -> None:
 
 
 def _put_falling(
-    diagnostics: Record, showered: Ground, inside: VolumeValues, site_m: float
+    diagnostics: Record, with_layer_rain: Ground, inside: VolumeValues, site_m: float
 ) -> None:
     """The share of snow, and how far one sees through what falls."""
-    hail_mm_h = showered.rain_mm_h * showered.hail_share
-    rates = split_rates(showered.rain_mm_h, hail_mm_h, ambient_snow_share(diagnostics), inside)
+    hail_mm_h = with_layer_rain.rain_mm_h * with_layer_rain.hail_share
+    rates = split_rates(
+        with_layer_rain.rain_mm_h, hail_mm_h, ambient_snow_share(diagnostics), inside
+    )
     diagnostics.snow_share = share_of(rates.snow_mm_h, rates.rain_mm_h + rates.snow_mm_h)
     fogless_per_m = physics.air_extinction_per_m(site_m) + diagnostics.haze_per_m
     fogless_per_m += extinction_per_m(rates)

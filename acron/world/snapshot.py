@@ -45,7 +45,7 @@ from acron.world.sampling.extinction_columns import ExtinctionColumns, air_colum
 from acron.world.sampling.ground import Ground, ground_of, under_volumes
 from acron.world.sampling.surface_sampler import SurfaceSampler, in_squares
 from acron.world.sampling.upper_air import UpperAir
-from acron.world.storm_index import IndexedStorm, NearbyStorms, SearchBox, reach_of
+from acron.world.storm_index import IndexedStorm, NearbyStorms, SearchBox, search_box_of
 
 _MOST_THERMAL_REACH_M = 200_000.0
 _OVERHEAD = (0.0, 0.0, 1.0), (0.0, 0.0), 1  # a `SunRay` with no stop but the place's own
@@ -76,10 +76,10 @@ class Snapshot:
     lightning: Lightning
     swath: SwathState | None  # None while the ground's weather is the same everywhere
     anomaly: AnomalyField | None = None  # None while the open land's weather is the same everywhere
-    following: BaseFollowing | None = None  # None while the deck's base does not follow the land
-    near: NearbyStorms | None = (
-        None  # the roaming storms that end `storms`, if the weather has such
+    base_following: BaseFollowing | None = (
+        None  # None while the deck's base does not follow the land
     )
+    nearby_storms: NearbyStorms | None = None  # those of a `StormIndex`; they come last in `storms`
     active_volumes: ActiveVolumes | None = None  # the effect volumes
     convection: Convection | None = None  # the thermals, if there can be any
     orographic_lift: OrographicLift | None = None  # ridge lift and waves
@@ -134,7 +134,7 @@ class Snapshot:
         is_wet = (
             now.deck_rain_mm_h or now.ambient_film_mm or now.ambient_puddle_mm or now.deck_darkness
         )
-        by_height = is_wet and (self.following or highest_m > self.clouds.deck.base_m)
+        by_height = is_wet and (self.base_following or highest_m > self.clouds.deck.base_m)
         by_region = self.anomaly and self.anomaly.varies
         return bool(self.swath or self.active_volumes or self.layer_rains or by_region or by_height)
 
@@ -166,7 +166,7 @@ class Snapshot:
     def precipitation_at(self, point_m: Vector) -> Rates:
         """As `World.sample` has it, without the cost of all the rest."""
         (x_m, y_m), z_m = _place(*point_m[:2]), float(point_m[2])
-        ((_, sample, levels),) = self._spots(np.array([[x_m, y_m]]))
+        ((_, sample, levels),) = self._ground_samples(np.array([[x_m, y_m]]))
         all_mm_h, hail_mm_h = falling_mm_h(sample, self.layer_rains, levels, z_m)
         frozen = (
             self.upper_air.snow_shares(self._ambient_samples(z_m, (x_m, y_m))) if all_mm_h else [0]
@@ -183,8 +183,8 @@ class Snapshot:
         Of the storms of tiles, it knows those that are near `place_m` about now.
         """
         strikes = self.lightning.strikes(from_s, to_s)
-        if self.near:
-            strikes += self.near.storm_set.lightning.strikes(from_s, to_s)
+        if self.nearby_storms:
+            strikes += self.nearby_storms.storm_set.lightning.strikes(from_s, to_s)
         return tuple(sorted(strikes, key=lambda strike: strike.time_s))
 
     def tile_at(self, x_m: float, y_m: float) -> str | None:
@@ -212,26 +212,30 @@ class Snapshot:
         if not self.anomaly:
             return replace(self, place_m=(x_m, y_m)) if self.active_volumes else self
         return replace(
-            self.among(reach_of(x_m, y_m, x_m, y_m)),
+            self.with_storms_in(search_box_of(x_m, y_m, x_m, y_m)),
             place_m=(x_m, y_m),
-            **self.anomaly.members_at(x_m, y_m)._asdict(),
+            **self.anomaly.place_state(x_m, y_m)._asdict(),
         )
 
-    def among(self, reach: SearchBox) -> "Snapshot":
+    def with_storms_in(self, search_box: SearchBox) -> "Snapshot":
         """With the roaming storms of another reach."""
-        if not self.near:
+        if not self.nearby_storms:
             return self
-        near = self.near.moved(reach)
-        if near is self.near:
+        nearby_storms = self.nearby_storms.in_box(search_box)
+        if nearby_storms is self.nearby_storms:
             return self
-        storms = self.storms[: len(self.storms) - len(self.near.living)] + near.living
+        storms = (
+            self.storms[: len(self.storms) - len(self.nearby_storms.living)] + nearby_storms.living
+        )
         heroes = tuple(
             one for one in self.clouds.heroes if not isinstance(one.source, IndexedStorm)
         )
-        heroes += raise_storm_clouds(near.heroes, near.living, self.following, self.clouds.deck)
+        heroes += raise_storm_clouds(
+            nearby_storms.heroes, nearby_storms.living, self.base_following, self.clouds.deck
+        )
         return replace(
             self,
-            near=near,
+            nearby_storms=nearby_storms,
             storms=storms,
             shafts=shafts_of(storms) if self.background.plan_share > 0.0 else (),
             clouds=replace(self.clouds, heroes=heroes),
@@ -239,39 +243,43 @@ class Snapshot:
 
     def ground(self, x_m: ArrayLike, y_m: ArrayLike) -> Ground:
         """What falls and what lies at places, as scalars or arrays that broadcast."""
-        return Ground._make(self._mapped(x_m, y_m, with_air=False))
+        return Ground._make(self._ground_rows(x_m, y_m, with_air=False))
 
     def columns(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[Ground, ExtinctionColumns]:
         """The `ground` at places, and the air over them."""
-        members, split = self._mapped(x_m, y_m, with_air=True), len(Ground._fields)
+        members, split = self._ground_rows(x_m, y_m, with_air=True), len(Ground._fields)
         return Ground._make(members[:split]), ExtinctionColumns._make(members[split:])
 
     @property
     def surface_sampler(self) -> SurfaceSampler:
-        """For places that have the storms of `near` round them."""
+        """For places that have the storms of `nearby_storms` round them."""
         return SurfaceSampler(
-            start=self.anomaly.start if self.anomaly else site_sample(self.background, self.site),
+            site_row=self.anomaly.site_row
+            if self.anomaly
+            else site_sample(self.background, self.site),
             anomaly=self.anomaly,
             swath=self.swath,
-            near=self.near,
+            nearby_storms=self.nearby_storms,
             level_decks=self.clouds.level_decks,
-            following=self.following,
+            base_following=self.base_following,
         )
 
     def _ambient_samples(self, z_m: Values, place_m: tuple[float, float] | None = None) -> Records:
         """Spots with the open air of heights over a place, or else over `place_m`."""
         points_m = np.empty((np.size(z_m), 3))
         points_m[:, :2], points_m[:, 2] = place_m or self.place_m, np.ravel(z_m)
-        rows, samples = new_samples(self.surface_sampler.start, points_m)
+        rows, samples = new_samples(self.surface_sampler.site_row, points_m)
         if self.anomaly:
             self.anomaly.fill(rows, samples)
         return samples
 
-    def _mapped(self, x_m: ArrayLike, y_m: ArrayLike, with_air: bool) -> Floats:
+    def _ground_rows(self, x_m: ArrayLike, y_m: ArrayLike, with_air: bool) -> Floats:
         east_m, north_m = np.broadcast_arrays(finite_array(x_m, "x_m"), finite_array(y_m, "y_m"))
         count = len(Ground._fields) + with_air * len(ExtinctionColumns._fields)
         members = np.empty((count, east_m.size))
-        for chosen, sample, levels in self._spots(np.stack([east_m.ravel(), north_m.ravel()], 1)):
+        for chosen, sample, levels in self._ground_samples(
+            np.stack([east_m.ravel(), north_m.ravel()], 1)
+        ):
             ground, inside = ground_of(sample, self.layer_rains, levels), NO_VOLUME_VALUES
             if self.active_volumes:
                 inside = self.active_volumes.at_ground(sample.x_m, sample.y_m)
@@ -283,13 +291,19 @@ class Snapshot:
                 row[chosen] = values
         return members.reshape(count, *east_m.shape)
 
-    def _spots(self, places_m: Floats) -> Iterator[tuple[Selection, SampleState, RainLevels]]:
+    def _ground_samples(
+        self, places_m: Floats
+    ) -> Iterator[tuple[Selection, SampleState, RainLevels]]:
         """Some of the places at a time, as arrays; or one place, as floats."""
-        for square in in_squares(places_m) if self.near else group_by_square(places_m, math.inf):
+        for square in (
+            in_squares(places_m) if self.nearby_storms else group_by_square(places_m, math.inf)
+        ):
             surface_sampler = self.surface_sampler
-            if self.near:
+            if self.nearby_storms:
                 surface_sampler = surface_sampler._replace(
-                    near=self.near.moved(reach_of(*box_of(places_m[square])))
+                    nearby_storms=self.nearby_storms.in_box(
+                        search_box_of(*box_of(places_m[square]))
+                    )
                 )
             for chosen in batches(square, len(places_m), _PLACES_A_PASS):
                 rows, _, decks = surface_sampler.samples(places_m[chosen], _OVERHEAD)
@@ -299,7 +313,9 @@ class Snapshot:
                 sample = SampleState._make(sample)
                 ground_m = height_at(self.terrain.heights, sample.x_m, sample.y_m)
                 levels = RainLevels(
-                    self.site_elevation_m, over[DECK_AT.base_m], over[DECK_AT.depth_m]
+                    site_m=self.site_elevation_m,
+                    base_m=over[DECK_AT.base_m],
+                    depth_m=over[DECK_AT.depth_m],
                 )
                 yield chosen, sample._replace(ground_m=ground_m), levels
 

@@ -22,7 +22,7 @@ from acron.world.sampling.anomaly import CelestialDirections
 from acron.world.sampling.upper_air import UpperAir
 from acron.world.simulation import Simulation
 from acron.world.snapshot import Snapshot
-from acron.world.storm_index import reach_of
+from acron.world.storm_index import search_box_of
 
 
 class SnapshotBuilder:
@@ -37,13 +37,13 @@ class SnapshotBuilder:
         self._midnight_days = float(physics.days_since_j2000(day, 0, site.utc_offset_h, site.year))
         self._storms = StormShapeCache(())
         self._placed: list[tuple[float, PlacedCloud]] = []
-        self._take_up_blend()
+        self._use_current_blend()
 
     def snapshot(self, revision: int, time_scale: float, metar_failure: str | None) -> Snapshot:
         """The weather at the end of the simulation's last step."""
         simulation, site = self._simulation, self._site
         if simulation.blend is not self._blend:
-            self._take_up_blend()
+            self._use_current_blend()
         model, land_state = simulation.model, simulation.land_state
         state, now = model.current, model.background
         (deck, sheets, shown), metar = self._blend.sky(now)
@@ -51,10 +51,10 @@ class SnapshotBuilder:
         placed = self._placed = self._placed_clouds(state.sim_s, now)
         offset_m = deck.offset_m
         living = self._storms.living(model.cell_states)
-        following = self._blend.base_following(now.clock_s)
-        placed = [(share, one.over_land(following, offset_m)) for share, one in placed]
+        base_following = self._blend.base_following(now.clock_s)
+        placed = [(share, one.over_land(base_following, offset_m)) for share, one in placed]
         heroes = raise_storm_clouds(
-            self._storms.heroes(living, deck.base_m), living, following, deck
+            self._storms.heroes(living, deck.base_m), living, base_following, deck
         )
         heroes += tuple(hero for share, one in placed for hero in one.heroes(share, offset_m))
         ice = tuple(cloud for share, one in placed for cloud in one.ice(share, offset_m))
@@ -65,34 +65,45 @@ class SnapshotBuilder:
             state.sun_elevation_deg,
             state.sun_azimuth_deg,
         )
-        lights = CelestialDirections(to_sun, to_moon, sidereal_deg)
-        over_site = CloudLayers(deck, sheets, shown)
-        anomaly = self._blend.anomaly(now, state, lights, over_site, params.single_cumulus_share)
+        celestial = CelestialDirections(to_sun=to_sun, to_moon=to_moon, sidereal_deg=sidereal_deg)
+        over_site = CloudLayers(deck=deck, sheets=sheets, shown=shown)
+        anomaly = self._blend.anomaly(now, state, celestial, over_site, params.single_cumulus_share)
         decks = convection = None
         if anomaly and anomaly.has_skies:
             decks, sheets = anomaly.decks, anomaly.sky.sheets
-        if following:
+        if base_following:
             sheets = tuple(sheet.veiled() for sheet in sheets)
             level = decks or Clouds(deck=deck, sheets=sheets).decks_at
-            decks = partial(terrain_following_decks, following, level)
-        squares = tuple(square for share, one in placed for square in one.convective_areas(share))
-        if params.strength or params.tile_factor or squares:
+            decks = partial(terrain_following_decks, base_following, level)
+        areas = tuple(area for share, one in placed for area in one.convective_areas(share))
+        if params.strength or params.tile_factor or areas:
             convection = Convection(
-                *(params, squares, site, self._terrain),
-                Clouds(site.seed, state.sim_s, deck, sheets, decks=decks),
-                anomaly.skies if anomaly and decks else None,
-                *(anomaly is not None, to_sun, state.snow_cover),
-                land_state.drift.trail_m(state.sim_s, now),
+                params=params,
+                areas=areas,
+                site=site,
+                terrain=self._terrain,
+                sky=Clouds(
+                    seed=site.seed, time_s=state.sim_s, deck=deck, sheets=sheets, decks=decks
+                ),
+                skies_at=anomaly.skies if anomaly and decks else None,
+                is_round=anomaly is not None,
+                to_sun=to_sun,
+                snow_cover=state.snow_cover,
+                trail_m=land_state.advection.trail_m(state.sim_s, now),
             )
-        storm_index, near = self._blend.storm_index, None
+        storm_index, nearby_storms = self._blend.storm_index, None
         if storm_index:
-            near = storm_index.near(reach_of(0.0, 0.0, 0.0, 0.0), model.diagnostics)
-            living += near.living
-            heroes += raise_storm_clouds(near.heroes, near.living, following, deck)
+            nearby_storms = storm_index.nearby(search_box_of(0.0, 0.0, 0.0, 0.0), model.diagnostics)
+            living += nearby_storms.living
+            heroes += raise_storm_clouds(
+                nearby_storms.heroes, nearby_storms.living, base_following, deck
+            )
         active_volumes = None
         if volumes := self._blend.volumes(now.clock_s):
             active_volumes = ActiveVolumes(volumes, self._terrain, deck.offset_m, state.sim_s)
-        lift_tables = [(weight, one.lift) for weight, one in self._blend.scenarios(now.clock_s)]
+        lift_tables = [
+            (weight, one.lift) for weight, one in self._blend.active_scenarios(now.clock_s)
+        ]
         deck_wind_mps = self._blend.deck_wind_mps(now)
         east_mps, north_mps = physics.wind_vector(state.wind_mps, state.wind_from_deg)
         return Snapshot(
@@ -119,10 +130,10 @@ class SnapshotBuilder:
             moon_lit=moon_lit,
             wind_mps=(float(east_mps), float(north_mps)),
             shafts=shafts_of(living) if now.plan_share > 0.0 else (),
-            land=land_state.catchment.at(model.diagnostics),
+            land=land_state.hydrology.at(model.diagnostics),
             background=now,
             upper_air=UpperAir(
-                scenarios=self._blend.scenarios(now.clock_s),
+                scenarios=self._blend.active_scenarios(now.clock_s),
                 latitude_deg=site.latitude_deg,
                 terrain=self._terrain,
                 site=state,
@@ -133,8 +144,8 @@ class SnapshotBuilder:
             lightning=self._lightning,
             swath=land_state.swath.at(model.diagnostics, model.cell_states),
             anomaly=anomaly,
-            following=following,
-            near=near,
+            base_following=base_following,
+            nearby_storms=nearby_storms,
             active_volumes=active_volumes,
             convection=convection,
             orographic_lift=OrographicLift.of(lift_tables, self._terrain, deck_wind_mps),
@@ -147,30 +158,30 @@ class SnapshotBuilder:
         placed = self._blend.clouds(now.clock_s)
         if not any(one.turns for _, one in placed):
             return placed
-        late_mps = self._late_winds_mps(sim_s, now)
+        recent_mps = self._recent_winds_mps(sim_s, now)
         return [
             (share * part, turned)
             for share, one in placed
-            for part, turned in one.shapes_in_wind(late_mps, sim_s)
+            for part, turned in one.shapes_in_wind(recent_mps, sim_s)
         ]
 
-    def _late_winds_mps(self, sim_s: float, now: Background) -> list[complex]:
+    def _recent_winds_mps(self, sim_s: float, now: Background) -> list[complex]:
         """At the clouds' height through two past minutes, whether it carried them or not."""
         land_state, winds_mps = self._simulation.land_state, []
-        trail_m = land_state.drift.trail_m(sim_s, now)
+        trail_m = land_state.advection.trail_m(sim_s, now)
         # The newest whole minute is left out, since its end is known only after the next tick.
         for ago in (1, 2):
             wind_mps = complex(*trail_m[ago + 1] - trail_m[ago + 2]) / TRAIL_STEP_S
             ends_s = (sim_s // TRAIL_STEP_S - ago) * TRAIL_STEP_S
-            winds_mps.append(wind_mps + land_state.idle_winds.at(ends_s))
+            winds_mps.append(wind_mps + land_state.unadvected_winds.at(ends_s))
         return winds_mps
 
-    def _take_up_blend(self) -> None:
+    def _use_current_blend(self) -> None:
         blend = self._blend = self._simulation.blend
         self._terrain = blend.terrain
         storms = tuple(blend.storms.values())
         self._storms = self._storms.revised(storms)
-        self._lightning = Lightning(storms, self._terrain, blend.commands.start_s)
+        self._lightning = Lightning(storms, self._terrain, blend.command_state.start_s)
 
 
 @kernel

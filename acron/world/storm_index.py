@@ -32,13 +32,13 @@ from acron.storms.lightning import Lightning
 from acron.storms.storm import LivingStorms, Storm, hero_of, shape_of
 from acron.storms.surface import cell_surface_effects, combined_effects, shaft_coordinates
 from acron.terrain import Terrain
-from acron.world.sampling.anomaly_kernels import nearness
+from acron.world.sampling.anomaly_kernels import site_weight
 
 SIGHT_M = 100_000.0
 """Storms are known at least this far from a place, along each axis."""
 _STEP_M = 0.5 * TILE_M
 _WET_FOR_S = 0.3 / ESTIMATED_DRYING_MM_H * HOUR_S  # behind a shaft
-_LONGEST_TRAIL_M = 80_000.0
+_LONGEST_SWATH_M = 80_000.0
 
 StormFinder = Callable[[Box, float, float], tuple[Storm, ...]]
 SearchBox = tuple[int, int, int, int]  # a `Box`, in steps
@@ -50,7 +50,7 @@ class IndexedStorm(NamedTuple):
     seed: int
 
 
-def reach_of(west_m: float, south_m: float, east_m: float, north_m: float) -> SearchBox:
+def search_box_of(west_m: float, south_m: float, east_m: float, north_m: float) -> SearchBox:
     """A box that holds these places with a margin, and stays the same while they move a little."""
     return (
         math.floor((west_m - SIGHT_M) / _STEP_M),
@@ -76,22 +76,28 @@ class StormIndex:
         self._storm_set = lru_cache(maxsize=16)(partial(_gather, finder, land, start_s))
         self.shape_of = cache(shape_of)  # a blend of regions has more than that keeps itself
 
-    def near(self, reach: SearchBox, diagnostics: Records) -> "NearbyStorms":
+    def nearby(self, search_box: SearchBox, diagnostics: Records) -> "NearbyStorms":
         """At the moment of the site's report."""
-        storm_set = self._storm_set(reach, math.floor(diagnostics["clock_s"][0] / QUARTER_S))
+        storm_set = self._storm_set(search_box, math.floor(diagnostics["clock_s"][0] / QUARTER_S))
         cell_states = np.zeros(len(storm_set.cells), CELL_STATE_DTYPE)
         _fill_cell_states(storm_set.cells, cell_states, diagnostics)
-        return NearbyStorms(self, reach, storm_set, cell_states, diagnostics)
+        return NearbyStorms(
+            storm_index=self,
+            search_box=search_box,
+            storm_set=storm_set,
+            cell_states=cell_states,
+            diagnostics=diagnostics,
+        )
 
 
 def _gather(
-    finder: StormFinder, land: Terrain, start_s: float, reach: SearchBox, knot: int
+    finder: StormFinder, land: Terrain, start_s: float, search_box: SearchBox, knot: int
 ) -> StormSet:
-    west_m, south_m, east_m, north_m = (_STEP_M * step for step in reach)
+    west_m, south_m, east_m, north_m = (_STEP_M * step for step in search_box)
     from_s, to_s = knot * QUARTER_S - _WET_FOR_S, (knot + 1) * QUARTER_S
     storms = finder((west_m, south_m, east_m, north_m), from_s, to_s)
     cells = cell_table(storm.cell for storm in storms)
-    return StormSet(storms, cells, Lightning(storms, land, start_s))
+    return StormSet(storms=storms, cells=cells, lightning=Lightning(storms, land, start_s))
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +105,7 @@ class NearbyStorms:
     """A herd at one moment."""
 
     storm_index: StormIndex
-    reach: SearchBox
+    search_box: SearchBox
     storm_set: StormSet
     cell_states: Records
     diagnostics: Records
@@ -121,13 +127,13 @@ class NearbyStorms:
             for storm, cell_state in self.living
         )
 
-    def moved(self, reach: SearchBox) -> "NearbyStorms":
+    def in_box(self, search_box: SearchBox) -> "NearbyStorms":
         """The storms near other places, at the same moment."""
-        return self if reach == self.reach else self._others(reach)
+        return self if search_box == self.search_box else self._others(search_box)
 
     @cached_property
     def _others(self) -> Callable[[SearchBox], "NearbyStorms"]:
-        return lru_cache(maxsize=4)(partial(self.storm_index.near, diagnostics=self.diagnostics))
+        return lru_cache(maxsize=4)(partial(self.storm_index.nearby, diagnostics=self.diagnostics))
 
     def fill(self, samples: Records, site: State) -> None:
         """Add what they do to spots, and the region's water. The last spot must be the site."""
@@ -142,9 +148,9 @@ class NearbyStorms:
 
 
 @kernel
-def _fill_cell_states(cells: Records, cell_states: Records, diagnostics_table: Records) -> None:
+def _fill_cell_states(cells: Records, cell_states: Records, diagnostic_rows: Records) -> None:
     for index in range(cells.size):
-        diagnostics = diagnostics_table[0]
+        diagnostics = diagnostic_rows[0]
         fill_cell_state(
             cell_states[index],
             cells[index],
@@ -154,7 +160,7 @@ def _fill_cell_states(cells: Records, cell_states: Records, diagnostics_table: R
 
 
 @formula
-def _trail(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
+def _swath_wetness(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
     """How wet a cell has left a place. The ground dries at one rate here, whatever the weather."""
     centre_x_m, centre_y_m = centre_m(cell, clock_s)
     east_m, north_m = x_m - centre_x_m, y_m - centre_y_m
@@ -162,7 +168,7 @@ def _trail(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
         return 0.0
     behind_m = max(-east_m * cell.heading_east - north_m * cell.heading_north, 0.0)
     ago_s = behind_m / cell.speed_mps
-    left = 1.0 - max(ago_s / _WET_FOR_S, behind_m / _LONGEST_TRAIL_M)
+    left = 1.0 - max(ago_s / _WET_FOR_S, behind_m / _LONGEST_SWATH_M)
     if left <= 0.0:
         return 0.0
     progress, _, share = shaft_coordinates(cell, scale_at(cell, clock_s - ago_s), east_m, north_m)
@@ -174,27 +180,32 @@ def _trail(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
 def _fill_cell_effects(
     cells: Records,
     cell_states: Records,
-    diagnostics_table: Records,
+    diagnostic_rows: Records,
     wetness: float,
     puddles: float,
     samples: Records,
 ) -> None:
-    diagnostics = diagnostics_table[0]
+    diagnostics = diagnostic_rows[0]
     for at in range(samples.size):
-        sample, trails = samples[at], 0.0
+        sample, swath_wetness = samples[at], 0.0
         for index in range(cells.size):
-            trails = max(trails, _trail(cells[index], diagnostics.clock_s, sample.x_m, sample.y_m))
-        storm_index = cell_surface_effects(cells, cell_states, diagnostics, sample.x_m, sample.y_m)
-        put_cell_effects(sample, combined_effects(cell_effects_of(sample), storm_index))
-        trails *= diagnostics.plan_share
-        sample.wetness = clamp(max(sample.wetness + sample.wetness_anomaly, trails), 0.0, 1.0)
+            swath_wetness = max(
+                swath_wetness,
+                _swath_wetness(cells[index], diagnostics.clock_s, sample.x_m, sample.y_m),
+            )
+        effects = cell_surface_effects(cells, cell_states, diagnostics, sample.x_m, sample.y_m)
+        put_cell_effects(sample, combined_effects(cell_effects_of(sample), effects))
+        swath_wetness *= diagnostics.plan_share
+        sample.wetness = clamp(
+            max(sample.wetness + sample.wetness_anomaly, swath_wetness), 0.0, 1.0
+        )
         sample.puddles = clamp(sample.puddles + sample.puddles_anomaly, 0.0, 1.0)
         sample.snow_cover = clamp(sample.snow_cover + sample.snow_cover_anomaly, 0.0, 1.0)
 
     # Away from the site, the water is an estimate. At the site it is known.
-    guessed = samples[samples.size - 1]
+    estimate = samples[samples.size - 1]
     for at in range(samples.size - 1):
         sample = samples[at]
-        near = nearness(sample.x_m, sample.y_m)
-        sample.wetness = clamp(sample.wetness + near * (wetness - guessed.wetness), 0.0, 1.0)
-        sample.puddles = clamp(sample.puddles + near * (puddles - guessed.puddles), 0.0, 1.0)
+        weight = site_weight(sample.x_m, sample.y_m)
+        sample.wetness = clamp(sample.wetness + weight * (wetness - estimate.wetness), 0.0, 1.0)
+        sample.puddles = clamp(sample.puddles + weight * (puddles - estimate.puddles), 0.0, 1.0)

@@ -6,7 +6,6 @@ import re
 import threading
 from collections import deque
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
@@ -22,7 +21,6 @@ from acron.core.units import DAY_S, HOUR_S
 from acron.effects import Assumptions, Report, report
 from acron.regional.effect_volumes.sampling import AddedVolume
 from acron.regional.effect_volumes.settings import MOST_VOLUMES, EffectVolume
-from acron.regional.metar.fetch import LiveReports
 from acron.regional.metar.report import STATION
 from acron.regional.placed_clouds.placed_cloud import AddedClouds, PlacedCloud, shaping_wind
 from acron.regional.placed_clouds.settings import MOST_PLACEMENTS, Placement, placement_of
@@ -37,7 +35,8 @@ from acron.terrain import Terrain
 from acron.terrain.scene_ground import SceneGround
 from acron.world.commands import CommandState
 from acron.world.compiled_scenario import check_hills
-from acron.world.route import NextStation, service_of, station_scenario
+from acron.world.live_metar.poller import MetarPoller
+from acron.world.live_metar.reports import NextStation
 from acron.world.sampling.sampler import Sampler
 from acron.world.simulation import Checkpoint, Command, Simulation
 from acron.world.snapshot import Snapshot
@@ -46,7 +45,6 @@ from acron.world.snapshot_builder import SnapshotBuilder
 MAX_TIME_SCALE = 60_000.0
 MAX_CHANGE_S = 7 * DAY_S
 _SAME_TIME_S = 1e-3
-_KEPT_STATIONS = 16
 
 Arguments = ParamSpec("Arguments")
 
@@ -65,20 +63,17 @@ class World:
         self._assumptions = Assumptions(seed=scenario.site.seed)
         self._simulation = Simulation(scenario, _resume)
         self._snapshots = SnapshotBuilder(self._simulation, self.field)
-        commands = self._simulation.blend.commands
-        self._followed = commands.entries[-1]
-        self._live = self._followed.follow()
-        # Kept, so that a route which wavers between stations does not fetch at every turn.
-        self._reports_of = lru_cache(maxsize=_KEPT_STATIONS)(LiveReports)
+        command_state = self._simulation.blend.command_state
+        self._metar = MetarPoller(self._simulation)
 
         # Each command, and the snapshot, is passed by one assignment or append.
         self._stepping = threading.RLock()  # keeps two steppers apart
         self._counting = threading.Lock()  # keeps two callers apart, and is never held for long
-        self._commands: deque[Command] = deque()
+        self._pending_commands: deque[Command] = deque()
         self._volume_commands = 0  # these go to the field, past the simulation
-        self._spawns = commands.spawns
-        self._added = [added.volume for added in commands.effect_volumes]
-        self._placed = [added.placement for added in commands.clouds]
+        self._spawns = command_state.spawns
+        self._effect_volumes = [added.volume for added in command_state.effect_volumes]
+        self._placements = [added.placement for added in command_state.clouds]
         self._time_scale = self._simulation.model.time_scale
         self._manual_rain_mm_h = self._simulation.manual_rain_mm_h
         self._ground = self.terrain.scene
@@ -105,12 +100,12 @@ class World:
     @property
     def target(self) -> Scenario:
         """The scenario that was last blended to, or else the first, as of the last step."""
-        return self._followed.scenario
+        return self._simulation.blend.command_state.target.scenario
 
     @property
     def target_opens_s(self) -> float:
         """The `sim_s` from which the target's plan runs."""
-        return self._simulation.blend.commands.opens_s
+        return self._simulation.blend.command_state.opens_s
 
     @property
     def target_age_s(self) -> float:
@@ -161,7 +156,7 @@ class World:
         if not isinstance(scenario, Scenario):
             raise InputError(f"blend_to takes a Scenario, a name or a path, not {scenario!r}")
         coming, rain_mm_h = scenario, scenario.site.manual_rain_mm_h
-        self._give(lambda now, at_s: now.blended(at_s, coming, over_s, self._drift_m))
+        self._enqueue(lambda now, at_s: now.blended(at_s, coming, over_s, self._drift_m))
         self.set_manual_rain(rain_mm_h if rain_mm_h >= 0.0 else None)
 
     def blend_to_station(self, code: str, over_s: float) -> None:
@@ -171,8 +166,9 @@ class World:
         """
         if not (isinstance(code, str) and re.fullmatch(STATION, code.upper())):
             raise InputError(f"blend_to_station takes an ICAO code such as KSFO, not {code!r}")
-        self._give(
-            CommandState.toward_station, NextStation(code.upper(), _checked_duration(over_s))
+        self._enqueue(
+            CommandState.with_next_station,
+            NextStation(code=code.upper(), over_s=_checked_duration(over_s)),
         )
 
     def carry_on(self, scenario: Scenario, opens_s: float) -> None:
@@ -184,7 +180,7 @@ class World:
         if not isinstance(scenario, Scenario):
             raise InputError(f"carry_on takes a Scenario, not {scenario!r}")
         opens_s = checked_number("opens_s", opens_s, -MAX_STEP_S, MAX_STEP_S)
-        self._give(CommandState.carried_on, scenario, opens_s)
+        self._enqueue(CommandState.carried_on, scenario, opens_s)
 
     def set_time(self, local_hour: float, date: datetime.date | str | None = None) -> None:
         """Make the clock jump, either way, to an hour of today or of a date.
@@ -194,12 +190,12 @@ class World:
         hour_s = HOUR_S * checked_number("the hour", local_hour, 0.0, 24.0)
         day = None if date is None else (checked_date(date) - self.scenario.site.date).days
 
-        def jump(commands: CommandState, sim_s: float) -> CommandState:
-            clock_s = commands.start_s + sim_s
+        def jump(command_state: CommandState, sim_s: float) -> CommandState:
+            clock_s = command_state.start_s + sim_s
             to_s = DAY_S * (clock_s // DAY_S if day is None else day) + hour_s
-            return commands.jumped(clock_s, to_s, sim_s)
+            return command_state.jumped(clock_s, to_s, sim_s)
 
-        self._commands.append(jump)
+        self._pending_commands.append(jump)
 
     def set_wind(
         self, speed_mps: float | None, from_deg: float | None = None, over_s: float = DECK_CLOSES_S
@@ -213,13 +209,13 @@ class World:
                 checked_number("the wind in m/s", speed_mps, 0.0, MAX_WIND_MPS),
                 checked_number("the wind's bearing", from_deg, -360.0, 360.0),
             )
-        self._give(CommandState.with_wind, wind, _checked_duration(over_s))
+        self._enqueue(CommandState.with_wind, wind, _checked_duration(over_s))
 
     def set_cover(self, cover: float | None, over_s: float = DECK_CLOSES_S) -> None:
         """Ease the low deck's cover to 0..1, and hold it. None gives it back to the weather."""
         if cover is not None:
             cover = checked_number("the cover", cover, 0.0, 1.0)
-        self._give(CommandState.with_cover, cover, _checked_duration(over_s))
+        self._enqueue(CommandState.with_cover, cover, _checked_duration(over_s))
 
     def spawn_storm(self, position_m: ArrayLike, **cell_keys: Any) -> None:
         """Raise a cell from nothing. It stands full-grown over (x, y) after `grow_s` seconds.
@@ -231,12 +227,12 @@ class World:
             raise InputError(f"a storm's place is x and y, not {position_m!r}")
         settings = SpawnSettings(position_m=place_m.tolist(), **cell_keys)
         with self._counting:
-            commands, sim_s = self._simulation.blend.commands, self.snapshot.site.sim_s
-            living = commands.settled(commands.start_s + sim_s).spawned
-            if len(living) + self._spawns - commands.spawns >= MOST_CELLS:
+            command_state, sim_s = self._simulation.blend.command_state, self.snapshot.site.sim_s
+            living = command_state.settled(command_state.start_s + sim_s).spawned
+            if len(living) + self._spawns - command_state.spawns >= MOST_CELLS:
                 raise InputError(f"at most {MOST_CELLS} spawned storms may live at once")
             self._spawns += 1
-            self._give(CommandState.with_storm, settings)
+            self._enqueue(CommandState.with_storm, settings)
 
     def add_volume(self, volume: CloudVolume) -> None:
         """Draw, sample and save a cloud of one's own. It drifts with the low deck."""
@@ -257,16 +253,20 @@ class World:
         if not isinstance(volume, EffectVolume):
             raise InputError(f"add_effect_volume takes an EffectVolume, not {volume!r}")
         with self._counting:
-            if len(self._added) >= MOST_VOLUMES:
+            if len(self._effect_volumes) >= MOST_VOLUMES:
                 raise InputError(f"at most {MOST_VOLUMES} effect volumes may be added")
-            self._added.append(volume)
-            self._give(lambda now, _: now.with_effect_volume(AddedVolume(volume, self._drift_m)))
+            self._effect_volumes.append(volume)
+            self._enqueue(
+                lambda now, _: now.with_effect_volume(
+                    AddedVolume(volume=volume, drift_m=self._drift_m)
+                )
+            )
 
     def remove_effect_volume(self, volume: EffectVolume) -> None:
         """Take out those that were added and equal it, if there are any."""
         with self._counting:
-            self._added = [other for other in self._added if other != volume]
-            self._give(lambda now, _: now.without_effect_volume(volume))
+            self._effect_volumes = [other for other in self._effect_volumes if other != volume]
+            self._enqueue(lambda now, _: now.without_effect_volume(volume))
 
     def place_clouds(self, kind: str = "single", *, over_s: float = 0.0, **keys: Any) -> Placement:
         """Build clouds from the keys of a scenario's `[[clouds]]`. They form in `over_s`.
@@ -275,44 +275,48 @@ class World:
         """
         placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
         now, blend = self.snapshot.background, self._simulation.blend
-        wind = shaping_wind(blend.deck_wind_mps(now), blend.commands.entries[-1].scenario.lift)
+        wind = shaping_wind(blend.deck_wind_mps(now), blend.command_state.target.scenario.lift)
         # It is built now, so that a failure is the caller's. The command holds it until the step.
         placed_cloud = PlacedCloud.of(placement, self.scenario.site, self.terrain, wind, (0.0, 0.0))
         if placed_cloud.voxels and placed_cloud.voxels.refusal:
             raise InputError(placed_cloud.voxels.refusal)
 
-        def add(commands: CommandState, clock_s: float) -> CommandState:
+        def add(command_state: CommandState, clock_s: float) -> CommandState:
             forms = Interval(clock_s, clock_s + over_s)
             added = AddedClouds(
-                placed_cloud.placement, self._drift_m, wind.from_deg, wind.wavelength_m, forms
+                placement=placed_cloud.placement,
+                drift_m=self._drift_m,
+                from_deg=wind.from_deg,
+                wavelength_m=wind.wavelength_m,
+                forms=forms,
             )
-            return commands.with_clouds(added)
+            return command_state.with_clouds(added)
 
         with self._counting:
-            if len(self._placed) >= MOST_PLACEMENTS:
+            if len(self._placements) >= MOST_PLACEMENTS:
                 raise InputError(f"at most {MOST_PLACEMENTS} placements may be added; remove one")
-            self._placed.append(placement)
-            self._give(add)
+            self._placements.append(placement)
+            self._enqueue(add)
         return placement
 
     def remove_clouds(self, placement: Placement) -> None:
         """Take out those that `place_clouds` placed with these keys, if there are any."""
         with self._counting:
-            self._placed = [other for other in self._placed if other != placement]
-            self._give(lambda now, _: now.without_clouds(placement))
+            self._placements = [other for other in self._placements if other != placement]
+            self._enqueue(lambda now, _: now.without_clouds(placement))
 
     @property
     def _drift_m(self) -> Drift:
         return self.snapshot.clouds.deck.offset_m
 
-    def _give(
+    def _enqueue(
         self,
         change: Callable[Concatenate[CommandState, float, Arguments], CommandState],
         *arguments: Arguments.args,
         **options: Arguments.kwargs,
     ) -> None:
         """Have the next step call a method of `CommandState`, with the clock's time first."""
-        self._commands.append(
+        self._pending_commands.append(
             lambda now, sim_s: change(now, now.start_s + sim_s, *arguments, **options)
         )
 
@@ -322,12 +326,12 @@ class World:
         """Advance by simulated seconds. The weather does not depend on how time is divided."""
         checked_number("a step in seconds", sim_s, 0.0, MAX_STEP_S)
         with self._stepping:
-            self._take_up_commands()
-            failure = self._take_up_reports()
+            self._apply_pending_commands()
+            failure = self._metar.poll()
             self._simulation.model.step(sim_s)
             revision = self._simulation.revision + self._volume_commands
             snapshot = self._snapshots.snapshot(revision, self._time_scale, failure)
-            self._sampler = self._sampler.following(snapshot, self.terrain)
+            self._sampler = self._sampler.for_snapshot(snapshot, self.terrain)
 
     def step_to(self, local_hour: float) -> None:
         """Advance to the next time that the clock shows this hour, unless it shows it now."""
@@ -343,46 +347,30 @@ class World:
 
         It waits for a step that is under way, but steps need not wait for the file.
         """
-        from acron.world.saving.world_file import (
-            SavedWorld,  # most games never pay for its import
-            write_saved,
-        )
+        # Imported here, since most games never save.
+        from acron.world.saving.world_file import SavedWorld, write_saved
 
         with self._stepping:
-            self._take_up_commands()
+            self._apply_pending_commands()
             checkpoint = self._simulation.checkpoint()
         write_saved(
-            Path(path), SavedWorld(self.scenario, checkpoint, self._time_scale, self.volumes)
+            Path(path),
+            SavedWorld(
+                scenario=self.scenario,
+                checkpoint=checkpoint,
+                time_scale=self._time_scale,
+                volumes=self.volumes,
+            ),
         )
 
-    def _take_up_commands(self) -> None:
+    def _apply_pending_commands(self) -> None:
         simulation = self._simulation
-        if self._commands:
-            simulation.obey([self._commands.popleft() for _ in range(len(self._commands))])
-            self._follow_last_entry(self._live)
+        if self._pending_commands:
+            pending = self._pending_commands
+            simulation.apply_commands([pending.popleft() for _ in range(len(pending))])
+            self._metar.retarget()
         simulation.set_manual_rain(self._manual_rain_mm_h)
         simulation.set_ground(self._ground)
-
-    def _follow_last_entry(self, known: LiveReports | None) -> None:
-        entry = self._simulation.blend.commands.entries[-1]
-        if entry.number != self._followed.number:
-            self._followed, self._live = entry, entry.follow(known)
-
-    def _take_up_reports(self) -> str | None:
-        """Obey those that have come. It returns why a fetch failed, if the last one did."""
-        simulation, failure = self._simulation, None
-        if station := simulation.blend.commands.next_station:
-            reports = self._reports_of(station.code, *service_of(self.target, self.scenario))
-            if first := reports.current():
-                coming = station_scenario(first, self.target, self.scenario)
-                simulation.obey(
-                    [lambda now, at_s: now.at_station(now.start_s + at_s, coming, station)]
-                )
-                self._follow_last_entry(reports)
-            failure = reports.failure
-        if self._live and (dated := self._live.poll()):
-            simulation.obey([lambda now, at_s: now.with_report(now.start_s + at_s, dated)])
-        return failure or (self._live.failure if self._live else None)
 
 
 def load_world(path: str | os.PathLike[str]) -> World:

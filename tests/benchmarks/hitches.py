@@ -39,7 +39,7 @@ CASES = {
 }
 
 
-def fly(base, quality, scenario, settings, time_scale, metres_a_frame, act):
+def fly(base, quality, scenario, settings, time_scale, metres_a_frame, command):
     """Each frame's milliseconds, and those that the main thread spent before drawing it."""
     world = acron.World(acron.load_scenario(scenario, settings))
     world.set_time_scale(0)
@@ -47,16 +47,16 @@ def fly(base, quality, scenario, settings, time_scale, metres_a_frame, act):
     watch = base.task_mgr.add(
         lambda task: drawing_from_s.append(time.thread_time()) or task.cont, "watch", sort=49
     )
-    with DemoScene(base, world, quality, threaded=True) as stage:
+    with DemoScene(base, world, quality, threaded=True) as scene:
         for frame in range(-20, FRAMES):
             if frame == 0:
                 world.set_time_scale(time_scale)
-            if act:
-                act(world, max(frame, 0))
+            if command:
+                command(world, max(frame, 0))
             start_s, own_s = time.perf_counter(), time.thread_time()
             position_m = np.add(camera.position_m, (-metres_a_frame * frame, 0, 0))
-            stage.place_camera(position_m, camera.bearing_deg + 0.05 * frame, camera.pitch_deg)
-            stage.update_scenery()
+            scene.place_camera(position_m, camera.bearing_deg + 0.05 * frame, camera.pitch_deg)
+            scene.update_scenery()
             base.task_mgr.step()
             rows.append((time.perf_counter() - start_s, drawing_from_s[-1] - own_s))
     base.task_mgr.remove(watch)

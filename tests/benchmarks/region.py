@@ -5,8 +5,8 @@ import time
 import numpy as np
 
 from acron.regional import EffectVolume
-from acron.regional.column_field import columns_at
 from acron.regional.sample_state import new_samples
+from acron.sources.tile_field import TileField
 from acron.world import World, load_scenario
 
 POINTS = 20_000
@@ -35,16 +35,20 @@ def main():
             EffectVolume(position_m=at.tolist()[:2], light=0.5) for at in points_m[:8]
         ],
     }
-    snapshot = World(load_scenario("front", keys)).snapshot
-    ((_, region),) = snapshot.anomaly.regions
+    scenario = load_scenario("front", keys)
+    snapshot = World(scenario).snapshot
+    source = scenario.open_source(scenario, snapshot.terrain)
+    tiles = TileField(source.field.tiling, None)
+    stations = TileField(None, source.context.station_table)
+    ((_, winds),) = snapshot.anomaly.winds
     clock_s = np.array([snapshot.background.clock_s])
-    _, spots = new_samples(snapshot.anomaly.start, points_m)
+    _, samples = new_samples(snapshot.anomaly.site_row, points_m)
     works = {
         "np.sin": lambda: np.sin(x_m),
-        "tiles": lambda: columns_at(region.tiles, None, clock_s, x_m, y_m),
-        "4 stations": lambda: columns_at(None, region.stations(0.0), clock_s, x_m, y_m),
-        "wind": lambda: region.winds.filler(0.0, 1.0)(spots),
-        "8 volumes": lambda: snapshot.overrides.volumes.at((0.0, 0.0), 0.0, points_m),
+        "tiles": lambda: tiles.columns(clock_s, points_m),
+        "4 stations": lambda: stations.columns(clock_s, points_m),
+        "wind": lambda: winds.stage(0.0, 1.0)(samples),
+        "8 volumes": lambda: snapshot.active_volumes.volumes.at((0.0, 0.0), 0.0, points_m),
     }
     times_s = {name: cpu_s(work) for name, work in works.items()}
     for name, time_s in times_s.items():

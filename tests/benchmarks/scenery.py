@@ -22,9 +22,9 @@ VIEWS = {  # x, y, height above the site, bearing and pitch
 }
 
 
-def scenery_ms(base, stage):
+def scenery_ms(base, scene):
     """Only the scene's own buffer is drawn, so that the weather's passes add no noise."""
-    stage.draw()
+    scene.draw()
     scene_buffer = base.cam.node().get_display_region(0).window
     others = [window for window in base.graphicsEngine.windows if window.is_active()]
     for window in others:
@@ -42,11 +42,11 @@ def scenery_ms(base, stage):
 def update_ms(base):
     """The main thread's time for the scenery in a low flight at 300 m a frame: mean and worst."""
     times_s = []
-    with DemoScene(base, World(load_scenario("fair")), "low", threaded=True) as stage:
+    with DemoScene(base, World(load_scenario("fair")), "low", threaded=True) as scene:
         for frame in range(100):
-            stage.place_camera((-300 * frame, 0, 600), 270, 0)
+            scene.place_camera((-300 * frame, 0, 600), 270, 0)
             start_s = time.thread_time()
-            stage.update_scenery()
+            scene.update_scenery()
             times_s.append(time.thread_time() - start_s)
             base.task_mgr.step()
     return 1000 * np.mean(times_s[1:]), 1000 * max(times_s[1:])
@@ -58,11 +58,11 @@ def main():
     costs_ms = {}
     for kind in ("flat", "farmland"):
         world = World(load_scenario("fair", {"terrain.kind": kind}))
-        with DemoScene(base, world, "medium") as stage:
+        with DemoScene(base, world, "medium") as scene:
             for view, (x_m, y_m, z_m, bearing_deg, pitch_deg) in VIEWS.items():
                 position_m = (x_m, y_m, z_m + world.terrain.site_elevation_m)
-                stage.place_camera(position_m, bearing_deg, pitch_deg, 50)
-                costs_ms[kind, view] = scenery_ms(base, stage)
+                scene.place_camera(position_m, bearing_deg, pitch_deg, 50)
+                costs_ms[kind, view] = scenery_ms(base, scene)
     for view in VIEWS:
         flat_ms, farmland_ms = costs_ms["flat", view], costs_ms["farmland", view]
         print(f"{view:8} flat {flat_ms:5.1f} ms, farmland {farmland_ms:5.1f} ms, ", end="")

@@ -71,7 +71,7 @@ def test_a_blend_that_is_interrupted_again_and_again_neither_jumps_nor_piles_up(
         world.blend_to(targets[count % 2], 300)
         rows.append(trace(world, 8, 1))
     assert largest_change(np.vstack(rows)) < 0.03
-    assert len(world._simulation.blend.entries) <= 6
+    assert len(world._simulation.blend.compiled) <= 6
 
 
 def test_a_blend_ends_in_the_other_weather_at_the_worlds_own_place_and_time():
@@ -268,8 +268,8 @@ def test_ended_storms_do_not_pile_up(site):
     for count in range(24):
         world.spawn_storm((9000 * count, 0), life_h=0.25, speed_mps=0, **SMALL)
         world.step(960)
-    assert world.snapshot.swath.swath.cells.size == 1
-    assert world.snapshot.swath.swath.strips.size <= 13
+    assert world.snapshot.swath.committed.cells.size == 1
+    assert world.snapshot.swath.committed.strips.size <= 13
 
 
 def test_too_many_storms_at_once_are_refused_until_some_end():

@@ -294,15 +294,15 @@ def test_old_commands_and_dead_worlds_are_freed_without_the_collector(name):
     gc.disable()
     try:
         for _ in range(2):
-            staging = world._simulation.blend
+            blend = world._simulation.blend
             held = [
-                staging,
-                staging.entries[0],
-                staging.entries[0].forcing,
-                staging.entries[0].field,
+                blend,
+                blend.compiled[0],
+                blend.compiled[0].forcing,
+                blend.compiled[0].field,
             ]
             held = [weakref.ref(one) for one in held if one]
-            del staging
+            del blend
             world.set_time(3)
             world.step(60)
             world.sample((0, 0, 900))

@@ -30,13 +30,13 @@ def test_a_year_of_fronts_brings_a_temperate_lands_rain():
 
 
 def test_ticks_tell_the_time_since_the_start_through_a_blend_and_a_jump(monkeypatch):
-    told_s, follow = [], LandState.follow
+    told_s, advance = [], LandState.advance
 
-    def listen(followers, reports):
-        told_s.extend(reports["sim_s"])
-        follow(followers, reports)
+    def listen(land_state, ticks):
+        told_s.extend(ticks["sim_s"])
+        advance(land_state, ticks)
 
-    monkeypatch.setattr(LandState, "follow", listen)
+    monkeypatch.setattr(LandState, "advance", listen)
     world = World(load_scenario("fair"))
     told_s.clear()
     world.blend_to("fog", 600)

@@ -24,16 +24,16 @@ _HAIL = 0.6
 
 
 def reported_layers(
-    decks: LayerPlan, last: Observation, coming: Observation, share: float
+    plan: LayerPlan, last: Observation, coming: Observation, share: float
 ) -> LayerPlan:
     """The decks part of the way from one observation to the next."""
     lows = last.sky.low, coming.sky.low
     before, after = (LOW_DECKS[low.genus] for low in lows)
-    ground_m = decks.site_elevation_m
-    middle, middle_shown = _sheet(decks.middle, last.sky.middle, coming.sky.middle, share, ground_m)
-    high, high_shown = _sheet(decks.high, last.sky.high, coming.sky.high, share, ground_m)
+    ground_m = plan.site_elevation_m
+    middle, middle_shown = _sheet(plan.middle, last.sky.middle, coming.sky.middle, share, ground_m)
+    high, high_shown = _sheet(plan.high, last.sky.high, coming.sky.high, share, ground_m)
     return replace(
-        decks,
+        plan,
         base_m=ground_m + mix(lows[0].base_m, lows[1].base_m, share),
         depth_m=mix(before.depth_m, after.depth_m, share),
         stratiform=mix(before.stratiform, after.stratiform, share),
@@ -57,14 +57,12 @@ def _sheet(
     )
     if last and coming and (last.genus, last.base_m) == (coming.genus, coming.base_m):
         return replace(before, cover=mix(before.cover, after.cover, share)), 1.0
-    sheet, shown = (
-        before if share < 0.5 else after,
-        abs(2.0 * share - 1.0) if last or coming else 1.0,
-    )
+    sheet = before if share < 0.5 else after
+    shown = abs(2.0 * share - 1.0) if last or coming else 1.0
     return replace(sheet, cover=shown * sheet.cover), shown
 
 
-def standing_storm(
+def stationary_storm(
     seed: int,
     tower: ConvectiveCloud,
     from_s: float,
@@ -82,9 +80,16 @@ def standing_storm(
     to_s = min(to_s, from_s + _LONGEST_S)
     overhead = tower.distance_m == 0.0
     cell = Cell(
-        *(station_m[0] + tower.distance_m * east, station_m[1] + tower.distance_m * north),
-        *(from_s, east, north, _CREEP_MPS),
-        *(from_s - QUARTER_S, from_s, to_s, to_s + _DECAY_S),
+        x_m=station_m[0] + tower.distance_m * east,
+        y_m=station_m[1] + tower.distance_m * north,
+        placed_s=from_s,
+        heading_east=east,
+        heading_north=north,
+        speed_mps=_CREEP_MPS,
+        born_s=from_s - QUARTER_S,
+        grown_s=from_s,
+        fading_s=to_s,
+        gone_s=to_s + _DECAY_S,
         radius_m=radius_m,
         half_length_m=SHAFT_RADII * radius_m,
         rain_mm_h=tower.rain_mm_h / float(physics.rain_plan_intensity(0.5)),  # so, at its centre
@@ -92,4 +97,4 @@ def standing_storm(
         hail=_HAIL * tower.hail,
         cold_pool=float(not overhead),  # the reported air and wind are already those under it
     )
-    return Storm(cell, cloud, seed)
+    return Storm(cell=cell, cloud=cloud, seed=seed)

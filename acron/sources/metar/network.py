@@ -24,7 +24,7 @@ from acron.regional.stations import METAR_REACH_M, StationTable, fill_from_stati
 from acron.site.forcing import QUARTER_S
 from acron.site.forcing_series import Days, ForcingSeries
 from acron.site.water import estimated_water, water_shares
-from acron.sources.metar.clouds import standing_storm
+from acron.sources.metar.clouds import stationary_storm
 from acron.storms.storm import Storm
 from acron.storms.surface import GUST_FRONT_RADII
 from acron.terrain import Terrain
@@ -93,7 +93,7 @@ class StationNetwork(ColumnField):
             (x_m, y_m), timeline = station.place_m, station.timeline
             bearing_deg = math.degrees(math.atan2(x_m, y_m))
             for tower, from_s, to_s in timeline.convective_spans():
-                storm = standing_storm(seed, tower, from_s, to_s, (x_m, y_m), bearing_deg)
+                storm = stationary_storm(seed, tower, from_s, to_s, (x_m, y_m), bearing_deg)
                 cell, low = storm.cell, timeline.at(from_s)[0].sky.low
                 if math.hypot(cell.x_m, cell.y_m) > GUST_FRONT_RADII * cell.radius_m:
                     base_m = self._site_m + station.base_above_site_m(low.base_m)
@@ -107,53 +107,61 @@ def _table_at(places_m: Floats, rows_at: Callable[[int], Floats], clock_s: float
 
 
 def _rows_at(stations: Sequence[_Station], knot: int) -> Floats:
-    return np.array([station_row(_local(one, knot), one.above_site_m) for one in stations])
+    return np.array([station_row(_column_of(one, knot), one.above_site_m) for one in stations])
 
 
-def _local(station: _Station, knot: int) -> ColumnState:
+def _column_of(station: _Station, knot: int) -> ColumnState:
     """Its haze, fog and cloud are measured from the site's level."""
     timeline, above_m = station.timeline, station.above_site_m
-    seen = timeline.at(knot * QUARTER_S)[0]
+    observation = timeline.at(knot * QUARTER_S)[0]
     ground_m = max(above_m, station.land_above_site_m, 0.0)
-    low, middle, high = seen.sky
+    low, middle, high = observation.sky
     deck = LOW_DECKS[low.genus]
-    east_mps, north_mps = physics.wind_vector(seen.wind_mps, seen.wind_from_deg)
+    east_mps, north_mps = physics.wind_vector(observation.wind_mps, observation.wind_from_deg)
     film_mm, puddle_mm = _water_mm(timeline, knot)
-    same_names = "air_c dew_point_c mean_air_c rain_mm_h rain_deck_cover fog_per_m"
-    same_names += " wet_bulb_shift_c"
     return ColumnState(
         wind_east_mps=east_mps,
         wind_north_mps=north_mps,
-        haze_per_m=seen.haze_per_m * math.exp(above_m / physics.HAZE_SCALE_HEIGHT_M),
+        haze_per_m=observation.haze_per_m * math.exp(above_m / physics.HAZE_SCALE_HEIGHT_M),
         base_m=station.base_above_site_m(low.base_m),
-        convection=2.0 * (seen.cover - seen.layer_cover),
-        pressure_hpa=seen.sea_level_pressure_hpa,
+        convection=2.0 * (observation.cover - observation.layer_cover),
+        pressure_hpa=observation.sea_level_pressure_hpa,
         cover=low.cover,
-        layer_cover=seen.layer_cover,
+        layer_cover=observation.layer_cover,
         depth_m=deck.depth_m,
         stratiform=deck.stratiform,
         middle_cover=middle.cover if middle else 0.0,
         middle_veil=middle.sheet(0.0).veiled().veil if middle else 0.0,
         high_cover=high.cover if high else 0.0,
         high_veil=high.sheet(0.0).veiled().veil if high else 0.0,
-        fog_depth_m=seen.fog_depth_m + ground_m / FOG_FULL_SHARE,
+        fog_depth_m=observation.fog_depth_m + ground_m / FOG_FULL_SHARE,
         snow_cover=water_shares((0.0, 0.0, _snow_mm(station, knot)))[2],
-        blown_snow_mm_h=seen.blown_snow_mm_h,
+        blown_snow_mm_h=observation.blown_snow_mm_h,
         film_mm=film_mm,
         puddle_mm=puddle_mm,
-        **{name: getattr(seen, name) for name in same_names.split()},
+        air_c=observation.air_c,
+        dew_point_c=observation.dew_point_c,
+        mean_air_c=observation.mean_air_c,
+        rain_mm_h=observation.rain_mm_h,
+        rain_deck_cover=observation.rain_deck_cover,
+        fog_per_m=observation.fog_per_m,
+        wet_bulb_shift_c=observation.wet_bulb_shift_c,
     )
 
 
-def _snow_after_mm(snow_mm: float, seen: Observation, knots: int) -> float:
-    gain_mm_h = seen.rain_mm_h * seen.snow_share - physics.snow_melt_mm_h(seen.air_c, 0.0)
-    return float(max(snow_mm + gain_mm_h * knots * QUARTER_S / HOUR_S, seen.least_snow_mm))
+def _snow_after_mm(snow_mm: float, observation: Observation, knots: int) -> float:
+    gain_mm_h = observation.rain_mm_h * observation.snow_share - physics.snow_melt_mm_h(
+        observation.air_c, 0.0
+    )
+    return float(max(snow_mm + gain_mm_h * knots * QUARTER_S / HOUR_S, observation.least_snow_mm))
 
 
 def _snow_at_starts_mm(timeline: Timeline) -> list[float]:
     snow_mm = [0.0]
-    for seen, knots in zip(timeline.observations, np.diff(timeline.knots).tolist(), strict=False):
-        snow_mm.append(_snow_after_mm(snow_mm[-1], seen, knots))
+    for observation, knots in zip(
+        timeline.observations, np.diff(timeline.knots).tolist(), strict=False
+    ):
+        snow_mm.append(_snow_after_mm(snow_mm[-1], observation, knots))
     return snow_mm
 
 
@@ -170,7 +178,7 @@ def _water_mm(timeline: Timeline, knot: int) -> tuple[float, float]:
     film_mm = puddle_mm = 0.0
     hours = QUARTER_S / HOUR_S
     for past in range(knot - int(_PUDDLES_LAST_H / hours), knot + 1):
-        seen = timeline.observations[max(bisect_right(timeline.knots, past) - 1, 0)]
-        rain_mm_h = seen.rain_mm_h * (1.0 - seen.snow_share)
+        observation = timeline.observations[max(bisect_right(timeline.knots, past) - 1, 0)]
+        rain_mm_h = observation.rain_mm_h * (1.0 - observation.snow_share)
         film_mm, puddle_mm, _ = estimated_water(film_mm, puddle_mm, rain_mm_h, QUARTER_S)
     return film_mm, puddle_mm

@@ -20,7 +20,7 @@ from acron.site import Settings
 from acron.site.forcing import QUARTER_S
 from acron.site.forcing_series import Days, ForcingSeries
 from acron.sources.base import ObservedSource, SiteSetup, SourceContext, SourceFile
-from acron.sources.metar.clouds import reported_layers, standing_storm
+from acron.sources.metar.clouds import reported_layers, stationary_storm
 from acron.sources.metar.network import StationNetwork
 from acron.storms.storm import Storm
 
@@ -71,7 +71,9 @@ class MetarSource(ObservedSource[MetarSettings]):
     @classmethod
     def site_setup(cls, given: MetarSettings, site: Settings) -> SiteSetup:
         airport = given.airport
-        return SiteSetup(given.placed(site), airport.elevation_m if airport else None)
+        return SiteSetup(
+            site=given.placed(site), elevation_m=airport.elevation_m if airport else None
+        )
 
     @classmethod
     def knows_its_place(cls, given: MetarSettings) -> bool:
@@ -112,8 +114,11 @@ class MetarSource(ObservedSource[MetarSettings]):
 
     def gusts(self) -> Floats:
         rows = [
-            (GUST_SIGMAS * seen.turbulence_intensity, math.radians(seen.gust_turn_deg))
-            for seen in self._timeline.observations
+            (
+                GUST_SIGMAS * observation.turbulence_intensity,
+                math.radians(observation.gust_turn_deg),
+            )
+            for observation in self._timeline.observations
         ]
         times_s = QUARTER_S * np.add.outer(self._timeline.knots, (-1, 0)).ravel()
         return np.vstack([times_s[1:], np.repeat(rows, 2, axis=0)[:-1].T])
@@ -126,7 +131,7 @@ class MetarSource(ObservedSource[MetarSettings]):
         """Return a storm for each run of reports of one. A distant one stands in the view."""
         seed, view_deg = self.context.scenario_site.seed, self.context.view_bearing_deg
         spans = self._undelayed.convective_spans()
-        storms = (standing_storm(seed, *span, (0.0, 0.0), view_deg) for span in spans)
+        storms = (stationary_storm(seed, *span, (0.0, 0.0), view_deg) for span in spans)
         # Named by time, since a live station's old reports are dropped.
         return {f"tower {storm.cell.placed_s:.0f}": storm for storm in storms}
 

@@ -27,33 +27,31 @@ class RainGauge:
         stores = (site[name][0] for name in ("clock_s", "rain_mm", *_WIND))
         self._last: Record = dict(zip(_HELD, stores, strict=True))
 
-    def follow(self, diagnostics_table: Records, blend: Blend) -> None:
+    def advance(self, ticks: Records, blend: Blend) -> None:
         """Keep up with these ticks."""
-        self.extra_mm = self.extra_mm_after(diagnostics_table, blend)
-        self._last = diagnostics_table[-1]
+        self.extra_mm = self.extra_mm_after(ticks, blend)
+        self._last = ticks[-1]
 
-    def extra_mm_after(self, diagnostics_table: Records, blend: Blend) -> float:
+    def extra_mm_after(self, ticks: Records, blend: Blend) -> float:
         """By the end of reports that follow the last tick, which leave no trace."""
         if not blend.precipitates_locally:
             return self.extra_mm
-        held = np.stack(
-            [np.append(self._last[name], diagnostics_table[name][:-1]) for name in _HELD], 1
-        )
+        held = np.stack([np.append(self._last[name], ticks[name][:-1]) for name in _HELD], 1)
         # While volumes and layers come and go, each spell has those of its own start.
-        changing = min(int((held[:, 0] < blend.settled_s).sum()), diagnostics_table.size - 1)
-        spells = [*(slice(at, at + 1) for at in range(changing)), slice(changing, None)]
-        extras_mm = (_extras_mm(held[some], diagnostics_table[some], blend) for some in spells)
+        changing = min(int((held[:, 0] < blend.settled_s).sum()), ticks.size - 1)
+        intervals = [*(slice(at, at + 1) for at in range(changing)), slice(changing, None)]
+        extras_mm = (_extras_mm(held[some], ticks[some], blend) for some in intervals)
         # Added in turn, so that how ticks are batched changes no bit.
         return float(np.concatenate([[self.extra_mm], *extras_mm]).cumsum()[-1])
 
 
-def _extras_mm(held: Floats, diagnostics_table: Records, blend: Blend) -> Floats:
+def _extras_mm(held: Floats, ticks: Records, blend: Blend) -> Floats:
     """For each spell, from the row of `_HELD` at its start and the report at its end."""
-    clock_s, ends = float(held[0, 0]), diagnostics_table[:, None]
+    clock_s, ends = float(held[0, 0]), ticks[:, None]
     _, total_mm, east_m, north_m, east_mps, north_mps = held.T[..., None]
     interval_s, since_s = ends["interval_s"], _SLICES_S + 0.5 * _SLICE_S
-    run_m = east_m + east_mps * since_s + 1j * (north_m + north_mps * since_s)
-    drift_m = deck_ratio(float(diagnostics_table["hemisphere"][0])) * run_m
+    displacement_m = east_m + east_mps * since_s + 1j * (north_m + north_mps * since_s)
+    drift_m = deck_ratio(float(ticks["hemisphere"][0])) * displacement_m
     point_m = over_site_m(blend.terrain)
 
     ambient_mm_h = HOUR_S * (ends["rain_total_mm"] - total_mm) / np.maximum(interval_s, 1e-9)
@@ -67,7 +65,9 @@ def _extras_mm(held: Floats, diagnostics_table: Records, blend: Blend) -> Floats
     hail_mm_h = ambient_mm_h * ends["hail_share"]
     rates = split_rates(all_mm_h, hail_mm_h, ends["interval_snow_share"], inside)
     # Where nothing is set, the rounding of the split must not add up.
-    is_open = (all_mm_h == ambient_mm_h) & np.isnan(inside.rain_mm_h) & np.isnan(inside.snow_mm_h)
-    extra_mm_h = np.where(is_open, 0.0, total_mm_h(rates) - ambient_mm_h)
+    is_unchanged = (
+        (all_mm_h == ambient_mm_h) & np.isnan(inside.rain_mm_h) & np.isnan(inside.snow_mm_h)
+    )
+    extra_mm_h = np.where(is_unchanged, 0.0, total_mm_h(rates) - ambient_mm_h)
     lasts_s = np.clip(interval_s - _SLICES_S, 0.0, _SLICE_S)
     return np.asarray((extra_mm_h * lasts_s).sum(axis=1) / HOUR_S)

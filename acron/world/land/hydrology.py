@@ -16,11 +16,11 @@ from acron.site import Settings
 from acron.site.prognostic import SOIL_CAPACITY_MM
 from acron.site.water import SNOW_CAPACITY_MM
 
-_HELD = np.dtype(
+_STORES_DTYPE = np.dtype(
     [(name, "f8") for name in ("first_mm", "second_mm", "third_mm", "freezing", "thawing")]
     + [("arrived_mm", "f8")]  # all that has fallen, less the snow that still lies
 )
-_STORES = _HELD.names or ()
+_STORES = _STORES_DTYPE.names or ()
 _SEALING_DEGREE_DAYS = 4.0  # 10 cm of frost, through which nothing soaks
 _FORGOTTEN_H = 1000.0
 
@@ -42,36 +42,34 @@ def _runoff_share(soil_moisture: float, freezing_degree_days: float) -> float:
 
 
 @kernel
-def _carry(records: Records, diagnostics_table: Records, lag_s: float) -> None:
-    held = records[0]
-    for diagnostics in diagnostics_table:
+def _advance(records: Records, ticks: Records, lag_s: float) -> None:
+    stores = records[0]
+    for diagnostics in ticks:
         arrived_mm = diagnostics.rain_total_mm - diagnostics.lying_snow_mm
-        if (
-            diagnostics.interval_s > 0.0
-        ):  # in no time at all, a total changes only by being set anew
-            share = _runoff_share(diagnostics.soil_water_mm / SOIL_CAPACITY_MM, held.freezing)
-            liquid_mm = max(arrived_mm - held.arrived_mm, 0.0)
-            if (
-                diagnostics.lying_snow_mm >= SNOW_CAPACITY_MM
-            ):  # what the pack sheds is firn, not water
+        # Over an interval of no length, a total changes only by being reset.
+        if diagnostics.interval_s > 0.0:
+            share = _runoff_share(diagnostics.soil_water_mm / SOIL_CAPACITY_MM, stores.freezing)
+            liquid_mm = max(arrived_mm - stores.arrived_mm, 0.0)
+            # What a full snowpack sheds is firn, not water.
+            if diagnostics.lying_snow_mm >= SNOW_CAPACITY_MM:
                 melted_mm = min(liquid_mm, diagnostics.interval_melt_mm)
                 liquid_mm = melted_mm + (liquid_mm - melted_mm) * (
                     1.0 - diagnostics.interval_snow_share
                 )
             inflow_mm_h = share * liquid_mm * HOUR_S / diagnostics.interval_s
-            held.first_mm, held.second_mm, held.third_mm = stores_after_mm(
-                (held.first_mm, held.second_mm, held.third_mm),
+            stores.first_mm, stores.second_mm, stores.third_mm = stores_after_mm(
+                (stores.first_mm, stores.second_mm, stores.third_mm),
                 inflow_mm_h,
                 diagnostics.interval_s,
                 lag_s,
             )
-            held.freezing, held.thawing = degree_days_after(
-                held.freezing, held.thawing, diagnostics.air_c, diagnostics.interval_s
+            stores.freezing, stores.thawing = degree_days_after(
+                stores.freezing, stores.thawing, diagnostics.air_c, diagnostics.interval_s
             )
-        held.arrived_mm = arrived_mm
+        stores.arrived_mm = arrived_mm
 
 
-class Catchment:
+class HydrologyModel:
     """What the land holds at the site's last tick or command."""
 
     def __init__(self, past_air_c: Iterable[float] = ()) -> None:
@@ -79,8 +77,8 @@ class Catchment:
         sums = 0.0, 0.0
         for air_c in past_air_c:
             sums = degree_days_after(*sums, air_c, 12.0 * HOUR_S)
-        self._held = np.zeros(1, _HELD)
-        self._held["freezing"], self._held["thawing"] = sums
+        self._stores = np.zeros(1, _STORES_DTYPE)
+        self._stores["freezing"], self._stores["thawing"] = sums
         self._river = River()
 
     def add_prior_rain(self, settings: Settings) -> None:
@@ -92,26 +90,26 @@ class Catchment:
         for name, store_mm in zip(
             ("first_mm", "second_mm", "third_mm"), earlier.stores_mm, strict=True
         ):
-            self._held[name] += store_mm
+            self._stores[name] += store_mm
 
     def stores(self) -> dict[str, float]:
         """All that it holds, by name."""
-        return dict(zip(_STORES, self._held.item(), strict=True))
+        return dict(zip(_STORES, self._stores.item(), strict=True))
 
     def restore(self, stores: Mapping[str, float]) -> None:
         """Become the catchment that had these `stores`."""
         if stores.keys() != set(_STORES):
             raise InputError(f"the catchment's stores should be {', '.join(_STORES)}")
-        self._held[0] = tuple(stores[name] for name in _STORES)
+        self._stores[0] = tuple(stores[name] for name in _STORES)
 
-    def follow(self, diagnostics_table: Records) -> None:
+    def advance(self, ticks: Records) -> None:
         """Keep up with these ticks."""
-        _carry(self._held, diagnostics_table, self._river.lag_s)
+        _advance(self._stores, ticks, self._river.lag_s)
 
     def at(self, diagnostics: Records) -> Hydrology:
         """The land at the moment of one report since the last tick, which leaves no trace."""
-        now = self._held.copy()
-        _carry(now, diagnostics, self._river.lag_s)
+        now = self._stores.copy()
+        _advance(now, diagnostics, self._river.lag_s)
         first_mm, second_mm, third_mm, freezing, thawing, _ = now.item()
         self._river.stores_mm = first_mm, second_mm, third_mm
         return Hydrology(

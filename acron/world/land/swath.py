@@ -37,11 +37,11 @@ _STORES = len(Water._fields)
 SavedStrip = tuple[str, Records, Floats]  # a cell's name, its strip, and that strip's nodes
 
 # Row r lies (first_row + r) × row_m along the heading from the site; columns lie to its right.
-STRIP = np.dtype(
+STRIP_DTYPE = np.dtype(
     [(name, "f8") for name in ("heading_east", "heading_north", "row_m", "column_m")]
     + [(name, "i8") for name in ("first_row", "rows", "first_column", "columns", "first_node")]
 )
-_NO_STRIPS, _NO_NODES = np.empty(0, STRIP), np.empty((0, _STORES))
+_NO_STRIPS, _NO_NODES = np.empty(0, STRIP_DTYPE), np.empty((0, _STORES))
 
 
 @formula
@@ -63,10 +63,12 @@ def _strip(cell: Cell, first_node: int) -> Records:
     rows = math.ceil(to_m / row_m) + 2 - first_row
     first_column = math.floor(side_m / column_m) - _COLUMNS_EACH_SIDE
     counts = first_row, rows, first_column, 2 * _COLUMNS_EACH_SIDE + 2, first_node
-    return np.array([(cell.heading_east, cell.heading_north, row_m, column_m, *counts)], STRIP)
+    return np.array(
+        [(cell.heading_east, cell.heading_north, row_m, column_m, *counts)], STRIP_DTYPE
+    )
 
 
-class _Pour(NamedTuple):
+class _RainingCell(NamedTuple):
     """A cell that rains on the ground in a spell, and a circle round that rain."""
 
     cell: int
@@ -78,16 +80,20 @@ class _Pour(NamedTuple):
 
 
 @formula
-def _pours(cells: Records, diagnostics: Record) -> list[_Pour]:
-    pours = []
+def _raining_cells(cells: Records, diagnostics: Record) -> list[_RainingCell]:
+    raining = []
     for index in range(cells.size):
         cell = cells[index]
         scale, mean_mm_h = shaft_over_interval(cell, diagnostics)
         if mean_mm_h > 0.0:
             x_m, y_m = centre_m(cell, diagnostics.clock_s)
             reach_m = cell.radius_m + cell.speed_mps * diagnostics.interval_s
-            pours.append(_Pour(index, scale, mean_mm_h, x_m, y_m, reach_m))
-    return pours
+            raining.append(
+                _RainingCell(
+                    cell=index, scale=scale, mean_mm_h=mean_mm_h, x_m=x_m, y_m=y_m, reach_m=reach_m
+                )
+            )
+    return raining
 
 
 @formula
@@ -97,7 +103,7 @@ def _node_place_m(strip: Record, row: Values, column: Values) -> tuple[Values, V
 
 
 @formula
-def _row_is_rained_on(strip: Record, row: float, rain: _Pour) -> bool:
+def _row_is_rained_on(strip: Record, row: float, rain: _RainingCell) -> bool:
     """Whether rain may reach the rows on either side. Most are far from any, and skip its cost."""
     along_m, _ = _along_and_across_m(strip, rain.x_m, rain.y_m)
     return bool(abs((strip.first_row + row) * strip.row_m - along_m) < rain.reach_m + strip.row_m)
@@ -105,11 +111,16 @@ def _row_is_rained_on(strip: Record, row: float, rain: _Pour) -> bool:
 
 @formula
 def _node_rain_mm(
-    cells: Records, pours: list[_Pour], diagnostics: Record, strip: Record, row: int, column: int
+    cells: Records,
+    raining: list[_RainingCell],
+    diagnostics: Record,
+    strip: Record,
+    row: int,
+    column: int,
 ) -> float:
     x_m, y_m = _node_place_m(strip, row, column)
     cell_mm = 0.0
-    for rain in pours:
+    for rain in raining:
         cell_mm += shaft_rainfall_mm(
             cells[rain.cell], diagnostics, rain.scale, rain.mean_mm_h, x_m, y_m
         )
@@ -122,25 +133,27 @@ def _node_after(before: tuple[float, float, float], diagnostics: Record, cell_mm
     water, _ = water_after(before, diagnostics, cell_mm)
     # Prior rain and snow come to the open land outside any spell, and no place has less than it.
     return Water(
-        max(water.film_mm, diagnostics.ambient_film_mm),
-        max(water.puddle_mm, diagnostics.ambient_puddle_mm),
-        max(water.snow_mm, diagnostics.ambient_snow_mm),
+        film_mm=max(water.film_mm, diagnostics.ambient_film_mm),
+        puddle_mm=max(water.puddle_mm, diagnostics.ambient_puddle_mm),
+        snow_mm=max(water.snow_mm, diagnostics.ambient_snow_mm),
     )
 
 
 @kernel
-def _step_nodes(cells: Records, strips: Records, nodes: Floats, diagnostics_table: Records) -> None:
-    for diagnostics in diagnostics_table:
-        pours = _pours(cells, diagnostics)
+def _step_nodes(cells: Records, strips: Records, nodes: Floats, ticks: Records) -> None:
+    for diagnostics in ticks:
+        raining = _raining_cells(cells, diagnostics)
         for strip in strips:
             for row in range(strip.rows):
                 wet = False
-                for rain in pours:
+                for rain in raining:
                     wet |= _row_is_rained_on(strip, row, rain)
                 for column in range(strip.columns):
                     node = strip.first_node + row * strip.columns + column
                     mm = (
-                        _node_rain_mm(cells, pours, diagnostics, strip, row, column) if wet else 0.0
+                        _node_rain_mm(cells, raining, diagnostics, strip, row, column)
+                        if wet
+                        else 0.0
                     )
                     before = nodes[node, 0], nodes[node, 1], nodes[node, 2]
                     nodes[node, 0], nodes[node, 1], nodes[node, 2] = _node_after(
@@ -154,11 +167,11 @@ def _fill_ground(
     cell_states: Records,
     strips: Records,
     nodes: Floats,
-    diagnostics_table: Records,
+    diagnostic_rows: Records,
     samples: Records,
 ) -> None:
-    diagnostics = diagnostics_table[0]
-    pours = _pours(cells, diagnostics)
+    diagnostics = diagnostic_rows[0]
+    raining = _raining_cells(cells, diagnostics)
     ambient_water = (
         diagnostics.ambient_film_mm,
         diagnostics.ambient_puddle_mm,
@@ -176,7 +189,7 @@ def _fill_ground(
             if not (0.0 <= row < strip.rows - 1 and 0.0 <= column < strip.columns - 1):
                 continue
             wet = False
-            for rain in pours:
+            for rain in raining:
                 wet |= _row_is_rained_on(strip, row, rain)
             # Nodes are brought up to now before they are blended, so a tick makes no jump.
             gain[:] = 0.0
@@ -184,7 +197,7 @@ def _fill_ground(
                 i, j = int(row) + (corner & 1), int(column) + (corner >> 1)
                 weight = (1.0 - abs(row - i)) * (1.0 - abs(column - j))
                 node = strip.first_node + i * strip.columns + j
-                mm = _node_rain_mm(cells, pours, diagnostics, strip, i, j) if wet else 0.0
+                mm = _node_rain_mm(cells, raining, diagnostics, strip, i, j) if wet else 0.0
                 after = _node_after(
                     (nodes[node, 0], nodes[node, 1], nodes[node, 2]), diagnostics, mm
                 )
@@ -204,20 +217,20 @@ def _fill_ground(
             )
 
 
-def _handed_on(
-    pieces: list[SavedStrip], cells: Mapping[str, Cell], clock_s: float
+def _with_renamed_cells(
+    saved: list[SavedStrip], cells: Mapping[str, Cell], clock_s: float
 ) -> list[SavedStrip]:
     """A raining cell that goes on under a new name keeps its strip, or edits would pile them up."""
-    names = [name for name, _, _ in pieces]
+    names = [name for name, _, _ in saved]
     for name, cell in cells.items():
         if name in names or not cell.rain_span_s[0] < clock_s < cell.rain_span_s[1]:
             continue
         *layout, _ = _strip(cell, 0).item()
-        for at, (_, strip, _) in enumerate(pieces):
+        for at, (_, strip, _) in enumerate(saved):
             if names[at] not in cells and np.allclose(strip.item()[:-1], layout, rtol=1e-9):
                 names[at] = name
                 break
-    return [(name, *piece[1:]) for name, piece in zip(names, pieces, strict=True)]
+    return [(name, *piece[1:]) for name, piece in zip(names, saved, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,9 +238,9 @@ class PrecipitationSwath:
     """The water along all cells' tracks at the site's last tick or command. It never changes."""
 
     cells: Records
-    waiting: tuple[tuple[str, Cell], ...]  # those yet to rain, by name, soonest first
+    pending: tuple[tuple[str, Cell], ...]  # those yet to rain, by name, soonest first
     rain_ends_s: float  # of all the others
-    laid: tuple[str, ...]  # the cell of each strip
+    strip_names: tuple[str, ...]  # the cell of each strip
     strips: Records
     nodes: Floats  # a `Water` each
 
@@ -236,29 +249,33 @@ class PrecipitationSwath:
         cls,
         cells: Mapping[str, Cell],
         clock_s: float = -math.inf,
-        laid: Sequence[SavedStrip] = (),
+        saved: Sequence[SavedStrip] = (),
     ) -> "PrecipitationSwath":
-        """The land at a tick or command, from its `pieces`. By default no cell has rained yet."""
-        names = tuple(name for name, _, _ in laid)
+        """The land at a tick or command, from its `saved`. By default no cell has rained yet."""
+        names = tuple(name for name, _, _ in saved)
         spans_s = {name: cell.rain_span_s for name, cell in cells.items()}
         due = (name for name, span_s in spans_s.items() if span_s[1] > max(span_s[0], clock_s))
-        waiting = sorted((name for name in due if name not in names), key=spans_s.__getitem__)
-        strips = np.concatenate([_NO_STRIPS, *(strip for _, strip, _ in laid)])
+        pending = sorted((name for name in due if name not in names), key=spans_s.__getitem__)
+        strips = np.concatenate([_NO_STRIPS, *(strip for _, strip, _ in saved)])
         counts = strips["rows"] * strips["columns"]
         strips["first_node"] = counts.cumsum() - counts
         return cls(
-            cell_table(cells.values()),
-            tuple((name, cells[name]) for name in waiting),
-            max((spans_s[name][1] for name in names if name in cells), default=-math.inf),
-            names,
-            strips,
-            np.concatenate([_NO_NODES, *(nodes for _, _, nodes in laid)]),
+            cells=cell_table(cells.values()),
+            pending=tuple((name, cells[name]) for name in pending),
+            rain_ends_s=max(
+                (spans_s[name][1] for name in names if name in cells), default=-math.inf
+            ),
+            strip_names=names,
+            strips=strips,
+            nodes=np.concatenate([_NO_NODES, *(nodes for _, _, nodes in saved)]),
         )
 
-    def pieces(self) -> list[SavedStrip]:
+    def saved_strips(self) -> list[SavedStrip]:
         """Each strip, with the name of its cell and its own nodes."""
         nodes = np.split(self.nodes, self.strips["first_node"][1:])
-        return [(name, self.strips[at : at + 1], nodes[at]) for at, name in enumerate(self.laid)]
+        return [
+            (name, self.strips[at : at + 1], nodes[at]) for at, name in enumerate(self.strip_names)
+        ]
 
     def revised(
         self, cells: Mapping[str, Cell], clock_s: float, ambient_water: Water
@@ -267,71 +284,73 @@ class PrecipitationSwath:
 
         Strips whose rain is over go once they are dry, and the oldest if they are too many.
         """
-        pieces = _handed_on(self.pieces(), cells, clock_s)
+        saved = _with_renamed_cells(self.saved_strips(), cells, clock_s)
         raining = {name for name, cell in cells.items() if cell.rain_span_s[1] > clock_s}
         wet = [
             name
-            for name, _, nodes in pieces
+            for name, _, nodes in saved
             if name not in raining and (nodes > ambient_water).any()
         ]
         kept = raining.union(wet[-_MOST_SPENT_STRIPS:])
-        return PrecipitationSwath.of(
-            cells, clock_s, [piece for piece in pieces if piece[0] in kept]
-        )
+        return PrecipitationSwath.of(cells, clock_s, [piece for piece in saved if piece[0] in kept])
 
-    def after(self, diagnostics_table: Records) -> "PrecipitationSwath":
+    def after(self, ticks: Records) -> "PrecipitationSwath":
         """The track once the site has made these ticks."""
         swath, done = self, 0
-        for _, cell in self.waiting:
+        for _, cell in self.pending:
             # A strip is laid at the last tick before its rain, however the ticks are batched.
-            due = int(np.searchsorted(diagnostics_table["clock_s"], cell.rain_span_s[0] - TICK_S))
-            if due == diagnostics_table.size:
+            due = int(np.searchsorted(ticks["clock_s"], cell.rain_span_s[0] - TICK_S))
+            if due == ticks.size:
                 break
-            swath = swath._stepped(diagnostics_table[done : due + 1])._widened(
-                diagnostics_table[due : due + 1]
-            )
+            swath = swath._stepped(ticks[done : due + 1])._with_next_strip(ticks[due : due + 1])
             done = due + 1
-        return swath._stepped(diagnostics_table[done:])
+        return swath._stepped(ticks[done:])
 
     def at(self, diagnostics: Records, cell_states: Records) -> "SwathState | None":
         """The track at a later moment before the next tick, unless all the land is alike."""
         uneven = self.strips.size or any(cell_states["scale"].tolist())
-        return SwathState(self, diagnostics, cell_states) if uneven else None
+        return (
+            SwathState(committed=self, diagnostics=diagnostics, cell_states=cell_states)
+            if uneven
+            else None
+        )
 
-    def _stepped(self, diagnostics_table: Records) -> "PrecipitationSwath":
+    def _stepped(self, ticks: Records) -> "PrecipitationSwath":
         """Strips that have dried go on the hour, so that how ticks are batched changes no bit."""
-        if not (self.strips.size and diagnostics_table.size):
+        if not (self.strips.size and ticks.size):
             return self
-        nodes, clocks_s = self.nodes.copy(), diagnostics_table["clock_s"]
+        nodes, clocks_s = self.nodes.copy(), ticks["clock_s"]
         checks = np.flatnonzero((clocks_s % HOUR_S == 0.0) & (clocks_s > self.rain_ends_s))
         done = 0
         for check in checks.tolist():
-            _step_nodes(self.cells, self.strips, nodes, diagnostics_table[done : check + 1])
+            _step_nodes(self.cells, self.strips, nodes, ticks[done : check + 1])
             done = check + 1
-            if (
-                nodes == [diagnostics_table[check][f"ambient_{store}"] for store in Water._fields]
-            ).all():
-                return replace(self, laid=(), strips=_NO_STRIPS, nodes=_NO_NODES)
-        _step_nodes(self.cells, self.strips, nodes, diagnostics_table[done:])
+            if (nodes == [ticks[check][f"ambient_{store}"] for store in Water._fields]).all():
+                return replace(self, strip_names=(), strips=_NO_STRIPS, nodes=_NO_NODES)
+        _step_nodes(self.cells, self.strips, nodes, ticks[done:])
         return replace(self, nodes=nodes)
 
-    def _widened(self, diagnostics: Records) -> "PrecipitationSwath":
+    def _with_next_strip(self, diagnostics: Records) -> "PrecipitationSwath":
         """With a strip for the next cell, as wet as the land there is at its last report."""
-        name, cell = self.waiting[0]
+        name, cell = self.pending[0]
         strip = _strip(cell, len(self.nodes))
         record = strip.view(np.recarray)[0]
         places_m = _node_place_m(record, *np.indices((record.rows, record.columns)))
         still = diagnostics.copy()
         still[INTERVAL_FIELDS] = 0.0
-        now = SwathState(self, still, np.zeros(self.cells.size, CELL_STATE_DTYPE))
+        now = SwathState(
+            committed=self,
+            diagnostics=still,
+            cell_states=np.zeros(self.cells.size, CELL_STATE_DTYPE),
+        )
         _, samples = new_samples(np.array(SampleState()), np.reshape(places_m, (2, -1)).T)
         now.fill(samples)
         water = np.stack([samples[store] for store in Water._fields], axis=1)
         return replace(
             self,
-            waiting=self.waiting[1:],
+            pending=self.pending[1:],
             rain_ends_s=max(self.rain_ends_s, cell.rain_span_s[1]),
-            laid=(*self.laid, name),
+            strip_names=(*self.strip_names, name),
             strips=np.concatenate([self.strips, strip]),
             nodes=np.concatenate([self.nodes, water]),
         )
@@ -340,13 +359,13 @@ class PrecipitationSwath:
 class SwathState(NamedTuple):
     """A `PrecipitationSwath` with the site's report and the cells' stages at one moment."""
 
-    swath: PrecipitationSwath
+    committed: PrecipitationSwath  # as of the last tick or command
     diagnostics: Records
     cell_states: Records
 
     def fill(self, samples: Records) -> None:
         """Write the water that lies at spots, and what the cells do there."""
-        swath = self.swath
+        swath = self.committed
         _fill_ground(
             swath.cells, self.cell_states, swath.strips, swath.nodes, self.diagnostics, samples
         )

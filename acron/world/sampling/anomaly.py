@@ -41,7 +41,7 @@ from acron.world.sampling.anomaly_kernels import (
     fill_ambient_air,
     fill_crossed_decks,
     fill_decks,
-    nearness,
+    site_weight,
 )
 
 _NO_DECKS = np.empty((0, RAY_POINTS, len(Decks._fields)))
@@ -93,7 +93,7 @@ class AnomalyField:
     site_m: float
     now: Background
     site: State
-    lights: CelestialDirections
+    celestial: CelestialDirections
     sky: CloudLayers
     override_weights: OverrideWeights
     single_cumulus_share: float  # of the fields' cumulus: drawn on thermals, and not as cover
@@ -131,7 +131,7 @@ class AnomalyField:
         return self.now.turbulence_intensity + sum(gusty)
 
     @cached_property
-    def start(self) -> Floats:
+    def site_row(self) -> Floats:
         """The site's spot."""
         return site_sample(self.now, self.site)
 
@@ -164,12 +164,12 @@ class AnomalyField:
             fill_crossed_decks(table, at_site, crossings, self._columns(crossings), decks)
         return decks if ray else None
 
-    def members_at(self, x_m: float, y_m: float) -> PlaceState:
+    def place_state(self, x_m: float, y_m: float) -> PlaceState:
         """The wind is that of the open land, and the site's own near the site."""
-        rows, samples = new_samples(self.start, np.array([[x_m, y_m]]))
+        rows, samples = new_samples(self.site_row, np.array([[x_m, y_m]]))
         self.fill(rows, samples)
         sample, now, site = SampleState._make(samples.item()), self.now, self.site
-        to_sun, to_moon, sidereal_deg = self.lights
+        to_sun, to_moon, sidereal_deg = self.celestial
         ambient_mps = complex(sample.ambient_east_mps, sample.ambient_north_mps)
         changes = {name: getattr(sample, name) for name in _CHANGED}
         if self.has_skies:
@@ -180,21 +180,21 @@ class AnomalyField:
         gusting_mps = as_complex(site.wind_mps, site.wind_from_deg)
         site_mps = now.gustiness * as_complex(now.ambient_wind_mps, now.ambient_wind_from_deg)
         wind_mps = complex(
-            now.gustiness * ambient_mps + nearness(x_m, y_m) * (gusting_mps - site_mps)
+            now.gustiness * ambient_mps + site_weight(x_m, y_m) * (gusting_mps - site_mps)
         )
         origin = self.origin.latitude_deg, self.origin.longitude_deg
         latitude_deg, longitude_deg = map(float, to_lat_lon(x_m, y_m, *origin))
         return PlaceState(
-            now._replace(turbulence_intensity=self.turbulence_intensity, **changes),
-            (wind_mps.real, wind_mps.imag),
-            _as_floats(local_direction(to_sun, x_m, y_m)),
-            _as_floats(local_direction(to_moon, x_m, y_m)),
+            background=now._replace(turbulence_intensity=self.turbulence_intensity, **changes),
+            wind_mps=(wind_mps.real, wind_mps.imag),
+            to_sun=_as_floats(local_direction(to_sun, x_m, y_m)),
+            to_moon=_as_floats(local_direction(to_moon, x_m, y_m)),
             latitude_deg=latitude_deg,
             sidereal_deg=(sidereal_deg + longitude_deg - origin[1]) % 360.0,
         )
 
     def sun_over(self, x_m: float, y_m: float) -> Vector:
-        to_sun = self.lights.to_sun
+        to_sun = self.celestial.to_sun
         return _as_floats(local_direction(to_sun, x_m, y_m)) if x_m or y_m else to_sun
 
     def wind_stages(self) -> list[SampleStage]:
@@ -223,21 +223,21 @@ class AnomalyField:
         """The kernels' parameters; and the site model's column, and that less the fields' own."""
         now, sky, manual, fields = self.now, self.sky, self.override_weights, self.fields
         given = (weight * field.at_site(now.clock_s) for weight, field in fields)
-        home = sum(given, np.zeros(CHANNELS))
+        site_column = sum(given, np.zeros(CHANNELS))
         wetness, puddles, _ = ambient_water_shares(now)
-        (sun_east, sun_north, sun_up), drift_m = self.lights.to_sun, sky.deck.offset_m
+        (sun_east, sun_north, sun_up), drift_m = self.celestial.to_sun, sky.deck.offset_m
         waves_x, waves_y = street_waves(sky.deck.street_bearing_deg)
         params = AnomalyParams(
             plan_share=now.plan_share,
             skies_share=sum(weight for weight, field in fields if field.has_skies),
             radiation_fog_share=sum(weight for weight, field in fields if field.has_radiation_fog),
-            open_share=1.0 - now.uniform_deck_cover,
+            uncovered_share=1.0 - now.uniform_deck_cover,
             single_cumulus_share=self.single_cumulus_share,
             cover_override_share=manual.cover_share,
             override_cover=manual.cover,
             wind_free=1.0 - manual.wind_share,
             lowest_base_m=self.site_m + LOWEST_BASE_M,
-            thinning=_thinning(self.site_m),
+            pressure_ratio=_pressure_ratio(self.site_m),
             ambient_wetness=wetness,
             ambient_puddles=puddles,
             sun_east=sun_east,
@@ -253,9 +253,9 @@ class AnomalyField:
             drift_north_m=drift_m[1],
         )
         table = records([params, deck_members(sky.deck, sky.sheets)], ANOMALY_PARAMS_DTYPE)
-        return table, np.array([home, home - self._columns(SITE_M)[0]])
+        return table, np.array([site_column, site_column - self._columns(SITE_M)[0]])
 
 
 @lru_cache(maxsize=2)
-def _thinning(site_m: float) -> float:
+def _pressure_ratio(site_m: float) -> float:
     return float(physics.pressure_aloft_hpa(1.0, STANDARD_AIR_C, 0.0, site_m))

@@ -169,58 +169,7 @@ def _put_daylight(
 
 
 @formula
-def _inside(row: Floats) -> VolumeValues:
-    return VolumeValues(row[0], row[1], row[2], row[3], row[4], row[5])
-
-
-@noalloc_kernel
-def fill_conditions(
-    params_table: Records,
-    heights: HeightGrid,
-    covers: CoverGrids,
-    layer_rains: Records,
-    samples: Records,
-    decks: Floats,
-    insides: Floats,
-    conditions_rows: Records,
-) -> None:
-    """Write each sample's conditions. `insides` is from `ActiveVolumes.about`, or empty."""
-    params = params_table[0]
-    for at in range(conditions_rows.size):
-        sample, conditions, over = (
-            samples[at],
-            conditions_rows[at],
-            decks[min(at, len(decks) - 1), OWN],
-        )
-        levels = RainLevels(params.site_m, over[DECK_AT.base_m], over[DECK_AT.depth_m])
-        ground, inside = ground_of(sample, layer_rains, levels), NO_VOLUME_VALUES
-        if insides.size:
-            inside = _inside(insides[at, 0])
-            ground = under_volumes(ground, _inside(insides[at, 1]), params.snow_share)
-        put_surface(conditions, sample, params, heights, ground)
-        conditions.surface_land_cover = cover_at(covers, sample.x_m, sample.y_m)
-
-        put_air(conditions, sample, params)
-        darkness = darkness_at(sample, layer_rains, levels, sample.altitude_m)
-        _put_daylight(conditions, sample, params, darkness, inside)
-        conditions.cloud_cover = _cover_above(sample, params, over)
-        per_m = _clear_air_per_m(sample, params, over)
-        per_m += _put_falling(conditions, sample, layer_rains, levels, inside)
-        conditions.visibility_m = set_or(inside.visibility_m, physics.visibility_m(per_m))
-        if sample.density > 0.0:  # Cloud is there whatever a volume sets.
-            per_m = (
-                physics.KOSCHMIEDER / conditions.visibility_m + EXTINCTION_PER_M * sample.density
-            )
-            conditions.visibility_m = physics.visibility_m(per_m)
-        conditions.east_mps, conditions.north_mps = sample.east_mps, sample.north_mps
-        conditions.up_mps = set_or(inside.lift_mps, sample.up_mps)
-        conditions.turbulence = set_or(inside.turbulence, _turbulence(sample, params, over))
-        conditions.cloud_density, conditions.altitude_m = sample.density, sample.altitude_m
-        conditions.time_s, conditions.sun_elevation_deg = params.time_s, sample.sun_elevation_deg
-
-
-@formula
-def put_surface(
+def _put_surface(
     conditions: Record, sample: Record, params: Record, heights: HeightGrid, ground: Ground
 ) -> None:
     """Write all of an answer's `Surface` but the land cover."""
@@ -251,3 +200,59 @@ def put_surface(
     conditions.surface_thaw_depth_m = params.thaw_depth_m
     conditions.surface_river_flow_m3_s = params.river_flow_m3_s
     conditions.surface_river_rise_m = params.river_rise_m
+
+
+@formula
+def _inside(row: Floats) -> VolumeValues:
+    return VolumeValues(
+        visibility_m=row[0],
+        rain_mm_h=row[1],
+        snow_mm_h=row[2],
+        turbulence=row[3],
+        lift_mps=row[4],
+        light=row[5],
+    )
+
+
+@noalloc_kernel
+def fill_conditions(
+    params_row: Records,
+    heights: HeightGrid,
+    covers: CoverGrids,
+    layer_rains: Records,
+    samples: Records,
+    decks: Floats,
+    volume_rows: Floats,
+    out: Records,
+) -> None:
+    """Write each sample's conditions. `volume_rows` is from `ActiveVolumes.about`, or empty."""
+    params = params_row[0]
+    for at in range(out.size):
+        sample, conditions, over = samples[at], out[at], decks[min(at, len(decks) - 1), OWN]
+        levels = RainLevels(
+            site_m=params.site_m, base_m=over[DECK_AT.base_m], depth_m=over[DECK_AT.depth_m]
+        )
+        ground, inside = ground_of(sample, layer_rains, levels), NO_VOLUME_VALUES
+        if volume_rows.size:
+            inside = _inside(volume_rows[at, 0])
+            ground = under_volumes(ground, _inside(volume_rows[at, 1]), params.snow_share)
+        _put_surface(conditions, sample, params, heights, ground)
+        conditions.surface_land_cover = cover_at(covers, sample.x_m, sample.y_m)
+
+        put_air(conditions, sample, params)
+        darkness = darkness_at(sample, layer_rains, levels, sample.altitude_m)
+        _put_daylight(conditions, sample, params, darkness, inside)
+        conditions.cloud_cover = _cover_above(sample, params, over)
+        per_m = _clear_air_per_m(sample, params, over)
+        per_m += _put_falling(conditions, sample, layer_rains, levels, inside)
+        conditions.visibility_m = set_or(inside.visibility_m, physics.visibility_m(per_m))
+        if sample.density > 0.0:  # Cloud is there whatever a volume sets.
+            per_m = (
+                physics.KOSCHMIEDER / conditions.visibility_m + EXTINCTION_PER_M * sample.density
+            )
+            conditions.visibility_m = physics.visibility_m(per_m)
+        conditions.east_mps, conditions.north_mps = sample.east_mps, sample.north_mps
+        conditions.up_mps = set_or(inside.lift_mps, sample.up_mps)
+        conditions.turbulence = set_or(inside.turbulence, _turbulence(sample, params, over))
+        conditions.cloud_density, conditions.altitude_m = sample.density, sample.altitude_m
+        conditions.time_s, conditions.sun_elevation_deg = params.time_s, sample.sun_elevation_deg

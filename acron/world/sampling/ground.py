@@ -1,10 +1,11 @@
 """What falls and what lies on the ground: for arrays of places, or for one in a kernel."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from acron.core.arrays import Record
+from acron.core.arrays import Record, Records
 from acron.core.conditions import Values
 from acron.core.interpolation import smoothstep
 from acron.core.jit.kernels import formula
@@ -12,6 +13,7 @@ from acron.physics.radiation import random_overlap
 from acron.regional.cloud_layers.settings import LOW_DECKS
 from acron.regional.effect_volumes.volume import VolumeValues, set_or
 from acron.regional.precipitation import (
+    LayerRain,
     RainLevels,
     all_layer_rain_mm_h,
     cell_base_m,
@@ -27,6 +29,8 @@ from acron.storms.surface import darkness_for, rain_darkness
 _RAIN_DECK_DEPTH_M = LOW_DECKS["nimbostratus"].depth_m
 _WETTING_MM_H = 0.5
 CELL_DARKENS_M = 5000.0  # above its base
+
+LayerRains: TypeAlias = Sequence[LayerRain] | Records  # records in a kernel
 
 
 class Ground(NamedTuple):
@@ -45,7 +49,7 @@ class Ground(NamedTuple):
 
 
 @formula
-def darkness_at(sample: Record, layer_rains: Any, levels: RainLevels, z_m: Values) -> Values:
+def darkness_at(sample: Record, layer_rains: LayerRains, levels: RainLevels, z_m: Values) -> Values:
     """The storm darkness at a height, which is that of the rain cloud still above it."""
     low_m, top_m = deck_rain_span_m(levels)
     deck = sample.deck_darkness * formed_share(low_m, top_m, z_m)
@@ -57,7 +61,7 @@ def darkness_at(sample: Record, layer_rains: Any, levels: RainLevels, z_m: Value
 
 
 @formula
-def ground_of(sample: Record, layer_rains: Any, levels: RainLevels) -> Ground:
+def ground_of(sample: Record, layer_rains: LayerRains, levels: RainLevels) -> Ground:
     """Clear of effect volumes."""
     z_m = sample.ground_m
     all_mm_h, hail_mm_h = falling_mm_h(sample, layer_rains, levels, z_m)
@@ -69,7 +73,8 @@ def ground_of(sample: Record, layer_rains: Any, levels: RainLevels) -> Ground:
     raining = smoothstep(0.0, 0.1, sample.deck_rain_mm_h)
     depth_m = np.maximum(levels.depth_m, _RAIN_DECK_DEPTH_M * (1.0 - raining))
     reached = formed_share(
-        *deck_rain_span_m(RainLevels(levels.site_m, levels.base_m, depth_m)), z_m
+        *deck_rain_span_m(RainLevels(site_m=levels.site_m, base_m=levels.base_m, depth_m=depth_m)),
+        z_m,
     )
     reached = smoothstep(0.0, 0.2, reached)
     unreckoned_mm_h = shower_mm_h + (1.0 - reached) * all_mm_h

@@ -38,16 +38,16 @@ from acron.world.sampling.diagnostics import (
 )
 from acron.world.sampling.surface_sampler import SQUARE_M, in_squares, square_of
 from acron.world.snapshot import Snapshot
-from acron.world.storm_index import reach_of
+from acron.world.storm_index import search_box_of
 
 _POINTS_A_PASS = 2048  # whose rows stay in a core's own cache
 _POINTS_A_BLOCK = 32_768
 _NEIGHBOURHOODS = 32  # along each side of a block
-_DEALT_AT_ONCE = 64
+_SCATTER_BATCH = 64
 _DARK_DEPTH = 16.0  # which leaves a ten-millionth of the beam
 _NIGHT_IN_SQUARE = math.sin(math.radians(-3.0))  # at its middle, when it is night at its corners
 _MOST_AREAS = 64
-_REHEARSED_STEPS = 300
+_WARM_UP_STEPS = 300
 _CONDITIONS_FLOATS = SCALARS + 3
 _NO_VOLUME_ROWS = np.empty((0, 2, len(VolumeValues._fields)))
 
@@ -57,20 +57,20 @@ class Sampler:
 
     def __init__(self, snapshot: Snapshot, terrain: Terrain, settings: Settings) -> None:
         self.snapshot, self._terrain, self._settings = snapshot, terrain, settings
-        self._areas: dict[object, _Area] = {}
+        self._areas: dict[object, _AreaPipeline] = {}
         self._last: tuple[Floats, int] | None = None  # a point, and how many steps ago it was asked
 
-    def following(self, snapshot: Snapshot, terrain: Terrain) -> "Sampler":
+    def for_snapshot(self, snapshot: Snapshot, terrain: Terrain) -> "Sampler":
         """For the next snapshot, made ready round the last point if one was lately asked for.
 
         So the thread that steps builds the tables and compiles any kernel that a change of
         weather calls for, and a game that samples once a frame waits for neither.
         """
         sampler, last = Sampler(snapshot, terrain, self._settings), self._last
-        if last and last[1] < _REHEARSED_STEPS:
+        if last and last[1] < _WARM_UP_STEPS:
             point_m, steps = last
             sampler._last = point_m, steps + 1
-            sampler._area(point_m).conditions_rows(point_m, _NO_VOLUME_ROWS)
+            sampler._area(point_m).sample(point_m, _NO_VOLUME_ROWS)
             if snapshot.active_volumes:  # with no point, so that no user's function is called
                 snapshot.active_volumes.at_points_and_ground(point_m[:0])
         return sampler
@@ -79,12 +79,12 @@ class Sampler:
         """Conditions at a point, or at each row of an (n, 3) array."""
         shaped_m, active_volumes = _checked(points_m), self.snapshot.active_volumes
         points_m = shaped_m.reshape(-1, 3)
-        insides = (
+        volume_rows = (
             active_volumes.at_points_and_ground(points_m) if active_volumes else _NO_VOLUME_ROWS
         )
         if shaped_m.ndim == 1:
             self._last = points_m, 0
-            conditions = self._area(points_m).conditions_rows(points_m, insides)[0]
+            conditions = self._area(points_m).sample(points_m, volume_rows)[0]
             return conditions_of(conditions[:SCALARS], conditions[SCALARS:])
 
         scalars, wind_mps = np.empty((SCALARS, len(points_m))), np.empty(points_m.shape)
@@ -92,12 +92,12 @@ class Sampler:
 
         def work(first: int, _stop: int) -> None:
             for area, block in blocks[first::WORKERS]:  # by turns, since some places cost more
-                conditions_rows = np.empty((len(block), _CONDITIONS_FLOATS))
+                conditions = np.empty((len(block), _CONDITIONS_FLOATS))
                 some_m = points_m.take(block, axis=0)
                 for part in batches(_by_neighbourhood(some_m), len(block), _POINTS_A_PASS):
-                    own = insides[block[part]] if active_volumes else insides
-                    conditions_rows[part] = area.conditions_rows(some_m[part], own)
-                _deal(conditions_rows, block, scalars, wind_mps)
+                    own = volume_rows[block[part]] if active_volumes else volume_rows
+                    conditions[part] = area.sample(some_m[part], own)
+                _scatter(conditions, block, scalars, wind_mps)
 
         if len(blocks) > 1:
             parallel_for(work, WORKERS)
@@ -105,7 +105,7 @@ class Sampler:
             work(0, 1)
         return conditions_of(scalars, wind_mps)
 
-    def _blocks(self, points_m: Floats) -> list[tuple["_Area", Indices]]:
+    def _blocks(self, points_m: Floats) -> list[tuple["_AreaPipeline", Indices]]:
         """Shares of the points for one thread to put in order and answer."""
         blocks, snapshot, indices = [], self.snapshot, np.arange(len(points_m))
         for square in (
@@ -126,22 +126,24 @@ class Sampler:
                 blocks += [(area, block) for block in np.array_split(chosen, count)]
         return blocks
 
-    def _area(self, points_m: Floats) -> "_Area":
+    def _area(self, points_m: Floats) -> "_AreaPipeline":
         """For points in one square."""
         snapshot, square = self.snapshot, (0, 0)
         if snapshot.anomaly:
             square = square_of(points_m.item(0)), square_of(points_m.item(1))
-        reach = reach_of(*box_of(points_m)) if snapshot.near else None
-        area = self._areas.get((square, reach))
+        search_box = search_box_of(*box_of(points_m)) if snapshot.nearby_storms else None
+        area = self._areas.get((square, search_box))
         if area is None:
             if len(self._areas) >= _MOST_AREAS:
                 self._areas.clear()
-            among = snapshot.among(reach) if reach else snapshot
-            area = self._areas[square, reach] = _Area(among, self._terrain, self._settings, square)
+            local = snapshot.with_storms_in(search_box) if search_box else snapshot
+            area = self._areas[square, search_box] = _AreaPipeline(
+                local, self._terrain, self._settings, square
+            )
         return area
 
 
-class _Area:
+class _AreaPipeline:
     """The kernels' arguments for the points of one square that have the same storms near them."""
 
     def __init__(
@@ -170,59 +172,59 @@ class _Area:
             first_sheet_depth_m=first_depth_m,
             second_sheet_depth_m=second_depth_m,
         )
-        params_table = records([params, snapshot.land], SAMPLE_PARAMS_DTYPE)
+        params_row = records([params, snapshot.land], SAMPLE_PARAMS_DTYPE)
         self._clouds, self._convection = clouds, snapshot.convection
         self._surface_sampler = snapshot.surface_sampler
-        self._to_sun, self._enough = to_sun, _DARK_DEPTH * lit
+        self._to_sun, self._max_depth = to_sun, _DARK_DEPTH * lit
         self._ray = (to_sun, (first_m, second_m), RAY_POINTS if lit else 1)
-        self._columns = snapshot.upper_air.stages()
-        self._flow = partial(fill_default_wind, params_table, draught_table(snapshot.storms))
+        self._upper_air = snapshot.upper_air.stages()
+        self._flow = partial(fill_default_wind, params_row, draught_table(snapshot.storms))
         self._winds: list[SampleStage] = anomaly.wind_stages() if anomaly else []
         self._winds += snapshot.orographic_lift.stages() if snapshot.orographic_lift else []
         layer_rains = records(snapshot.layer_rains, LAYER_RAIN_DTYPE)
-        self._finish = partial(
-            fill_conditions, params_table, terrain.heights, terrain.covers, layer_rains
+        self._diagnose = partial(
+            fill_conditions, params_row, terrain.heights, terrain.covers, layer_rains
         )
 
-    def conditions_rows(self, points_m: Floats, insides: Floats) -> Floats:
+    def sample(self, points_m: Floats, volume_rows: Floats) -> Floats:
         """A row of the floats of an `CONDITIONS_DTYPE` for each point."""
         rows, samples, decks = self._surface_sampler.samples(points_m, self._ray)
-        for fill in self._columns:
+        for fill in self._upper_air:
             fill(samples)
         self._flow(samples, decks)
         for fill in self._winds:
             fill(samples)
 
         scratch = np.empty(len(self._clouds.heroes), np.int64)
-        medium, to_sun, enough = self._clouds.medium, self._to_sun, self._enough
+        medium, to_sun, max_depth = self._clouds.medium, self._to_sun, self._max_depth
         if not self._convection:
-            fill_probes(medium, NO_CUMULI, decks, rows, True, to_sun, enough, scratch)
+            fill_probes(medium, NO_CUMULI, decks, rows, True, to_sun, max_depth, scratch)
         else:
             own_m, rays_m = cumulus_boxes(decks, rows, to_sun)
-            own, shading = self._convection.grids(own_m, rays_m if enough else own_m)
+            own, shading = self._convection.grids(own_m, rays_m if max_depth else own_m)
             own.lift(samples, decks)
             fill_probes(
-                medium, own.cumuli, decks, rows, True, to_sun, enough * (own is shading), scratch
+                medium, own.cumuli, decks, rows, True, to_sun, max_depth * (own is shading), scratch
             )
             if own is not shading:
-                fill_probes(medium, shading.cumuli, decks, rows, False, to_sun, enough, scratch)
-        self._clouds.add_ice(rows, to_sun, enough)
+                fill_probes(medium, shading.cumuli, decks, rows, False, to_sun, max_depth, scratch)
+        self._clouds.add_ice(rows, to_sun, max_depth)
 
-        conditions_rows = np.empty((len(samples), _CONDITIONS_FLOATS))
-        self._finish(
-            samples, decks, insides, np.ndarray(len(samples), CONDITIONS_DTYPE, conditions_rows)
+        conditions = np.empty((len(samples), _CONDITIONS_FLOATS))
+        self._diagnose(
+            samples, decks, volume_rows, np.ndarray(len(samples), CONDITIONS_DTYPE, conditions)
         )
-        return conditions_rows
+        return conditions
 
 
 @kernel
-def _deal(conditions_rows: Floats, places: Indices, scalars: Floats, wind_mps: Floats) -> None:
+def _scatter(conditions: Floats, places: Indices, scalars: Floats, wind_mps: Floats) -> None:
     """Put answers in their places among the arrays of a batch."""
-    for first in range(0, len(places), _DEALT_AT_ONCE):
+    for first in range(0, len(places), _SCATTER_BATCH):
         for column in range(_CONDITIONS_FLOATS):
             out = scalars[column] if column < SCALARS else wind_mps[:, column - SCALARS]
-            for at in range(first, min(first + _DEALT_AT_ONCE, len(places))):
-                out[places[at]] = conditions_rows[at, column]
+            for at in range(first, min(first + _SCATTER_BATCH, len(places))):
+                out[places[at]] = conditions[at, column]
 
 
 def _by_neighbourhood(points_m: Floats) -> Selection:

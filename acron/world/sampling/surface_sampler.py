@@ -33,26 +33,26 @@ def in_squares(places_m: Floats) -> Sequence[Selection]:
 class SurfaceSampler(NamedTuple):
     """The open air, and what storm cells do in it, for places in one square."""
 
-    start: Floats  # the site's spot
+    site_row: Floats  # the site's spot
     anomaly: AnomalyField | None
     swath: SwathState | None
-    near: NearbyStorms | None  # the storms near these places
+    nearby_storms: NearbyStorms | None  # the storms near these places
     level_decks: Floats  # over the site
-    following: BaseFollowing | None
+    base_following: BaseFollowing | None
 
     def samples(self, points_m: Floats, ray: SunRay) -> tuple[Floats, Records, Floats]:
         """As floats and as records, with the decks along a ray: for each, or one for all."""
         count, anomaly, decks = len(points_m), self.anomaly, None
-        near = self.near if anomaly else None
-        rows, samples = new_samples(self.start, points_m, spare=near is not None)
+        nearby_storms = self.nearby_storms if anomaly else None
+        rows, samples = new_samples(self.site_row, points_m, spare=nearby_storms is not None)
         if anomaly:
             decks = anomaly.fill(rows, samples, ray if anomaly.has_skies else None)
-        if self.following:
+        if self.base_following:
             decks = self.level_decks.repeat(len(samples), axis=0) if decks is None else decks
-            raise_deck_bases(self.following, ray[0], samples, decks)
+            raise_deck_bases(self.base_following, ray[0], samples, decks)
         if self.swath:
             self.swath.fill(samples)
-        if near and anomaly:
-            near.fill(samples, anomaly.site)
+        if nearby_storms and anomaly:
+            nearby_storms.fill(samples, anomaly.site)
             rows, samples = rows[:count], samples[:count]
         return rows, samples, self.level_decks if decks is None else decks[:count]

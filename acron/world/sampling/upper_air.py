@@ -74,9 +74,11 @@ class UpperAir:
         """Over one spot that has its open air."""
         level_m = 0.0
         for params, levels in self._profiles:
-            foot_m, air_c, _, mean_air_c = _foot(samples.view(np.recarray)[0], params.site_m)
-            at_foot = foot_m, np.array([[air_c]]), np.array([[mean_air_c]])
-            own_m = freezing_levels_m(levels[None], bool(params.is_sounding), *at_foot)
+            reference_m, air_c, _, mean_air_c = _reference_level(
+                samples.view(np.recarray)[0], params.site_m
+            )
+            at_reference = reference_m, np.array([[air_c]]), np.array([[mean_air_c]])
+            own_m = freezing_levels_m(levels[None], bool(params.is_sounding), *at_reference)
             level_m += params.weight * own_m.item()
         return level_m
 
@@ -106,7 +108,7 @@ class UpperAir:
 
 
 @formula
-def _foot(sample: Record, site_m: float) -> tuple[float, float, float, float]:
+def _reference_level(sample: Record, site_m: float) -> tuple[float, float, float, float]:
     """The height at which a place's air is known, and its temperature, dew point and mean there.
 
     Stations are blended at the site's level, to which the standard lapse has brought them.
@@ -133,22 +135,24 @@ def _add_column(
         sample.ground_m = height_at(heights, sample.x_m, sample.y_m)
         sample.above_ground_m = max(sample.altitude_m - sample.ground_m, 0.0)
 
-        foot_m, air_c, dew_point_c, mean_air_c = _foot(sample, site_m)
-        column = column_over(levels, is_sounding, foot_m, air_c, dew_point_c, mean_air_c)
-        foot_hpa = sample.pressure_hpa
-        if foot_m != site_m:  # as an altimeter setting is reduced
+        reference_m, air_c, dew_point_c, mean_air_c = _reference_level(sample, site_m)
+        column = column_over(levels, is_sounding, reference_m, air_c, dew_point_c, mean_air_c)
+        reference_hpa = sample.pressure_hpa
+        if reference_m != site_m:  # as an altimeter setting is reduced
             standard_c = physics.air_aloft_c(STANDARD_AIR_C, 0.0, site_m)
-            foot_hpa = physics.pressure_aloft_hpa(foot_hpa, standard_c, site_m, foot_m)
+            reference_hpa = physics.pressure_aloft_hpa(
+                reference_hpa, standard_c, site_m, reference_m
+            )
         aloft, low = (
             air_at(levels, column, sample.altitude_m),
             air_at(levels, column, sample.ground_m),
         )
         sample.column_air_c += weight * aloft.air_c
         sample.column_dew_point_c += weight * aloft.dew_point_c
-        sample.column_pressure_hpa += weight * foot_hpa * math.exp(aloft.log_pressure)
+        sample.column_pressure_hpa += weight * reference_hpa * math.exp(aloft.log_pressure)
         sample.ground_air_c += weight * low.air_c
         sample.ground_dew_point_c += weight * low.dew_point_c
-        sample.ground_pressure_hpa += weight * foot_hpa * math.exp(low.log_pressure)
+        sample.ground_pressure_hpa += weight * reference_hpa * math.exp(low.log_pressure)
 
         ratio = wind_ratio(profile.hemisphere, sample.altitude_m, tropopause_m(levels, column))
         wind_mps = ratio * steering_mps

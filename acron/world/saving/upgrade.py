@@ -48,5 +48,7 @@ def with_southern_displacement(checkpoint: Checkpoint) -> Checkpoint:
         ("steering_east_mps", "steering_north_mps"),
     ):
         site[east], site[north] = ([part] for part in turned(*site[east], *site[north]))
-    drift = [(sim_s, *turned(*run_m)) for sim_s, *run_m in checkpoint.drift]
-    return checkpoint._replace(site=site, drift=drift)
+    advection = [
+        (sim_s, *turned(*displacement_m)) for sim_s, *displacement_m in checkpoint.advection
+    ]
+    return checkpoint._replace(site=site, advection=advection)

@@ -14,7 +14,6 @@ import numpy as np
 from pydantic import Field
 
 from acron.atmosphere import CloudVolume
-from acron.core.arrays import Floats, Records
 from acron.core.errors import InputError
 from acron.core.intervals import MOST_CLOCK_S
 from acron.core.settings import MAX_RAIN_MM_H, Number, SettingsModel, Whole
@@ -25,7 +24,7 @@ from acron.scenario.writer import EXTERNAL_FILES, packed, unpacked
 from acron.site.water import Water
 from acron.upper_air.wind import hemisphere_of
 from acron.world.commands import MOST_ENTRIES, CommandState
-from acron.world.land.swath import STRIP
+from acron.world.land.swath import STRIP_DTYPE, SavedStrip
 from acron.world.saving.archive import read_archive, write_archive
 from acron.world.saving.ground import SavedGround, packed_ground, unpacked_ground
 from acron.world.saving.ranges import check_ranges
@@ -43,6 +42,8 @@ _STORE_KEYS = {
     "displacement_north_m": "run_north_m",
     "ambient_water": "open_water",
     "manual_deck_cover": "manual_closure",
+    "rain_saturation": "soaking",
+    "rain_saturation_goal": "soaking_goal",
 }
 _STORE_NAMES = {key: name for name, key in _STORE_KEYS.items()}
 
@@ -76,7 +77,7 @@ class _Manifest(SettingsModel):
     sim_s: Number = Field(ge=0, le=MOST_CLOCK_S)
     time_scale: Number
     manual_rain_mm_h: Number | None = Field(ge=0, le=MAX_RAIN_MM_H)
-    commands: CommandState = Field(alias="direction")
+    direction: CommandState
     site: dict[str, list[Store]]
     catchment: dict[str, Store]
     strips: list[_Strip]
@@ -91,7 +92,7 @@ class _Manifest(SettingsModel):
 def write_saved(path: Path, saved: SavedWorld) -> None:
     """Create or replace the file in one step."""
     checkpoint, members = saved.checkpoint, {}
-    check_savable(added.volume for added in checkpoint.commands.effect_volumes)
+    check_savable(added.volume for added in checkpoint.command_state.effect_volumes)
     strips, volumes = [], []
     for number, (cell, strip, nodes) in enumerate(checkpoint.strips):
         keys = _Strip.model_fields.keys() - {"cell"}
@@ -101,7 +102,7 @@ def write_saved(path: Path, saved: SavedWorld) -> None:
         described, members[f"volumes/{number}"] = packed_volume(volume)
         volumes.append(described)
     tables: list[dict[str, Any] | None] = []  # None: the first again
-    entries = checkpoint.commands.entries
+    entries = checkpoint.command_state.entries
     for number, scenario in enumerate([saved.scenario, *(entry.scenario for entry in entries)]):
         if number and scenario is saved.scenario:
             tables.append(None)
@@ -110,13 +111,24 @@ def write_saved(path: Path, saved: SavedWorld) -> None:
         tables.append(table)
         members |= {_file_name(number, key): content for key, content in files.items()}
 
-    values: dict[str, Any] = checkpoint._asdict() | {"strips": strips, "volumes": volumes}
+    ground = None
     if checkpoint.ground:
-        values["ground"], members[_GROUND] = packed_ground(checkpoint.ground)
-    values |= {"time_scale": saved.time_scale, "backs_in_south": True}
-    values["direction"] = values.pop("commands")
-    values["site"] = _renamed(checkpoint.site, _STORE_KEYS)
-    manifest = _Manifest(**values).model_dump(mode="json", by_alias=True)
+        ground, members[_GROUND] = packed_ground(checkpoint.ground)
+    manifest = _Manifest(
+        sim_s=checkpoint.sim_s,
+        time_scale=saved.time_scale,
+        manual_rain_mm_h=checkpoint.manual_rain_mm_h,
+        direction=checkpoint.command_state,
+        site=_renamed(checkpoint.site, _STORE_KEYS),
+        catchment=checkpoint.hydrology,
+        strips=strips,
+        volumes=volumes,
+        drift=checkpoint.advection,
+        ground=ground,
+        extra_rain_mm=checkpoint.extra_rain_mm,
+        idle_winds=list(checkpoint.unadvected_winds),
+        backs_in_south=True,
+    ).model_dump(mode="json", by_alias=True)
     head = {"format": FORMAT, "version": VERSION, "scenarios": tables}
     text = json.dumps(head | manifest, allow_nan=False).encode()
     if len(text) > _MAX_MANIFEST_BYTES:
@@ -142,32 +154,34 @@ def read_saved(path: Path) -> SavedWorld:
     tables = values.pop("scenarios")
     if not 2 <= len(tables) <= 1 + MOST_ENTRIES:
         raise InputError(f"damaged: it should hold from 2 to {1 + MOST_ENTRIES} scenarios")
-    home = _scenario(0, tables[0], members)
+    initial = _scenario(0, tables[0], members)
     for number, (entry, table) in enumerate(
         zip(values["direction"]["acts"], tables[1:], strict=True), 1
     ):
-        entry["scenario"] = home if table is None else _scenario(number, table, members)
+        entry["scenario"] = initial if table is None else _scenario(number, table, members)
     manifest = _Manifest(**values)
     checkpoint = Checkpoint(
         sim_s=manifest.sim_s,
-        commands=manifest.commands,
+        command_state=manifest.direction,
         manual_rain_mm_h=manifest.manual_rain_mm_h,
         site=_renamed(manifest.site, _STORE_NAMES),
-        catchment=manifest.catchment,
+        hydrology=manifest.catchment,
         strips=[_strip(one, members[f"strips/{at}"]) for at, one in enumerate(manifest.strips)],
-        drift=manifest.drift,
+        advection=manifest.drift,
         ground=unpacked_ground(manifest.ground, members[_GROUND]) if manifest.ground else None,
         extra_rain_mm=manifest.extra_rain_mm,
-        idle_winds=manifest.idle_winds,
+        unadvected_winds=manifest.idle_winds,
     )
-    check_ranges(checkpoint)
-    if hemisphere_of(home.site.latitude_deg) < 0.0 and not manifest.backs_in_south:
+    check_ranges(checkpoint, _STORE_KEYS)
+    if hemisphere_of(initial.site.latitude_deg) < 0.0 and not manifest.backs_in_south:
         checkpoint = with_southern_displacement(checkpoint)
     volumes = tuple(
         unpacked_volume(volume, members[f"volumes/{number}"])
         for number, volume in enumerate(manifest.volumes)
     )
-    return SavedWorld(home, checkpoint, manifest.time_scale, volumes)
+    return SavedWorld(
+        scenario=initial, checkpoint=checkpoint, time_scale=manifest.time_scale, volumes=volumes
+    )
 
 
 def _manifest_values(members: Mapping[str, bytes]) -> dict[str, Any]:
@@ -200,8 +214,8 @@ def _scenario(number: int, table: dict[str, Any], members: Mapping[str, bytes]) 
     return unpacked(*with_saved_land(table, files))
 
 
-def _strip(saved: _Strip, content: bytes) -> tuple[str, Records, Floats]:
-    strip = np.zeros(1, STRIP)
+def _strip(saved: _Strip, content: bytes) -> SavedStrip:
+    strip = np.zeros(1, STRIP_DTYPE)
     for key, value in saved.model_dump(exclude={"cell"}).items():
         strip[key] = value
     # The kernels index the nodes by the strip unchecked, so they must agree.

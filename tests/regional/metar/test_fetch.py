@@ -16,7 +16,8 @@ from acron.cli import commands
 from acron.core.errors import InputError
 from acron.regional import FetchError, fetch_metar
 from acron.regional.metar import fetch
-from acron.world import Scenario, World, blend_entry, load_scenario, load_world
+from acron.world import Scenario, World, load_scenario, load_world
+from acron.world.live_metar import reports as live_reports
 
 FAIR = "METAR KDEN 151753Z 27010KT 10SM FEW080 25/05 A3001\n"
 STORM = "SPECI KDEN 151820Z 36020KT 2SM +TSRA BKN025CB 16/14 A3005\n"
@@ -114,7 +115,7 @@ def test_nothing_is_fetched_unless_asked(service, wait, tmp_path, monkeypatch):
         world = World(load_scenario("fair", overrides))
         wait(1000)
         world.step(1)
-        assert world._live is None  # a request would come later, from another thread
+        assert world._metar.live is None  # a request would come later, from another thread
     with pytest.raises(InputError, match="DATA is not in the list"):
         load_scenario("fair", {"metar": "data"})
     assert service.requests == []
@@ -165,7 +166,7 @@ def test_new_reports_blend_in_with_their_storms(world, service, wait):
 def test_an_older_report_is_not_taken_up(world, service, wait):
     service.body = FOG.replace("151950Z", "151650Z")
     wait(301)
-    step_until(world, lambda: len(service.requests) == 2 and world._live._fetch is None)
+    step_until(world, lambda: len(service.requests) == 2 and world._metar.live._fetch is None)
     world.step(3600)
     assert world.snapshot.site.visibility_m > 16_000
 
@@ -174,7 +175,7 @@ def test_a_correction_is_taken_up_and_not_given_up(world, service, wait):
     deliver(FAIR.replace("METAR", "METAR COR").replace("10SM", "2SM"), world, service, wait)
     service.body = FAIR
     wait(301)
-    step_until(world, lambda: len(service.requests) == 3 and world._live._fetch is None)
+    step_until(world, lambda: len(service.requests) == 3 and world._metar.live._fetch is None)
     world.step(3600)
     assert world.snapshot.site.visibility_m == pytest.approx(3219, abs=1)
 
@@ -257,11 +258,11 @@ def test_old_reports_are_dropped_and_leave_the_weather_as_it_is(world, service, 
     worlds = {200: world, 2: World(world.scenario)}
     for hour, text in enumerate([STORM, FOG, STORM, FAIR, STORM, FOG, STORM], 10):
         for kept, each in worlds.items():
-            monkeypatch.setattr(blend_entry, "_KEPT_REPORTS", kept)
+            monkeypatch.setattr(live_reports, "_KEPT_REPORTS", kept)
             deliver(re.sub(r"\d{6}Z", f"16{hour}00Z", text), each, service, wait)
             each.step(50_000)
     whole, pruned = worlds.values()
-    assert len(pruned._simulation.blend.commands.entries[0].received) == 3
+    assert len(pruned._simulation.blend.command_state.entries[0].received) == 3
     assert pruned.snapshot.site == whole.snapshot.site
     assert pruned.snapshot.ground(500, 0) == whole.snapshot.ground(500, 0)
 
@@ -275,7 +276,7 @@ def test_a_blend_to_a_live_station_follows_it_and_one_away_stops(world, service,
     assert other.snapshot.metar.title == "KDEN 151950Z"
     other.blend_to("fair", 60)
     other.step(60)
-    assert (other._live, other.snapshot.metar) == (None, None)
+    assert (other._metar.live, other.snapshot.metar) == (None, None)
 
 
 def test_a_route_blends_to_the_next_station_and_follows_it(world, service, wait):
@@ -375,6 +376,6 @@ def test_the_public_service_is_asked_once_a_minute_at_most(service, wait, monkey
     world = World(load_scenario("storm", {"metar": "kden", "metar.refresh_s": 1}))
     wait(30)
     world.step(0)
-    assert world._live._fetch is None
+    assert world._metar.live._fetch is None
     wait(31)
     step_until(world, lambda: len(service.requests) == 2)

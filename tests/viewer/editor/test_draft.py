@@ -83,7 +83,7 @@ def test_an_edit_does_not_wait_for_a_step():
         assert released.wait(10)
         return direction
 
-    session.world._commands.append(hold)
+    session.world._pending_commands.append(hold)
     with ThreadPoolExecutor(1) as pool:
         step = pool.submit(session.world.step, 60)
         assert stepping.wait(60)

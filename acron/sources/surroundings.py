@@ -46,7 +46,7 @@ def site_surroundings(source: WeatherSource[Any], winds: WindModel | None) -> Su
         wind_sounding=context.wind_sounding,
     )
     if surroundings.has_skies:
-        surroundings = replace(surroundings, passing=source.cells_near_site)
+        surroundings = replace(surroundings, find_cells=source.cells_near_site)
     return source.with_history(surroundings)
 
 
