@@ -1,4 +1,4 @@
-"""The interface of weather that differs from place to place, and the site's part in it."""
+"""The interface of weather that differs from place to place, and its forcing of the site."""
 
 from dataclasses import replace
 
@@ -22,11 +22,11 @@ _MIDDLE_ABOVE_M = 4000.0
 
 
 class ColumnField:
-    """The `ColumnState` of any place and time. A field must give `columns`."""
+    """A field of `ColumnState` over place and time. A subclass must implement `columns`."""
 
     has_skies = True  # False: only temperature, humidity, pressure and haze differ
     has_layered_haze = True  # False: haze thins smoothly with height
-    has_radiation_fog = False  # True: its fog is what would form, before wind and cloud disperse it
+    has_radiation_fog = False  # True: its fog is what would form, before wind and cloud clear it
     sets_convection = False  # True: its `convection` is the strength of the thermals
     base_follows_land = True  # False: its cloud bases already allow for the land
     tiling: Tiling | None = None  # for `Snapshot.tile_at` and `Snapshot.fronts`
@@ -52,39 +52,39 @@ class ColumnField:
         """Return a series with this field's weather in it. The field's wind adds to the series'."""
         clocks_s = DAY_S * days.since_start + HOUR_S * KNOT_HOURS
         columns = self.columns(clocks_s.ravel(), np.zeros((clocks_s.size, 2)))
-        here = ColumnState(*columns.T.reshape(-1, *clocks_s.shape))
-        observed = (series.observed or ObservedForcing())._replace(haze_per_m=here.haze_per_m)
+        column = ColumnState(*columns.T.reshape(-1, *clocks_s.shape))
+        observed = (series.observed or ObservedForcing())._replace(haze_per_m=column.haze_per_m)
         series = series._replace(
-            low_c=here.air_c.min(axis=1, keepdims=True),
-            high_c=here.air_c.max(axis=1, keepdims=True),
-            air_c=here.air_c,
-            mean_air_c=here.mean_air_c,
-            dew_point_c=here.dew_point_c,
-            sea_level_pressure_hpa=here.pressure_hpa,
+            low_c=column.air_c.min(axis=1, keepdims=True),
+            high_c=column.air_c.max(axis=1, keepdims=True),
+            air_c=column.air_c,
+            mean_air_c=column.mean_air_c,
+            dew_point_c=column.dew_point_c,
+            sea_level_pressure_hpa=column.pressure_hpa,
             observed=observed,
         )
         if not self.has_skies:
             return series
 
         own_mps = as_complex(series.wind_mps, series.wind_from_deg)
-        wind_mps = own_mps + here.wind_east_mps + 1j * here.wind_north_mps
+        wind_mps = own_mps + column.wind_east_mps + 1j * column.wind_north_mps
         return series._replace(
-            cover=here.cover,
-            layer_cover=here.layer_cover,
-            convection=here.convection,
-            rain_mm_h=here.rain_mm_h,
-            rain_deck_cover=here.rain_deck_cover,
+            cover=column.cover,
+            layer_cover=column.layer_cover,
+            convection=column.convection,
+            rain_mm_h=column.rain_mm_h,
+            rain_deck_cover=column.rain_deck_cover,
             wind_mps=np.abs(wind_mps),
             wind_from_deg=from_deg(wind_mps),
             night_wind_share=1.0,
             steering_mps=series.steering_mps or (np.real(own_mps), np.imag(own_mps)),
             observed=observed._replace(
-                sheet_cover=here.middle_cover,
-                upper_cover=random_overlap(here.middle_cover, here.high_cover),
-                fog_per_m=here.fog_per_m,
-                fog_depth_m=here.fog_depth_m,
-                wet_bulb_shift_c=here.wet_bulb_shift_c,
-                blown_snow_mm_h=here.blown_snow_mm_h,
+                sheet_cover=column.middle_cover,
+                upper_cover=random_overlap(column.middle_cover, column.high_cover),
+                fog_per_m=column.fog_per_m,
+                fog_depth_m=column.fog_depth_m,
+                wet_bulb_shift_c=column.wet_bulb_shift_c,
+                blown_snow_mm_h=column.blown_snow_mm_h,
             ),
         )
 
@@ -92,14 +92,19 @@ class ColumnField:
         """Return a plan with this field's cloud over the site. `middle_m` is a given height."""
         if not self.has_skies:
             return plan
-        here, site_m = ColumnState(*self.at_site(clock_s).tolist()), plan.site_elevation_m
+        column, site_m = ColumnState(*self.at_site(clock_s).tolist()), plan.site_elevation_m
         middle_m = middle_m or site_m + _MIDDLE_ABOVE_M
         return replace(
             plan,
-            base_m=site_m + max(here.base_m, LOWEST_BASE_M),
-            depth_m=here.depth_m,
-            stratiform=here.stratiform,
-            rain_deck_cover=here.rain_deck_cover,
-            middle=Sheet(here.middle_cover, middle_m, genus="altocumulus", veil=here.middle_veil),
-            high=replace(plan.high, cover=here.high_cover, genus="cirrus", veil=here.high_veil),
+            base_m=site_m + max(column.base_m, LOWEST_BASE_M),
+            depth_m=column.depth_m,
+            stratiform=column.stratiform,
+            rain_deck_cover=column.rain_deck_cover,
+            middle=Sheet(
+                cover=column.middle_cover,
+                height_m=middle_m,
+                genus="altocumulus",
+                veil=column.middle_veil,
+            ),
+            high=replace(plan.high, cover=column.high_cover, genus="cirrus", veil=column.high_veil),
         )

@@ -8,9 +8,12 @@ ColumnRow: TypeAlias = Any  # a float for each field of `ColumnState`; `AT` is n
 
 
 class ColumnState(NamedTuple):
-    """At the site's elevation, and clear of storm cells. Arrays, for many places."""
+    """A column's surface weather and cloud layers, at the site's elevation and outside storms.
 
-    # The first `DRAWN` are those that each tile draws for itself.
+    The fields are arrays, for many places.
+    """
+
+    # The first `RANDOM_CHANNELS` are those that each tile picks at random from its kind's ranges.
     air_c: Values = 0.0
     dew_point_c: Values = 0.0
     haze_per_m: Values = 0.0
@@ -19,8 +22,8 @@ class ColumnState(NamedTuple):
     base_m: Values = 0.0  # of the low deck, above the site
     convection: Values = 0.0  # its strength: 1 is a day of large cumulus
     pressure_hpa: Values = 0.0  # at sea level
-    cover: Values = 0.0  # of the low deck, with its heaps
-    layer_cover: Values = 0.0  # the same without them
+    cover: Values = 0.0  # of the low deck, with its cumulus
+    layer_cover: Values = 0.0  # of the low deck, without its cumulus
     depth_m: Values = 0.0
     stratiform: Values = 0.0
     middle_cover: Values = 0.0
@@ -37,7 +40,7 @@ class ColumnState(NamedTuple):
     wet_bulb_shift_c: Values = 0.0
     film_mm: Values = 0.0  # an estimate of the water that this rain has left
     puddle_mm: Values = 0.0
-    snow_cover: Values = 0.0  # likewise
+    snow_cover: Values = 0.0  # an estimate too
     blown_snow_mm_h: Values = 0.0
     mean_air_c: Values = 0.0  # of the air mass
     station_above_m: Values = 0.0  # the height above the site at which the air was measured
@@ -45,5 +48,5 @@ class ColumnState(NamedTuple):
 
 CHANNELS = len(ColumnState._fields)
 AT = ColumnState._make(range(CHANNELS))
-"""Where each quantity lies in a row."""
+"""The index of each quantity in a row."""
 RANDOM_CHANNELS = AT.cover

@@ -1,4 +1,4 @@
-"""How haze thins with height."""
+"""The vertical profile of haze: exponential, or a mixed layer with a top."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _THINS_M = 1500.0
 
 @formula
 def haze_top_m(base_m: Values, cover: Values) -> Values:
-    """Above the site: the low deck's base, or 9,000 ft under a clear sky."""
+    """Return the haze layer's top above the site: cloud base, or 9,000 ft under a clear sky."""
     return mix(_CLEAR_TOP_M, base_m, smoothstep(0.0, 0.1, cover))
 
 
@@ -24,7 +24,10 @@ def haze_top_m(base_m: Values, cover: Values) -> Values:
 def haze_aloft_per_m(
     haze_per_m: float, site_m: float, above_m: float, top_m: float, layered_share: float
 ) -> Values:
-    """The haze at a height above the site: it thins evenly, or lies in a layer, or some of each."""
+    """Return the haze's extinction at a height above the site.
+
+    `layered_share` mixes an exponential profile (0) with a layer that ends at `top_m` (1).
+    """
     aloft_per_m = haze_per_m * np.exp(-above_m / physics.HAZE_SCALE_HEIGHT_M)
     if layered_share > 0.0:
         layered_per_m = _layered_haze_per_m(haze_per_m, site_m, above_m, top_m)
@@ -36,7 +39,7 @@ def haze_aloft_per_m(
 def _layered_haze_per_m(
     haze_per_m: Values, site_m: float, above_m: Values, top_m: Values
 ) -> Values:
-    """The haze at a height above the site, from that at the site's level."""
+    """Return a haze layer's extinction at a height, from that at the site's level."""
     within_m = clamp(above_m, 0.0, top_m + TRANSITION_M)
     gain_m = _GAIN_BELOW * within_m
     gain_m = gain_m + (_GAIN_THROUGH - _GAIN_BELOW) * np.maximum(within_m - top_m, 0.0)

@@ -10,7 +10,7 @@ from acron.terrain import from_lat_lon
 
 
 class PositionSettings(SettingsModel):
-    """Something at a place, given in metres from the site or in degrees. Neither is the site."""
+    """The base of settings that have a position. With neither form of it, that is the site."""
 
     position_m: Position | None = None
     latitude_deg: Number | None = Field(default=None, ge=-90, le=90)
@@ -25,7 +25,7 @@ class PositionSettings(SettingsModel):
         return self
 
     def place_m(self, site: Settings) -> tuple[float, float]:
-        """East and north of the site."""
+        """Return the position east and north of the site."""
         if self.latitude_deg is None or self.longitude_deg is None:
             return self.position_m or (0.0, 0.0)
         x_m, y_m = from_lat_lon(

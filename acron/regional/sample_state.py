@@ -1,4 +1,4 @@
-"""The working row of a point: kernels fill it in turn, until it holds all that a sample needs."""
+"""The working record of one sampled point, which the stages of sampling fill in turn."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -18,16 +18,16 @@ LOWEST_M, HIGHEST_M = -500.0, 100_000.0  # beyond them the air is that of the li
 
 
 class SampleState(NamedTuple):
-    """Arrays, for many points. In a kernel it is a `SAMPLE_DTYPE` record, with the same names."""
+    """The working state of sampled points, as arrays. Kernels have `SAMPLE_DTYPE` records."""
 
-    # As a probe of the clouds has them.
+    # The point and its cloud, in the order of `PROBE_FIELDS`.
     x_m: Values = 0.0
     y_m: Values = 0.0
     z_m: Values = 0.0
     density: Values = 0.0
     optical_depth: Values = 0.0
 
-    # The open air at the site's level, named as in `Background` and `State`.
+    # The ambient air at the site's level, named as in `Background` and `State`.
     ambient_air_c: Values = 0.0
     ambient_dew_point_c: Values = 0.0
     mean_air_c: Values = 0.0
@@ -49,12 +49,12 @@ class SampleState(NamedTuple):
     wetness: Values = 0.0
     puddles: Values = 0.0
     snow_cover: Values = 0.0
-    film_mm: Values = 0.0  # as the cells' tracks have it, if there are any
+    film_mm: Values = 0.0  # from the cells' precipitation swaths, if there are any
     puddle_mm: Values = 0.0
     snow_mm: Values = 0.0
 
-    # The tiles' and stations' own.
-    wetness_anomaly: Values = 0.0  # than the open land has at the site
+    # From the regional field.
+    wetness_anomaly: Values = 0.0  # over the ambient value at the site
     puddles_anomaly: Values = 0.0
     snow_cover_anomaly: Values = 0.0
     tile_turbulence: Values = 0.0
@@ -89,45 +89,56 @@ class SampleState(NamedTuple):
     up_mps: Values = 0.0
     turbulence: Values = 0.0  # of draughts
     thermal_cover: Values = 0.0
-    under_cells: Values = 0.0  # 1 with a cell's tower overhead, and 0 above its top
+    under_cells: Values = 0.0  # 1 with a storm cell overhead, and 0 above its top
 
 
 SAMPLE_DTYPE = float_record(SampleState._fields)
 assert SampleState._fields[: len(PROBE_FIELDS)] == PROBE_FIELDS
 
 SampleStage = Callable[..., Any]
-"""A kernel with all its arguments bound but the last ones, which are those of the points."""
+"""A stage of sampling: a kernel with every argument bound but the last, which are the points'."""
 
 
-def site_sample(now: Background, site: State) -> Floats:
-    """The row that every point starts from: the open land at the site."""
-    known = (
-        *(0.0,) * len(PROBE_FIELDS),
-        *(
-            now.ambient_air_c,
-            now.ambient_dew_point_c,
-            now.mean_air_c,
-            now.ambient_cover,
-            now.deck_darkness,
-        ),
-        *(now.deck_rain_mm_h, now.wet_bulb_shift_c, now.haze_per_m, now.fog_per_m, now.fog_depth_m),
-        now.blown_snow_mm_h,
-        *(site.pressure_hpa, site.sun_elevation_deg, site.clear_ghi_wm2),
-        *wind_vector(now.ambient_wind_mps, now.ambient_wind_from_deg),
-        *ambient_water_shares(now),
+def site_sample(background: Background, site: State) -> Floats:
+    """Return the row that every point starts from: the ambient weather at the site."""
+    east_mps, north_mps = wind_vector(background.ambient_wind_mps, background.ambient_wind_from_deg)
+    wetness, puddles, snow_cover = ambient_water_shares(background)
+    state = SampleState(
+        ambient_air_c=background.ambient_air_c,
+        ambient_dew_point_c=background.ambient_dew_point_c,
+        mean_air_c=background.mean_air_c,
+        ambient_cover=background.ambient_cover,
+        deck_darkness=background.deck_darkness,
+        deck_rain_mm_h=background.deck_rain_mm_h,
+        wet_bulb_shift_c=background.wet_bulb_shift_c,
+        haze_per_m=background.haze_per_m,
+        fog_per_m=background.fog_per_m,
+        fog_depth_m=background.fog_depth_m,
+        blown_snow_mm_h=background.blown_snow_mm_h,
+        pressure_hpa=site.pressure_hpa,
+        sun_elevation_deg=site.sun_elevation_deg,
+        clear_ghi_wm2=site.clear_ghi_wm2,
+        ambient_east_mps=east_mps,
+        ambient_north_mps=north_mps,
+        wetness=wetness,
+        puddles=puddles,
+        snow_cover=snow_cover,
     )
-    sample = np.zeros(len(SampleState._fields))
-    sample[: len(known)] = known
-    return sample
+    return np.fromiter(state, np.float64, len(state))
 
 
-def ambient_water_shares(now: Background) -> tuple[float, float, float]:
-    """The wetness, puddles and snow cover of the open land."""
-    return water_shares((now.ambient_film_mm, now.ambient_puddle_mm, now.ambient_snow_mm))
+def ambient_water_shares(background: Background) -> tuple[float, float, float]:
+    """Return the wetness, puddles and snow cover of the site, outside storms."""
+    return water_shares(
+        (background.ambient_film_mm, background.ambient_puddle_mm, background.ambient_snow_mm)
+    )
 
 
 def new_samples(start: Floats, points_m: Floats, spare: int = 0) -> tuple[Floats, Records]:
-    """Rows for places or points, and so many more for the site, both as floats and as records."""
+    """Return copies of `start` for places or points, both as floats and as records.
+
+    `spare` more rows follow them, for the site.
+    """
     count, axes = points_m.shape
     rows = np.empty((count + spare, len(start)))
     rows[:] = start
@@ -138,27 +149,24 @@ def new_samples(start: Floats, points_m: Floats, spare: int = 0) -> tuple[Floats
 @formula
 def cell_effects_of(sample: Record) -> CellSurfaceEffects:
     return CellSurfaceEffects(
-        *(
-            sample.rain_mm_h,
-            sample.aloft_mm_h,
-            sample.hail_mm_h,
-            sample.shade,
-            sample.darkness,
-            sample.cold_pool_share,
-        ),
-        *(sample.outflow_east_mps, sample.outflow_north_mps),
+        rain_mm_h=sample.rain_mm_h,
+        aloft_mm_h=sample.aloft_mm_h,
+        hail_mm_h=sample.hail_mm_h,
+        shade=sample.shade,
+        darkness=sample.darkness,
+        cold_pool_share=sample.cold_pool_share,
+        outflow_east_mps=sample.outflow_east_mps,
+        outflow_north_mps=sample.outflow_north_mps,
     )
 
 
 @formula
-def put_cell_effects(sample: Record, below: CellSurfaceEffects) -> None:
-    sample.rain_mm_h, sample.aloft_mm_h, sample.hail_mm_h = below[0], below[1], below[2]
-    sample.shade, sample.darkness, sample.cold_pool_share = (
-        below.shade,
-        below.darkness,
-        below.cold_pool_share,
-    )
-    sample.outflow_east_mps, sample.outflow_north_mps = (
-        below.outflow_east_mps,
-        below.outflow_north_mps,
-    )
+def put_cell_effects(sample: Record, effects: CellSurfaceEffects) -> None:
+    sample.rain_mm_h = effects.rain_mm_h
+    sample.aloft_mm_h = effects.aloft_mm_h
+    sample.hail_mm_h = effects.hail_mm_h
+    sample.shade = effects.shade
+    sample.darkness = effects.darkness
+    sample.cold_pool_share = effects.cold_pool_share
+    sample.outflow_east_mps = effects.outflow_east_mps
+    sample.outflow_north_mps = effects.outflow_north_mps

@@ -1,4 +1,4 @@
-"""Stations, and the weather between them."""
+"""Weather stations, and the inverse-distance interpolation of the weather between them."""
 
 import math
 from typing import NamedTuple
@@ -29,7 +29,7 @@ _SHARP = tuple(channel for channel in range(CHANNELS) if channel not in _SMOOTH)
 
 
 class Station(PositionSettings):
-    """A place whose air is known. It stands on the land."""
+    """A `[[stations]]` table: a place on the ground whose air is known."""
 
     air_c: Number = Field(ge=-90, le=60)
     dew_point_c: Number = Field(ge=-100, le=40)
@@ -38,41 +38,43 @@ class Station(PositionSettings):
 
 
 class StationTable(NamedTuple):
+    """Stations and their weather, as kernels take them."""
+
     places_m: Floats  # [station, x and y]
     rows: Floats  # [station, CHANNELS], with the logarithm of the haze
     reach_m: float
     have_skies: bool  # or else they give the air alone
 
 
-def station_row(local: ColumnState, above_site_m: float) -> Floats:
-    """The weather of a station that stands so far above the site, brought to the site's level."""
+def station_row(column: ColumnState, above_site_m: float) -> Floats:
+    """Return a station's row of a `StationTable`: its weather reduced to the site's level."""
     warmer_c = physics.air_aloft_c(0.0, above_site_m, 0.0)
     return np.array(
-        local._replace(
-            air_c=local.air_c + warmer_c,
-            dew_point_c=min(local.dew_point_c, local.air_c) + warmer_c,
-            mean_air_c=local.mean_air_c + warmer_c,
+        column._replace(
+            air_c=column.air_c + warmer_c,
+            dew_point_c=min(column.dew_point_c, column.air_c) + warmer_c,
+            mean_air_c=column.mean_air_c + warmer_c,
             station_above_m=above_site_m,
-            haze_per_m=math.log(max(local.haze_per_m, _LEAST_HAZE_PER_M)),
+            haze_per_m=math.log(max(column.haze_per_m, _LEAST_HAZE_PER_M)),
         )
     )
 
 
 def listed_stations(stations: tuple[Station, ...], site: Settings, land: Terrain) -> StationTable:
-    """The table of a scenario's `[[stations]]`."""
+    """Return the table of a scenario's `[[stations]]`."""
     places_m = np.array([station.place_m(site) for station in stations]).reshape(-1, 2)
     rows = np.zeros((len(stations), CHANNELS))
     air_per_m = physics.air_extinction_per_m(land.site_elevation_m)
     for row, station, place_m in zip(rows, stations, places_m, strict=True):
-        local = ColumnState(
+        column = ColumnState(
             air_c=station.air_c,
             mean_air_c=station.air_c,
             dew_point_c=station.dew_point_c,
             pressure_hpa=station.sea_level_pressure_hpa,
             haze_per_m=physics.KOSCHMIEDER / station.visibility_m - air_per_m,
         )
-        row[:] = station_row(local, float(land.height_m(*place_m)) - land.site_elevation_m)
-    return StationTable(places_m, rows, REACH_M, False)
+        row[:] = station_row(column, float(land.height_m(*place_m)) - land.site_elevation_m)
+    return StationTable(places_m=places_m, rows=rows, reach_m=REACH_M, have_skies=False)
 
 
 @formula

@@ -1,4 +1,4 @@
-"""How the low deck's base follows the lie of the land, and passes over single peaks and gorges."""
+"""A terrain-following cloud base: it rises with a region's land, but not with single peaks."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,12 +20,12 @@ from acron.terrain.land import HeightGrid, height_at
 _NODES = 64
 _REGION_M = np.linspace(-40_000.0, 40_000.0, 17)
 _SURROUNDINGS_M = np.linspace(-3000.0, 3000.0, 7)
-_FOLLOWS_WITHIN_M = 1000.0 * FOOT_M  # Cumulus higher than this over a hill feels less of it.
+_FOLLOWS_WITHIN_M = 1000.0 * FOOT_M  # cumulus higher than this over a hill rises less with it
 _LEAST_RELIEF_M = 50.0
 
 
 class SmoothedRelief(NamedTuple):
-    """Levels of the land, each less its value at the site."""
+    """Smoothed levels of the land, each less its value at the site."""
 
     layered: HeightGrid  # half way from the lowest land of the region to its lowest fifth
     low: HeightGrid  # that fifth
@@ -33,31 +33,41 @@ class SmoothedRelief(NamedTuple):
 
 
 class BaseFollowing(NamedTuple):
+    """The relief that the cloud base follows, and how far it does."""
+
     relief: SmoothedRelief
     site_m: float
-    share: float  # of a blend, that follows the land
+    share: float  # the weight, in a blend, of the scenarios whose base follows the land
 
 
 @lru_cache(maxsize=2)
 def smoothed_relief(terrain: Terrain) -> SmoothedRelief | None:
-    """None for land that is too even to move a cloud."""
+    """Return a terrain's smoothed relief, or None if it is too even to move a cloud."""
     # The farmland is the same in every region, and a host's scene is smaller than one.
     if terrain.scene or not terrain.chart:
         return None
     spacing_m = terrain.period_m / _NODES
     nodes_m = spacing_m * np.arange(_NODES)
 
-    def about(offsets_m: Floats) -> Floats:
+    def heights_around(offsets_m: Floats) -> Floats:
         x_m = nodes_m[:, None, None] + offsets_m
         y_m = nodes_m[:, None, None, None] + offsets_m[:, None]
         return np.asarray(terrain.height_m(x_m, y_m).reshape(_NODES, _NODES, -1))
 
-    lowest_m, low_m, median_m = map(_smoothed, np.percentile(about(_REGION_M), (0, 20, 50), -1))
-    hills_m = _smoothed(np.clip(about(_SURROUNDINGS_M).mean(-1) - low_m, 0.0, median_m - low_m))
-    levels_m = 0.5 * (lowest_m + low_m), low_m, hills_m
-    if max(map(np.ptp, levels_m)) < _LEAST_RELIEF_M:
+    lowest_m, low_m, median_m = map(
+        _smoothed, np.percentile(heights_around(_REGION_M), (0, 20, 50), -1)
+    )
+    hills_m = _smoothed(
+        np.clip(heights_around(_SURROUNDINGS_M).mean(-1) - low_m, 0.0, median_m - low_m)
+    )
+    layered_m = 0.5 * (lowest_m + low_m)
+    if max(map(np.ptp, (layered_m, low_m, hills_m))) < _LEAST_RELIEF_M:
         return None
-    return SmoothedRelief(*(_as_heights(level_m, spacing_m) for level_m in levels_m))
+    return SmoothedRelief(
+        layered=_as_heights(layered_m, spacing_m),
+        low=_as_heights(low_m, spacing_m),
+        hills=_as_heights(hills_m, spacing_m),
+    )
 
 
 def _smoothed(grid: Floats) -> Floats:
@@ -69,14 +79,14 @@ def _smoothed(grid: Floats) -> Floats:
 def _as_heights(level_m: Floats, spacing_m: float) -> HeightGrid:
     grid_m = (level_m - level_m[0, 0]).astype(np.float32)
     grid_m.flags.writeable = False
-    return HeightGrid(grid_m, spacing_m, 0.0)
+    return HeightGrid(grid_m=grid_m, spacing_m=spacing_m, lift_m=0.0)
 
 
 @formula
 def base_rise_m(
     following: BaseFollowing, x_m: Values, y_m: Values, base_m: Values, stratiform: Values
 ) -> Values:
-    """How much higher than over level land a deck's base lies at a place. It is 0 at the site."""
+    """Return how much higher a deck's base lies than over level land. It is 0 at the site."""
     relief = following.relief
     hills_m = height_at(relief.hills, x_m, y_m)
     clearance_m = np.maximum(base_m - following.site_m - hills_m, _FOLLOWS_WITHIN_M)
@@ -87,7 +97,7 @@ def base_rise_m(
 def terrain_following_decks(
     following: BaseFollowing, level: DeckField, x_m: Floats, y_m: Floats
 ) -> Decks:
-    """A `DeckField`, from that which the weather would have over level land."""
+    """Return the decks that `level` gives over level land, with their bases on the terrain."""
     decks = level(x_m, y_m)
     rise_m = base_rise_m(following, x_m, y_m, decks.base_m, decks.stratiform)
     return decks._replace(base_m=decks.base_m + rise_m)
@@ -96,11 +106,12 @@ def terrain_following_decks(
 def raise_storm_clouds(
     heroes: tuple[Hero, ...], storms: LivingStorms, following: BaseFollowing | None, deck: Deck
 ) -> tuple[Hero, ...]:
-    """The clouds of storms, each on the base that the deck has at its place."""
+    """Return the clouds of storms, each moved to the base that the deck has at its place."""
     if not following:
         return heroes
     rises_m = (
-        base_rise_m(following, at.x_m, at.y_m, deck.base_m, deck.stratiform) for _, at in storms
+        base_rise_m(following, cell.x_m, cell.y_m, deck.base_m, deck.stratiform)
+        for _, cell in storms
     )
     return tuple(hero.raised(rise_m) for hero, rise_m in zip(heroes, rises_m, strict=True))
 
@@ -109,16 +120,13 @@ def raise_storm_clouds(
 def raise_deck_bases(
     following: BaseFollowing, toward: Vector, samples: Records, decks: Floats
 ) -> None:
-    """Raise the bases over each spot, and where its ray enters the deck."""
+    """Raise the deck's base over each sample, and where its ray toward the light enters it."""
     for at in range(samples.size):
         sample, t_m = samples[at], 0.0
-        for stop in (OWN, ENTRY):
-            x_m, y_m, over = (
-                sample.x_m + t_m * toward[0],
-                sample.y_m + t_m * toward[1],
-                decks[at, stop],
-            )
-            base_m = over[DECK_AT.base_m]
-            base_m += base_rise_m(following, x_m, y_m, base_m, over[DECK_AT.stratiform])
-            over[DECK_AT.base_m] = base_m
+        for ray_point in (OWN, ENTRY):
+            x_m, y_m = sample.x_m + t_m * toward[0], sample.y_m + t_m * toward[1]
+            deck = decks[at, ray_point]
+            base_m = deck[DECK_AT.base_m]
+            base_m += base_rise_m(following, x_m, y_m, base_m, deck[DECK_AT.stratiform])
+            deck[DECK_AT.base_m] = base_m
             t_m = shade_distance_m(sample.z_m, toward, base_m)

@@ -1,4 +1,7 @@
-"""When and where lightning strikes: a pure function of the cells, their seeds and the time."""
+"""Lightning: when and where cells flash, and the geometry of a bolt.
+
+Strikes are a pure function of the cells, their seeds and the time.
+"""
 
 import cmath
 import math
@@ -19,25 +22,25 @@ from acron.storms.storm import Storm
 from acron.terrain import Terrain
 
 _SLOT_S = 2.0  # a cell flashes at most once in each
-_TO_GROUND = 0.25
+_TO_GROUND_SHARE = 0.25
 _FLASHES_PER_MIN = 5.0  # of a mature cell 10 km deep
 _USUAL_BASE_M = 1800.0  # above the site: the middle of the range that the deck's base moves in
 _STROKE_FADES_S = 0.03
 _GLOW = 0.12  # of the current that flows on between strokes
 _TAIL_S = 0.15
 
-_SHOWN = 0.55  # of the way up: the part below the cloud, which gets the detail
+_VISIBLE_SHARE = 0.55  # of the way up: the part below the cloud, which gets the detail
 # How far a piece's middle may move to the side, over the piece's length. Photographs show a fairly
-# direct course that is jagged in detail.
+# direct path that is jagged in detail.
 _FIRST_KINK, _LAST_KINK = 0.13, 0.27
 _BRANCHES = 9
-_TWIGS = 2  # on each branch
+_SUB_BRANCHES = 2  # on each branch
 _CLEARANCE_M = 60.0  # only the main channel reaches the ground
 
 
 @dataclass(frozen=True)
 class Strike:
-    """One flash."""
+    """A lightning flash, within a cloud or from it to the ground."""
 
     time_s: float  # in `sim_s`
     origin_m: Vector  # in the cloud
@@ -62,7 +65,7 @@ class Strike:
         return float(self._strokes[0][-1]) + _TAIL_S
 
     def brightness(self, age_s: Values) -> Values:
-        """0..1 at a time since it began: 1 at the start, and 0 outside `duration_s`."""
+        """Return the brightness, 0..1, at an age: 1 at the start, and 0 outside `duration_s`."""
         starts_s, peaks = self._strokes
         since_s = np.asarray(age_s, np.float64)[..., None] - starts_s
         fading = peaks * np.exp(-np.abs(since_s) / _STROKE_FADES_S)
@@ -71,12 +74,16 @@ class Strike:
 
     @cached_property
     def _segments(self) -> NDArray[np.float64]:
-        rows = channel(self.origin_m, self.foot_m, self.seed) if self.foot_m else np.empty((0, 7))
+        rows = (
+            lightning_channel(self.origin_m, self.foot_m, self.seed)
+            if self.foot_m
+            else np.empty((0, 7))
+        )
         rows.flags.writeable = False
         return rows
 
     def segments(self) -> NDArray[np.float64]:
-        """Its channel, a row each: from x, y, z; to x, y, z; relative brightness.
+        """Return the channel, a row a segment: from x, y, z; to x, y, z; relative brightness.
 
         The main channel comes first, in order from the origin to the foot, with a brightness of 1.
         """
@@ -84,7 +91,7 @@ class Strike:
 
 
 def _flashes_per_min(storm: Storm) -> float:
-    """While mature. Charge needs ice, so a shallow cell has none."""
+    """Return a mature cell's flash rate. Charge needs ice, so a shallow cell has none."""
     depth_m = storm.cloud.depth_m
     by_depth = _FLASHES_PER_MIN * (depth_m / 10_000.0) ** 2 * smoothstep(4000.0, 7000.0, depth_m)
     given = storm.cloud.flashes_per_min
@@ -92,7 +99,7 @@ def _flashes_per_min(storm: Storm) -> float:
 
 
 class Lightning:
-    """The flashes of some storms. `start_s` is the clock's time at a `sim_s` of 0."""
+    """A generator of the flashes of some storms. `start_s` is the clock at a `sim_s` of 0."""
 
     def __init__(self, storms: tuple[Storm, ...], terrain: Terrain, start_s: float) -> None:
         self._sources = [
@@ -103,7 +110,7 @@ class Lightning:
         self._start_s = start_s
 
     def strikes(self, from_s: float, to_s: float) -> tuple[Strike, ...]:
-        """Those that begin from one `sim_s` up to, but not at, another."""
+        """Return the strikes that begin from one `sim_s` up to, but not at, another."""
         for time_s in (from_s, to_s):
             if not (isinstance(time_s, Real) and math.isfinite(time_s)):
                 raise InputError(f"a time of lightning should be a finite number, not {time_s!r}")
@@ -127,7 +134,7 @@ class Lightning:
         kind, turn, out, up, swerve, reach = uniforms(seed, "strike", 6).tolist()
         scale = float(scale_at(storm.cell, clock_s))
         radius_m, depth_m = scale * storm.cell.radius_m, scale * storm.cloud.depth_m
-        to_ground = kind < _TO_GROUND
+        to_ground = kind < _TO_GROUND_SHARE
         # Flashes to ground start in the lower charge, and the others anywhere up the tower.
         height = mix(0.2, 0.35 if to_ground else 0.7, up)
         widest_m = radius_m * (0.62 - 0.55 * height)
@@ -141,24 +148,27 @@ class Lightning:
         if to_ground:
             at += cmath.rect(0.4 * radius_m * reach, math.tau * (turn + 0.4 * (swerve - 0.5)))
             foot_m = at.real, at.imag, float(self._terrain.height_m(at.real, at.imag))
-        return Strike(clock_s - self._start_s, origin_m, foot_m, seed)
+        return Strike(time_s=clock_s - self._start_s, origin_m=origin_m, foot_m=foot_m, seed=seed)
 
 
-def channel(origin_m: ArrayLike, foot_m: ArrayLike, seed: int) -> Floats:
-    """Rows of from x, y, z; to x, y, z; brightness. The main channel comes first."""
+def lightning_channel(origin_m: ArrayLike, foot_m: ArrayLike, seed: int) -> Floats:
+    """Return a bolt's segments, in the form of `Strike.segments`."""
     origin, foot = np.array(origin_m, np.float64), np.array(foot_m, np.float64)
     height_m = origin[2] - foot[2]
-    knee = foot + _SHOWN * (origin - foot)
-    hidden, shown = _crooked(origin, knee, 4, seed, "upper"), _crooked(knee, foot, 7, seed, "lower")
-    rows = [_segments(np.concatenate([hidden[:-1], shown]), 1.0, 1.0)]
+    knee = foot + _VISIBLE_SHARE * (origin - foot)
+    hidden, visible = (
+        _displaced_line(origin, knee, 4, seed, "upper"),
+        _displaced_line(knee, foot, 7, seed, "lower"),
+    )
+    rows = [_segments(np.concatenate([hidden[:-1], visible]), 1.0, 1.0)]
     for number, (where, size, glow) in enumerate(uniforms(seed, "branches", _BRANCHES, 3)):
-        fork = int(len(shown) * (0.15 + 0.65 * (number + where) / _BRANCHES))
+        fork = int(len(visible) * (0.15 + 0.65 * (number + where) / _BRANCHES))
         length_m = height_m * (0.05 + 0.27 * size**2)
         brightness = 0.14 + 0.2 * size + 0.1 * glow
         name = f"branch {number}"
-        branch = _branch(shown, fork, length_m, foot[2], 5 if size > 0.6 else 4, seed, name)
+        branch = _branch(visible, fork, length_m, foot[2], 5 if size > 0.6 else 4, seed, name)
         rows.append(_segments(branch, brightness, 0.25 * brightness))
-        for twig, (along, part) in enumerate(uniforms(seed, name + " twigs", _TWIGS, 2)):
+        for twig, (along, part) in enumerate(uniforms(seed, name + " twigs", _SUB_BRANCHES, 2)):
             along = 0.15 + 0.55 * along
             twig_m = length_m * (0.2 + 0.35 * part)
             points = _branch(
@@ -172,20 +182,24 @@ def channel(origin_m: ArrayLike, foot_m: ArrayLike, seed: int) -> Floats:
 def _branch(
     parent: Floats, fork: int, length_m: float, ground_m: float, levels: int, seed: int, name: str
 ) -> Floats:
-    """Points that leave the parent at a sharp angle, go on its way, and end in the air."""
+    """Return the points of a branch: it leaves its parent sharply, and ends in the air."""
     turn, spread = uniforms(seed, name + " aim", 2)
     start, onward = parent[fork], parent[-1] - parent[0]
     aside = np.array([math.cos(math.tau * turn), math.sin(math.tau * turn), 0.0])
-    way = onward / np.linalg.norm(onward) + (0.7 + 0.8 * spread) * aside - (0.0, 0.0, 0.15)
-    way /= np.linalg.norm(way)
-    room_m = 0.7 * max(start[2] - ground_m - _CLEARANCE_M, 1.0)
-    return _crooked(
-        start, start + way * min(length_m, room_m / max(-way[2], 0.5)), levels, seed, name
+    heading = onward / np.linalg.norm(onward) + (0.7 + 0.8 * spread) * aside - (0.0, 0.0, 0.15)
+    heading /= np.linalg.norm(heading)
+    headroom_m = 0.7 * max(start[2] - ground_m - _CLEARANCE_M, 1.0)
+    return _displaced_line(
+        start,
+        start + heading * min(length_m, headroom_m / max(-heading[2], 0.5)),
+        levels,
+        seed,
+        name,
     )
 
 
-def _crooked(start: Floats, end: Floats, levels: int, seed: int, name: str) -> Floats:
-    """2^levels + 1 points, by moving the middle of each piece aside and halving it."""
+def _displaced_line(start: Floats, end: Floats, levels: int, seed: int, name: str) -> Floats:
+    """Return a jagged line of 2^levels + 1 points, made by midpoint displacement."""
     kinks = 2.0 * uniforms(seed, name, 2**levels, 3) - 1.0
     points = np.empty((2**levels + 1, 3))
     points[0], points[-1] = start, end

@@ -2,11 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, model_validator
 
 from acron.core.settings import (
     MAX_RAIN_MM_H,
@@ -26,13 +22,13 @@ MOST_CELLS = 12  # each living one holds about 20 MB of voxels
 _USUAL_SPEED_MPS = 10.0
 _USUAL_RADIUS_M = 5500.0
 MAX_BODY_RADIUS_M = 15_000.0
-_LEAST_ANVIL = 1e-4  # less would be built of balls too small for a volume to take
+_LEAST_ANVIL = 1e-4  # a smaller anvil's spheres would be too small for a `CloudVolume`
 
-DECAYING_SHARE = 0.35  # of its life, as a listed cell's
+DECAYING_SHARE = 0.35  # of a spawned cell's life, as of one in `[[cells]]`
 
 
 class CloudSettings(SettingsModel):
-    """What describes any storm cell."""
+    """The keys that all storm tables share: a cell's heading, cloud, hail and lightning."""
 
     from_deg: Bearing = 315.0
     depth_m: Number = Field(default=10_000.0, ge=2000, le=18_000)
@@ -45,7 +41,7 @@ class CloudSettings(SettingsModel):
 
 
 class CellSettings(CloudSettings):
-    """One of the cells that a scenario lists."""
+    """A `[[cells]]` table: a storm cell that a scenario lists."""
 
     position_m: Position = (-12_000.0, 12_000.0)  # when it is mature
     mature_h: Hours | None = Field(default=None, ge=-12, le=9000)  # None: at the start
@@ -57,7 +53,7 @@ class CellSettings(CloudSettings):
 
 
 class StormSettings(CloudSettings):
-    """The cell that brings a short, heavy planned rain. Without one this table is unused."""
+    """The `[storm]` table: the cell that brings a short, heavy planned rain, if there is one."""
 
     speed_mps: Number | None = Field(default=None, ge=0.1, le=50)  # None: as the shaft allows
     body_radius_m: Number | None = Field(
@@ -65,7 +61,11 @@ class StormSettings(CloudSettings):
     )  # None: to fit
 
     def speed_and_radius(self, window_s: float) -> tuple[float, float]:
-        """Those given, or else such that a shaft that takes `window_s` to pass lies under it."""
+        """Return the cell's speed and body radius.
+
+        Those that are not given are chosen so that a shaft that takes `window_s` to pass fits under
+        the body.
+        """
         radius_per_mps = 0.5 * window_s / SHAFT_RADII
         fastest_mps = (self.body_radius_m or _USUAL_RADIUS_M) / radius_per_mps
         speed_mps = self.speed_mps or min(_USUAL_SPEED_MPS, fastest_mps)

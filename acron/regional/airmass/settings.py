@@ -12,7 +12,7 @@ USUAL_SCALE_M = 200_000.0
 
 
 class AirmassSettings(SettingsModel):
-    """Which tiles make the weather, and how they move. docs/local-weather.md has a table."""
+    """The `[airmass]` table: the tiles, and how they move. docs/local-weather.md lists its keys."""
 
     mode: Literal["single", "repeat", "realistic", "metar"] = "realistic"
     tile: str = "high_border"  # the kind to start in

@@ -4,7 +4,7 @@ Arrays are indexed [along, across]. `along` counts upwind, which is the order in
 meets the tiles, and `across` counts toward the equator. Both wrap round.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,12 +25,14 @@ _SYSTEM_HPA = (1014.5, 1013.0, 1007.5, 1005.5, 1011.0)
 
 
 class SynopticField(NamedTuple):
+    """The sea-level pressure and the kind of every tile of the lattice."""
+
     pressure_hpa: Floats
-    kind: NDArray[np.intp]  # a place in `KINDS`
+    kind: NDArray[np.intp]  # an index into `KINDS`
 
 
 def synoptic_field(seed: int, scale: float) -> SynopticField:
-    """Everything but the fronts themselves grows with `scale`, from 1."""
+    """Return the field of a seed. All but the fronts themselves grows with `scale`, from 1."""
     counts = [round(side / (_SPACING * scale)) for side in SHAPE]
     spacing = np.divide(SHAPE, counts)
     cells = np.indices(counts).reshape(2, -1).T
@@ -48,15 +50,18 @@ def synoptic_field(seed: int, scale: float) -> SynopticField:
     for low, draws in zip(lows, uniforms(seed, "fronts", len(lows), 4), strict=True):
         _add_system(pressure_hpa, fronts, low, draws, scale)
     by_class = np.minimum((pressure_hpa - LOWEST_HPA) // _CLASS_HPA, len(CHAIN) - 1)
-    return SynopticField(pressure_hpa, np.where(fronts >= 0, fronts, by_class.astype(np.intp)))
+    return SynopticField(
+        pressure_hpa=pressure_hpa, kind=np.where(fronts >= 0, fronts, by_class.astype(np.intp))
+    )
 
 
-def _window(along: NDArray[np.intp], across: NDArray[np.intp]) -> tuple[Any, ...]:
+def _window(along: NDArray[np.intp], across: NDArray[np.intp]) -> tuple[NDArray[np.intp], ...]:
+    """Return the index of a block of tiles, wrapped round the lattice."""
     return np.ix_(along % SHAPE[0], across % SHAPE[1])
 
 
 def _distance(centres: Floats, reach: int) -> Floats:
-    """To the nearest centre, in tiles."""
+    """Return each tile's distance to the nearest centre, in tiles."""
     squared = np.full(SHAPE, np.inf)
     steps = np.arange(-min(reach, SHAPE[1] // 2), min(reach, SHAPE[1] // 2))
     for centre in centres:

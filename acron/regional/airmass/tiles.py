@@ -24,7 +24,7 @@ CHAIN = ("low_core", "low", "low_border", "high_border", "high", "high_core")
 WARM_FRONT = tuple(f"warm_front_{number}" for number in (1, 2, 3, 4))
 FRONTS = (*WARM_FRONT, "cold_front")
 LINKED = (*CHAIN, "cold_sector", "warm_sector", *FRONTS)
-"""Those that the pressure field gives."""
+"""The kinds that the synoptic field gives."""
 KINDS = (*LINKED, "tropical", "thunderstorms")
 
 StormSize = Literal["small", "medium", "big"]
@@ -47,7 +47,7 @@ ValueRange: TypeAlias = Annotated[
     Field(min_length=1, max_length=2),
     AfterValidator(_rising),
 ]
-"""A number, or the least and the most that a tile draws."""
+"""A number, or the least and the most between which each tile picks at random."""
 Across: TypeAlias = Annotated[
     tuple[Value, ...], BeforeValidator(_listed), Field(min_length=1, max_length=BANDS)
 ]
@@ -55,7 +55,7 @@ Across: TypeAlias = Annotated[
 
 
 class TileSky(SettingsModel):
-    """One of the cloud scenarios of a kind of tile."""
+    """A sky that a kind of tile may have: its cloud, rain and storms."""
 
     name: str = Field(default="sky", min_length=1, max_length=64)
     weight: Number = Field(default=1.0, gt=0, le=1000)
@@ -101,7 +101,7 @@ class Tile(SettingsModel):
 
     @property
     def filled(self) -> "Tile":
-        """With every key."""
+        """The tile with every key set."""
         like = self.like or self.name
         usual = bundled_tile(like) if like in KINDS else _PLAIN
         return usual.model_copy(update={key: value for key, value in self if value is not None})
@@ -123,6 +123,6 @@ _PLAIN = Tile(
 
 @cache
 def bundled_tile(kind: str) -> Tile:
-    """One of the `KINDS`, with every key."""
+    """Return one of the `KINDS`, with every key set."""
     table = tomllib.loads((CONFIG / "tiles" / f"{kind}.toml").read_text("utf-8"))
     return Tile(name=_PLAIN.name, **table).filled.model_copy(update={"name": kind})

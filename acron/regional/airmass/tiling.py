@@ -1,4 +1,4 @@
-"""Dealing out an airmass's tiles: the kind, the sky and the air of every square."""
+"""The generation of an airmass's tiles: the kind, the sky and the air of every square."""
 
 import cmath
 import math
@@ -37,8 +37,8 @@ from acron.upper_air.wind import hemisphere_of
 
 _BASE_M_PER_C = 122.0  # of spread
 _LOWEST_BASE_M = 60.0
-_WALK_TILES = 4  # over which a drawn value may cross its whole range
-_WALK_DEG, _WALK_MPS = 10.0, 1.0  # the most from one tile to the next
+_NOISE_TILES = 4  # over which a random value may cross its whole range
+_MOST_TURN_DEG, _MOST_GAIN_MPS = 10.0, 1.0  # of the wind, from one tile to the next
 _SKEW_RAD = 0.012  # between the lattice and its motion, so that a place never meets a row again
 _SKY_BANDS = [
     "depth_m",
@@ -58,7 +58,7 @@ _LINE_POINTS = 4  # a tile
 
 
 class Front(NamedTuple):
-    """Where a front meets the ground."""
+    """A warm or cold front, as the line on which it meets the ground."""
 
     kind: Literal["warm", "cold"]
     line_m: Floats  # (n, 2)
@@ -67,14 +67,14 @@ class Front(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Tiling:
-    """A `TileMap` with what each row of its skies stands for."""
+    """A `TileMap` with the kind and the settings of each row of its skies."""
 
     map: TileMap
     kinds: tuple[str | None, ...]  # None: beyond a single tile
     skies: tuple[TileSky, ...]
 
     def later(self, by_s: float) -> "Tiling":
-        """The same tiles, passing every place so much later."""
+        """Return a tiling whose tiles pass every place later by `by_s`."""
         frame = self.map.frame._replace(start_s=self.map.frame.start_s + by_s)
         return replace(self, map=self.map._replace(frame=frame))
 
@@ -83,7 +83,7 @@ class Tiling:
         return self._kind(math.floor(along), math.floor(across))
 
     def fronts(self, clock_s: float, x_m: float, y_m: float, reach_m: float) -> tuple[Front, ...]:
-        """Those that come within a reach of a place along each axis, and some of what is beyond."""
+        """Return the fronts within `reach_m` of a place along each axis. They may run beyond it."""
         frame = self.map.frame
         along, across = map(math.floor, to_lattice(frame, clock_s, x_m, y_m))
         tiles = math.ceil(math.sqrt(2.0) * reach_m / TILE_M) + 3  # rows slide by less than 2
@@ -102,7 +102,7 @@ class Tiling:
                     [from_lattice(frame, clock_s, rows[row] + through, at) for at in line.tolist()]
                 )
                 if np.abs(line_m - (x_m, y_m)).max(axis=1).min() <= reach_m + TILE_M / _LINE_POINTS:
-                    fronts.append(Front(kind, line_m, heading_deg))
+                    fronts.append(Front(kind=kind, line_m=line_m, heading_deg=heading_deg))
         return tuple(fronts)
 
     def _kind(self, along: int, across: int) -> str | None:
@@ -110,7 +110,7 @@ class Tiling:
 
 
 class LatticeMotion(NamedTuple):
-    """As east + 1j × north."""
+    """The advection of the lattice, and the wind under it. Vectors are east + 1j × north."""
 
     heading: complex  # of length 1
     speed_mps: float
@@ -122,7 +122,7 @@ class LatticeMotion(NamedTuple):
 def tiling(
     settings: AirmassSettings, site: Settings, elevation_m: float, motion: LatticeMotion
 ) -> Tiling:
-    """The tiles of a scenario."""
+    """Generate the tiles of a scenario."""
     tiles = list(settings.kinds.values())
     own = list(settings.kinds).index(settings.tile)
     seed, scale = site.seed, settings.airmass_scale_m / USUAL_SCALE_M
@@ -151,41 +151,48 @@ def tiling(
     upwind = -motion.heading * cmath.rect(1.0, _SKEW_RAD)
     velocity = motion.heading * motion.speed_mps
     frame = LatticeFrame(
-        *(site.start_hour_local * HOUR_S, velocity.real, velocity.imag, upwind.real, upwind.imag),
+        start_s=site.start_hour_local * HOUR_S,
+        east_mps=velocity.real,
+        north_mps=velocity.imag,
+        upwind_east=upwind.real,
+        upwind_north=upwind.imag,
         hemisphere=hemisphere,
         along=start[0] + 0.5 - settings.upwind_m / TILE_M,
         across=start[1] + 0.5,
     )
     skies = np.array([_bands(*pair, motion.wind_mps, hemisphere) for pair in pairs])
-    drawn = _draws(settings, seed, elevation_m, pairs, sky, start, motion.wind_mps)
-    drawn[..., AT.pressure_hpa] = pressure_hpa
+    random_values = _random_values(settings, seed, elevation_m, pairs, sky, start, motion.wind_mps)
+    random_values[..., AT.pressure_hpa] = pressure_hpa
     parallel_m = math.tau * EARTH_RADIUS_M * max(math.cos(math.radians(site.latitude_deg)), 0.2)
     tile_map = TileMap(
-        *(frame, sky, drawn, skies),
+        frame=frame,
+        sky=sky,
+        random_values=random_values,
+        skies=skies,
         water_mm=_water_mm(sky, skies, TILE_M / WATER_NODES / max(motion.speed_mps, 1.0)),
         patches=uniforms(seed, "patches", PATCH_NODES, PATCH_NODES),
-        day=_day(site),
+        day=_diurnal_table(site),
         range_c=site.high_c - site.low_c,
         ahead_s_per_m=DAY_S / parallel_m,
         low_mps=motion.low_mps,
         fog_forms=site.fog is FogMode.AUTO,
     )
-    return Tiling(tile_map, tuple(kinds), tuple(sky for _, sky in pairs))
+    return Tiling(map=tile_map, kinds=tuple(kinds), skies=tuple(sky for _, sky in pairs))
 
 
 def _well_inside(is_kind: NDArray[np.bool_], seed: int) -> tuple[int, int]:
-    """A tile of a kind that has as much of that kind to either side as any has."""
+    """Return a tile of a kind that has as much of that kind to either side as any has."""
     score = is_kind * sum(np.roll(is_kind, step, 1).astype(int) for step in range(-3, 4))
     best = np.argwhere(score == score.max())
     along, across = best[int(uniforms(seed, "first tile", 1)[0] * len(best))].tolist()
     return along, across
 
 
-def _walk(seed: int, salt: str) -> Floats:
-    """Draws of 0..1 that change by at most 1 / `_WALK_TILES` from one tile to the next."""
-    field = uniforms(seed, salt, *(side // _WALK_TILES for side in SHAPE))
+def _smooth_noise(seed: int, salt: str) -> Floats:
+    """Return noise of 0..1 that changes by at most 1 / `_NOISE_TILES` from tile to tile."""
+    field = uniforms(seed, salt, *(side // _NOISE_TILES for side in SHAPE))
     for _ in SHAPE:
-        shares = np.arange(_WALK_TILES)[:, None] / _WALK_TILES
+        shares = np.arange(_NOISE_TILES)[:, None] / _NOISE_TILES
         field = mix(field[:, None], np.roll(field, -1, 0)[:, None], shares)
         field = field.reshape(-1, field.shape[-1]).T
     return field
@@ -193,18 +200,20 @@ def _walk(seed: int, salt: str) -> Floats:
 
 def _repeated_pressure_hpa(tile: Tile, seed: int) -> Floats:
     low_hpa, high_hpa = tile.pressure_hpa or ()
-    swing_hpa = min(high_hpa - low_hpa, 2.0 * _WALK_TILES)
-    return np.asarray(0.5 * (low_hpa + high_hpa) + swing_hpa * (_walk(seed, "pressure") - 0.5))
+    swing_hpa = min(high_hpa - low_hpa, 2.0 * _NOISE_TILES)
+    return np.asarray(
+        0.5 * (low_hpa + high_hpa) + swing_hpa * (_smooth_noise(seed, "pressure") - 0.5)
+    )
 
 
 def _choose_skies(
     tiles: list[Tile], kind: NDArray[np.intp], seed: int, pattern_tiles: float
 ) -> NDArray[np.int16]:
-    """Tiles of a kind share a sky in blocks of the pattern's size, laid like bricks."""
+    """Return each tile's sky. Tiles of a kind share one in blocks that are laid like bricks."""
     along, across = np.indices(SHAPE)
-    series = (across / pattern_tiles).astype(int)
-    brick = (along / pattern_tiles + 0.5 * (series % 2)).astype(int) % SHAPE[0]
-    draw = uniforms(seed, "skies", *SHAPE)[brick, series]
+    brick_row = (across / pattern_tiles).astype(int)
+    brick = (along / pattern_tiles + 0.5 * (brick_row % 2)).astype(int) % SHAPE[0]
+    draw = uniforms(seed, "skies", *SHAPE)[brick, brick_row]
     # Each kind's skies share out a stretch of length 1, and so one search finds them all.
     weights = [np.cumsum([sky.weight for sky in tile.skies or ()]) for tile in tiles]
     ends = np.concatenate([index + total / total[-1] for index, total in enumerate(weights)])
@@ -212,12 +221,13 @@ def _choose_skies(
 
 
 def _across(values: tuple[float, ...] | None) -> Floats:
+    """Return a key's values at each of the `BANDS` of a tile."""
     given = values or (0.0,)
     return np.asarray(np.interp(np.linspace(0, len(given) - 1, BANDS), range(len(given)), given))
 
 
 def _bands(tile: Tile, sky: TileSky, wind_mps: complex, hemisphere: float) -> Floats:
-    """What all tiles with this sky share, from their leading edge to their trailing one."""
+    """Return the columns that all tiles with a sky share, from leading to trailing edge."""
     bands = np.zeros((CHANNELS, BANDS))
     for name in _SKY_BANDS:
         bands[getattr(AT, name)] = _across(getattr(sky, name))
@@ -231,7 +241,7 @@ def _bands(tile: Tile, sky: TileSky, wind_mps: complex, hemisphere: float) -> Fl
     return bands.T
 
 
-def _draws(
+def _random_values(
     settings: AirmassSettings,
     seed: int,
     elevation_m: float,
@@ -240,33 +250,38 @@ def _draws(
     start: tuple[int, int],
     wind_mps: complex,
 ) -> NDArray[np.float32]:
-    """Each tile's own values, from the ranges of its kind."""
+    """Return each tile's own values, picked from the ranges of its kind."""
 
     def within(name: str, of_sky: bool = False) -> Floats:
         least, most = np.array([getattr(pair[of_sky], name) for pair in pairs]).T
-        return np.asarray(mix(least[sky], most[sky], _walk(seed, name)))
+        return np.asarray(mix(least[sky], most[sky], _smooth_noise(seed, name)))
 
-    drawn = np.zeros((*SHAPE, RANDOM_CHANNELS), np.float32)
+    random_values = np.zeros((*SHAPE, RANDOM_CHANNELS), np.float32)
     air_c, spread_c = within("air_c") + settings.warmer_c, within("spread_c")
-    drawn[..., AT.air_c], drawn[..., AT.dew_point_c] = air_c, air_c - spread_c
+    random_values[..., AT.air_c], random_values[..., AT.dew_point_c] = air_c, air_c - spread_c
     total_per_m = physics.KOSCHMIEDER / (settings.visibility_scale * within("visibility_m"))
-    drawn[..., AT.haze_per_m] = (total_per_m - physics.air_extinction_per_m(elevation_m)).clip(0.0)
+    random_values[..., AT.haze_per_m] = (
+        total_per_m - physics.air_extinction_per_m(elevation_m)
+    ).clip(0.0)
     follows = np.array([own.base_m is None for _, own in pairs])[sky]
-    drawn[..., AT.base_m] = follows * np.maximum(_BASE_M_PER_C * spread_c, _LOWEST_BASE_M)
-    drawn[..., AT.convection] = within("convection", of_sky=True)
+    random_values[..., AT.base_m] = follows * np.maximum(_BASE_M_PER_C * spread_c, _LOWEST_BASE_M)
+    random_values[..., AT.convection] = within("convection", of_sky=True)
 
     # The first tile has the wind that was asked for. A light wind changes in proportion.
-    turn, gain = (_WALK_TILES * _walk(seed, name) for name in ("wind turn", "wind gain"))
-    turn_rad = math.radians(_WALK_DEG) * (turn - turn[start])
-    gain = 1.0 + _WALK_MPS * (gain - gain[start]) / max(abs(wind_mps), 2.0 * _WALK_TILES)
+    turn, gain = (_NOISE_TILES * _smooth_noise(seed, name) for name in ("wind turn", "wind gain"))
+    turn_rad = math.radians(_MOST_TURN_DEG) * (turn - turn[start])
+    gain = 1.0 + _MOST_GAIN_MPS * (gain - gain[start]) / max(abs(wind_mps), 2.0 * _NOISE_TILES)
     change_mps = wind_mps * (gain * np.exp(1j * turn_rad) - 1.0)
-    drawn[..., AT.wind_east_mps], drawn[..., AT.wind_north_mps] = change_mps.real, change_mps.imag
-    return drawn
+    random_values[..., AT.wind_east_mps], random_values[..., AT.wind_north_mps] = (
+        change_mps.real,
+        change_mps.imag,
+    )
+    return random_values
 
 
 @kernel
 def _water_mm(sky: NDArray[np.int16], skies: Floats, interval_s: float) -> NDArray[np.float32]:
-    """The water on the ground that each row of tiles leaves as it passes, by the site's rule."""
+    """Return the surface water that each row of tiles leaves as it passes, by the site's rule."""
     count = WATER_NODES * sky.shape[0]
     water_mm = np.zeros((count, sky.shape[1], 2), np.float32)
     for node in range(-count // 8, count):  # the last eighth first, for the wrap
@@ -279,8 +294,8 @@ def _water_mm(sky: NDArray[np.int16], skies: Floats, interval_s: float) -> NDArr
     return water_mm
 
 
-def _day(site: Settings) -> Floats:
-    """`TileMap.day` for the start day, which stands for every day."""
+def _diurnal_table(site: Settings) -> Floats:
+    """Return `TileMap.day` for the start day, which stands for every day."""
     day = physics.day_of_year(site.year, site.month, site.day)
     place = site.utc_offset_h, site.latitude_deg, site.longitude_deg, site.year
     warmth = physics.diurnal_temperature(KNOT_HOURS, *physics.sunrise_sunset(day, *place), 0, 1, 0)

@@ -1,4 +1,4 @@
-"""The cloud decks, the wind that carries them and the lights above them, from the site's report."""
+"""The cloud layers over the site, and their advection, from `[sky]` and the site's state."""
 
 import math
 from collections import defaultdict
@@ -32,15 +32,16 @@ Offset = tuple[float, float]
 def planned_drift_mps(
     sounding: Sounding | None, low_mps: complex, latitude_deg: float, site_m: float
 ) -> complex:
-    """Of the low deck, over a wind at 10 m, where a scenario has no `[wind]` table."""
+    """Return the low deck's steering wind from the wind at 10 m, where there is no `[wind]`."""
     if sounding:
         return sounded_wind_mps(sounding, site_m + DECK_ABOVE_M)
     return deck_ratio(hemisphere_of(latitude_deg)) * low_mps
 
 
-def _drift_m(now: Background, height_m: float, more_m: Offset = (0.0, 0.0)) -> Offset:
-    drift_m = cloud_ratio(now.hemisphere, height_m) * complex(
-        now.displacement_east_m, now.displacement_north_m
+def _drift_m(background: Background, height_m: float, more_m: Offset = (0.0, 0.0)) -> Offset:
+    """Return how far the cloud at a height has been advected, plus `more_m`."""
+    drift_m = cloud_ratio(background.hemisphere, height_m) * complex(
+        background.displacement_east_m, background.displacement_north_m
     )
     return drift_m.real + more_m[0], drift_m.imag + more_m[1]
 
@@ -50,11 +51,11 @@ def _given(value: float | None, otherwise: float) -> float:
 
 
 class CloudLayers(NamedTuple):
-    """Over the site."""
+    """The low deck and the two upper sheets over the site."""
 
     deck: Deck
     sheets: tuple[Sheet, ...]  # the middle and the high one
-    shown: tuple[float, float]  # of each, elsewhere. It is 0 as the sheet takes another pattern.
+    shown: tuple[float, float]  # the share of each elsewhere: 0 while it changes its pattern
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,11 @@ class LayerPlan:
     stratiform: float | None
     streets_deg: float | None
     steady_rain_mm_h: float
-    rain_deck_cover: (
-        float  # how much of the site's `rain_deck_cover` these values already allow for
-    )
+    rain_deck_cover: float  # how much of the site's these values already allow for
     middle: Sheet
     high: Sheet
     varies: bool = False  # whether other places have sheets of their own
-    shown: tuple[float, float] = (1.0, 1.0)  # as in a `CloudLayers`
+    shown: tuple[float, float] = (1.0, 1.0)  # as in `CloudLayers`
     street_bearing_deg: float = 0.0  # of the tiles that have streets
 
     @classmethod
@@ -98,62 +97,78 @@ class LayerPlan:
         drift_mps = planned_drift_mps(sounding, breeze_mps, site.latitude_deg, site_elevation_m)
         drift_deg = round(math.degrees(math.atan2(drift_mps.real, drift_mps.imag)), 9)
         return cls(
-            *(site_elevation_m, cover, base_m, depth_m, stratiform),
+            site_elevation_m=site_elevation_m,
+            cover=cover,
+            base_m=base_m,
+            depth_m=depth_m,
+            stratiform=stratiform,
             streets_deg=drift_deg % 360.0 if sky.streets else None,
             steady_rain_mm_h=rain_mm_h,
             rain_deck_cover=float(rain_mm_h > 0.0),
-            middle=Sheet(middle_cover, sky.middle_height_m or middle.height_m, genus=middle_genus),
-            high=Sheet(high_cover, sky.high_height_m or high.height_m, genus=high_genus),
+            middle=Sheet(
+                cover=middle_cover,
+                height_m=sky.middle_height_m or middle.height_m,
+                genus=middle_genus,
+            ),
+            high=Sheet(
+                cover=high_cover, height_m=sky.high_height_m or high.height_m, genus=high_genus
+            ),
         )
 
-    def low_deck(self, now: Background) -> Deck:
-        """The fair-weather deck, or the rain deck that closes over it."""
-        stratiform = _given(self.stratiform, now.deck_stratiform)
-        above_m = now.cloud_base_m * mix(1.0, _SHEET_BASE_SHARE, stratiform)
+    def low_deck(self, background: Background) -> Deck:
+        """Return the fair-weather deck, or the rain deck that closes over it."""
+        stratiform = _given(self.stratiform, background.deck_stratiform)
+        above_m = background.cloud_base_m * mix(1.0, _SHEET_BASE_SHARE, stratiform)
         base_m = _given(self.base_m, self.site_elevation_m + above_m)
         depth_m = self.depth_m or mix(_CUMULUS.depth_m, _SHEET_DEPTH_M, stratiform)
         rain_base_m = min(base_m, self.site_elevation_m + _RAIN_DECK_BASE_M)
-        closing = max(now.rain_deck_cover - self.rain_deck_cover, 0.0)
+        closing = max(background.rain_deck_cover - self.rain_deck_cover, 0.0)
         return Deck(
-            cover=now.deck_cover,
+            cover=background.deck_cover,
             base_m=mix(base_m, rain_base_m, closing),
             depth_m=mix(depth_m, max(depth_m, _RAIN_DECK.depth_m), closing),
             stratiform=mix(stratiform, 1.0, closing),
-            offset_m=_drift_m(now, 0.0),
+            offset_m=_drift_m(background, 0.0),
             streets_deg=self.streets_deg,
             street_bearing_deg=self.street_bearing_deg,
         )
 
-    def sheets(self, now: Background) -> tuple[Sheet, ...]:
-        """The middle and the high deck, in that order."""
+    def sheets(self, background: Background) -> tuple[Sheet, ...]:
+        """Return the middle and the high sheet, in that order."""
         return tuple(
-            replace(sheet, offset_m=_drift_m(now, sheet.height_m, sheet.offset_m))
+            replace(sheet, offset_m=_drift_m(background, sheet.height_m, sheet.offset_m))
             for sheet in (self.middle, self.high)
         )
 
 
-def blend_layer_plans(parts: Sequence[tuple[float, LayerPlan]], now: Background) -> CloudLayers:
-    """One that is part one plan and part another, by weights."""
+def blend_layer_plans(
+    parts: Sequence[tuple[float, LayerPlan]], background: Background
+) -> CloudLayers:
+    """Return the cloud layers of a weighted blend of plans."""
     first = parts[0][1]
     if len(parts) == 1:
-        return CloudLayers(first.low_deck(now), first.sheets(now), first.shown)
-    lows = [(weight, decks.low_deck(now)) for weight, decks in parts]
+        return CloudLayers(
+            deck=first.low_deck(background), sheets=first.sheets(background), shown=first.shown
+        )
+    lows = [(weight, plan.low_deck(background)) for weight, plan in parts]
     low = replace(
         max(lows, key=lambda low: low[0])[1],
         base_m=sum(weight * deck.base_m for weight, deck in lows),
         depth_m=sum(weight * deck.depth_m for weight, deck in lows),
         stratiform=sum(weight * deck.stratiform for weight, deck in lows),
     )
-    (middle, middle_shown), (high, high_shown) = (_mixed_sheet(parts, at) for at in (0, 1))
+    (middle, middle_shown), (high, high_shown) = (_blend_sheets(parts, at) for at in (0, 1))
     return CloudLayers(
-        low, replace(first, middle=middle, high=high).sheets(now), (middle_shown, high_shown)
+        deck=low,
+        sheets=replace(first, middle=middle, high=high).sheets(background),
+        shown=(middle_shown, high_shown),
     )
 
 
-def _mixed_sheet(parts: Sequence[tuple[float, LayerPlan]], at: int) -> tuple[Sheet, float]:
-    """The middle or the high one, and how far it is shown.
+def _blend_sheets(parts: Sequence[tuple[float, LayerPlan]], at: int) -> tuple[Sheet, float]:
+    """Return the blend of the middle (0) or the high (1) sheets, and how far it is shown.
 
-    One of another genus or height has another pattern, so the old one fades out first.
+    A sheet of another genus or height has another pattern, so the old one fades out first.
     """
     covers: defaultdict[Sheet, float] = defaultdict(float)
     claims: defaultdict[Sheet, float] = defaultdict(float)

@@ -2,15 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
-from acron.core.settings import (
-    Number,
-    SettingsModel,
-    Share,
-)
+from acron.core.settings import Number, SettingsModel, Share
 
 LowGenus = Literal["cumulus", "stratocumulus", "stratus", "nimbostratus", "cumulonimbus"]
 MiddleGenus = Literal["altocumulus", "altostratus"]
@@ -20,36 +14,43 @@ DECK_KEYS = ("genus", "cover", "base_m", "depth_m", "middle_genus", "middle_cove
 
 
 class LowDeck(NamedTuple):
+    """The defaults of a genus of low cloud."""
+
     cover: float
     depth_m: float
     stratiform: float
-    base_above_m: float | None = None  # the site; None follows the condensation level
+    base_above_m: float | None = None  # above the site; None follows the condensation level
     rain_mm_h: float = 0.0  # unless the scenario plans a rain of its own
 
 
 class UpperDeck(NamedTuple):
+    """The defaults of a genus of middle or high cloud."""
+
     cover: float
     height_m: float  # above the sea
 
 
 LOW_DECKS: dict[str, LowDeck] = {
-    "cumulus": LowDeck(0.35, 1300.0, 0.0),
-    "stratocumulus": LowDeck(0.8, 600.0, 0.5),
-    "stratus": LowDeck(1.0, 400.0, 1.0, base_above_m=250.0),
-    "nimbostratus": LowDeck(1.0, 2600.0, 1.0, base_above_m=700.0, rain_mm_h=2.0),
-    "cumulonimbus": LowDeck(0.08, 1300.0, 0.0),  # the heaps that the cell stands among
+    "cumulus": LowDeck(cover=0.35, depth_m=1300.0, stratiform=0.0),
+    "stratocumulus": LowDeck(cover=0.8, depth_m=600.0, stratiform=0.5),
+    "stratus": LowDeck(cover=1.0, depth_m=400.0, stratiform=1.0, base_above_m=250.0),
+    "nimbostratus": LowDeck(
+        cover=1.0, depth_m=2600.0, stratiform=1.0, base_above_m=700.0, rain_mm_h=2.0
+    ),
+    # The cumulus round the storm cell.
+    "cumulonimbus": LowDeck(cover=0.08, depth_m=1300.0, stratiform=0.0),
 }
 SHEETS: dict[MiddleGenus | HighGenus, UpperDeck] = {
-    "altocumulus": UpperDeck(0.35, 4200.0),
-    "altostratus": UpperDeck(0.95, 4800.0),
-    "cirrus": UpperDeck(0.5, 9500.0),
-    "cirrocumulus": UpperDeck(0.35, 8000.0),
-    "cirrostratus": UpperDeck(0.9, 9000.0),
+    "altocumulus": UpperDeck(cover=0.35, height_m=4200.0),
+    "altostratus": UpperDeck(cover=0.95, height_m=4800.0),
+    "cirrus": UpperDeck(cover=0.5, height_m=9500.0),
+    "cirrocumulus": UpperDeck(cover=0.35, height_m=8000.0),
+    "cirrostratus": UpperDeck(cover=0.9, height_m=9000.0),
 }
 
 
 class SkySettings(SettingsModel):
-    """Up to three decks. What is left out follows the genus, or without one the site."""
+    """The `[sky]` table: up to three decks. What is left out follows the genus, or the site."""
 
     genus: LowGenus | None = None
     cover: Share | None = None

@@ -1,10 +1,12 @@
-"""How readily each place sheds thermals: by its cover, and by how it stands out."""
+"""Surface heating: how readily each place sheds thermals, by land cover and prominence."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from acron.core.arrays import Floats
 from acron.core.interpolation import smoothstep
 from acron.terrain import LandCover, Terrain
 from acron.terrain.land import HeightGrid
@@ -27,7 +29,7 @@ CHANCES = {
     LandCover.GLACIER: 0.03,
     LandCover.WATER: 0.01,
 }
-"""That a try at a thermal succeeds. A thermal's rate of birth and its life each go as the root."""
+"""The chance that a candidate becomes a thermal. Birth rate and lifetime each go as its root."""
 
 _NODES = 256
 _SAMPLES_A_NODE = 2  # each way
@@ -36,14 +38,14 @@ _NEIGHBOURHOOD_M = 3000.0
 _CONTRAST_POWER = 3.0
 _MOST_CONTRAST = 1.7  # or every shore would be a wall of cloud
 # Hot ground amid cooler land is a heat source, which sheds one thermal after another.
-_SOURCE_CHANCES, _SOURCE_CONTRASTS, _SOURCE_DRAW = (0.24, 0.3), (1.25, 1.55), 70.0
+_SOURCE_CHANCES, _SOURCE_CONTRASTS, _SOURCE_INFLOW = (0.24, 0.3), (1.25, 1.55), 70.0
 _DOUBLING_HEIGHT_M = 300.0  # above the neighbourhood
 _HIGH_GROUND_FACTORS = (0.1, 3.0)
 _CHANCE_BY_COVER = np.array([CHANCES[cover] for cover in LandCover], np.float32)
 
 
 class SurfaceHeating(NamedTuple):
-    """Read-only grids that repeat, and the land that they belong to."""
+    """Read-only, repeating grids of surface heating, and the land that they belong to."""
 
     warmth: Grid  # the root of the cover's chance over the best: 0 to 1
     births: Grid  # the rate, against that of endless level town
@@ -55,7 +57,10 @@ class SurfaceHeating(NamedTuple):
 
 @lru_cache(maxsize=2)
 def surface_heating(terrain: Terrain) -> SurfaceHeating:
-    """Land that is warmer or higher than its neighbourhood draws the air in, at the rest's cost."""
+    """Return a terrain's surface heating.
+
+    Land that is warmer or higher than its neighbourhood draws the air in, at the cost of the rest.
+    """
     spacing_m = terrain.period_m / _NODES
     across_m = terrain.nodes_m(_NODES * _SAMPLES_A_NODE) - 0.5 * spacing_m / _SAMPLES_A_NODE
     samples = _CHANCE_BY_COVER[terrain.land_cover(across_m, across_m[:, None])]
@@ -63,8 +68,8 @@ def surface_heating(terrain: Terrain) -> SurfaceHeating:
     chance = np.maximum(_blurred(chance, _GATHERS_OVER_M / spacing_m), _CHANCE_BY_COVER.min())
     contrast = np.minimum(chance / _blurred(chance, _NEIGHBOURHOOD_M / spacing_m), _MOST_CONTRAST)
     source = smoothstep(*_SOURCE_CHANCES, chance) * smoothstep(*_SOURCE_CONTRASTS, contrast)
-    draw = contrast**_CONTRAST_POWER + _SOURCE_DRAW * source
-    draw /= _blurred(draw, _NEIGHBOURHOOD_M / spacing_m)
+    inflow = contrast**_CONTRAST_POWER + _SOURCE_INFLOW * source
+    inflow /= _blurred(inflow, _NEIGHBOURHOOD_M / spacing_m)
 
     nodes_m = terrain.nodes_m(_NODES)
     height_m = terrain.height_m(nodes_m, nodes_m[:, None])
@@ -74,24 +79,24 @@ def surface_heating(terrain: Terrain) -> SurfaceHeating:
     warmth = np.sqrt(np.minimum(chance / BEST_CHANCE, 1.0))
     return SurfaceHeating(
         warmth=read_only_grid(warmth),
-        births=read_only_grid(warmth * draw * high_ground),
-        level_births=read_only_grid(warmth * draw),
+        births=read_only_grid(warmth * inflow * high_ground),
+        level_births=read_only_grid(warmth * inflow),
         hills_reach_m=terrain.hills_reach_m,
         spacing_m=spacing_m,
         heights=terrain.heights,
     )
 
 
-def _blurred(grid: Any, deviation_nodes: float) -> Any:
-    """A repeating grid under a Gaussian."""
+def _blurred(grid: Grid | Floats, deviation_nodes: float) -> Floats:
+    """Return a repeating grid after a Gaussian blur."""
     apart = np.fft.fftfreq(len(grid)) * len(grid)
-    bell = np.exp(-0.5 * np.minimum((apart / deviation_nodes) ** 2, 100.0))
-    passed = np.fft.fft(bell / bell.sum()).real
-    return np.fft.irfft2(np.fft.rfft2(grid) * np.outer(passed, passed[: len(grid) // 2 + 1]))
+    gaussian = np.exp(-0.5 * np.minimum((apart / deviation_nodes) ** 2, 100.0))
+    response = np.fft.fft(gaussian / gaussian.sum()).real
+    return np.fft.irfft2(np.fft.rfft2(grid) * np.outer(response, response[: len(grid) // 2 + 1]))
 
 
-def read_only_grid(values: Any) -> Grid:
-    """As the grid that kernels are compiled for."""
+def read_only_grid(values: ArrayLike) -> Grid:
+    """Return values as the read-only float32 grid that kernels are compiled for."""
     grid = np.array(values, np.float32, order="C")
     grid.flags.writeable = False
     return grid

@@ -1,4 +1,4 @@
-"""A world's thermals and their cumulus at one moment: how strong convection is, place by place."""
+"""Convection in a world: its strength by place, its cumulus, and its sampling stage."""
 
 import math
 from collections import deque
@@ -46,14 +46,16 @@ from acron.site.thermal_cover import (
 )
 from acron.terrain import Terrain
 
-_PATCH_MARGIN_M = 200.0  # more than a glider flies in a frame
-_PATCH_MARGIN_SHARE = 0.04  # so that the passes of a batch share a patch
+_GRID_MARGIN_M = 200.0  # more than a glider flies in a frame
+_GRID_MARGIN_SHARE = 0.04  # so that the passes of a batch share a grid
 _RAYS_MARGIN_M = 3000.0
-_WIDE_M, _BUILDS_A_WIDE_PATCH, _RECENT_PATCHES = 40_000.0, 48, 4
-_FIELD_EDGE_M = 1500.0
+_WIDE_M, _BUILDS_A_WIDE_GRID, _RECENT_GRIDS = 40_000.0, 48, 4
+_AREA_EDGE_M = 1500.0
 
 
 class Thermal(NamedTuple):
+    """A thermal, as `Snapshot.thermals` returns it."""
+
     x_m: float
     y_m: float
     lift_mps: float  # in its core, while it is mature
@@ -63,7 +65,7 @@ class Thermal(NamedTuple):
 
 
 class ConvectiveArea(NamedTuple):
-    """A convective field that has been placed."""
+    """A square of convection that a placement of the kind `convective` adds."""
 
     x_m: float
     y_m: float
@@ -72,7 +74,7 @@ class ConvectiveArea(NamedTuple):
 
 
 class ConvectionInputs(NamedTuple):
-    """What one scenario of a blend says about convection."""
+    """The convection settings of one scenario of a blend."""
 
     table: ConvectionSettings | None
     thermals: ThermalForcing | None
@@ -81,18 +83,18 @@ class ConvectionInputs(NamedTuple):
 
 
 class ConvectionParams(NamedTuple):
-    """The `[convection]` tables of a blend, each by its weight."""
+    """The weighted sum of the `[convection]` tables of a blend."""
 
     strength: float  # of those without tiles
     tile_factor: float
-    single_cumulus_share: float  # the share of the tiles' heaps that stand on thermals
+    single_cumulus_share: float  # the share of the tiles' cumulus that stands on thermals
     roughness: float
     blue_share: float
-    lifting: float
+    lifting: float  # the share of the thermals' lift that is applied
 
     @classmethod
     def of(cls, parts: Sequence[tuple[float, ConvectionInputs]], free: float) -> "ConvectionParams":
-        """`free` is how far the cover is the weather's own, and not set by hand."""
+        """Blend weighted inputs. `free` is the share of the cover that is not set by hand."""
         tables = [(weight, one.table) for weight, one in parts if one.table]
         if not tables:
             return _NO_CONVECTION
@@ -105,30 +107,40 @@ class ConvectionParams(NamedTuple):
                 single_cumulus_share += weight * has_skies * thermals.replace_cumulus
         kinds = [(table.roughness, table.blue_share, table.thermals) for _, table in tables]
         weights = [weight for weight, _ in tables]
+        roughness, blue_share, lifting = (np.dot(weights, kinds) / sum(weights)).tolist()
         return cls(
-            free * strength,
-            free * tile_factor / (tiled or 1.0),
-            single_cumulus_share / (varied or 1.0),
-            *(np.dot(weights, kinds) / sum(weights)).tolist(),
+            strength=free * strength,
+            tile_factor=free * tile_factor / (tiled or 1.0),
+            single_cumulus_share=single_cumulus_share / (varied or 1.0),
+            roughness=roughness,
+            blue_share=blue_share,
+            lifting=lifting,
         )
 
 
-_NO_CONVECTION = ConvectionParams(0.0, 0.0, 0.0, ConvectionSettings().roughness, 0.0, 1.0)
+_NO_CONVECTION = ConvectionParams(
+    strength=0.0,
+    tile_factor=0.0,
+    single_cumulus_share=0.0,
+    roughness=ConvectionSettings().roughness,
+    blue_share=0.0,
+    lifting=1.0,
+)
 _PARAMS_DTYPE = float_record((*ConvectionParams._fields, "snow_cover", "cloud_area"))
 _AREA_DTYPE = float_record(ConvectiveArea._fields)
 
 
 class ThermalGrid(NamedTuple):
-    """The thermals that reach into a box."""
+    """The cumulus and the lift of the thermals that reach into a box."""
 
     box_m: Box
     cumuli: CumulusTable
-    lift: SampleStage  # it adds theirs to spots, and takes their decks too
+    lift: SampleStage  # adds their lift to samples, and takes the samples' decks too
 
 
 @dataclass(frozen=True, eq=False)
 class Convection:
-    """It works nothing out until it is asked."""
+    """A world's thermals and their cumulus at one moment, computed on demand."""
 
     params: ConvectionParams
     areas: tuple[ConvectiveArea, ...]
@@ -141,7 +153,7 @@ class Convection:
     snow_cover: float
     trail_m: Floats
     _recent: deque[ThermalGrid] = field(
-        init=False, default_factory=lambda: deque(maxlen=_RECENT_PATCHES)
+        init=False, default_factory=lambda: deque(maxlen=_RECENT_GRIDS)
     )
     _wide: deque[ThermalGrid] = field(init=False, default_factory=lambda: deque(maxlen=1))
     _builds: Iterator[int] = field(init=False, default_factory=lambda: count(1))
@@ -152,19 +164,19 @@ class Convection:
         latitude = math.radians(site.latitude_deg)
         everywhere = params.strength + params.tile_factor * MOST_STRENGTH
         return PopulationParams(
-            stream(site.seed, "thermals"),
-            float(self.sky.time_s),
-            self.to_sun,
-            (0.0, math.cos(latitude), math.sin(latitude)),
-            self.is_round,
-            self.trail_m,
-            street_waves_per_m(self.sky.deck.streets_deg),
-            max([everywhere, *(area.strength for area in self.areas)]),
-            surface_heating(self.terrain),
+            key=stream(site.seed, "thermals"),
+            clock_s=float(self.sky.time_s),
+            to_sun=self.to_sun,
+            to_pole=(0.0, math.cos(latitude), math.sin(latitude)),
+            is_round=self.is_round,
+            trail_m=self.trail_m,
+            street_waves_per_m=street_waves_per_m(self.sky.deck.streets_deg),
+            strongest=max([everywhere, *(area.strength for area in self.areas)]),
+            heating=surface_heating(self.terrain),
         )
 
     def strength(self, x_m: Floats, y_m: Floats) -> Floats:
-        """Over places, each (n,), after the shade of other cloud and any snow on the ground."""
+        """Return the convective strength at (n,) places, less for cloud shade and snow."""
         if self.skies_at:
             skies = self.skies_at(x_m, y_m)
         else:  # one place serves for a level sky, which has no tiles
@@ -172,11 +184,11 @@ class Convection:
         return _strengths(self._params_table, self._area_table, x_m, y_m, skies)
 
     def prepare(self, box_m: Box) -> None:
-        """Make one patch for the many passes of a batch, with room for most of their rays."""
+        """Build one grid for the many passes of a batch, wide enough for most of their rays."""
         self._grid(widened(box_m, _RAYS_MARGIN_M))
 
     def grids(self, own_m: Box, rays_m: Box) -> tuple[ThermalGrid, ThermalGrid]:
-        """For points in one box and their rays in another. One serves both, if they lie close."""
+        """Return the grids for a box of points and a box of their rays: one, if they are close."""
         both_m = box_including(box_including(own_m, *rays_m[:2]), *rays_m[2:])
         if longer_side(both_m) > longer_side(own_m) + longer_side(rays_m) + 2.0 * CUMULUS_REACH_M:
             return self._grid(own_m), self._grid(rays_m)
@@ -184,12 +196,12 @@ class Convection:
         return grid, grid
 
     def cumuli(self, x_m: float, y_m: float, reach_m: float) -> Floats:
-        """A `CumulusField`."""
+        """Return the cumulus near a place. This method is a `CumulusField`."""
         _, caps = self._near(x_m, y_m, reach_m)
         return np.asarray(caps[caps[:, 2] > 0.0])
 
     def thermals(self, x_m: float, y_m: float, reach_m: float) -> tuple[Thermal, ...]:
-        """Those that lift, nearest first."""
+        """Return the thermals near a place that have lift, nearest first."""
         rows, caps = self._near(x_m, y_m, reach_m)
         east_m, north_m = caps.T[:2].copy()
         lift_mps = peak_lift_mps(rows, self.strength(east_m, north_m), self.params.roughness)
@@ -213,18 +225,16 @@ class Convection:
         for grid in (*self._wide, *self._recent):
             if contains(grid.box_m, box_m):
                 return grid
-        # Many single points, asked for one by one, soon pay for a patch that holds them all.
-        is_wide = next(self._builds) % _BUILDS_A_WIDE_PATCH == 0 and longer_side(box_m) < _WIDE_M
-        margin_m = _PATCH_MARGIN_M + _PATCH_MARGIN_SHARE * longer_side(box_m)
+        # Many single points, sampled one by one, soon pay for a grid that holds them all.
+        is_wide = next(self._builds) % _BUILDS_A_WIDE_GRID == 0 and longer_side(box_m) < _WIDE_M
+        margin_m = _GRID_MARGIN_M + _GRID_MARGIN_SHARE * longer_side(box_m)
         box_m = widened(box_m, _WIDE_M if is_wide else margin_m)
         rows, caps = self._within(widened(box_m, CUMULUS_REACH_M))
-        bins, cumuli = (
-            bin_thermals(rows, self.params.roughness, box_m),
-            cumuli_in(caps[caps[:, 2] > 0.0], box_m),
-        )
+        bins = bin_thermals(rows, self.params.roughness, box_m)
+        cumuli = cumuli_in(caps[caps[:, 2] > 0.0], box_m)
         middle_cover = -1.0 if self.sky.decks else self.sky.sheets[0].cover
         lift = partial(_add_lift, self._params_table, self._area_table, middle_cover, bins)
-        grid = ThermalGrid(box_m, cumuli, lift)
+        grid = ThermalGrid(box_m=box_m, cumuli=cumuli, lift=lift)
         (self._wide if is_wide else self._recent).append(grid)
         return grid
 
@@ -244,13 +254,13 @@ class Convection:
 def _strength(
     params: Record, areas: Records, x_m: float, y_m: float, sky: tuple[float, float, float]
 ) -> Values:
-    """`sky` is the low and the middle cover there, and the tiles' own strength."""
+    """Return the convective strength. `sky` is the low and middle cover and the tiles' strength."""
     cover, middle_cover, of_tiles = sky
     strength = params.strength + params.tile_factor * min(of_tiles, MOST_STRENGTH)
     for index in range(areas.size):
         area = areas[index]
         out_m = max(abs(x_m - area.x_m), abs(y_m - area.y_m)) - area.half_side_m
-        strength = max(strength, area.strength * smoothstep(_FIELD_EDGE_M, -_FIELD_EDGE_M, out_m))
+        strength = max(strength, area.strength * smoothstep(_AREA_EDGE_M, -_AREA_EDGE_M, out_m))
     return strength * heated_share(cover, middle_cover, params.snow_cover)
 
 
@@ -273,18 +283,21 @@ def _add_lift(
     samples: Records,
     decks: Floats,
 ) -> None:
-    """A negative `middle_cover` leaves that to the decks. A level sky's may omit that sheet."""
+    """Add the thermals' lift, turbulence and cover to samples.
+
+    A negative `middle_cover` is read from the decks instead. Those of a level sky may omit it.
+    """
     for at in range(samples.size):
-        sample, over = samples[at], decks[min(at, len(decks) - 1), OWN]
-        middle = middle_cover if middle_cover >= 0.0 else over[DECK_AT.middle_cover]
-        sky = over[DECK_AT.cover], middle, sample.convection
+        sample, deck = samples[at], decks[min(at, len(decks) - 1), OWN]
+        middle = middle_cover if middle_cover >= 0.0 else deck[DECK_AT.middle_cover]
+        sky = deck[DECK_AT.cover], middle, sample.convection
         strength = _strength(params[0], areas, sample.x_m, sample.y_m, sky)
-        base_m = sample.above_ground_m - (sample.altitude_m - over[DECK_AT.base_m])
+        base_m = sample.above_ground_m - (sample.altitude_m - deck[DECK_AT.base_m])
         up_mps, turbulence = lift_at(
             bins, sample.x_m, sample.y_m, sample.above_ground_m, base_m, strength
         )
         sample.up_mps += params[0].lifting * up_mps
         sample.turbulence += params[0].lifting * turbulence
-        sky = over[DECK_AT.cover], middle, sample.mean_convection
+        sky = deck[DECK_AT.cover], middle, sample.mean_convection
         strength = _strength(params[0], areas[:0], sample.x_m, sample.y_m, sky)
         sample.thermal_cover = cover_of_area(params[0].cloud_area * strength)

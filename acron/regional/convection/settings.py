@@ -7,7 +7,7 @@ from acron.site.thermal_cover import MOST_STRENGTH
 
 
 class ConvectionSettings(SettingsModel):
-    """Cumulus that stand on thermals. With no such table, a scenario has none of its own."""
+    """The `[convection]` table: cumulus on thermals. Without it a scenario has no thermals."""
 
     # None: that of the tiles, or else the usual one. With tiles, a value multiplies theirs.
     strength: Number | None = Field(default=None, ge=0, le=MOST_STRENGTH)

@@ -16,7 +16,7 @@ _EVEN = np.linspace(0.0, 1.0, PROFILE_KNOTS)
 
 
 class VolumeOptics(NamedTuple):
-    """One parameter of one volume, along the axis on which it varies most."""
+    """The profile of one parameter of a volume, along the axis on which it varies most."""
 
     x_m: float
     y_m: float
@@ -29,7 +29,7 @@ class VolumeOptics(NamedTuple):
 def optics_of(
     volumes: VolumeSet, drift_m: tuple[float, float], sim_s: float
 ) -> tuple[VolumeOptics, ...]:
-    """Smallest first."""
+    """Return the optics of each volume that has any, smallest volume first."""
     optics = []
     for index, volume in enumerate(volumes.volumes):
         for name in PARAMETERS:
@@ -42,13 +42,22 @@ def optics_of(
                 values = values.reshape(len(AXES), PROFILE_KNOTS)
                 axis = int(np.ptp(values, axis=1).argmax())
                 profile = tuple(values[axis].tolist())
-            centre_m = volumes.centre_m(index, drift_m)
-            optics.append(VolumeOptics(*centre_m, volume, name, AXES[axis], profile))
+            x_m, y_m = volumes.centre_m(index, drift_m)
+            optics.append(
+                VolumeOptics(
+                    x_m=x_m,
+                    y_m=y_m,
+                    volume=volume,
+                    parameter=name,
+                    axis=AXES[axis],
+                    profile=profile,
+                )
+            )
     return tuple(optics)
 
 
 def _axes_m(volume: EffectVolume) -> Floats:
-    """Knots along each of the `AXES`, as `Volumes.own_values` takes points."""
+    """Return knots along each of the `AXES`, as `VolumeSet.own_values` takes points."""
     east, north, _ = physics.direction(0.0, volume.bearing_deg)
     rows = np.zeros((len(AXES), PROFILE_KNOTS, 5))
     up, out, along = rows

@@ -1,4 +1,4 @@
-"""What effect volumes do to the weather that is inside them."""
+"""The sampling of a world's effect volumes, at points and on the ground below them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ _OVER_GROUND_M = 1.0
 
 @dataclass(frozen=True)
 class AddedVolume:
-    """One that a command placed, with how far the air had drifted by then."""
+    """The record of a call of `World.add_effect_volume`, with the air's drift at the time."""
 
     volume: EffectVolume
     drift_m: Drift
@@ -30,7 +30,7 @@ class AddedVolume:
 
 @dataclass(frozen=True, eq=False)
 class ActiveVolumes:
-    """A world's volumes at one moment."""
+    """A world's effect volumes at one moment."""
 
     volumes: VolumeSet
     land: Terrain
@@ -50,20 +50,20 @@ class ActiveVolumes:
         return self.inside(x_m, y_m, self.land.height_m(x_m, y_m) + _OVER_GROUND_M)
 
     def at_points_and_ground(self, points_m: Floats) -> Floats:
-        """[point, at itself and on the ground below it, member of `VolumeValues`]."""
-        pairs_m = _with_ground(self.land.heights, points_m).reshape(-1, 3)
+        """Return `VolumeValues` as [point, at the point or on the ground below it, field]."""
+        pairs_m = _point_and_ground(self.land.heights, points_m).reshape(-1, 3)
         return self.volumes.at(self.drift_m, self.sim_s, pairs_m).reshape(
             -1, 2, len(VolumeValues._fields)
         )
 
 
 def over_site_m(land: Terrain) -> Vector:
-    """The point at which volumes reach the site's ground."""
+    """Return the point at which volumes are sampled for the site's ground."""
     return 0.0, 0.0, float(land.height_m(0.0, 0.0)) + _OVER_GROUND_M
 
 
 @kernel
-def _with_ground(heights: HeightGrid, points_m: Floats) -> Floats:
+def _point_and_ground(heights: HeightGrid, points_m: Floats) -> Floats:
     pairs_m = np.empty((len(points_m), 2, 3))
     for at in range(len(points_m)):
         x_m, y_m, z_m = points_m[at]

@@ -1,9 +1,9 @@
-"""The settings of effect volumes: `[[effect_volumes]]` and `World.add_volume`."""
+"""The settings of effect volumes: `[[effect_volumes]]` and `World.add_effect_volume`."""
 
 import math
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
@@ -19,7 +19,7 @@ MOST_KNOTS = 32
 
 Along = Literal["time", "height", "radius", "length"]
 ValueFunction: TypeAlias = Callable[[Floats, Floats, Floats, float], Values]
-"""From x and y off the volume's centre and z above the sea, each (n,), and `sim_s`."""
+"""A function of x and y from the volume's centre and z above the sea, each (n,), and `sim_s`."""
 
 
 LIMITS = {  # the least and the most of each parameter
@@ -33,7 +33,7 @@ LIMITS = {  # the least and the most of each parameter
 
 
 class Curve(SettingsModel):
-    """A function as data: straight lines between points, and level beyond them."""
+    """A piecewise linear function, which is constant beyond its first and last points."""
 
     along: Along
     at: tuple[Number, ...] = Field(min_length=1, max_length=MOST_KNOTS)
@@ -48,19 +48,20 @@ class Curve(SettingsModel):
         return self
 
 
-def _checked(value: Any, known: ValidationInfo) -> "float | Curve | ValueFunction | None":
+def _checked(value: object, info: ValidationInfo) -> "float | Curve | ValueFunction | None":
+    """Return a parameter as a number, a `Curve` or a function, or raise `ValueError`."""
     if value is None or callable(value):
-        return value  # type: ignore[no-any-return]
+        return value
     if isinstance(value, dict):
         value = Curve(**{str(key): item for key, item in value.items()})
     elif not isinstance(value, Curve):
         if isinstance(value, bool) or not isinstance(value, str | int | float | np.number):
             raise ValueError("should be a number, a table of along, at and values, or a function")
         value = float(str(value))  # as text, a whole number of any size has a float
-    low, high = LIMITS[known.field_name or ""]
+    low, high = LIMITS[info.field_name or ""]
     if not all(low <= one <= high for one in getattr(value, "values", [value])):
         raise ValueError(f"should be from {low:g} to {high:g}")
-    return value  # type: ignore[no-any-return]
+    return value
 
 
 def _dumped(value: object) -> object:
@@ -73,7 +74,10 @@ Parameter: TypeAlias = Annotated[
 
 
 class EffectVolume(PositionSettings):
-    """Where several set one parameter, the smallest wins. docs/local-weather.md has a table."""
+    """A shape between two heights, inside which some of the weather is set outright.
+
+    Where several set one parameter, the smallest wins. docs/local-weather.md lists the keys.
+    """
 
     shape: Literal["circle", "ellipse", "rectangle"] = "circle"
     radius_m: Number = Field(default=1000.0, ge=1, le=1e6)  # along the bearing
@@ -104,5 +108,6 @@ class EffectVolume(PositionSettings):
 
 
 def check_savable(volumes: Iterable[EffectVolume]) -> None:
+    """Raise `InputError` if a volume has a Python function, which no file can hold."""
     if any(callable(value) for volume in volumes for _, value in volume):
         raise InputError("an effect volume with a Python function cannot be saved; use a Curve")

@@ -1,4 +1,4 @@
-"""Effect volumes: shapes between two heights, inside which some of the weather is set outright."""
+"""The values that a set of effect volumes gives at a point."""
 
 import math
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ from acron.regional.effect_volumes.settings import (
 
 
 class VolumeValues(NamedTuple):
-    """What volumes set at a point. It is NaN where none does. Arrays, for many points."""
+    """The values that volumes set at a point, or NaN where none does. Arrays, for many points."""
 
     visibility_m: Values
     rain_mm_h: Values
@@ -35,26 +35,26 @@ class VolumeValues(NamedTuple):
     light: Values
 
 
-NO_VOLUME_VALUES = VolumeValues(*[math.nan] * len(VolumeValues._fields))
+NO_VOLUME_VALUES = VolumeValues._make([math.nan] * len(VolumeValues._fields))
 
 
 @formula
 def set_or(value: Values, otherwise: Values) -> Values:
-    """A volume's value, or `otherwise` where it is NaN. In a kernel `np.where` allocates."""
+    """Return a volume's value, or `otherwise` where it is NaN. In a kernel `np.where` allocates."""
     return np.fmax(value, otherwise - 1e300 * (1 - np.isnan(value)))
 
 
 @formula
 def shading_fog_per_m(fog_per_m: Values, inside: VolumeValues) -> Values:
-    """The fog that dims the sun. Where a volume clears the air, it lets the sun in."""
+    """Return the fog that dims the sun. Where a volume clears the air, it lets the sun in."""
     return np.fmin(fog_per_m, physics.KOSCHMIEDER / inside.visibility_m)
 
 
 _PARAMETERS = len(VolumeValues._fields)
 
 
-_UNSET, _CALLED = -1, -2  # in place of a number of knots
-_SHAPE = np.dtype(
+_UNSET, _FUNCTION = -1, -2  # in place of a number of knots
+_SHAPE_DTYPE = np.dtype(
     [(name, "f8") for name in ("x_m", "y_m", "drifts", "east", "north", "length_m", "width_m")]
     + [("low_m", "f8"), ("high_m", "f8"), ("square", "i8")]
     + [("along", "i8", _PARAMETERS), ("knots", "i8", _PARAMETERS)]
@@ -62,52 +62,60 @@ _SHAPE = np.dtype(
 
 
 class VolumeTable(NamedTuple):
-    """Smallest first."""
+    """Volumes as kernels take them, smallest first."""
 
     shapes: Records
     curves: Floats  # [volume, parameter, knot, at and value]; a constant has one knot
 
 
-# With its place, and how far the air had drifted when it was there.
+# A volume with its place, and how far the air had drifted when it was there.
 AnchoredVolume = tuple[EffectVolume, tuple[float, float], tuple[float, float]]
 
 
 @dataclass(frozen=True, eq=False)
 class VolumeSet:
-    """Some volumes, ready to be asked."""
+    """A set of effect volumes, ordered and packed for sampling."""
 
     volumes: tuple[EffectVolume, ...]
     table: VolumeTable
 
     @classmethod
     def of(cls, anchored: Sequence[AnchoredVolume]) -> Self:
-        """Of two of one size, the later wins."""
+        """Order volumes so that the smallest wins, and of two of one size the later."""
         ordered = sorted(anchored, key=lambda one: -one[0].size_m3)[::-1]
-        shapes = np.zeros(len(ordered), _SHAPE)
+        shapes = np.zeros(len(ordered), _SHAPE_DTYPE)
         curves = np.zeros((len(ordered), _PARAMETERS, MOST_KNOTS, 2))
         for index, (volume, place_m, drift_m) in enumerate(ordered):
             along, knots = [0] * _PARAMETERS, [_UNSET] * _PARAMETERS
             for at, value in enumerate(getattr(volume, name) for name in VolumeValues._fields):
                 if callable(value):
-                    knots[at] = _CALLED
+                    knots[at] = _FUNCTION
                 elif isinstance(value, Curve):
                     along[at], knots[at] = get_args(Along).index(value.along), len(value.at)
                     curves[index, at, : knots[at]] = np.transpose([value.at, value.values])
                 elif value is not None:
                     knots[at], curves[index, at, 0, 1] = 1, value
             x_m, y_m = np.subtract(place_m, np.multiply(drift_m, volume.drift))
-            shapes[index] = (
-                *(x_m, y_m, volume.drift, *physics.direction(0.0, volume.bearing_deg)[:2]),
-                *(volume.radius_m, volume.across_m or volume.radius_m, volume.low_m, volume.high_m),
-                *(volume.shape == "rectangle", along, knots),
-            )
-        return cls(tuple(volume for volume, *_ in ordered), VolumeTable(shapes, curves))
+            east, north, _ = physics.direction(0.0, volume.bearing_deg)
+            shape = shapes[index]
+            shape["x_m"], shape["y_m"], shape["drifts"] = x_m, y_m, volume.drift
+            shape["east"], shape["north"] = east, north
+            shape["length_m"] = volume.radius_m
+            shape["width_m"] = volume.across_m or volume.radius_m
+            shape["low_m"], shape["high_m"] = volume.low_m, volume.high_m
+            shape["square"] = volume.shape == "rectangle"
+            shape["along"], shape["knots"] = along, knots
+        return cls(
+            volumes=tuple(volume for volume, *_ in ordered),
+            table=VolumeTable(shapes=shapes, curves=curves),
+        )
 
     def sets(self, *names: str) -> bool:
+        """Return whether any volume sets any of these parameters."""
         return any(getattr(volume, name) is not None for volume in self.volumes for name in names)
 
     def at(self, drift_m: tuple[float, float], sim_s: float, points_m: Floats) -> Floats:
-        """A row of `VolumeValues` for each of (n, 3) points, when the air has drifted so far."""
+        """Return a row of `VolumeValues` for each of (n, 3) points, at a drift of the air."""
         values = np.empty((len(points_m), _PARAMETERS))
         winners = np.empty(values.shape, np.int64)
         _fill_inside(self.table, drift_m, sim_s, points_m, values, winners)
@@ -115,23 +123,28 @@ class VolumeSet:
             held = winners[:, parameter] == index
             if held.any():
                 from_centre_m = points_m[held] - (*self.centre_m(index, drift_m), 0.0)
-                values[held, parameter] = self._called(index, parameter, from_centre_m, sim_s)
+                values[held, parameter] = self._call_function(
+                    index, parameter, from_centre_m, sim_s
+                )
         return values
 
     def time_series(
         self, point_m: Vector, drift_m: NDArray[np.complex128], sim_s: Floats
     ) -> VolumeValues:
-        """At one point, for like arrays of drifts and times. No Python function is called."""
+        """Return the values at one point, for like arrays of drifts and times.
+
+        No Python function is called.
+        """
         values = np.empty((sim_s.size, _PARAMETERS))
         winners = np.empty(_PARAMETERS, np.int64)
-        _fill_passing(self.table, point_m, drift_m.ravel(), sim_s.ravel(), values, winners)
+        _fill_time_series(self.table, point_m, drift_m.ravel(), sim_s.ravel(), values, winners)
         return VolumeValues(*(row.reshape(sim_s.shape)[()] for row in values.T))
 
     def own_values(self, index: int, name: str, points_m: Floats, sim_s: float) -> Floats:
-        """What one volume sets at rows of x and y from its centre, z, radius and length."""
+        """Return one volume's values at rows of x and y from its centre, z, radius and length."""
         parameter, shape = VolumeValues._fields.index(name), self.table.shapes[index]
         if callable(getattr(self.volumes[index], name)):
-            return self._called(index, parameter, points_m[:, :3], sim_s)
+            return self._call_function(index, parameter, points_m[:, :3], sim_s)
         along = (np.full(len(points_m), sim_s), *points_m.T[2:])[shape["along"][parameter]]
         curve = self.table.curves[index, parameter, : shape["knots"][parameter]]
         return np.asarray(np.interp(along, *curve.T))
@@ -139,17 +152,17 @@ class VolumeSet:
     @cached_property
     def _functions(self) -> list[list[int]]:
         """The volume and the parameter of each Python function."""
-        return list(np.argwhere(self.table.shapes["knots"] == _CALLED).tolist())
+        return list(np.argwhere(self.table.shapes["knots"] == _FUNCTION).tolist())
 
     def centre_m(self, index: int, drift_m: tuple[float, float]) -> tuple[float, float]:
         x_m, y_m, drifts, *_ = self.table.shapes[index].item()
         return x_m + drifts * drift_m[0], y_m + drifts * drift_m[1]
 
-    def _called(self, index: int, parameter: int, points_m: Floats, sim_s: float) -> Floats:
+    def _call_function(self, index: int, parameter: int, points_m: Floats, sim_s: float) -> Floats:
         name = VolumeValues._fields[parameter]
-        answer = getattr(self.volumes[index], name)(*points_m.T, sim_s)
+        result = getattr(self.volumes[index], name)(*points_m.T, sim_s)
         try:
-            values = np.broadcast_to(np.asarray(answer, np.float64), len(points_m))
+            values = np.broadcast_to(np.asarray(result, np.float64), len(points_m))
         except (TypeError, ValueError):
             values = np.array([np.nan])
         if not np.isfinite(values).all():
@@ -159,6 +172,7 @@ class VolumeSet:
 
 @formula
 def _on_curve(curve: Floats, knots: int, at: float) -> float:
+    """Return the value of a `Curve`, from its first `knots` rows."""
     for knot in range(1, knots):
         if at < curve[knot, 0]:
             share = (at - curve[knot - 1, 0]) / (curve[knot, 0] - curve[knot - 1, 0])
@@ -195,7 +209,7 @@ def fill_from_volumes(
             knots = shape.knots[parameter]
             if winners[parameter] < 0 and knots != _UNSET:
                 winners[parameter] = index
-                if knots != _CALLED:
+                if knots != _FUNCTION:
                     at = (sim_s, z_m, radius, length)[shape.along[parameter]]
                     values[parameter] = _on_curve(table.curves[index, parameter], knots, at)
 
@@ -215,7 +229,7 @@ def _fill_inside(
 
 
 @noalloc_kernel
-def _fill_passing(
+def _fill_time_series(
     table: VolumeTable,
     point_m: Vector,
     drift_m: NDArray[np.complex128],

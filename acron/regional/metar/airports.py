@@ -1,4 +1,4 @@
-"""Where a station is: an airport of the airportsdata package, or one of the bundled table."""
+"""The look-up of a station: an airport of the airportsdata package, or a bundled station."""
 
 import csv
 from functools import cache
@@ -17,7 +17,7 @@ class Airport(NamedTuple):
 
 
 def find_airport(station: str) -> Airport | None:
-    """The airport or other weather station with this ICAO code, if it is listed."""
+    """Return the airport or other weather station with this ICAO code, if it is listed."""
     return _airports().get(station.upper()) or _weather_stations().get(station.upper())
 
 
@@ -26,7 +26,13 @@ def _airports() -> dict[str, Airport]:
     import airportsdata
 
     return {
-        code: Airport(row["name"], row["lat"], row["lon"], FOOT_M * row["elevation"], row["tz"])
+        code: Airport(
+            name=row["name"],
+            latitude_deg=row["lat"],
+            longitude_deg=row["lon"],
+            elevation_m=FOOT_M * row["elevation"],
+            time_zone=row["tz"],
+        )
         for code, row in airportsdata.load().items()
     }
 
@@ -35,6 +41,12 @@ def _airports() -> dict[str, Airport]:
 def _weather_stations() -> dict[str, Airport]:
     _, *rows = csv.reader((ASSETS / "weather_stations.csv").read_text("utf-8").splitlines())
     return {
-        code: Airport(name, float(latitude), float(longitude), float(elevation), zone)
+        code: Airport(
+            name=name,
+            latitude_deg=float(latitude),
+            longitude_deg=float(longitude),
+            elevation_m=float(elevation),
+            time_zone=zone,
+        )
         for code, name, latitude, longitude, elevation, zone in rows
     }

@@ -23,6 +23,8 @@ _LONGEST_GAP_DAYS = 62  # between two months that have a 31st
 
 
 class Bulletin(NamedTuple):
+    """The reports that a text holds."""
+
     reports: tuple[Report, ...]  # in the order of the text
     refused: tuple[str, ...]  # why each of the others could not be read
 
@@ -33,9 +35,9 @@ class DatedReport(NamedTuple):
 
 
 def read_bulletin(text: str) -> Bulletin:
-    """Every report in plain text, JSON, XML or CSV. It is an `InputError` if none can be read."""
+    """Read every report in plain text, JSON, XML or CSV. Raise `InputError` if none can be read."""
     if saved := _saved_reports(text):
-        return Bulletin(saved, ())
+        return Bulletin(reports=saved, refused=())
     found, refused, taken = [], [], set()
     for record in records_in(text):
         for head, body, flags, dates in _parts(record):
@@ -62,11 +64,11 @@ def read_bulletin(text: str) -> Bulletin:
     if not reports:
         none = f"found no METAR report; one begins with a station and a time: {_EXAMPLE}"
         raise InputError([*refused, none][0])
-    return Bulletin(tuple(reports), tuple(refused))
+    return Bulletin(reports=tuple(reports), refused=tuple(refused))
 
 
 def parse_metar(text: str) -> Report:
-    """One report, in any letter case, on any number of lines, with or without a date above it."""
+    """Read one report, in any letter case, on any number of lines, with or without a date."""
     reports, refused = read_bulletin(text)
     if len(reports) + len(refused) > 1:
         raise InputError("this text holds several METAR reports; read_bulletin reads them all")
@@ -74,19 +76,19 @@ def parse_metar(text: str) -> Report:
 
 
 def saved_text(reports: Iterable[DatedReport]) -> str:
-    """What `read_bulletin` reads back word for word, whatever it may come to make of other text."""
+    """Return text that `read_bulletin` reads back word for word, in any later release too."""
     return SAVED_HEADING + "".join(f"{time:%Y-%m-%d}\n{report.metar}\n" for time, report in reports)
 
 
 def saved_report(metar: str) -> Report:
-    """The report that had this `Report.metar`."""
+    """Return the report that had this `Report.metar`."""
     if not (parts := _SAVED_REPORT.fullmatch(metar)):
         raise InputError(f"{metar[:80]!r} is not a saved METAR report")
     return decode(parts[1], parts[2], parts[3], [], is_saved=True)
 
 
 def _saved_reports(text: str) -> tuple[Report, ...]:
-    """Empty unless it is as `saved_text` wrote it. An edited file is read as any other."""
+    """Return the reports of unedited `saved_text`, or none. An edited file is read as any other."""
     if not text.startswith(SAVED_HEADING):
         return ()
     lines = text.splitlines()[1:]
@@ -100,9 +102,10 @@ def _saved_reports(text: str) -> tuple[Report, ...]:
 
 
 def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[DatedReport, ...]:
-    """One station's reports with their dates.
+    """Return one station's reports with their dates, in the order of time.
 
     Of two for one time, the latest correction counts, or else the later in the text.
+
     A report has only the day of its month. It takes the date nearest to its date line, or else to
     the report before it. The first takes, failing that, the last date up to `not_after`.
     """
@@ -120,13 +123,13 @@ def in_time_order(reports: Iterable[Report], not_after: datetime.date) -> tuple[
         time = datetime.datetime.combine(date, report.time, datetime.UTC)
         if report.correction >= by_time.get(time, report).correction:
             by_time[time] = report
-    return tuple(DatedReport(time, by_time[time]) for time in sorted(by_time))
+    return tuple(DatedReport(time=time, report=by_time[time]) for time in sorted(by_time))
 
 
 def _parts(
     record: ReportRecord,
 ) -> Iterator[tuple[re.Match[str], str, list[str], list[WrittenDate]]]:
-    """Each report's head, its body, the words such as COR that flag it, and its dates."""
+    """Yield each report's head, its body, the words such as COR that flag it, and its dates."""
     text = "\n".join(record.text.splitlines())
     heads = list(HEAD.finditer(text))
     above, *rests = HEAD.split(text)[:: HEAD.groups + 1]
@@ -148,7 +151,7 @@ def _parts(
 
 
 def _dates_follow(above_first: list[WrittenDate], last_stamp: str, after_last: str) -> bool:
-    """Whether the text has each date on a line under its report, and not over it."""
+    """Return whether the text has each date on a line under its report, and not over it."""
     below_last = [date for date in dates_in(after_last.partition("\n")[2]) if date.is_sure]
     stamps = {f"{time:%d%H%M}" for date in below_last for time in date.readings.values()}
     return last_stamp in stamps or bool(below_last and not above_first)

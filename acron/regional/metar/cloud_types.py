@@ -20,13 +20,15 @@ _CUMULUS_HOURS = {"FEW": (0, 24), "SCT": (9, 21), "BKN": (11, 19)}
 
 
 class ReportedCloud(NamedTuple):
+    """A reported cloud layer, with the genus guessed for it."""
+
     genus: str
     cover: float
     base_m: float  # above the station
 
     @property
     def veil_optical_depth(self) -> float:
-        """That of a closed sheet at its height."""
+        """The optical depth of a closed sheet at its height."""
         ends = np.log([usual_optical_depth(GENERA["altostratus"]), _THINNEST_VEIL])
         return float(np.exp(np.interp(self.base_m, _THINS_M, ends)))
 
@@ -40,14 +42,19 @@ class ReportedCloud(NamedTuple):
         return self.cover * thin / thick
 
     def sheet(self, station_m: float) -> Sheet:
-        """As a middle or high deck, over a station at this height above the sea."""
+        """Return the layer as a middle or high sheet, over a station this far above the sea."""
         scale = self.veil_optical_depth / usual_optical_depth(GENERA[self.genus])
         scale = scale if self.genus.endswith("stratus") else 1.0
-        return Sheet(self.cover, station_m + self.base_m, genus=self.genus, optical_scale=scale)
+        return Sheet(
+            cover=self.cover,
+            height_m=station_m + self.base_m,
+            genus=self.genus,
+            optical_scale=scale,
+        )
 
 
 class ReportedSky(NamedTuple):
-    """The three decks that can be drawn."""
+    """A report's cloud, as the three decks that can be drawn."""
 
     low: ReportedCloud  # of no cover, in a sky with no low cloud
     middle: ReportedCloud | None
@@ -55,7 +62,7 @@ class ReportedSky(NamedTuple):
 
 
 class GenusClues(NamedTuple):
-    """What the rest of a report says about its cloud."""
+    """The other parts of a report that bear on the genus of its cloud."""
 
     local_hour: float
     pressure_hpa: float
@@ -66,7 +73,7 @@ class GenusClues(NamedTuple):
 
 
 def guess_sky(layers: list[tuple[str, float]], clues: GenusClues) -> ReportedSky:
-    """Reported layers, each an amount and a base, as three decks.
+    """Return reported layers, each an amount and a base, as three decks.
 
     The low layers become one deck: the most cover of any, based at the ceiling if there is one.
     """
@@ -75,16 +82,20 @@ def guess_sky(layers: list[tuple[str, float]], clues: GenusClues) -> ReportedSky
     if layers and not low and (layers[0][1] < _LOW_M or clues.steady or clues.showers):
         low = layers[:1]
     upper = [_sheet(*layer) for layer in layers[len(low) :]]
-    deck = ReportedCloud("cumulus", 0.0, max(clues.condensation_m, _LOW_OVERCAST_M))
+    deck = ReportedCloud(
+        genus="cumulus", cover=0.0, base_m=max(clues.condensation_m, _LOW_OVERCAST_M)
+    )
     if low:
         amount = max((amount for amount, _ in low), key=COVER.__getitem__)
         _, base_m = max(low, key=lambda layer: min(COVER[layer[0]], COVER["BKN"]))
         overcast = any(COVER[amount] == 1.0 for amount, _ in layers)
-        deck = ReportedCloud(_low_genus(amount, base_m, overcast, clues), COVER[amount], base_m)
+        deck = ReportedCloud(
+            genus=_low_genus(amount, base_m, overcast, clues), cover=COVER[amount], base_m=base_m
+        )
     return ReportedSky(
-        deck,
-        _widest([cloud for cloud in upper if cloud.genus.startswith("alto")]),
-        _widest([cloud for cloud in upper if cloud.genus.startswith("cirr")]),
+        low=deck,
+        middle=_widest([cloud for cloud in upper if cloud.genus.startswith("alto")]),
+        high=_widest([cloud for cloud in upper if cloud.genus.startswith("cirr")]),
     )
 
 
@@ -109,7 +120,7 @@ def _sheet(amount: str, base_m: float) -> ReportedCloud:
         genus = {"FEW": "cirrus", "SCT": "cirrocumulus"}.get(amount, "cirrostratus")
     else:
         genus = "altostratus" if cover == 1.0 else "altocumulus"
-    return ReportedCloud(genus, cover, base_m)
+    return ReportedCloud(genus=genus, cover=cover, base_m=base_m)
 
 
 def _widest(clouds: list[ReportedCloud]) -> ReportedCloud | None:

@@ -36,6 +36,8 @@ _IN_UTC, _IN_LOCAL_TIME, _WITHIN_A_DAY, _FAR = range(4)  # how well a date suits
 
 
 class WrittenDate(NamedTuple):
+    """A date found in text, with each way in which it can be read."""
+
     text: str
     readings: dict[str, datetime.datetime]  # by each of `_ORDERS` in which it is a date
     has_time: bool
@@ -44,14 +46,14 @@ class WrittenDate(NamedTuple):
 
 
 def dates_in(text: str) -> list[WrittenDate]:
-    """Those of upper-case text, in its order."""
+    """Return the dates in upper-case text: written ones in its order, and then bare numbers."""
     return [*map(_written_date, DATE.finditer(text)), *_bare_numbers(text)]
 
 
 def report_dates(
     reports: Sequence[tuple[Report, Sequence[WrittenDate]]],
 ) -> Iterator[datetime.date | InputError | None]:
-    """For each report, the date that suits it best of those written with it, or why there is none.
+    """Yield the date that best suits each report of those written with it, or why none does.
 
     Where 02/01/26 suits a report in two orders, the order that suits the whole file best counts.
     """
@@ -75,7 +77,7 @@ def report_dates(
 def _best_by_order(
     report: Report, written: Sequence[WrittenDate]
 ) -> dict[str, tuple[int, float, datetime.date]]:
-    """The misfit, the hours from the report's time, and the report's UTC date."""
+    """Return each order's best misfit, hours from the report's time, and UTC date of the report."""
     best: dict[str, tuple[int, float, datetime.date]] = {}
     for one in written:
         for order, time in one.readings.items():
@@ -111,10 +113,11 @@ def _written_date(found: re.Match[str]) -> WrittenDate:
                 number = _MONTHS.index(month[:3]) + 1 if month.isalpha() else int(month)
                 century = 0 if year[2:] else 1900 if int(year) >= 69 else 2000  # as POSIX has it
                 readings[order] = datetime.datetime(century + int(year), number, int(day)) + time
-    return WrittenDate(found[0], readings, has_time, is_sure=True)
+    return WrittenDate(text=found[0], readings=readings, has_time=has_time, is_sure=True)
 
 
 def _bare_numbers(text: str) -> Iterator[WrittenDate]:
+    """Yield the numbers in text that may be dates."""
     for found in _NUMBERS.finditer(text):
         year, month, day, unix_s, days = found.groups()
         with suppress(ValueError):
@@ -126,4 +129,10 @@ def _bare_numbers(text: str) -> Iterator[WrittenDate]:
             else:
                 time = datetime.datetime(int(year), int(month), int(day))
             readings = dict.fromkeys(_ORDERS, time)
-            yield WrittenDate(found[0], readings, not year, is_sure=False, is_count=not year)
+            yield WrittenDate(
+                text=found[0],
+                readings=readings,
+                has_time=not year,
+                is_sure=False,
+                is_count=not year,
+            )

@@ -20,21 +20,21 @@ _MOST_BYTES = 64 * 1024
 
 
 class FetchError(AcronError):
-    """The service gave no usable report in time."""
+    """A failure to get a usable report from the service in time."""
 
 
 def default_url() -> str:
-    """The address to fetch from. `{station}` stands for the ICAO code."""
+    """Return the address to fetch from. `{station}` stands for the ICAO code."""
     return os.environ.get("ACRON_METAR_URL", _PUBLIC_URL)
 
 
 def latest_date() -> datetime.date:
-    """The last date that a report can have, allowing for a clock that is a little slow."""
+    """Return the last date that a report can have, allowing for a clock that is a little slow."""
     return (datetime.datetime.now(datetime.UTC) + datetime.timedelta(hours=1)).date()
 
 
 def now_s() -> float:
-    """The clock that fetches keep to."""
+    """Return the monotonic clock by which fetches are timed."""
     return time.monotonic()
 
 
@@ -44,7 +44,7 @@ def fetch_metar(station: str, url: str | None = None, timeout_s: float = TIMEOUT
 
 
 class LiveReports:
-    """Fetches a station's report again every so often, for as long as it is polled."""
+    """A poller that fetches a station's report at intervals, for as long as it is polled."""
 
     def __init__(
         self,
@@ -55,7 +55,7 @@ class LiveReports:
         latest: DatedReport | None = None,
         fetched_s: float | None = -math.inf,
     ) -> None:
-        """The first fetch is due `refresh_s` after `fetched_s` on `now_s`, or else after now."""
+        """Schedule the first fetch `refresh_s` after `fetched_s` on `now_s`, or else after now."""
         self.failure: str | None = None  # of the last fetch
         self._request = station, url, timeout_s
         is_public = urlsplit(_PUBLIC_URL).netloc in url.lower()
@@ -65,7 +65,7 @@ class LiveReports:
         self._fetch: _Fetch | None = None
 
     def matches(self, other: "LiveReports") -> bool:
-        """Whether it asks the same as often, and has come to the same report."""
+        """Return whether another has the same request, interval and latest report."""
         same_request = (self._request, self._refresh_s) == (other._request, other._refresh_s)
         return same_request and self._knows(other._latest)
 
@@ -73,12 +73,12 @@ class LiveReports:
         return bool(dated and self._latest and dated.report.metar == self._latest.report.metar)
 
     def current(self) -> DatedReport | None:
-        """The latest report, unless a fetch is due or has failed. It never waits."""
+        """Return the latest report, unless a fetch is due or has failed. It never waits."""
         self.poll()
         return None if self._fetch or self.failure else self._latest
 
     def poll(self) -> DatedReport | None:
-        """A newer or corrected report, if one has come since the last call. It never waits."""
+        """Return a newer or corrected report, if one has come since the last call, at once."""
         if self._fetch is None and now_s() >= self._due_s:
             self._fetch = _Fetch(*self._request)
         if self._fetch is None or not self._fetch.is_over:
@@ -99,9 +99,9 @@ class LiveReports:
 
 
 class _Fetch:
-    """One request, on a thread that can be left behind.
+    """A request on a thread that can be abandoned.
 
-    A socket's own limit holds for each read, and not for a name's look-up or a slow trickle.
+    A socket's own time limit holds for each read, and not for a name's look-up or a slow trickle.
     """
 
     def __init__(self, station: str, url: str, timeout_s: float) -> None:
@@ -147,14 +147,14 @@ class _Fetch:
         context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         request = Request(self._url, headers={"User-Agent": "panda3d-acron"})
         content = b""
-        with urlopen(request, timeout=self._timeout_s, context=context) as answer:
-            while piece := answer.read1(_MOST_BYTES):
+        with urlopen(request, timeout=self._timeout_s, context=context) as response:
+            while piece := response.read1(_MOST_BYTES):
                 content += piece
                 if self.is_over:
                     raise TimeoutError
                 if len(content) > _MOST_BYTES:
                     raise FetchError(f"the answer is over {_MOST_BYTES >> 10} KiB")
-            if answer.length:
+            if response.length:
                 raise FetchError("the answer was cut short")
         if not content.strip():
             raise FetchError("the station has no recent report")

@@ -1,4 +1,4 @@
-"""From a report to a whole weather: every gap filled, and every code turned into a quantity."""
+"""The weather that a report implies, with every gap filled and every code as a quantity."""
 
 import math
 import re
@@ -30,7 +30,7 @@ _CLEAREST_M = 37_500.0
 _LEAST_VISIBILITY_M = 25.0  # 0000 means under 50 m
 _THICKEST_HAZE_PER_M = physics.KOSCHMIEDER / 1500.0
 _HAZE_OVER_FOG_PER_M = physics.KOSCHMIEDER / 12_000.0
-_OPEN_FOG_DEPTH_M, _DEEPEST_FOG_M = 100.0, 400.0
+_CLEAR_SKY_FOG_DEPTH_M, _DEEPEST_FOG_M = 100.0, 400.0
 _LOWEST_BASE_M = 30.0
 _USUAL_WIND_MPS, _USUAL_WIND_FROM_DEG, _USUAL_SPREAD_C = 3.0, 270.0, 6.0
 _STEADY_TURBULENCE = 0.08
@@ -38,7 +38,7 @@ _CLEAR_SWING_C, _WARMEST_HOUR = 5.0, 16.0  # to either side of the mean
 
 
 class ConvectiveCloud(NamedTuple):
-    """Convective cloud that a report tells of."""
+    """A cumulonimbus or towering cumulus that a report tells of."""
 
     distance_m: float  # 0: the station's precipitation falls from it
     is_cumulonimbus: bool
@@ -75,7 +75,7 @@ class Observation:
 
     @property
     def layer_cover(self) -> float:
-        """Of the low deck, unless that is cumulus."""
+        """The low deck's cover, unless that is cumulus."""
         return self.cover * (self.sky.low.genus not in ("cumulus", "cumulonimbus"))
 
     @property
@@ -84,6 +84,7 @@ class Observation:
 
     @property
     def sheet_cover(self) -> float:
+        """The cover of low cloud that would shade as much as the two upper sheets do."""
         return float(
             random_overlap(*(cloud.opaque_cover if cloud else 0.0 for cloud in self.sky[1:]))
         )
@@ -94,11 +95,11 @@ class Observation:
 
     @property
     def rain_deck_cover(self) -> float:
-        """What falls everywhere needs cloud everywhere."""
+        """The rain deck's cover: steady precipitation needs cloud everywhere."""
         return float(self.rain_mm_h > 0.0)
 
 
-class _Present(NamedTuple):
+class _PresentWeather(NamedTuple):
     """The two-letter codes of present weather."""
 
     here: set[str]
@@ -109,8 +110,8 @@ class _Present(NamedTuple):
 def observe(
     report: Report, local_hour: float, elevation_m: float, last: Observation | None = None
 ) -> Observation:
-    """What a report leaves out is as in the `last` one, or else usual for its weather."""
-    present = _present(report.weather)
+    """Return a report's weather. What it leaves out is as in `last`, or else a usual value."""
+    present = _present_weather(report.weather)
     here = present.here
     pressure_hpa = _first(
         report.pressure_hpa, last.sea_level_pressure_hpa if last else None, 1013.25
@@ -131,7 +132,14 @@ def observe(
     showers = present.intensity > 0 and bool(here & {"TS", "SH", *_HAIL})
     steady = 0 if showers else present.intensity
     condensation_m = max(float(physics.condensation_level_m(air_c, dew_point_c)), 150.0)
-    clues = GenusClues(local_hour, pressure_hpa, condensation_m, steady, showers, "TS" in here)
+    clues = GenusClues(
+        local_hour=local_hour,
+        pressure_hpa=pressure_hpa,
+        condensation_m=condensation_m,
+        steady=steady,
+        showers=showers,
+        thunder="TS" in here,
+    )
     sky = guess_sky(_layers(report, present, condensation_m), clues)
 
     total_per_m = _extinction_per_m(report, here, pressure_hpa, falling_per_m)
@@ -153,7 +161,7 @@ def observe(
         gust_turn_deg=0.5 * (report.wind_sector_deg or 0.0),
         haze_per_m=haze_per_m,
         fog_per_m=dry_air_per_m - haze_per_m,
-        fog_depth_m=min(_OPEN_FOG_DEPTH_M + under_cloud_m, _DEEPEST_FOG_M),
+        fog_depth_m=min(_CLEAR_SKY_FOG_DEPTH_M + under_cloud_m, _DEEPEST_FOG_M),
         rain_mm_h=0.0 if showers else rate_mm_h,
         snow_share=snow_share,
         blown_snow_mm_h=_blown_snow_mm_h(report.weather, dry_air_per_m),
@@ -165,7 +173,7 @@ def observe(
 
 
 def _daily_swing_c(local_hour: float, cover: float, wind_mps: float) -> float:
-    """How far the air usually is from the day's mean. Cloud and wind keep it near."""
+    """Return the air's usual departure from the day's mean. Cloud and wind keep it small."""
     damping = (1.0 - 0.8 * cover) * (1.0 - 0.7 * float(smoothstep(2.0, 8.0, wind_mps)))
     return _CLEAR_SWING_C * damping * math.cos(math.tau * (local_hour - _WARMEST_HOUR) / 24.0)
 
@@ -174,7 +182,7 @@ def _first(*values: float | None) -> float:
     return next(value for value in values if value is not None)
 
 
-def _present(weather: tuple[str, ...]) -> _Present:
+def _present_weather(weather: tuple[str, ...]) -> _PresentWeather:
     here: set[str] = set()
     near: set[str] = set()
     intensity = 0
@@ -192,7 +200,7 @@ def _present(weather: tuple[str, ...]) -> _Present:
         if codes & _FALLING:
             intensity = max(intensity, {"-": 1, "+": 3}.get(group[0], 2))
         here |= codes
-    return _Present(here, near, intensity)
+    return _PresentWeather(here=here, near=near, intensity=intensity)
 
 
 def _air_and_dew_point_c(
@@ -210,7 +218,10 @@ def _air_and_dew_point_c(
 
 
 def _wet_bulb_shift_c(here: set[str], wet_bulb_c: float) -> float:
-    """Snow turns to rain between 0 and 2 °C. The margins make it hold for 200 m of height."""
+    """Return the shift of the wet bulb that gives precipitation its reported phase.
+
+    Snow turns to rain between 0 and 2 °C. The margins make the phase hold for 200 m of height.
+    """
     if "PL" in here or (here & _SNOW and here & _LIQUID):
         return 1.0 - wet_bulb_c
     if here & _SNOW:
@@ -219,32 +230,32 @@ def _wet_bulb_shift_c(here: set[str], wet_bulb_c: float) -> float:
 
 
 def _rate_mm_h(
-    present: _Present, snow_share: float, visibility_m: float | None, air_per_m: float
+    present: _PresentWeather, snow_share: float, visibility_m: float | None, air_per_m: float
 ) -> float:
-    """The usual rate for the intensity, or as much less as it takes to see so far."""
+    """Return the usual rate for the intensity, or less where the visibility rules that out."""
     if not present.intensity:
         return 0.0
     falling = present.here & _FALLING
     rates_mm_h = _SNOW_MM_H if snow_share > 0.1 else _RAIN_MM_H
     if falling in ({"DZ"}, {"IC"}):
         rates_mm_h = _DRIZZLE_MM_H if "DZ" in falling else _CRYSTALS_MM_H
-    room_per_m = physics.KOSCHMIEDER / visibility_m - air_per_m if visibility_m else math.inf
-    return _rate_within(*rates_mm_h[present.intensity - 1], snow_share, room_per_m)
+    most_per_m = physics.KOSCHMIEDER / visibility_m - air_per_m if visibility_m else math.inf
+    return _rate_within(*rates_mm_h[present.intensity - 1], snow_share, most_per_m)
 
 
 def _blown_snow_mm_h(weather: tuple[str, ...], dry_air_per_m: float) -> float:
-    """The rate of a snowfall that would hide as much."""
+    """Return the rate of a snowfall that would hide as much as the blowing snow does."""
     is_blowing = any("BLSN" in group and "VC" not in group for group in weather)
     return _rate_within(*_BLOWN_SNOW_MM_H, 1.0, dry_air_per_m) if is_blowing else 0.0
 
 
 def _rate_within(
-    least_mm_h: float, rate_mm_h: float, snow_share: float, room_per_m: float
+    least_mm_h: float, rate_mm_h: float, snow_share: float, most_per_m: float
 ) -> float:
-    """A rate, lowered until its extinction fits or it is the least."""
+    """Return a rate, lowered until its extinction is within `most_per_m` or it is the least."""
     while (
         rate_mm_h > least_mm_h
-        and physics.precipitation_extinction_per_m(rate_mm_h, snow_share) > room_per_m
+        and physics.precipitation_extinction_per_m(rate_mm_h, snow_share) > most_per_m
     ):
         rate_mm_h *= 0.9
     return max(rate_mm_h, least_mm_h)
@@ -253,7 +264,7 @@ def _rate_within(
 def _extinction_per_m(
     report: Report, here: set[str], pressure_hpa: float, falling_per_m: float
 ) -> float:
-    """Of everything together, at the ground."""
+    """Return the total extinction coefficient at the ground."""
     reported_per_m = math.inf
     if report.visibility_m is not None:
         reported_per_m = physics.KOSCHMIEDER / max(report.visibility_m, _LEAST_VISIBILITY_M)
@@ -264,7 +275,10 @@ def _extinction_per_m(
     return min(physics.KOSCHMIEDER / usual_m + falling_per_m, reported_per_m)
 
 
-def _layers(report: Report, present: _Present, condenses_m: float) -> list[tuple[str, float]]:
+def _layers(
+    report: Report, present: _PresentWeather, condenses_m: float
+) -> list[tuple[str, float]]:
+    """Return each cloud layer's amount and base, with a guess at those that are missing."""
     layers = [
         (amount, max(_first(base_m, 60.0 if amount == "VV" else condenses_m), _LOWEST_BASE_M))
         for amount, base_m in report.layers
@@ -277,18 +291,34 @@ def _layers(report: Report, present: _Present, condenses_m: float) -> list[tuple
 
 
 def _convective_cloud(
-    report: Report, present: _Present, shower_mm_h: float
+    report: Report, present: _PresentWeather, shower_mm_h: float
 ) -> ConvectiveCloud | None:
     here, near, _ = present
     thunder, hail = "TS" in here | near, bool(here & _HAIL)
     is_cumulonimbus = thunder or hail or report.towers == "CB"
     if shower_mm_h:
-        return ConvectiveCloud(0.0, is_cumulonimbus, thunder, shower_mm_h, hail)
+        return ConvectiveCloud(
+            distance_m=0.0,
+            is_cumulonimbus=is_cumulonimbus,
+            thunder=thunder,
+            rain_mm_h=shower_mm_h,
+            hail=hail,
+        )
     rain_mm_h = _RAIN_MM_H[2 if is_cumulonimbus else 1][1]
     if thunder or "SH" in near:
         return ConvectiveCloud(
-            8000.0 if "TS" in here else 13_000.0, is_cumulonimbus, thunder, rain_mm_h, hail
+            distance_m=8000.0 if "TS" in here else 13_000.0,
+            is_cumulonimbus=is_cumulonimbus,
+            thunder=thunder,
+            rain_mm_h=rain_mm_h,
+            hail=hail,
         )
     if report.towers:
-        return ConvectiveCloud(20_000.0, is_cumulonimbus, False, rain_mm_h * is_cumulonimbus, hail)
+        return ConvectiveCloud(
+            distance_m=20_000.0,
+            is_cumulonimbus=is_cumulonimbus,
+            thunder=False,
+            rain_mm_h=rain_mm_h * is_cumulonimbus,
+            hail=hail,
+        )
     return None

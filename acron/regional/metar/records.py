@@ -25,12 +25,14 @@ Fields = list[tuple[str, "Fields | str"]]
 
 
 class ReportRecord(NamedTuple):
+    """A record of a file: the text that holds its reports, and its dates."""
+
     text: str  # in upper case, with one report or many
     dates: list[WrittenDate]  # in its other fields
 
 
 def records_in(text: str) -> list[ReportRecord]:
-    """Text of no such format is one record."""
+    """Return the records of JSON, XML or CSV. Text of no such format is one record."""
     text = text.lstrip("\ufeff").strip()
     try:
         if _JSON_START.match(text):
@@ -39,11 +41,11 @@ def records_in(text: str) -> list[ReportRecord]:
             return _markup_records(text)
     except RecursionError:
         raise InputError("its records are nested too deeply") from None
-    return _table_records(text.upper()) or [ReportRecord(text.upper(), [])]
+    return _table_records(text.upper()) or [ReportRecord(text=text.upper(), dates=[])]
 
 
 def _json_values(text: str) -> Iterator[object]:
-    """One document, or one to a line."""
+    """Yield the values of one JSON document, or of one to a line."""
     decoder, end = json.JSONDecoder(parse_int=str, strict=False), 0
     while start := _VALUE_START.search(text, end):
         try:
@@ -62,10 +64,10 @@ def _json_fields(value: object) -> Fields | str:
 
 
 def _markup_records(text: str) -> list[ReportRecord]:
+    """Return the records of XML, or the text of a web page as one."""
     if not text.startswith("<?xml") and re.search("<(html|pre|br|p)[ >/]", text, re.I):
-        return [
-            ReportRecord(html.unescape(re.sub("<[^<>]*>", "\n", text)).upper(), [])
-        ]  # a web page
+        page_text = html.unescape(re.sub("<[^<>]*>", "\n", text))
+        return [ReportRecord(text=page_text.upper(), dates=[])]
     if "<!ENTITY" in text:  # a few of them can expand to gigabytes
         raise InputError("XML that declares entities is not read")
     try:
@@ -86,7 +88,7 @@ def _xml_fields(element: ElementTree.Element) -> Fields | str:
 
 
 def _table_records(text: str) -> list[ReportRecord]:
-    """Empty unless every row from the first report on has several cells."""
+    """Return a table's records, or none if a row from the first report on has only one cell."""
     for delimiter in filter(text.__contains__, "\t;,|"):
         reader = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True)
         try:
@@ -105,25 +107,28 @@ def _table_records(text: str) -> list[ReportRecord]:
 
 
 def _records(fields: Fields, outer_dates: list[WrittenDate]) -> Iterator[ReportRecord]:
-    """A report takes the dates of its own record, or failing those, of the one that holds it."""
+    """Yield the reports among fields, with their own record's dates or else the outer one's."""
     texts = [(name, value) for name, value in fields if isinstance(value, str)]
     reports = [(name, text) for name, text in texts if HEAD.search(text)]
     others = [text.strip() for _, text in texts if not HEAD.search(text)]
     dates = dates_in(", ".join(others))
     dates += [] if any(date.is_sure for date in dates) else outer_dates
     if len(dict(reports)) < len(reports):  # a list of lines, in which a date stands by its report
-        yield ReportRecord("\n".join(text for _, text in texts), outer_dates[:_MOST_DATES])
+        yield ReportRecord(
+            text="\n".join(text for _, text in texts), dates=outer_dates[:_MOST_DATES]
+        )
     elif reports and len(dates) > _MOST_DATES:
         raise InputError("its dates are listed apart from its reports; give each report a record")
     else:
         for name, text in reports:
             flags = [flag for flag in ("TAF", "COR") if flag in others or name.endswith(flag)]
-            yield ReportRecord(" ".join([*flags, text]), dates)
+            yield ReportRecord(text=" ".join([*flags, text]), dates=dates)
     for _, value in fields:
         if not isinstance(value, str):
             yield from _records(value, dates[: _MOST_DATES + 1])
 
 
 def _folded(fields: Fields) -> Fields | str:
+    """Return fields as one text, unless they hold a report."""
     texts = [value for _, value in fields if isinstance(value, str) and not HEAD.search(value)]
     return ", ".join(texts) if len(texts) == len(fields) else fields

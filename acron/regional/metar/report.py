@@ -1,4 +1,4 @@
-"""One METAR report, decoded by the `metar` library.
+"""A METAR report, decoded by the `metar` library.
 
 That library reads groups in their official order, and takes a stray one for whatever it could be
 next. So the groups are sorted here first, and it is given only those that are beyond doubt.
@@ -8,9 +8,12 @@ import datetime
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from acron.core.errors import InputError
+
+if TYPE_CHECKING:
+    from metar.Metar import Metar
 
 STATION = r"[A-Z][A-Z0-9]{3}"
 # A time with a figure too few or too many still begins a report, so that it is refused by name.
@@ -53,13 +56,15 @@ _POSSIBLE = {  # by the library's name: the unit, the least and the most
 
 
 class Layer(NamedTuple):
+    """A cloud layer of a report."""
+
     cover: str  # FEW, SCT, BKN, OVC, or VV for a sky that cannot be seen
     base_m: float | None  # above the station
 
 
 @dataclass(frozen=True)
 class Report:
-    """What a station observed. None is not reported."""
+    """A decoded METAR report. A field that is None was not reported."""
 
     metar: str  # the text, on one line
     station: str
@@ -88,7 +93,7 @@ class Report:
 
     @property
     def unknown(self) -> tuple[str, ...]:
-        """In words, what the report leaves out."""
+        """The names, in words, of what the report leaves out."""
         missing = {
             "wind": self.wind_mps is None,
             "wind direction": bool(self.wind_mps) and self.wind_from_deg is None,
@@ -103,9 +108,9 @@ class Report:
 
 
 def decode(station: str, stamp: str, body: str, flags: list[str], is_saved: bool = False) -> Report:
-    """The report of a station at DDHHMM, from the upper-case words after and before those two.
+    """Decode a station's report at DDHHMM, from the upper-case words after and before those two.
 
-    One that `is_saved` was once played, and so is not judged again.
+    A report that `is_saved` was accepted once, and so is not judged again.
     """
     title = f"{station} {stamp}Z"
     day, hour, minute = int(stamp[:2]), int(stamp[2:4]), int(stamp[4:])
@@ -129,7 +134,7 @@ def decode(station: str, stamp: str, body: str, flags: list[str], is_saved: bool
     wind_mps, visibility_m = _value(read.wind_speed, "MPS"), _value(read.vis, "M")
     visibility = "".join(firsts["visibility"])
     layers = tuple(
-        Layer(cover, _value(height, "M"))
+        Layer(cover=cover, base_m=_value(height, "M"))
         for cover, height, _ in read.sky
         if cover in ("FEW", "SCT", "BKN", "OVC", "VV")
     )
@@ -162,7 +167,10 @@ def decode(station: str, stamp: str, body: str, flags: list[str], is_saved: bool
 def _is_forecast(
     day: int, words: list[str], flags: list[str], groups: dict[str, list[str]]
 ) -> bool:
-    """A TAF opens with its period: DDHH/DDHH, or formerly DDHHHH. It has no temperature or QNH."""
+    """Return whether words are a TAF, which has no temperature or QNH.
+
+    A TAF opens with its period: DDHH/DDHH, or formerly DDHHHH.
+    """
     first = next((word for word in words if word != "AMD" and not _correction(word)), "")
     period = rf"\d{{4}}/\d{{4}}|({day:02}|{day + 1:02}|01)([01]\d|2[0-4]){{2}}"
     is_marked = "TAF" in flags or re.fullmatch(period, first)
@@ -170,12 +178,13 @@ def _is_forecast(
 
 
 def _correction(word: str) -> int:
+    """Return the number of the correction that a word marks, or 0."""
     if re.fullmatch("CC[A-Z]", word):
         return ord(word[2]) - ord("A") + 1
     return int(word in ("COR", "CORR"))
 
 
-def _read(title: str, *groups: str) -> Any:
+def _read(title: str, *groups: str) -> "Metar":
     from metar.Metar import Metar, ParserError  # only those who read a report pay for the import
 
     # It would take ///10, a dew point alone, for a cloud.
@@ -188,7 +197,7 @@ def _read(title: str, *groups: str) -> Any:
 
 @lru_cache(maxsize=4096)
 def _kind(group: str) -> str | None:
-    """None if it is of no kind, or holds a value that cannot be right."""
+    """Return a group's kind, or None if it has none or holds a value that cannot be right."""
     kind = next((kind for kind, form in _KINDS.items() if re.fullmatch(form, group)), None)
     if kind in ("wind", "temperature", "pressure"):
         read = _read(group, *[_NO_WIND] * (kind != "wind"), group)
@@ -200,7 +209,7 @@ def _kind(group: str) -> str | None:
 
 
 def _sorted_groups(body: str) -> tuple[dict[str, list[str]], list[str]]:
-    """The observation's groups by kind, and those of no kind. Trends and remarks are left out."""
+    """Return the groups by kind, and those of no kind. Trends and remarks are left out."""
     groups: dict[str, list[str]] = {kind: [] for kind in _KINDS}
     ignored = []
     for group in re.findall(_GROUP, re.sub(_STRAY, "", body)):
@@ -219,4 +228,5 @@ def _sorted_groups(body: str) -> tuple[dict[str, list[str]], list[str]]:
 
 
 def _value(quantity: Any, unit: str) -> float | None:
+    """Return a quantity of the library in a unit. Its kinds share no type."""
     return None if quantity is None else float(quantity.value(unit))

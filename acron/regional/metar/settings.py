@@ -39,7 +39,7 @@ _STALE = datetime.timedelta(hours=3)  # a station with no report so near in time
 
 
 class StationReports(NamedTuple):
-    """Those of one station."""
+    """The reports of one station, and what else their source held."""
 
     dated: tuple[DatedReport, ...]  # in the order of time
     refused: tuple[str, ...] = ()  # why others of it could not be read
@@ -48,6 +48,8 @@ class StationReports(NamedTuple):
 
 
 class MetarSettings(SettingsModel):
+    """The `[metar]` table: where the reports come from."""
+
     source: str = Field(min_length=1)  # reports, a file of them, or an ICAO code to fetch
     station: str | None = None  # None: that of the first report
     blend: bool = True  # the other stations of the source give the weather round them
@@ -76,7 +78,7 @@ class MetarSettings(SettingsModel):
 
     @cached_property
     def code(self) -> str:
-        """The station's. Asking for it fetches nothing."""
+        """The station's ICAO code. Reading it fetches nothing."""
         return self.source.upper() if self.is_live else self.reports.dated[0].report.station
 
     @property
@@ -85,10 +87,10 @@ class MetarSettings(SettingsModel):
 
     @cached_property
     def reports(self) -> StationReports:
-        """Read or fetched once, when first asked for."""
+        """The station's reports, which are read or fetched once, on first use."""
         if self.is_live:
             return StationReports(
-                (fetch_metar(self.code, self.url, self.timeout_s),), fetched_s=now_s()
+                dated=(fetch_metar(self.code, self.url, self.timeout_s),), fetched_s=now_s()
             )
         _ = self._text  # a refusal of the file names it already
         try:
@@ -151,7 +153,7 @@ class MetarSettings(SettingsModel):
         return {}
 
     def placed(self, site: Settings) -> Settings:
-        """The site at the station and the time of its first report, but for the keys it sets."""
+        """Return the site moved to the station and its first report's time, but for given keys."""
         given, airport = site.model_dump(exclude_unset=True), self.airport
         place = {}
         if airport:
@@ -213,7 +215,9 @@ class MetarSettings(SettingsModel):
             not_after = datetime.date(year, month, own[0].day)
         others = tuple(other for other in stations if other != station)
         refused = tuple(why for why in refused if not why.startswith(others))
-        return StationReports(in_time_order(own, not_after), refused, others)
+        return StationReports(
+            dated=in_time_order(own, not_after), refused=refused, other_stations=others
+        )
 
 
 def _apart_m(port: Airport, home: Airport) -> float:

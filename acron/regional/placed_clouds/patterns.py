@@ -1,4 +1,4 @@
-"""Where the clouds of each kind of placement stand, and how large they are."""
+"""The layout of each kind of placement: where its clouds are, and how large."""
 
 import math
 from typing import NamedTuple
@@ -28,12 +28,12 @@ from acron.terrain.farmland.relief import bilinear
 
 MapPoint = tuple[float, float]
 
-_FOLLOWS_WITHIN_M = 305.0  # of the ground: a heap this low rises with it in full
+_FOLLOWS_WITHIN_M = 305.0  # of the ground: a cumulus this low rises with it in full
 _SMALL = 0.6  # an edge's clouds, against the core's
 _LAYER_CLOUDS_PER_M2 = 1.25e-6
 _LAYER_EDGE_KEEPS = 0.6
 _BARRIER_SAMPLES = 10
-_BARRIER_TRIES, _MOST_BARRIER_ROUNDS = 4096, 50
+_BARRIER_CANDIDATES, _MOST_BARRIER_ROUNDS = 4096, 50
 _LEAST_CREST_M = 40.0
 _CLOUDY_CREST_SHARE = 0.33  # of the highest crest
 _LEAST_LENS = 0.25  # of the depth
@@ -42,7 +42,7 @@ _LENS_STEPS = 110  # across the square
 
 
 class ShapingWind(NamedTuple):
-    """At the clouds' height, when they are placed."""
+    """The wind at the clouds' height that shapes barrier and wave clouds."""
 
     from_deg: float
     wavelength_m: float  # of its lee waves
@@ -60,9 +60,10 @@ class Puffs(NamedTuple):
 
 
 def base_of(placement: ShapedPlacement, terrain: Terrain, middle_m: MapPoint) -> float:
-    """Above the sea. Heaps go by the land's lowest fifth, so that a gorge does not draw them down.
+    """Return a placement's cloud base above the sea.
 
-    Near the ground they also rise with it, as far as its median. Layers keep to the lowlands.
+    Cumulus go by the land's lowest fifth, so that a gorge does not draw them down. Near the ground
+    they also rise with it, as far as its median. Layers keep to the lowlands.
     """
     if placement.base_m is not None:
         return placement.base_m
@@ -79,6 +80,7 @@ def _puffs(*columns: object) -> Puffs:
 
 
 def turned(along_m: Floats, right_m: Floats, bearing_deg: float) -> tuple[Floats, Floats]:
+    """Return offsets along a bearing and to its right as east and north."""
     east, north = math.sin(math.radians(bearing_deg)), math.cos(math.radians(bearing_deg))
     return east * along_m + north * right_m, north * along_m - east * right_m
 
@@ -88,6 +90,7 @@ def single(cloud: SingleCloud) -> Puffs:
 
 
 def streak(grid: Streak, seed: int) -> Puffs:
+    """Lay out a jittered, tapering grid of clouds, with smaller ones at its edges."""
     counts = np.array(grid.counts)[:, None]
     places = np.indices(grid.counts).reshape(2, -1)
     *scatter, size = uniforms(seed, "streak", 4, places.shape[1])
@@ -102,11 +105,12 @@ def streak(grid: Streak, seed: int) -> Puffs:
 
 
 def layer(sheet: PlacedLayer, seed: int) -> Puffs:
+    """Lay out an ellipse of clouds, with fewer and smaller ones at its edge."""
     form, (long_m, wide_m) = sheet.form, sheet.radii_m
     wanted = max(_LAYER_CLOUDS_PER_M2 * sheet.density * math.pi * long_m * wide_m, 1.0)
     count = min(round(wanted), MOST_CLOUDS)
     stray, kept, size, rise = uniforms(seed, "layer", 4, count)
-    # A sunflower's spiral, shaken: random places would leave holes over the rain.
+    # A jittered golden-angle spiral: random places would leave holes over the rain.
     out = np.sqrt((np.arange(count) + stray) / count)
     turn = math.pi * (3.0 - math.sqrt(5.0)) * np.arange(count) + (size - 0.5) / (out * count**0.5)
     x_m, y_m = turned(long_m * out * np.cos(turn), wide_m * out * np.sin(turn), sheet.bearing_deg)
@@ -120,7 +124,7 @@ def layer(sheet: PlacedLayer, seed: int) -> Puffs:
 
 
 def tufts(patch: Cirrus, seed: int) -> Puffs:
-    """Of many sizes, which grow with the room that each has."""
+    """Lay out cirrus tufts of many sizes, which grow with the space that each has."""
     (long_m, wide_m), form = patch.radii_m, patch.form
     stray, aside, size, rise = uniforms(seed, "tufts", 4, patch.count)
     out = np.sqrt((np.arange(patch.count) + stray) / patch.count)
@@ -132,6 +136,7 @@ def tufts(patch: Cirrus, seed: int) -> Puffs:
 
 
 def cloudbox(box: Cloudbox, seed: int) -> Puffs:
+    """Lay out the lumps of one cloud: its core, its body and its flat bottom."""
     half_m, depth_m = 0.5 * np.array(box.size_m)[:, None], box.form.depth_m
     lump_m = 0.24 * min(float(half_m.min()), depth_m)
     core = box.core_offset * (2.0 * uniforms(seed, "core", 2, 1) - 1.0)
@@ -139,7 +144,7 @@ def cloudbox(box: Cloudbox, seed: int) -> Puffs:
     def part(
         name: str, count: int, middle: Floats, ring: tuple[float, float], top_m: float
     ) -> Floats:
-        """Lumps in a ring of the box's half sides, under a dome."""
+        """Return lumps in a ring of the box's half sides, under a dome."""
         turn, out, up, size = uniforms(seed, name, 4, count)
         reach = np.sqrt(mix(ring[0] ** 2, ring[1] ** 2, out))
         place = middle + reach * np.array([np.cos(math.tau * turn), np.sin(math.tau * turn)])
@@ -159,19 +164,19 @@ def cloudbox(box: Cloudbox, seed: int) -> Puffs:
 
 
 def barrier(bank: Barrier, seed: int, terrain: Terrain, at_m: Vector, wind: ShapingWind) -> Puffs:
-    """A place below the base is taken the more readily, the sooner the wind meets higher land."""
+    """Lay out clouds on windward slopes, the more densely the sooner the wind meets high land."""
     steps_m = bank.reach_m * np.arange(_BARRIER_SAMPLES + 1) / _BARRIER_SAMPLES
     from_deg = wind.from_deg if bank.from_deg is None else bank.from_deg
     east_m, north_m = turned(-steps_m, 0.0 * steps_m, from_deg)
     middle_x_m, middle_y_m, base_m = at_m
     found = np.empty((4, 0))
     for round_ in range(_MOST_BARRIER_ROUNDS):
-        across, along, luck, size = uniforms(seed, f"barrier {round_}", 4, _BARRIER_TRIES)
+        across, along, draw, size = uniforms(seed, f"barrier {round_}", 4, _BARRIER_CANDIDATES)
         x_m, y_m = (across - 0.5) * bank.size_m, (along - 0.5) * bank.size_m
         path_m = middle_x_m + x_m[:, None] + east_m, middle_y_m + y_m[:, None] + north_m
         first = (terrain.height_m(*path_m) > base_m).argmax(axis=1)  # 0: in the hill, or none met
         nearness = np.where(first > 0, 1.0 - (first - 1) / _BARRIER_SAMPLES, 0.0)
-        found = np.hstack([found, np.array([x_m, y_m, nearness, size])[:, luck < nearness]])
+        found = np.hstack([found, np.array([x_m, y_m, nearness, size])[:, draw < nearness]])
         if found.shape[1] >= bank.count or found.shape[1] == 0:
             break
     if found.shape[1] == 0:
@@ -186,7 +191,7 @@ def barrier(bank: Barrier, seed: int, terrain: Terrain, at_m: Vector, wind: Shap
 
 
 def lenses(clouds: WaveClouds, terrain: Terrain, middle_m: MapPoint, wind: ShapingWind) -> Puffs:
-    """Cloud where the waves lift the air most, thickest along each crest."""
+    """Lay out lenticular cloud where lee waves lift the air most, thickest along each crest."""
     crests_m = wave_grids(terrain, wind.wavelength_m, (wind.from_deg + 180.0) % 360.0)[1]
     across_m = np.linspace(-0.5, 0.5, _LENS_STEPS) * clouds.size_m
     x_m, y_m = (grid.ravel() for grid in np.meshgrid(across_m, across_m))

@@ -1,4 +1,4 @@
-"""Clouds that a scenario or a command has placed, as they drift, or turn with the wind."""
+"""A placed cloud in a world, as it is advected or changes its shape with the wind."""
 
 import math
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ _CALM_MPS = 0.5
 
 @dataclass(frozen=True)
 class AddedClouds:
-    """What a command placed, with the air's drift and the wind at that moment."""
+    """The record of a call of `World.place_clouds`, with the drift and the wind at the time."""
 
     placement: Placement
     drift_m: Drift
@@ -53,13 +53,15 @@ class AddedClouds:
 
     def placed_cloud(self, site: Settings, terrain: Terrain, lift: LiftSettings) -> "PlacedCloud":
         wind = ShapingWind(
-            self.from_deg, lift.wavelength_m or self.wavelength_m, bool(lift.wavelength_m)
+            from_deg=self.from_deg,
+            wavelength_m=lift.wavelength_m or self.wavelength_m,
+            is_wavelength_given=bool(lift.wavelength_m),
         )
         return PlacedCloud.of(self.placement, site, terrain, wind, self.drift_m)
 
 
 class VoxelKey(NamedTuple):
-    """All that decides a placement's voxels."""
+    """The cache key of a placement's voxels: the arguments of `build_cloud`."""
 
     placement: ShapedPlacement
     middle_m: MapPoint
@@ -71,16 +73,20 @@ class VoxelKey(NamedTuple):
     def of(
         cls, placement: ShapedPlacement, site: Settings, terrain: Terrain, wind: ShapingWind
     ) -> Self:
-        """`site` is the one that its place counts from."""
+        """Return a placement's key. `site` is the one that its position counts from."""
         middle_m, seed = placement.place_m(site), placement.seed
         if seed is None:
             seed = int(stream(site.seed, f"{placement.kind} {middle_m[0]:.0f} {middle_m[1]:.0f}"))
-        shaping = wind if _takes_the_wind(placement) else ShapingWind(0.0, 0.0)
-        return cls(placement, middle_m, seed, terrain, shaping)
+        shaping = (
+            wind if _is_shaped_by_wind(placement) else ShapingWind(from_deg=0.0, wavelength_m=0.0)
+        )
+        return cls(placement=placement, middle_m=middle_m, seed=seed, terrain=terrain, wind=shaping)
 
 
 @dataclass(frozen=True, eq=False)
 class CloudVoxels:
+    """A placement's built cloud, or the reason why it could not be built."""
+
     key: VoxelKey
     cloud: Hero | IceCloud | None
     refusal: str = ""  # why it has none
@@ -90,13 +96,13 @@ _in_use: WeakValueDictionary[VoxelKey, CloudVoxels] = WeakValueDictionary()
 
 
 def _cached_voxels(key: VoxelKey) -> CloudVoxels:
-    """The same voxels for as long as anything holds them, so that no command builds them again."""
+    """Return a key's voxels. They are cached while in use, so that no command rebuilds them."""
     if voxels := _in_use.get(key):
         return voxels
     try:
-        voxels = CloudVoxels(key, build_cloud(*key))
+        voxels = CloudVoxels(key=key, cloud=build_cloud(*key))
     except InputError as error:
-        voxels = CloudVoxels(key, None, str(error))
+        voxels = CloudVoxels(key=key, cloud=None, refusal=str(error))
     return _in_use.setdefault(key, voxels)
 
 
@@ -104,7 +110,7 @@ def rains(placement: Placement) -> bool:
     return isinstance(placement, PlacedLayer) and placement.rain_mm_h > 0.0
 
 
-def _takes_the_wind(placement: ShapedPlacement | ConvectiveField) -> bool:
+def _is_shaped_by_wind(placement: ShapedPlacement | ConvectiveField) -> bool:
     if isinstance(placement, Barrier):
         return placement.from_deg is None
     return isinstance(placement, WaveClouds)
@@ -118,7 +124,7 @@ class PlacedCloud:
     middle_m: MapPoint
     drift_m: Drift  # of the air, when it was placed
     voxels: CloudVoxels | None  # a convective field has no voxels
-    risen_m: float = 0.0
+    risen_m: float = 0.0  # since it was placed, with the land below it
 
     @classmethod
     def of(
@@ -132,23 +138,27 @@ class PlacedCloud:
         voxels = None
         if isinstance(placement, ShapedPlacement):
             voxels = _cached_voxels(VoxelKey.of(placement, site, terrain, wind))
-        return cls(placement, placement.place_m(site), drift_m, voxels)
+        return cls(
+            placement=placement, middle_m=placement.place_m(site), drift_m=drift_m, voxels=voxels
+        )
 
     @property
     def turns(self) -> bool:
         """Whether it stays by its hill, and so takes the shape of each later wind."""
-        return _takes_the_wind(self.placement) and not self.drifts
+        return _is_shaped_by_wind(self.placement) and not self.drifts
 
-    def shapes_in_wind(self, late_mps: Sequence[complex], sim_s: float) -> list[tuple[float, Self]]:
-        """Its shapes in the winds of two past minutes, each after how far it has formed.
+    def shapes_in_wind(
+        self, recent_mps: Sequence[complex], sim_s: float
+    ) -> list[tuple[float, Self]]:
+        """Return its shapes in the winds of two past minutes, as pairs of a share and a cloud.
 
-        Through each minute the shape for the first, newer wind forms, and then that for the
-        older one dissolves. So a sudden turn makes no jump, and no shape has to be remembered.
+        Through each minute the shape for the first, newer wind forms, and then that for the older
+        one dissolves. So a sudden turn makes no jump, and no shape has to be remembered.
         """
         if not (self.voxels and self.turns):
             return [(1.0, self)]
         key, share = self.voxels.key, sim_s % TRAIL_STEP_S / TRAIL_STEP_S
-        coming, last = (_in_wind(key, wind_mps) for wind_mps in late_mps)
+        coming, last = (_in_wind(key, wind_mps) for wind_mps in recent_mps)
         parts = [(1.0, last)]
         if coming != last:
             parts = [(min(2.0 - 2.0 * share, 1.0), last), (min(2.0 * share, 1.0), coming)]
@@ -157,7 +167,7 @@ class PlacedCloud:
         ]
 
     def over_land(self, following: BaseFollowing | None, offset_m: Drift) -> Self:
-        """Raised or lowered as the land that it has drifted over lies, unless its base is given."""
+        """Return the cloud raised or lowered with the land below, unless its base is given."""
         placement, hero = self.placement, self._hero
         if not (
             following
@@ -166,16 +176,17 @@ class PlacedCloud:
             and placement.base_m is None
         ):
             return self
-        form = (
-            hero.origin_m[2] + hero.scale * hero.shape.floor_m,
-            float(not placement.form.cumuliform),
-        )
+        base_m = hero.origin_m[2] + hero.scale * hero.shape.floor_m
+        stratiform = float(not placement.form.cumuliform)
         now_m = np.add(self.middle_m, self._moved_m(offset_m)).tolist()
-        rises_m = [base_rise_m(following, x_m, y_m, *form) for x_m, y_m in (self.middle_m, now_m)]
+        rises_m = [
+            base_rise_m(following, x_m, y_m, base_m, stratiform)
+            for x_m, y_m in (self.middle_m, now_m)
+        ]
         return replace(self, risen_m=float(rises_m[1] - rises_m[0]))
 
     def heroes(self, share: float, offset_m: Drift) -> list[Hero]:
-        """Its cloud, if it has one, when it is so far formed and the air has drifted so far."""
+        """Return its water cloud, if any, formed to `share` and advected to `offset_m`."""
         if not (hero := self._hero):
             return []
         (x_m, y_m, z_m), (east_m, north_m) = hero.origin_m, self._moved_m(offset_m)
@@ -183,7 +194,7 @@ class PlacedCloud:
         return [replace(hero, origin_m=origin_m, strength=share, anvil=share)]
 
     def ice(self, share: float, offset_m: Drift) -> list[IceCloud]:
-        """Likewise, if it is cirrus or a contrail."""
+        """Return its cirrus or contrail, if any, formed to `share` and advected to `offset_m`."""
         if not (self.voxels and isinstance(cloud := self.voxels.cloud, IceCloud)):
             return []
         (x_m, y_m, z_m), (east_m, north_m) = cloud.middle_m, self._moved_m(offset_m)
@@ -193,7 +204,12 @@ class PlacedCloud:
         field = self.placement
         if not isinstance(field, ConvectiveField):
             return []
-        return [ConvectiveArea(*self.middle_m, 0.5 * field.size_m, share * field.strength)]
+        x_m, y_m = self.middle_m
+        return [
+            ConvectiveArea(
+                x_m=x_m, y_m=y_m, half_side_m=0.5 * field.size_m, strength=share * field.strength
+            )
+        ]
 
     def layer_rains(self, share: float, offset_m: Drift) -> list[LayerRain]:
         layer, hero = self.placement, self._hero
@@ -203,8 +219,18 @@ class PlacedCloud:
         base_m = hero.origin_m[2] + hero.scale * hero.shape.floor_m + self.risen_m
         bearing, rain_mm_h = math.radians(layer.bearing_deg), share * layer.rain_mm_h
         length_m, width_m = ((1.0 - layer.edge) * radius_m for radius_m in layer.radii_m)
-        core = math.sin(bearing), math.cos(bearing), length_m, width_m
-        return [LayerRain(x_m + east_m, y_m + north_m, *core, rain_mm_h, base_m)]
+        return [
+            LayerRain(
+                x_m=x_m + east_m,
+                y_m=y_m + north_m,
+                east=math.sin(bearing),
+                north=math.cos(bearing),
+                half_length_m=length_m,
+                half_width_m=width_m,
+                rain_mm_h=rain_mm_h,
+                base_m=base_m,
+            )
+        ]
 
     @property
     def _hero(self) -> Hero | None:
@@ -217,7 +243,7 @@ class PlacedCloud:
 
     @property
     def drift_to_site_m(self) -> Drift:
-        """That of the air which would bring its middle over the site."""
+        """The drift of the air that would bring its middle over the site."""
         return self.drift_m[0] - self.middle_m[0], self.drift_m[1] - self.middle_m[1]
 
     def _moved_m(self, offset_m: Drift) -> Drift:
@@ -226,7 +252,7 @@ class PlacedCloud:
 
 
 def _in_wind(key: VoxelKey, wind_mps: complex) -> VoxelKey:
-    """Turned and stretched by whole steps to a wind at the clouds' height, unless it is calm."""
+    """Return a key turned and stretched by whole steps to a wind aloft, unless that is calm."""
     wind = key.wind
     if abs(wind_mps) <= _CALM_MPS:
         return key
@@ -239,6 +265,10 @@ def _in_wind(key: VoxelKey, wind_mps: complex) -> VoxelKey:
 
 
 def shaping_wind(aloft_mps: complex, lift: LiftSettings) -> ShapingWind:
-    """As it shapes clouds, from the wind at their height."""
+    """Return the `ShapingWind` of a wind at the clouds' height."""
     length_m = lift.wavelength_m or wavelength_m(abs(aloft_mps))
-    return ShapingWind(float(from_deg(aloft_mps)), length_m, bool(lift.wavelength_m))
+    return ShapingWind(
+        from_deg=float(from_deg(aloft_mps)),
+        wavelength_m=length_m,
+        is_wavelength_given=bool(lift.wavelength_m),
+    )

@@ -1,7 +1,7 @@
 """The tables of a scenario's `[[clouds]]`: one class for each kind of placement."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -25,6 +25,8 @@ WIDEST_M = 60_000.0
 
 
 class CloudForm(NamedTuple):
+    """The usual size and height of one placed cloud of a genus."""
+
     radius_m: float
     depth_m: float
     above_ground_m: float
@@ -42,14 +44,20 @@ PlacedGenus = Literal[
     "cirrus",
 ]
 FORMS: dict[PlacedGenus, CloudForm] = {
-    "cumulus": CloudForm(550.0, 600.0, 1200.0, True),
-    "congestus": CloudForm(1100.0, 2000.0, 1200.0, True),
-    "stratocumulus": CloudForm(750.0, 500.0, 1000.0, True),
-    "stratus": CloudForm(1000.0, 450.0, 400.0, False),
-    "nimbostratus": CloudForm(1300.0, 1000.0, 700.0, False),
-    "altocumulus": CloudForm(400.0, 300.0, 3500.0, False),
-    "fog": CloudForm(700.0, 200.0, 0.0, False),
-    "cirrus": CloudForm(500.0, 1600.0, 7500.0, False),
+    "cumulus": CloudForm(radius_m=550.0, depth_m=600.0, above_ground_m=1200.0, cumuliform=True),
+    "congestus": CloudForm(radius_m=1100.0, depth_m=2000.0, above_ground_m=1200.0, cumuliform=True),
+    "stratocumulus": CloudForm(
+        radius_m=750.0, depth_m=500.0, above_ground_m=1000.0, cumuliform=True
+    ),
+    "stratus": CloudForm(radius_m=1000.0, depth_m=450.0, above_ground_m=400.0, cumuliform=False),
+    "nimbostratus": CloudForm(
+        radius_m=1300.0, depth_m=1000.0, above_ground_m=700.0, cumuliform=False
+    ),
+    "altocumulus": CloudForm(
+        radius_m=400.0, depth_m=300.0, above_ground_m=3500.0, cumuliform=False
+    ),
+    "fog": CloudForm(radius_m=700.0, depth_m=200.0, above_ground_m=0.0, cumuliform=False),
+    "cirrus": CloudForm(radius_m=500.0, depth_m=1600.0, above_ground_m=7500.0, cumuliform=False),
 }
 
 _Item = TypeVar("_Item")
@@ -63,7 +71,7 @@ CloudCount = Annotated[Whole, Field(ge=1, le=MOST_CLOUDS)]
 class _PlacementBase(PositionSettings):
     kind: str
 
-    def model_post_init(self, _: Any, /) -> None:
+    def model_post_init(self, _: object, /) -> None:
         self.model_fields_set.add("kind")  # or a file of only the keys that were set would lack it
 
 
@@ -76,7 +84,7 @@ class ConvectiveField(_PlacementBase):
 
 
 class ShapedPlacement(_PlacementBase):
-    """What is built once, as one volume."""
+    """The base of the placements whose clouds are built once, as one volume."""
 
     base_m: Number | None = Field(default=None, ge=-500, le=12_000)  # None: by the terrain
     above_ground_m: Number | None = Field(default=None, ge=0, le=12_000)  # None: by the genus
@@ -99,6 +107,8 @@ class ShapedPlacement(_PlacementBase):
 
 
 class SingleCloud(ShapedPlacement):
+    """A single cloud."""
+
     kind: Literal["single"] = "single"
     radius_m: Number | None = Field(default=None, ge=100, le=5000)  # None: by the genus
 
@@ -129,7 +139,7 @@ class Streak(ShapedPlacement):
 
 
 class Barrier(ShapedPlacement):
-    """Cloud that banks up where the wind meets land higher than its base."""
+    """Orographic cloud that banks up where the wind meets land higher than its base."""
 
     kind: Literal["barrier"] = "barrier"
     genus: PlacedGenus = "stratocumulus"
@@ -142,7 +152,7 @@ class Barrier(ShapedPlacement):
 
 
 class WaveClouds(ShapedPlacement):
-    """Lenses on the crests of the lee waves."""
+    """Lenticular clouds on the crests of the lee waves."""
 
     kind: Literal["wave"] = "wave"
     genus: PlacedGenus = "altocumulus"
@@ -170,7 +180,7 @@ class PlacedLayer(ShapedPlacement):
 
 
 class Cloudbox(ShapedPlacement):
-    """One cloud in a box: a flat bottom, a core that towers, and a body round the core."""
+    """A cloud in a box: a flat bottom, a core that towers, and a body round the core."""
 
     kind: Literal["cloudbox"] = "cloudbox"
     bearing_deg: Bearing = 0.0
@@ -187,7 +197,7 @@ class Cloudbox(ShapedPlacement):
 
 
 class Cirrus(ShapedPlacement):
-    """Tufts at random in an ellipse. Their heads lead along the bearing."""
+    """Cirrus tufts at random in an ellipse. Their heads lead along the bearing."""
 
     kind: Literal["cirrus"] = "cirrus"
     genus: Literal["cirrus"] = "cirrus"
@@ -228,8 +238,8 @@ _KINDS: dict[str, type[AnyPlacement]] = {
 }
 
 
-def placement_of(table: Any) -> AnyPlacement:
-    """The settings of the kind that a table names."""
+def placement_of(table: object) -> AnyPlacement:
+    """Return the settings of the kind of placement that a table names."""
     if isinstance(table, AnyPlacement):
         return table
     if not isinstance(table, Mapping):

@@ -1,4 +1,4 @@
-"""A scenario's `[wind]`: the free wind at any place and height, the boundary layer and gusts."""
+"""The wind field of a `[wind]` table: the free wind, the boundary layer and gusts."""
 
 import math
 from typing import NamedTuple
@@ -24,7 +24,7 @@ _PLAIN_DEPTH_M, _PLAIN_LOSS = 600 * FOOT_M, 2.0 / 3.0
 _NEAREST_M = 100.0
 _TURN_EVENTS = 10  # in which the direction may cross its range, from one side to the other
 # Height above the site [kft], gain, added speed [kt] and veer [deg] of a usual westerly flow.
-_USUAL = np.array(
+_USUAL_PROFILE = np.array(
     [
         (0, 1.0, 0, 0),
         (5, 1.05, 0, 1),
@@ -40,6 +40,8 @@ _USUAL = np.array(
 
 
 class WindTable(NamedTuple):
+    """The wind profiles of a `[wind]` table, as kernels take them."""
+
     places_m: Floats  # [waypoint, x and y]
     profiles: Floats  # [waypoint, level, height and east and north]
     veer: float  # of the usual profile: 1 north, −1 south, and 0 where that is not used
@@ -48,18 +50,20 @@ class WindTable(NamedTuple):
 
 
 class Gusts(NamedTuple):
+    """The parameters of the gusts, which are seeded noise that travels with the wind."""
+
     key: np.uint64
     hz: float
     strength: float
     turn_rad: float
-    east_s_per_m: float  # they travel with the wind
+    east_s_per_m: float  # the inverse of their velocity
     north_s_per_m: float
 
 
 def wind_table(
     settings: WindSettings, site: Settings, site_m: float, median_m: float, hemisphere: float
 ) -> WindTable:
-    """Every waypoint gets the heights of all of them, which changes no profile."""
+    """Return the profiles of a `[wind]` table. Each is resampled at the heights of all."""
     from_deg = site.wind_from_deg if settings.from_deg is None else settings.from_deg
     one = Waypoint(levels=settings.levels or ((0.0, settings.speed_mps or 0.0, from_deg),))
     waypoints = settings.waypoints or (one,)
@@ -71,23 +75,23 @@ def wind_table(
         profile[:] = np.transpose([heights_m, *parts])
     is_usual = settings.model == "aloft" and not settings.levels
     return WindTable(
-        np.array([waypoint.place_m(site) for waypoint in waypoints]),
-        profiles,
-        hemisphere * is_usual,
-        site_m,
-        median_m if settings.terrain else math.nan,
+        places_m=np.array([waypoint.place_m(site) for waypoint in waypoints]),
+        profiles=profiles,
+        veer=hemisphere * is_usual,
+        site_m=site_m,
+        median_m=median_m if settings.terrain else math.nan,
     )
 
 
 @formula
 def _clockwise(angle_rad: float) -> complex:
-    """What turns a wind by an angle."""
+    """Return the factor that turns a complex wind clockwise by an angle."""
     return complex(math.cos(angle_rad), -math.sin(angle_rad))
 
 
 @formula
 def _between(levels: Floats, height_m: float) -> tuple[int, int, float]:
-    """The rows below and above a height, and how far it is toward the second."""
+    """Return the rows below and above a height, and how far it is toward the second."""
     above = 0
     while above < len(levels) - 1 and levels[above, 0] < height_m:
         above += 1
@@ -98,7 +102,7 @@ def _between(levels: Floats, height_m: float) -> tuple[int, int, float]:
 
 @formula
 def given_wind(table: WindTable, x_m: float, y_m: float, z_m: float) -> complex:
-    """The wind of the table's own levels, as east + 1j × north. Weights go as 1 / distance."""
+    """Return the wind of the table's levels, as east + 1j × north. Weights go as 1 / distance."""
     profiles, places_m = table.profiles, table.places_m
     below, above, share = _between(profiles[0], z_m)
     east_mps = north_mps = total = 0.0
@@ -112,23 +116,24 @@ def given_wind(table: WindTable, x_m: float, y_m: float, z_m: float) -> complex:
 
 
 @formula
-def free_wind(table: WindTable, x_m: float, y_m: float, z_m: float, rest_mps: complex) -> complex:
-    """Clear of the ground. `rest_mps` is what the weather adds to the table's wind there."""
-    wind_mps = given_wind(table, x_m, y_m, z_m) + rest_mps
+def free_wind(table: WindTable, x_m: float, y_m: float, z_m: float, added_mps: complex) -> complex:
+    """Return the wind clear of the ground. `added_mps` is what the weather adds to the table's."""
+    wind_mps = given_wind(table, x_m, y_m, z_m) + added_mps
     if table.veer == 0.0:
         return wind_mps
-    below, above, share = _between(_USUAL, z_m - table.site_m - REPORTED_AT_M)
-    gain = mix(_USUAL[below, 1], _USUAL[above, 1], share)
-    gain += mix(_USUAL[below, 2], _USUAL[above, 2], share) / max(abs(wind_mps), 1.0)
-    veer_rad = table.veer * mix(_USUAL[below, 3], _USUAL[above, 3], share)
+    below, above, share = _between(_USUAL_PROFILE, z_m - table.site_m - REPORTED_AT_M)
+    gain = mix(_USUAL_PROFILE[below, 1], _USUAL_PROFILE[above, 1], share)
+    gain += mix(_USUAL_PROFILE[below, 2], _USUAL_PROFILE[above, 2], share) / max(abs(wind_mps), 1.0)
+    veer_rad = table.veer * mix(_USUAL_PROFILE[below, 3], _USUAL_PROFILE[above, 3], share)
     return complex(wind_mps * gain * _clockwise(veer_rad))
 
 
 @formula
 def boundary_layer(table: WindTable, ground_m: float, above_ground_m: float) -> tuple[float, float]:
-    """The share of the free wind that blows at a height, and the layer's depth.
+    """Return the share of the free wind that blows at a height, and the boundary layer's depth.
 
-    It is deep in valleys and thin on hills. At its foot, level land takes 10% and a gorge 70%.
+    The layer is deep in valleys and thin on hills. At its foot, level land takes 10% of the wind
+    and a gorge 70%.
     """
     depth_m, loss = _PLAIN_DEPTH_M, _PLAIN_LOSS
     if not math.isnan(table.median_m):
@@ -140,19 +145,24 @@ def boundary_layer(table: WindTable, ground_m: float, above_ground_m: float) -> 
 
 @formula
 def gust(gusts: Gusts, clock_s: float, x_m: float, y_m: float) -> tuple[float, float]:
-    """At full force: the share by which the wind is stronger, and its turn clockwise [rad]."""
+    """Return a full gust's gain in speed, as a share of the wind, and its turn clockwise [rad]."""
     events = gusts.hz * (clock_s - gusts.east_s_per_m * x_m - gusts.north_s_per_m * y_m)
-    event, swing = math.floor(events), math.floor(events / _TURN_EVENTS)
+    event, turn_event = math.floor(events), math.floor(events / _TURN_EVENTS)
     share = smoothstep(0.0, 1.0, events - event)
     force = mix(uniform(gusts.key, 2 * event), uniform(gusts.key, 2 * event + 2), share)
-    share = events / _TURN_EVENTS - swing
-    turn = mix(uniform(gusts.key, 2 * swing + 1), uniform(gusts.key, 2 * swing + 3), share)
+    share = events / _TURN_EVENTS - turn_event
+    turn = mix(
+        uniform(gusts.key, 2 * turn_event + 1), uniform(gusts.key, 2 * turn_event + 3), share
+    )
     return gusts.strength * force, gusts.turn_rad * (2.0 * turn - 1.0)
 
 
 @formula
 def gust_share(free_mps: float, depth_m: float, above_ground_m: float) -> float:
-    """Gusts end at the layer's depth for each 10 kt of wind. They are whole up to 10 m."""
+    """Return the share of the gusts that reaches a height.
+
+    It is 1 up to 10 m, and 0 from a height of the boundary layer's depth for each 10 kt of wind.
+    """
     top_m = depth_m * max(0.1 * free_mps / KNOT_MPS, 1.0)
     return float(clamp((top_m - above_ground_m) / (top_m - REPORTED_AT_M), 0.0, 1.0))
 
@@ -164,15 +174,15 @@ def wind_at(
     clock_s: float,
     point_m: tuple[float, float, float],
     ground_m: float,
-    rest_mps: complex,
+    added_mps: complex,
     outflow_mps: complex,
 ) -> complex:
-    """The wind at a point, as east + 1j × north."""
+    """Return the wind at a point, with gusts and storm outflow, as east + 1j × north."""
     x_m, y_m, z_m = point_m
     above_ground_m = max(z_m - ground_m, 0.0)
-    free_mps = free_wind(table, x_m, y_m, z_m, rest_mps)
-    slowed, depth_m = boundary_layer(table, ground_m, above_ground_m)
-    wind_mps = slowed * free_mps + outflow_mps
+    free_mps = free_wind(table, x_m, y_m, z_m, added_mps)
+    speed_share, depth_m = boundary_layer(table, ground_m, above_ground_m)
+    wind_mps = speed_share * free_mps + outflow_mps
     share = gust_share(math.sqrt(free_mps.real**2 + free_mps.imag**2), depth_m, above_ground_m)
     if share == 0.0 or gusts.strength == gusts.turn_rad == 0.0:
         return wind_mps
@@ -182,7 +192,7 @@ def wind_at(
 
 @kernel
 def gusts_at_site(gusts: Gusts, clocks_s: Floats) -> Floats:
-    """`gust` as (2, n)."""
+    """Return `gust` at the site for n times, as (2, n)."""
     out = np.empty((2, len(clocks_s)))
     for at in range(len(clocks_s)):
         out[0, at], out[1, at] = gust(gusts, clocks_s[at], 0.0, 0.0)

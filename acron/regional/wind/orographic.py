@@ -1,11 +1,12 @@
-"""Wind over hills: the lift on their slopes, and the waves that stand in their lee."""
+"""Orographic lift: upslope flow over ridges, rotor turbulence, and standing lee waves."""
 
 import math
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from acron.core.conditions import Values
 from acron.core.interpolation import clamp, mix, smoothstep
 from acron.core.jit.kernels import formula
 from acron.regional.convection.heating import read_only_grid
@@ -35,11 +36,17 @@ WAVELENGTH_RATIO = 1.05  # from one tabled length to the next
 
 @formula
 def ridge_lift(
-    heights: HeightGrid, x_m: Any, y_m: Any, above_ground_m: Any, east_mps: Any, north_mps: Any
-) -> tuple[Any, Any]:
-    """The upward speed and the lee's turbulence in a level wind: for arrays, or in a kernel.
+    heights: HeightGrid,
+    x_m: Values,
+    y_m: Values,
+    above_ground_m: Values,
+    east_mps: Values,
+    north_mps: Values,
+) -> tuple[Values, Values]:
+    """Return the upward speed and the lee's rotor turbulence in a horizontal wind.
 
-    At the ground the air follows the slope. Higher up it feels only the broader slopes, and less.
+    At the ground the air follows the slope. Higher up it follows only the broader slopes, and less.
+    It takes arrays, or numbers in a kernel.
     """
     speed_mps = np.sqrt(east_mps**2 + north_mps**2)
     span_m = _LEAST_SPAN_M + above_ground_m
@@ -67,18 +74,19 @@ class LeeWaves(NamedTuple):
 
 
 def wavelength_m(wind_mps: float) -> float:
-    """The distance that the wind covers while stable air bobs once."""
+    """Return the lee waves' length: the distance that the wind covers in one buoyancy period."""
     return float(clamp(math.tau * wind_mps / _BUOYANCY_PER_S, *WAVELENGTHS_M))
 
 
 def tabled_wavelengths_m(length_m: float) -> list[tuple[float, float]]:
-    """The two whose waves blend into those of any length, each after its weight."""
+    """Return the weight and the length of the two tabled waves that blend into any length."""
     steps, share = divmod(math.log(length_m / WAVELENGTHS_M[0], WAVELENGTH_RATIO), 1)
     shorter_m, longer_m = (WAVELENGTHS_M[0] * WAVELENGTH_RATIO**at for at in (steps, steps + 1))
     return [(1.0 - share, shorter_m), (share, longer_m)]
 
 
 def lee_waves(terrain: Terrain, length_m: float, east_mps: float, north_mps: float) -> LeeWaves:
+    """Return the lee waves of one length that a wind raises over a terrain."""
     steps, veer = divmod(math.degrees(math.atan2(east_mps, north_mps)) / _WAVE_BEARING_STEP_DEG, 1)
     first, second = (
         wave_grids(terrain, length_m, _WAVE_BEARING_STEP_DEG * step % 360.0)[0]
@@ -86,19 +94,26 @@ def lee_waves(terrain: Terrain, length_m: float, east_mps: float, north_mps: flo
     )
     spacing_m = terrain.period_m / _WAVE_NODES
     return LeeWaves(
-        first, second, veer, spacing_m, math.hypot(east_mps, north_mps), terrain.hills_reach_m
+        slopes=first,
+        veered_slopes=second,
+        veer=veer,
+        spacing_m=spacing_m,
+        wind_mps=math.hypot(east_mps, north_mps),
+        reach_m=terrain.hills_reach_m,
     )
 
 
 @formula
-def share_in_reach(reach_m: float, x_m: Any, y_m: Any) -> Any:
-    """Of the waves, whose grids repeat even where the hills do not."""
+def share_in_reach(reach_m: float, x_m: Values, y_m: Values) -> Values:
+    """Return the share of the waves at a place. Their grids repeat even where the hills do not."""
     return smoothstep(reach_m, 0.9 * reach_m, np.maximum(abs(x_m), abs(y_m)))
 
 
 @formula
-def wave_lift(waves: LeeWaves, x_m: Any, y_m: Any, z_m: Any, above_ground_m: Any) -> Any:
-    """The upward speed: for arrays, or in a kernel."""
+def wave_lift(
+    waves: LeeWaves, x_m: Values, y_m: Values, z_m: Values, above_ground_m: Values
+) -> Values:
+    """Return the lee waves' upward speed. It takes arrays, or numbers in a kernel."""
     slope = mix(
         bilinear(waves.slopes, x_m, y_m, waves.spacing_m),
         bilinear(waves.veered_slopes, x_m, y_m, waves.spacing_m),
@@ -112,7 +127,7 @@ def wave_lift(waves: LeeWaves, x_m: Any, y_m: Any, z_m: Any, above_ground_m: Any
 
 @lru_cache(maxsize=32)
 def wave_grids(terrain: Terrain, length_m: float, toward_deg: float) -> tuple[Grid, Grid]:
-    """The streamlines' slope along the wind, and their crests' height, over a period of the land.
+    """Return the streamlines' slope along the wind, and their crests' height, as repeating grids.
 
     The air is a damped oscillator that the land drives as it passes below, so each hill leaves a
     train of waves, whose first crest lies three quarters of a length behind it.
@@ -125,7 +140,7 @@ def wave_grids(terrain: Terrain, length_m: float, toward_deg: float) -> tuple[Gr
     bearing = math.radians(toward_deg)
     along = east * math.sin(bearing) + north * math.cos(bearing)
     damping = 1.0 / (math.tau * _WAVE_DECAY_LENGTHS)
-    reaching = np.exp(-np.minimum((east**2 + north**2) / 6.0, 50.0))  # small hills stir no wave
+    reaching = np.exp(-np.minimum((east**2 + north**2) / 6.0, 50.0))  # small hills make no wave
     raised_m = -_WAVE_GAIN * land * reaching / ((damping + 1j * along) ** 2 + 1.0)
     slopes = np.fft.irfft2(1j * along * raised_m) * math.tau / length_m
     crests_m = np.fft.irfft2(

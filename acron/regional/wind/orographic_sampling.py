@@ -1,4 +1,4 @@
-"""The ridge lift and the lee waves of a world at one moment."""
+"""The sampling stages that add orographic lift: ridge lift and lee waves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,16 +22,18 @@ from acron.terrain.land import HeightGrid
 
 @dataclass(frozen=True, eq=False)
 class OrographicLift:
+    """The ridge lift and the lee waves of a world at one moment."""
+
     terrain: Terrain
     ridge_share: float
-    wavelengths_m: tuple[tuple[float, float], ...]  # each after its weight in a blend
+    wavelengths_m: tuple[tuple[float, float], ...]  # pairs of a weight and a length
     wind_mps: complex  # at the clouds' height
 
     @classmethod
     def of(
         cls, tables: Sequence[tuple[float, LiftSettings]], terrain: Terrain, wind_mps: complex
     ) -> "OrographicLift | None":
-        """None where no `[lift]` table asks for either."""
+        """Return the lift of a blend's weighted `[lift]` tables, or None if none has any."""
         if not any(table.ridge or table.wave for _, table in tables):
             return None
         by_wind_m = tabled_wavelengths_m(wavelength_m(abs(wind_mps)))
@@ -44,10 +46,12 @@ class OrographicLift:
             )
         )
         ridge_share = sum(weight for weight, table in tables if table.ridge)
-        return cls(terrain, ridge_share, lengths_m, wind_mps)
+        return cls(
+            terrain=terrain, ridge_share=ridge_share, wavelengths_m=lengths_m, wind_mps=wind_mps
+        )
 
     def stages(self) -> list[SampleStage]:
-        """For spots that have their level wind."""
+        """Return the stages that add the lift to samples that have their horizontal wind."""
         wind_mps = self.wind_mps.real, self.wind_mps.imag
         stages: list[SampleStage] = [
             partial(_add_wave_lift, lee_waves(self.terrain, length_m, *wind_mps), float(weight))

@@ -1,4 +1,4 @@
-"""A scenario's `[wind]` at work: at the site, on the clouds, and at any point."""
+"""The model of a `[wind]` table: its forcing of the site, its advection and its sampling."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,29 +27,43 @@ _SLOWEST_GUST_MPS = 2.0
 
 @dataclass(frozen=True, eq=False)
 class WindModel:
-    """Winds are complex numbers here. A low one is at 10 m over the site."""
+    """The wind of a scenario that has a `[wind]` table.
+
+    Winds are complex numbers, east + 1j × north. A low wind is the one at 10 m over the site.
+    """
 
     settings: WindSettings
     table: WindTable
     gusts: Gusts
-    slowed: float  # the share of the free wind that is left at 10 m over the site
+    surface_share: float  # the share of the free wind that is left at 10 m over the site
     given_mps: complex  # the table's free wind there
-    reported: Floats | None  # rows of times, and of the gusts' strength and turn [rad] then
+    measured_gusts: Floats | None  # rows of times, and of the gusts' strength and turn [rad] then
 
     @classmethod
     def of(cls, settings: WindSettings, site: Settings, land: Terrain, home: Settings) -> Self:
-        """`site` is the scenario's own, and `home` gives the world's seed and hemisphere."""
+        """Build the model. `site` is the scenario's; `home` gives the seed and hemisphere."""
         site_m, median_m = float(land.site_elevation_m), land.presample(0.0, 0.0).median_m
         table = field.wind_table(settings, site, site_m, median_m, hemisphere_of(home.latitude_deg))
-        slowed, _ = field.boundary_layer(table, site_m, REPORTED_AT_M)
+        surface_share, _ = field.boundary_layer(table, site_m, REPORTED_AT_M)
         given_mps = field.given_wind(table, 0.0, 0.0, site_m + REPORTED_AT_M)
         carrying = given_mps if settings.is_given else as_complex(site.wind_mps, site.wind_from_deg)
         slowness = complex(carrying / max(abs(carrying), _SLOWEST_GUST_MPS) ** 2)
         gusts = Gusts(
-            *(stream(home.seed, "wind gusts"), settings.gust_hz, settings.gust_strength or 0.0),
-            *(float(np.radians(settings.gust_turn_deg)), slowness.real, slowness.imag),
+            key=stream(home.seed, "wind gusts"),
+            hz=settings.gust_hz,
+            strength=settings.gust_strength or 0.0,
+            turn_rad=float(np.radians(settings.gust_turn_deg)),
+            east_s_per_m=slowness.real,
+            north_s_per_m=slowness.imag,
         )
-        return cls(settings, table, gusts, float(slowed), given_mps, None)
+        return cls(
+            settings=settings,
+            table=table,
+            gusts=gusts,
+            surface_share=float(surface_share),
+            given_mps=given_mps,
+            measured_gusts=None,
+        )
 
     def with_gusts(self, measured: Floats | None) -> Self:
         """Return the model with a source's measured gusts, unless the table gives its own."""
@@ -57,7 +71,7 @@ class WindModel:
             return self
         if self.gusts.turn_rad:
             measured = np.vstack([measured[:2], np.full(measured.shape[1], self.gusts.turn_rad)])
-        return replace(self, reported=measured)
+        return replace(self, measured_gusts=measured)
 
     def site_series(self, series: ForcingSeries, latitude_deg: float) -> ForcingSeries:
         """Return a series with this table's steady wind. `gust_site` adds the gusts later."""
@@ -72,24 +86,26 @@ class WindModel:
         )
 
     def low_mps(self, source_mps: Values) -> Values:
-        """The site's mean wind, where its source of weather would give this one."""
-        return self.slowed * self.given_mps if self.settings.is_given else source_mps
+        """Return the site's mean wind, where the weather source gives `source_mps`."""
+        return self.surface_share * self.given_mps if self.settings.is_given else source_mps
 
     def drift_mps(self, low_mps: Values) -> Values:
-        """The wind that carries the low cloud."""
+        """Return the wind that advects the low cloud."""
         z_m = self.table.site_m + DECK_ABOVE_M
         free = np.vectorize(
-            lambda rest: field.free_wind(self.table, 0.0, 0.0, z_m, rest), [complex]
+            lambda added: field.free_wind(self.table, 0.0, 0.0, z_m, added), [complex]
         )
-        rest_mps = _rest_mps(low_mps, self.slowed, self.given_mps)
-        distinct, places = np.unique(rest_mps, return_inverse=True)
+        added_mps = _added_mps(low_mps, self.surface_share, self.given_mps)
+        distinct, places = np.unique(added_mps, return_inverse=True)
         return free(distinct)[places].reshape(np.shape(low_mps))
 
     def stage(self, clock_s: float, share: float) -> SampleStage:
-        """It mixes this wind into that of spots."""
+        """Return the stage that mixes this wind into that of samples, by `share`."""
         strength, turn_rad = map(float, self._gustiness(clock_s))
         gusts = self.gusts._replace(strength=strength, turn_rad=turn_rad)
-        return partial(_fill_winds, self.table, gusts, self.slowed, self.given_mps, clock_s, share)
+        return partial(
+            _fill_winds, self.table, gusts, self.surface_share, self.given_mps, clock_s, share
+        )
 
     def gust_site(self, states: Records, clocks_s: Floats) -> None:
         """Put the gusts into rows of states or diagnostics that hold the steady wind."""
@@ -101,28 +117,28 @@ class WindModel:
         states["wind_from_deg"] = (states["wind_from_deg"] + np.degrees(turn * turn_rad)) % 360.0
 
     def turbulence_intensity(self, clock_s: float) -> float:
-        """What stands for the site's own in the turbulence near the ground."""
+        """Return the gusts' turbulence intensity, which replaces the site model's."""
         return float(self._gustiness(clock_s)[0]) / GUST_SIGMAS
 
     def _gustiness(self, clock_s: Values) -> tuple[Values, Values]:
-        """The gusts' strength, and how far they turn [rad]."""
-        if self.reported is None:
+        """Return the gusts' strength, and how far they turn [rad]."""
+        if self.measured_gusts is None:
             return self.gusts.strength, self.gusts.turn_rad
-        times_s, strengths, turns_rad = self.reported
+        times_s, strengths, turns_rad = self.measured_gusts
         return np.interp(clock_s, times_s, strengths), np.interp(clock_s, times_s, turns_rad)
 
 
 @formula
-def _rest_mps(low_mps: Values, slowed: float, given_mps: complex) -> Values:
-    """What the weather adds to the table's free wind, where it has this low one."""
-    return low_mps * (1.0 / slowed) - given_mps
+def _added_mps(low_mps: Values, surface_share: float, given_mps: complex) -> Values:
+    """Return what the weather adds to the table's free wind, where it has this low wind."""
+    return low_mps * (1.0 / surface_share) - given_mps
 
 
 @noalloc_kernel
 def _fill_winds(
     table: WindTable,
     gusts: Gusts,
-    slowed: float,
+    surface_share: float,
     given_mps: complex,
     clock_s: float,
     share: float,
@@ -130,12 +146,12 @@ def _fill_winds(
 ) -> None:
     for at in range(samples.size):
         sample = samples[at]
-        rest_mps = _rest_mps(
-            complex(sample.ambient_east_mps, sample.ambient_north_mps), slowed, given_mps
+        added_mps = _added_mps(
+            complex(sample.ambient_east_mps, sample.ambient_north_mps), surface_share, given_mps
         )
         point_m, ground_m = (sample.x_m, sample.y_m, sample.z_m), sample.z_m - sample.above_ground_m
         own_mps = field.wind_at(
-            table, gusts, clock_s, point_m, ground_m, rest_mps, outflow_at(sample)
+            table, gusts, clock_s, point_m, ground_m, added_mps, outflow_at(sample)
         )
         sample.east_mps = mix(sample.east_mps, own_mps.real, share)
         sample.north_mps = mix(sample.north_mps, own_mps.imag, share)

@@ -24,13 +24,13 @@ WindLevels = Annotated[
 
 
 class Waypoint(PositionSettings):
-    """The wind's profile over a place."""
+    """A `[[wind.waypoints]]` table: the wind profile over a place."""
 
     levels: WindLevels
 
 
 class WindSettings(SettingsModel):
-    """docs/local-weather.md has a table."""
+    """The `[wind]` table. docs/local-weather.md lists its keys."""
 
     model: Literal["constant", "tile", "aloft", "waypoints"] | None = None  # None: by the rest
     speed_mps: Speed | None = None  # above the boundary layer; None: from the wind at 10 m
@@ -62,16 +62,17 @@ class WindSettings(SettingsModel):
 
     @property
     def is_given(self) -> bool:
-        """Whether it says how the wind blows, or takes that from the scenario's source."""
+        """Whether the table gives the wind. Otherwise it comes from the scenario's source."""
         return any(map(self._has, ("speed_mps", "levels", "waypoints")))
 
     @property
     def follows_tiles(self) -> bool:
+        """Whether the tiles of an airmass change the wind."""
         return self.model == "tile" or not (self.model or self.levels or self.waypoints)
 
 
 class LiftSettings(SettingsModel):
-    """What hills do to the wind."""
+    """The `[lift]` table: orographic lift on ridges, and lee waves."""
 
     ridge: bool = False
     wave: bool = False

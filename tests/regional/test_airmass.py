@@ -19,7 +19,9 @@ def tiles_of(wind_mps=6.0, **keys):
         AirmassSettings(**keys),
         Settings(),
         0.0,
-        LatticeMotion(1 + 0j, 10.0, wind_mps + 0j, wind_mps + 0j),
+        LatticeMotion(
+            heading=1 + 0j, speed_mps=10.0, wind_mps=wind_mps + 0j, low_mps=wind_mps + 0j
+        ),
     )
 
 
@@ -71,16 +73,16 @@ def test_the_airmass_scale_is_the_way_across_a_highs_core(scale_km):
 
 def test_repeated_tiles_keep_to_their_ranges_and_differ():
     tiles = tiles_of(mode="repeat", tile="high_core", wind_mps=12.0)
-    drawn = tiles.map.drawn
-    air_c, spread_c = drawn[..., AT.air_c], drawn[..., AT.air_c] - drawn[..., AT.dew_point_c]
+    values = tiles.map.random_values
+    air_c, spread_c = values[..., AT.air_c], values[..., AT.air_c] - values[..., AT.dew_point_c]
     assert (air_c.min(), air_c.max()) == pytest.approx((20, 30), abs=0.1)
     assert (spread_c.min(), spread_c.max()) == pytest.approx((14, 22), abs=0.1)
-    assert drawn[..., AT.base_m] == pytest.approx(122 * spread_c, abs=0.1)
-    assert np.abs(steps(drawn[..., AT.pressure_hpa])).max() <= 2.0
+    assert values[..., AT.base_m] == pytest.approx(122 * spread_c, abs=0.1)
+    assert np.abs(steps(values[..., AT.pressure_hpa])).max() <= 2.0
     names = np.array([sky.name for sky in tiles.skies])[tiles.map.sky]
     assert (names == "clear").mean() == pytest.approx(0.25, abs=0.02)
 
-    wind_mps = 12.0 + drawn[..., AT.wind_east_mps] + 1j * drawn[..., AT.wind_north_mps]
+    wind_mps = 12.0 + values[..., AT.wind_east_mps] + 1j * values[..., AT.wind_north_mps]
     assert 0.9 < np.abs(steps(np.abs(wind_mps))).max() <= 1.001
     assert 9 < np.abs(steps(np.angle(wind_mps, deg=True))).max() <= 10.001
 
