@@ -1,7 +1,7 @@
 """The working record of one sampled point, which the stages of sampling fill in turn."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -95,7 +95,7 @@ class SampleState(NamedTuple):
 SAMPLE_DTYPE = float_record(SampleState._fields)
 assert SampleState._fields[: len(PROBE_FIELDS)] == PROBE_FIELDS
 
-SampleStage = Callable[..., Any]
+SampleStage = Callable[..., object]
 """A stage of sampling: a kernel with every argument bound but the last, which are the points'."""
 
 

@@ -1,4 +1,4 @@
-"""What storm cells do at the ground: rain and hail, shade, the cold pool and the gust front.
+"""The surface effects of storm cells: rain and hail, shade, the cold pool and the gust front.
 
 The site model and the samples of other places share these formulas.
 """

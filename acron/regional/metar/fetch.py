@@ -122,7 +122,7 @@ class _Fetch:
         try:
             return self._outcome.result(max(self._deadline_s - time.monotonic(), 0.0))
         except TimeoutError:
-            why = f"no answer in {self._timeout_s:g} s"
+            why = f"no response in {self._timeout_s:g} s"
         except Exception as error:  # whatever a server does, the weather goes on
             why = str(error)
         raise FetchError(f"cannot fetch the METAR of {self._station} from {self._url}: {why}")
@@ -132,7 +132,7 @@ class _Fetch:
             reports = read_bulletin(self._download()).reports
             own = [report for report in reports if report.station == self._station]
             if not own:
-                raise FetchError(f"the answer is about {reports[0].station}")
+                raise FetchError(f"the response is about {reports[0].station}")
             self._outcome.set_result(in_time_order(own, latest_date())[-1])
         except Exception as error:
             self._outcome.set_exception(error)
@@ -153,9 +153,9 @@ class _Fetch:
                 if self.is_over:
                     raise TimeoutError
                 if len(content) > _MOST_BYTES:
-                    raise FetchError(f"the answer is over {_MOST_BYTES >> 10} KiB")
+                    raise FetchError(f"the response is over {_MOST_BYTES >> 10} KiB")
             if response.length:
-                raise FetchError("the answer was cut short")
+                raise FetchError("the response was cut short")
         if not content.strip():
             raise FetchError("the station has no recent report")
         return content.decode(errors="replace")

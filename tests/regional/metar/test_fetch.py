@@ -69,7 +69,7 @@ def test_it_takes_the_stations_newest_report(service):
 
 
 @pytest.mark.parametrize(
-    ("answer", "why"),
+    ("response", "why"),
     [
         ({"status": 204}, "no recent report"),
         ({"status": 429}, "429"),
@@ -81,8 +81,8 @@ def test_it_takes_the_stations_newest_report(service):
         ({"body": FAIR[:30], "missing_bytes": 20}, "cut short"),
     ],
 )
-def test_a_bad_answer_is_named(service, answer, why):
-    vars(service).update(answer)
+def test_a_bad_response_is_named(service, response, why):
+    vars(service).update(response)
     with pytest.raises(FetchError, match=why):
         fetch_metar("KDEN")
 
@@ -104,7 +104,7 @@ def test_a_service_is_trusted_by_the_systems_certificates(service, monkeypatch):
 
 def test_a_trickle_does_not_outlast_the_limit(service):
     service.body, service.s_per_byte = FAIR, 0.05
-    with pytest.raises(FetchError, match=r"no answer in 0\.2 s"):
+    with pytest.raises(FetchError, match=r"no response in 0\.2 s"):
         fetch_metar("KDEN", timeout_s=0.2)
 
 
@@ -131,7 +131,7 @@ def test_steps_go_on_while_the_service_hangs_and_the_weather_stays(world, servic
     assert world.snapshot.metar_failure is None  # it is still waiting
     wait(11)
     world.step(3600)
-    assert "no answer" in world.snapshot.metar_failure
+    assert "no response" in world.snapshot.metar_failure
     assert world.snapshot.metar.title == "KDEN 151753Z"
     assert world.snapshot.site.air_c == pytest.approx(25, abs=1)
 
