@@ -28,7 +28,7 @@ from tests.sources.hourly.files import epw, open_meteo_csv, open_meteo_json, tim
 
 EXAMPLES = int(os.environ.get("ACRON_EXAMPLES", "12"))
 seeded = settings(derandomize=True, deadline=None, max_examples=EXAMPLES)
-SAVED = Path(__file__).parent / "world" / "version-1.acron"
+SAVED = Path(__file__).parent / "world" / "saving" / "version-1.acron"
 REPORTS = b"2026/01/15\nKSFO 151756Z 28012G20KT 1 1/2SM -RA BKN020CB M01/M03 A3002 RMK AO2\n"
 PATH = b"[[keys]]\nat_s = 0\nposition_m = [0, -1200.5, 500]\n[[keys]]\nat_s = 4.5\nfov_deg = 90\n"
 

@@ -42,7 +42,7 @@ class _Bins:
 
 
 def meteogram(forecast: Forecast) -> bytes:
-    """A PNG of air, cloud, precipitation, wind, visibility and pressure."""
+    """Return a PNG of air, cloud, precipitation, wind, visibility and pressure."""
     if len(forecast) < 2:
         raise InputError("a meteogram needs two rows or more: make the step shorter than the run")
     bins, columns = _Bins(forecast), forecast.columns
@@ -104,7 +104,7 @@ def _title(forecast: Forecast) -> str:
 
 
 def _draw_precipitation(panel: "Axes", forecast: Forecast, bins: _Bins) -> None:
-    """From the running total, so that a shower between two rows is not lost."""
+    """Draw the rate from the running total, so that a shower between two rows is not lost."""
     total_mm, kinds = forecast.columns["rain_total_mm"], forecast.columns["precipitation"]
     per_s = DAY_S if bins.daily else HOUR_S
     rates = np.gradient(total_mm, forecast.step_s / per_s)

@@ -1,4 +1,4 @@
-"""Running a world ahead and keeping what it reports."""
+"""Running a scenario ahead, and recording the site's state at each step."""
 
 import datetime
 import math
@@ -22,7 +22,7 @@ from acron.world.simulation import Simulation
 
 MAX_ROWS = 2_000_000
 MAX_ROWS_WITH_EXTRAS = 200_000  # they are kept as Python's objects until the end
-_BATCH_S = 30 * DAY_S  # between reports of progress
+_BATCH_S = 30 * DAY_S  # between calls of `progress`
 _BATCH_ROWS = 14_400
 _BLANKS = ("", math.inf, -math.inf)  # and NaN; JSON has none of these numbers
 
@@ -59,7 +59,7 @@ class Forecast:
         return np.asarray(start + seconds.astype("timedelta64[s]"))
 
     def cells(self, name: str, rows: slice = slice(None)) -> list[Any]:
-        """Part of a column as plain Python values, as a `State` has them. A blank is None."""
+        """Return part of a column as Python values, as a `State` has them. A blank is None."""
         values: list[Any] = self.columns[name][rows].tolist()
         if name == "precipitation":
             kinds = [kind.value for kind in Precipitation]
@@ -70,7 +70,7 @@ class Forecast:
 
 
 def row_count(hours: float, step_s: float) -> int:
-    """The rows from the start to `hours` later, both ends included."""
+    """Return the number of rows from the start to `hours` later, both ends included."""
     span_s = HOUR_S * checked_number(
         "a forecast's length in hours", hours, 0.0, MAX_STEP_S / HOUR_S
     )
@@ -91,7 +91,7 @@ def forecast(
     extras: Sequence[Extra] = (),
     progress: Callable[[int], object] | None = None,
 ) -> Forecast:
-    """What a world of this scenario shows at its start and after every step.
+    """Return the weather of a scenario at its start and after every step.
 
     Extras need a whole snapshot for each row, and so are far slower than the site's own columns.
     `progress` is told how many more rows are done.

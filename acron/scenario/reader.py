@@ -35,14 +35,14 @@ _KEPT_IF_OBSERVED = ("seed", "seconds_per_game_minute", "roughness_m")
 
 
 def bundled_scenarios() -> tuple[str, ...]:
-    """The names that `load_scenario` knows, in the order of the viewer's number keys."""
+    """Return the names that `load_scenario` knows, in the order of the viewer's number keys."""
     return _BUNDLED
 
 
 def load_scenario(
     name_or_path: str | os.PathLike[str] = "storm", overrides: Mapping[str, object] | None = None
 ) -> Scenario:
-    """A bundled scenario or a file, with overrides such as `{"site.seed": 7}`.
+    """Load a bundled scenario or a file, with overrides such as `{"site.seed": 7}`.
 
     An override may be text, as typed on a command line; None or "none" clears an optional key.
     One `InputError` names every mistake.
@@ -147,7 +147,7 @@ def _override(values: dict[str, Any], key: str, value: object) -> None:
 
 
 def _listed(values: dict[str, Any], key: str, name: str, number: str) -> dict[str, Any]:
-    """The table that `cells.N` and the like name. The first free number adds one."""
+    """Return the table that a key such as `cells.N` names. The first free number adds one."""
     listed = values.setdefault(name, [])
     if not isinstance(listed, list | tuple) or not all(isinstance(one, dict) for one in listed):
         raise InputError(f"cannot set {key}: {name} should be a list of tables")

@@ -74,6 +74,8 @@ _Point = Annotated[tuple[Coordinate, Coordinate, Coordinate], BeforeValidator(sp
 
 
 class CameraSettings(SettingsModel):
+    """The `[camera]` table: the opening view."""
+
     position_m: _Point = (60.0, -140.0, 230.0)
     bearing_deg: Bearing = 335.0
     pitch_deg: Number = Field(default=10.0, ge=-90, le=90)
@@ -81,7 +83,7 @@ class CameraSettings(SettingsModel):
 
 
 class Scenario(SettingsModel):
-    """Every key is optional. docs/scenarios.md lists them."""
+    """A validated scenario. Every key is optional, and docs/scenarios.md lists them."""
 
     version: Whole = FORMAT_VERSION
     name: str = Field(default="default", min_length=1, max_length=255)

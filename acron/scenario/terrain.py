@@ -51,12 +51,16 @@ Side = Annotated[Number, Field(ge=_SHORTEST_M, le=_LONGEST_M)]
 
 
 class PatchSettings(SettingsModel):
+    """An entry of `[[terrain.patches]]`: a disc of another land cover."""
+
     cover: CoverName = "town"
     position_m: Position = (0.0, 0.0)
     radius_m: Number = Field(default=1000.0, ge=50, le=20_000)
 
 
 class TerrainSettings(SettingsModel):
+    """The `[terrain]` table: a generated kind of land, or a user's maps."""
+
     kind: TerrainKind = "farmland"  # where there is no map
     elevation_m: Number | None = Field(default=None, ge=LOWEST_SITE_M, le=HIGHEST_SITE_M)
     height_map: bytes | None = Field(default=None, repr=False)  # given as a path too
@@ -89,7 +93,7 @@ class TerrainSettings(SettingsModel):
         return bool(self._georeference and self._georeference.crs)
 
     def placed(self, site: Settings) -> tuple[Settings, Self]:
-        """The site on a map that knows its place, and the map about the site. Given keys stay."""
+        """Return the site located on a georeferenced map, and the map about it. Given keys stay."""
         place, terrain = self._georeference, self
         if place is None or not self.knows_its_place:
             return site, self
@@ -146,7 +150,7 @@ class TerrainSettings(SettingsModel):
 
     @cached_property
     def _georeference(self) -> "Georeference | None":
-        """The height map's, or else the cover map's."""
+        """The georeference of the height map, or else of the cover map."""
         if not self.georeferenced or (self.height_map is None and self.cover_map is None):
             return None
         from acron.terrain.maps.images import read_georeference
@@ -162,7 +166,7 @@ class TerrainSettings(SettingsModel):
         return heights or cover
 
     def _sides_m(self, length_per_width: float = 1.0) -> Floats:
-        """As in a `Georeference`, at the size that the keys give."""
+        """Return the map's side vectors, as in a `Georeference`, at the size that the keys give."""
         place = self._georeference
         sides_m = place.sides_m if place else np.diag([1.0, length_per_width])
         own_m = np.hypot(*sides_m)
@@ -201,6 +205,6 @@ class TerrainSettings(SettingsModel):
 
     @model_validator(mode="after")
     def _check_maps(self) -> Self:
-        """Read them now, so that a mistake in one is a mistake in the scenario."""
+        """Read the maps now, so that a mistake in one is a mistake in the scenario."""
         _ = self.land
         return self

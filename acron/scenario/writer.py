@@ -17,7 +17,7 @@ from acron.upper_air import parse_sounding
 
 
 class ExternalFile(NamedTuple):
-    """How the file that a scenario's key names travels with the scenario."""
+    """A description of how the file that a scenario's key names is stored with the scenario."""
 
     suffix: str
     content: Callable[[Scenario], bytes | None]  # as a file; None if the key is not in use
@@ -53,7 +53,7 @@ EXTERNAL_FILES = {
 
 
 def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Every key that names no file, as JSON takes it, and the files by their keys."""
+    """Return a scenario's other keys as JSON values, and the contents of its files by key."""
     check_savable(scenario.effect_volumes)
     files = {key: file.content(scenario) for key, file in EXTERNAL_FILES.items()}
     keys = scenario.model_dump(mode="json", exclude=_excluded())
@@ -65,7 +65,7 @@ def packed(scenario: Scenario) -> tuple[dict[str, Any], dict[str, bytes]]:
 
 
 def unpacked(keys: dict[str, Any], files: Mapping[str, bytes]) -> Scenario:
-    """The scenario that was `packed`. It reads no file and fetches nothing."""
+    """Return the scenario that was `packed`, without reading a file or fetching anything."""
     for key, file in EXTERNAL_FILES.items():
         with suppress(KeyError, TypeError):
             *tables, name = key.split(".")
@@ -104,7 +104,7 @@ def save_scenario(scenario: Scenario, path: str | os.PathLike[str]) -> None:
 
 
 def _given_keys(scenario: Scenario) -> dict[str, Any]:
-    """Those that were set, or that METAR reports or a climate filled in."""
+    """Return the keys that were set, or that the source filled in."""
     check_savable(scenario.effect_volumes)
     tables = {name for name, value in scenario if isinstance(value, SettingsModel)}
     given = scenario.model_construct(

@@ -1,4 +1,4 @@
-"""Weather over a day at one place."""
+"""The site model: a single-column model of the weather at one place."""
 
 from acron.site.forcing import Surroundings
 from acron.site.model import Model

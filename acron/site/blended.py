@@ -1,4 +1,4 @@
-"""A site whose forcing is changed while it runs. Its stores go on through every change."""
+"""A site model whose forcing changes as it runs. Its prognostic state carries across changes."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -22,20 +22,20 @@ from acron.site.state import DIAGNOSTICS_DTYPE, STATE_DTYPE
 from acron.site.water import Water
 from acron.storms.cell import CELL_STATE_DTYPE, Cell
 
-# The noise's knot follows from the clock.
+# The index of the noise's knot is not saved, since the clock gives it.
 _SAVED_FIELDS = [name for name in PROGNOSTIC_DTYPE.names or () if name != "knot"]
 
 
 class ForcingShare(NamedTuple):
-    """A forcing's share in the weather of one moment."""
+    """A forcing's weight in the weather at a time, with any manual overrides."""
 
     weight: float
     forcing: ForcingTables
-    cover: float | None = None  # in place of the forcing's own
-    wind: tuple[float, float] | None = None  # likewise: its speed, and where it comes from
+    cover: float | None = None  # replaces the forcing's own cover
+    wind: tuple[float, float] | None = None  # replaces its wind: speed and bearing
 
     def tables(self, from_s: float, to_s: float) -> tuple[Records, Records, Records]:
-        """The kernel's place, days and knots for a span of the clock."""
+        """Return the kernel's parameters, days and knots for an interval of the clock."""
         self.forcing.ensure_interval(from_s, to_s)
         params, days, knots = self.forcing.tables
         if self.cover is None and self.wind is None:
@@ -56,7 +56,7 @@ class ForcingShare(NamedTuple):
 
 
 class ForcingBlend(NamedTuple):
-    """What drives the site from some moment on. Times are on the clock."""
+    """The forcing of the site from some moment on. Times are on the world's clock."""
 
     start_s: float  # the clock at a `sim_s` of 0. Another one makes the clock jump.
     cells: tuple[Cell, ...]
@@ -64,13 +64,14 @@ class ForcingBlend(NamedTuple):
     commits_s: tuple[float, ...]  # where rates are renewed between ticks, rising
     settled_s: float  # from here on there is one part, and it stays the same
     find_cells: CellFinder | None = None
-    had_cells: bool = False  # whether any that are gone may have left the land wet
+    had_cells: bool = False  # whether cells that have ended may have left the land wet
 
 
 class BlendedModel(Model):
-    """While parts give way to each other, the kernel runs each on one memory and they are mixed.
+    """A `Model` driven by a weighted blend of forcings.
 
-    So the kernel knows nothing of blends, and a change need not wait for one of its knots.
+    During a blend, the kernel runs each forcing from the same prognostic state, and the results are
+    mixed. So the kernel knows nothing of blends, and a change need not wait for a knot.
     """
 
     _forcing_blend: ForcingBlend | None = None
@@ -87,15 +88,15 @@ class BlendedModel(Model):
 
     @property
     def ambient_water(self) -> Water:
-        """What lay then on the land clear of cells."""
+        """The water on the ground outside storms, at `commit_s`."""
         return Water(*self._prognostics["ambient_water"][0].tolist())
 
     def commit(self) -> None:
-        """Bring the stores up to now, as must be done before `set_forcing`."""
+        """Advance the prognostic state to now. Call this before `set_forcing`."""
         self._commit_at(self._start_s + self._sim_s)
 
     def set_forcing(self, forcing_blend: ForcingBlend) -> None:
-        """Go on from here under another steering. The next `step` shows it."""
+        """Continue from now under another forcing. The next `step` shows it."""
         prognostic, clock_s = self._prognostics[0], forcing_blend.start_s + self._sim_s
         prognostic["command_s"] += clock_s - prognostic["clock_s"]
         prognostic["clock_s"] = clock_s
@@ -103,7 +104,7 @@ class BlendedModel(Model):
         self.commit()  # to hold the new rates
 
     def stores(self) -> dict[str, list[float]]:
-        """All that the site carries from tick to tick, by name."""
+        """Return the prognostic variables by name, for saving."""
         return {name: self._prognostics[name][:1].ravel().tolist() for name in _SAVED_FIELDS}
 
     def restore(
@@ -113,7 +114,7 @@ class BlendedModel(Model):
         manual_rain_mm_h: float | None,
         stores: Mapping[str, Sequence[float]],
     ) -> None:
-        """Become the model that had these `stores` at that time."""
+        """Load the prognostic variables that `stores` returned at that time."""
         for name in _SAVED_FIELDS:
             store = self._prognostics[name][:1]
             if len(stores.get(name, ())) != store.size:
@@ -198,7 +199,7 @@ class BlendedModel(Model):
     def _evaluate_blend(
         self, parts: Sequence[ForcingShare], clock_s: float
     ) -> tuple[Records, Records, Records]:
-        """The report, the memory and the cells' stages at a time. It leaves no trace."""
+        """Return the diagnostics, prognostic state and cell states at a time, uncommitted."""
         runs = [self._evaluate_share(part, clock_s) for part in parts]
         if len(runs) == 1:
             return runs[0]

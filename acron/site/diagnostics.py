@@ -1,4 +1,4 @@
-"""The site model's one kernel: from forcing and memory to a report, for any number of times."""
+"""The site's diagnostic variables, computed from the forcing and the prognostic state."""
 
 import math
 
@@ -43,7 +43,7 @@ def _wrapped_deg(angle_deg: float) -> float:
 
 @formula
 def knot_before(days: Records, clock_s: float) -> tuple[int, float]:
-    """The row of the last knot at or before a time, and how far that is toward the next."""
+    """Return the row of the last knot at or before a time, and the fraction toward the next."""
     knot = math.floor(clock_s) // int(QUARTER_S)  # whole numbers: a knot's own time is never early
     return knot - days[0].index * KNOTS_A_DAY, (clock_s - knot * QUARTER_S) / QUARTER_S
 
@@ -60,7 +60,7 @@ def _clock(diagnostics: Record, params: Record, day: Record) -> None:
 
 @formula
 def _sun(diagnostics: Record, knots: Records, row: int, share: float) -> None:
-    """Follow the sun on Lagrange's cubic through four knots: within 0.0001° of its circle."""
+    """Interpolate the sun on Lagrange's cubic through four knots: within 0.0001° of its circle."""
     before, after, beyond = share + 1.0, share - 1.0, share - 2.0
     weights = (
         -share * after * beyond,
@@ -88,7 +88,7 @@ def _deck_rain(
     series_deck_cover: float,
     spread_c: float,
 ) -> None:
-    """Fill in the rain that falls everywhere, and its cloud."""
+    """Fill in the stratiform rain, and the cover and darkness of its deck."""
     since_s = diagnostics.clock_s - prognostic.command_s
     diagnostics.plan_share = linear_ramp(prognostic.plan_share, since_s, params.rain_fade_s)
     plan_mm_h = darkening_mm_h = params.steady_rain_mm_h + series_mm_h
@@ -105,7 +105,7 @@ def _deck_rain(
         darkening_mm_h += mean_mm_h
     manual_mm_h = linear_ramp(prognostic.manual_mm_h, since_s, params.rain_fade_s)
     diagnostics.deck_rain_mm_h = manual_mm_h + plan_mm_h * diagnostics.plan_share
-    # A course's air is already that of its own rain.
+    # The forcing's air already includes the effect of the forcing's rain.
     own_mm_h = manual_mm_h + (plan_mm_h - series_mm_h) * diagnostics.plan_share
     prognostic.rain_saturation_goal = rain_saturation(own_mm_h, spread_c) if own_mm_h > 0.0 else 0.0
     own_deck_cover = random_overlap(
@@ -128,7 +128,7 @@ def _deck_rain(
 def _cells(
     diagnostics: Record, prognostic: Record, params: Record, cells: Records, cell_states: Records
 ) -> CellSurfaceEffects:
-    """Bring the cells up to now, and add what they do at the site."""
+    """Update the storm cells' states to now, and add their effects at the site."""
     # Rain loses water by the length of its fall and the dryness of the air, for which the
     # condensation level stands.
     fall_m = prognostic.cloud_base_m if params.base_follows else params.base_above_m
@@ -143,7 +143,7 @@ def _cells(
 
 @formula
 def add_cells(diagnostics: Record, cells: Records, cell_states: Records) -> CellSurfaceEffects:
-    """Add what the cells do at the site to the deck's rain and darkness."""
+    """Add the storm cells' rain and darkness at the site to the deck's."""
     cell_effects = cell_surface_effects(cells, cell_states, diagnostics, 0.0, 0.0)
     diagnostics.rain_mm_h = diagnostics.deck_rain_mm_h + cell_effects.rain_mm_h
     diagnostics.hail_share = (
@@ -162,9 +162,9 @@ def _precipitation_phase(
     humidity: float,
     may_fall: bool,
 ) -> None:
-    """Fill in how frozen it is. Evaporation keeps the wet bulb, so this holds under cells too."""
+    """Fill in the share of snow. Evaporation conserves the wet bulb, so it holds under cells."""
     # The wet bulb costs as much as all the rest. A close lower bound serves while nothing falls,
-    # and where the answer is plain.
+    # and where the phase is not in doubt.
     lift = _LEAST_PSYCHROMETRIC_PER_C * diagnostics.pressure_hpa / _STEEPEST_SATURATION_HPA_PER_C
     wet_c = (dew_c + lift * air_c) / (1.0 + lift)
     shift_c = diagnostics.wet_bulb_shift_c
@@ -182,7 +182,7 @@ def _cloud(
     coming: Record,
     share: float,
 ) -> float:
-    """Fill in the low deck and the open land's cover. Return the cover of all low cloud."""
+    """Fill in the low deck and the ambient cover. Return the cover of all low cloud."""
     cover, warmth = mix(last.cover, coming.cover, share), mix(last.warmth, coming.warmth, share)
     diagnostics.deck_stratiform = stratiform_share(cover)
     if params.layer_only:
@@ -210,7 +210,7 @@ def _wind(
     coming: Record,
     share: float,
 ) -> None:
-    """Fill in the wind of the open land and the gusts."""
+    """Fill in the ambient wind and the gusts."""
     prognostic.steering_east_mps = mix(last.steering_east_mps, coming.steering_east_mps, share)
     prognostic.steering_north_mps = mix(last.steering_north_mps, coming.steering_north_mps, share)
     diagnostics.hemisphere = params.hemisphere
@@ -234,7 +234,7 @@ def _wind(
 
 @formula
 def _wind_at_site(diagnostics: Record, params: Record, cell_effects: CellSurfaceEffects) -> None:
-    """Add the cells' outflow to the wind of the open land."""
+    """Add the storm cells' outflow to the ambient wind."""
     mean_mps = diagnostics.ambient_wind_mps
     diagnostics.wind_from_deg = diagnostics.ambient_wind_from_deg
     if cell_effects.outflow_east_mps != 0.0 or cell_effects.outflow_north_mps != 0.0:
@@ -259,7 +259,7 @@ def _haze_and_fog(
     coming: Record,
     share: float,
 ) -> None:
-    """Fill in the fog: the one that was seen, with its haze, or the site's own."""
+    """Fill in the fog: the observed one with its haze, or else the model's own."""
     diagnostics.blown_snow_mm_h = mix(last.blown_snow_mm_h, coming.blown_snow_mm_h, share)
     if params.observed:
         diagnostics.haze_per_m = mix(last.haze_per_m, coming.haze_per_m, share)
@@ -301,7 +301,7 @@ def _visibility(diagnostics: Record, params: Record) -> None:
 def _energy(
     diagnostics: Record, cover: float, darkness: float, air_c: float, dew_point_c: float
 ) -> tuple[float, float, float]:
-    """The sky's transmission, the net radiation and the potential evaporation."""
+    """Return the sky's transmission, the net radiation and the potential evaporation."""
     transmission = physics.cloud_transmission(cover) * storm_dimming(darkness)
     transmission *= diagnostics.irradiance_scale
     ghi_wm2 = diagnostics.clear_ghi_wm2 * transmission
@@ -324,15 +324,15 @@ def _surface(
     humidity: float,
     wet: bool,
 ) -> None:
-    """Fill in the energy at the ground, from the cells' shade and the open land's humidity.
+    """Fill in the surface energy balance, given the cells' shade and the ambient humidity.
 
-    Drying is worked out only if some place may be `wet`.
+    Drying is computed only if some place may be `wet`.
     """
     air_c, cover = diagnostics.ambient_air_c, diagnostics.ambient_cover
     transmission, net_wm2, potential_mm_h = _energy(
         diagnostics, cover, diagnostics.deck_darkness, air_c, diagnostics.ambient_dew_point_c
     )
-    # One rate of drying and one of melting, for the whole land, keep a cell's track a simple field.
+    # One rate of drying and one of melting, for the whole land, keep a cell's swath a simple field.
     prognostic.melt_mm_h = physics.snow_melt_mm_h(air_c, diagnostics.clear_ghi_wm2 * transmission)
     prognostic.drying_mm_h = 0.0
     if wet and diagnostics.deck_rain_mm_h == 0.0:
@@ -359,6 +359,7 @@ def _surface(
 
 @formula
 def classify_precipitation(diagnostics: Record) -> None:
+    """Set the code of the `Precipitation` that is falling."""
     diagnostics.precipitation = 0
     if diagnostics.hail_share > _LEAST_HAIL_SHARE:
         diagnostics.precipitation = 4
@@ -370,6 +371,7 @@ def classify_precipitation(diagnostics: Record) -> None:
 
 @formula
 def diagnose_stores(diagnostics: Record, prognostic: Record, params: Record) -> None:
+    """Copy the prognostic variables that users see into the diagnostics."""
     diagnostics.rain_total_mm = prognostic.rain_mm
     diagnostics.rain_planned_mm = params.rain_planned_mm
     diagnostics.surface_film_mm = prognostic.water[0]
@@ -399,7 +401,7 @@ def diagnose(
     has_cells: bool,
     cell_states: Records,
 ) -> None:
-    """Report the weather at the memory's time, and leave in it the rates to hold from there."""
+    """Diagnose the weather at the prognostic state's time, and store the rates to hold next."""
     clock_s = diagnostics.clock_s = prognostic.clock_s
     row, share = knot_before(days, clock_s)
     last, coming = knots[row], knots[row + 1]

@@ -1,4 +1,4 @@
-"""Radiation fog: one law for the site and for tiles. Fogginess runs from 0 to 1."""
+"""Radiation fog, for the site and for tiles alike. Fogginess runs from 0 to 1."""
 
 import math
 
@@ -12,7 +12,7 @@ _LEAST_HUMIDITY = 0.87
 
 @formula
 def most_fogginess(wind_mps: float, cover: float) -> float:
-    """What wind and cloud allow. Wind mixes the cold air away, and cloud keeps the ground warm."""
+    """Return the limit on fog: wind mixes the cold air away, and cloud keeps the ground warm."""
     return float((1.0 - smoothstep(1.0, 2.2, wind_mps)) * (1.0 - smoothstep(0.35, 0.8, cover)))
 
 
@@ -20,7 +20,7 @@ def most_fogginess(wind_mps: float, cover: float) -> float:
 def radiation_fogginess(
     humidity: float, wind_mps: float, cover: float, sun_elevation_deg: float
 ) -> float:
-    """What the fog tends to. It needs damp, still air under an open sky, and no sun."""
+    """Return the equilibrium fogginess. Fog needs humid, still air, a clear sky and no sun."""
     if humidity <= _LEAST_HUMIDITY:
         return 0.0
     return float(
@@ -47,11 +47,11 @@ def fog_depth_m(fogginess: float) -> float:
 
 @formula
 def fog_saturation(fogginess: float) -> float:
-    """The share of the dew-point spread that fog closes."""
+    """Return the share of the dew-point spread that fog closes."""
     return float(smoothstep(0.1, 0.5, fogginess))
 
 
 @formula
 def undispersed_per_m(fog_per_m: float, wind_mps: float, cover: float) -> float:
-    """What is left of a tile's fog under a wind and a cover that commands may have set."""
+    """Return what is left of a tile's fog under a wind and a cover that commands may have set."""
     return min(fog_per_m, fog_extinction_per_m(most_fogginess(wind_mps, cover)))

@@ -1,7 +1,7 @@
-"""What drives the site's kernel: a record for the place, a row for each day, and the day's knots.
+"""The forcing of the site's kernel, as tables: the site's parameters, the days and their knots.
 
-What changes slowly is worked out here on whole arrays, once a quarter of an hour, so that the
-kernel has only to interpolate it.
+A knot is a row for every quarter of an hour. What changes slowly is computed here on whole arrays,
+so that the kernel has only to interpolate it.
 """
 
 import math
@@ -41,39 +41,39 @@ QUARTER_S = DAY_S / KNOTS_A_DAY
 _DAYS_AHEAD = 90
 
 CellFinder = Callable[[float, float], list[Cell]]
-"""The cells, of an endless supply, that come near the site from one time to another."""
+"""A function that returns the generated storm cells near the site between two times."""
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    """What a world knows of the site beyond its `Settings`."""
+    """The inputs of the site model that a world supplies, beyond its `Settings`."""
 
     elevation_m: float = 0.0
-    cover: float | None = None  # pins the fair-weather cover
-    base_above_m: float | None = None  # pins the height that a cell's rain falls from
-    steady_rain_mm_h: float = 0.0  # from a deck that never opens
+    cover: float | None = None  # fixes the fair-weather cover
+    base_above_m: float | None = None  # fixes the height that a cell's rain falls from
+    steady_rain_mm_h: float = 0.0  # from a permanent overcast
     cells: tuple[Cell, ...] | None = None  # all storm cells; None: only the plan's, if it has one
     rain_fade_s: float = 0.0  # over which planned rain gives way to manual rain, and back
     source: SeriesSource | None = None  # of the days' weather; None: the plan in the `Settings`
-    observed: bool = False  # the source's air, cover, haze and fog stand as they are
-    has_skies: bool = False  # the source's rain is the site's own, and does not fall everywhere
+    observed: bool = False  # the source's air, cover, haze and fog are used unchanged
+    has_skies: bool = False  # the source's cloud and rain differ from place to place
     has_radiation_fog: bool = False  # the source's fog is yet to be dispersed by wind and cloud
-    history_days: int = 1  # run before the start day, to fill the stores
+    history_days: int = 1  # run before the start day, to spin up the state
     old_snow_mm: float = 0.0  # lying when that history begins, as water
     past_air_c: tuple[float, ...] = ()  # every twelve hours before it, for a world's frost
     delay_s: float = 0.0  # the plan's start and its rain come this much later on the clock
     find_cells: CellFinder | None = None
     gust: Callable[[Records, Values], None] | None = None  # adds gusts to rows, given their clocks
-    drifts: bool = True  # False: the wind carries no cloud
+    drifts: bool = True  # False: clouds are not advected
     sounding: Sounding | None = None  # of the upper air; None: as is usual for place and season
-    wind_sounding: Sounding | None = None  # whose wind carries the cloud
+    wind_sounding: Sounding | None = None  # whose wind advects the clouds
     thermals: ThermalForcing | None = None
 
 
 class ForcingTables:
-    """The kernel's tables for some settings, with the days worked out a season ahead."""
+    """The kernel's forcing tables for some settings, computed a season ahead."""
 
-    tables: tuple[Records, Records, Records]  # the place, the days and their knots
+    tables: tuple[Records, Records, Records]  # the parameters, the days and their knots
 
     def __init__(self, settings: Settings, surroundings: Surroundings) -> None:
         self._settings, self._surroundings = settings, surroundings
@@ -82,7 +82,7 @@ class ForcingTables:
         self._from_s, self._to_s = math.inf, -math.inf
 
     def ensure_interval(self, from_s: float, to_s: float) -> None:
-        """Make `tables` serve a span of the clock, of some days at most."""
+        """Make `tables` cover an interval of the clock, of a few days at most."""
         if not (self._from_s <= from_s and to_s < self._to_s):
             today = int(from_s // DAY_S)
             last = today + _DAYS_AHEAD
@@ -101,7 +101,7 @@ def _table(shape: int | tuple[int, int], **columns: object) -> Records:
 
 
 def site_params(settings: Settings, surroundings: Surroundings) -> Records:
-    """What stays the same from day to day."""
+    """Return the one-row table of the parameters that stay the same from day to day."""
     air_per_m = physics.air_extinction_per_m(surroundings.elevation_m)
     rain_start_s = settings.rain_start_h * HOUR_S
     window_s = (settings.rain_end_h - settings.rain_start_h) * HOUR_S if settings.rain else HOUR_S
@@ -143,7 +143,7 @@ def _freezing_above_m(
     air_c: Values,
     mean_air_c: Values,
 ) -> Values:
-    """The freezing level above the site at each knot."""
+    """Return the freezing level above the site at each knot."""
     sounding, site_m = surroundings.sounding, surroundings.elevation_m
     if sounding:  # the season counts only above its top
         days = levels_of(sounding, settings.latitude_deg, 0.0)[None]
@@ -155,7 +155,7 @@ def _freezing_above_m(
 def days_and_knots(
     settings: Settings, surroundings: Surroundings, first: int, last: int
 ) -> tuple[Records, Records]:
-    """A row for each day from `first` to `last`, and all their knots. Day 0 is the start day."""
+    """Return a row for each day from `first` to `last`, and their knots. Day 0 is the start."""
     index = np.arange(first - MARGIN_DAYS, last + MARGIN_DAYS + 1)[:, None]
     day_of_year = physics.day_of_year(settings.year, settings.month, settings.day) + index
     utc_offset_h, year = settings.utc_offset_h, settings.year

@@ -1,4 +1,4 @@
-"""The site model's one kernel: from forcing and memory to a report, for any number of times."""
+"""The site model's time loop: it advances the prognostic state and diagnoses the weather."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,13 +28,14 @@ def run(
     state_words: NDArray[np.int64],
     cell_states: Records,
 ) -> None:
-    """Go through two rising lists of times together. No gap between commits may span a tick.
+    """Commit and evaluate at two rising lists of times. No gap between commits may span a tick.
 
     A commit advances the first of two prognostic states, and fills its own row of diagnostics if
     there is one before the last. An evaluation works on a copy in the second state, and in the last
-    row, and so changes nothing. Its `STATE_DTYPE` fields go, as words, to its row of `state_words`.
-    `cell_states` is left as the cells are at the last time. Unless the land `has_cells`, or has
-    had them, nothing falls or lies beyond the site, and the kernel skips some work.
+    row, and so changes nothing. Its `STATE_DTYPE` fields go, as words, to its row of
+    `state_words`. `cell_states` is left as the cells are at the last time. Unless the land
+    `has_cells`, or has had them, nothing falls or lies beyond the site, and the kernel skips
+    some work.
     """
     params, spare = params_row[0], diagnostic_rows.size - 1
     words = diagnostic_rows.view(np.int64)

@@ -1,4 +1,4 @@
-"""The weather part of the way between several forcings, made of what the kernel gave for each."""
+"""Blending the kernel's results for several forcings into one state."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _FILLED_BY_RAIN = ["rain_mm", "soil_water_mm", "water", "ambient_water"]
 
 
 def weighted_mean(tables: Sequence[Records], weights: Sequence[float]) -> Records:
-    """The weighted mean of each float. What all agree on stays to the bit, as do whole numbers."""
+    """Return the weighted mean of each float. Integers, and values that agree, stay bit-exact."""
     words = np.stack([table.view(np.int64) for table in tables])
     differs = (words != words[0]).any(axis=0)
     mean = words[0].view(np.float64)
@@ -33,9 +33,9 @@ def mixed_state(
     cells: Records,
     cell_states: Records,
 ) -> tuple[Records, Records]:
-    """The report and the memory of one moment, from those that each forcing made of `before`.
+    """Return the blended diagnostics and prognostic state, from each forcing's step from `before`.
 
-    Most is a plain mean. What is not linear in the weather is worked out again from that.
+    Most fields are a weighted mean. The nonlinear ones are diagnosed again from that.
     """
     one_diagnostics, one_prognostic = (
         weighted_mean(diagnostic_rows, weights),
@@ -75,19 +75,19 @@ def mixed_state(
 
 
 def ambient_snow_share(diagnostics: Record) -> float:
-    """Of what would fall through a report's open air."""
+    """Return the share of snow in what would fall through the ambient air."""
     humidity = physics.relative_humidity(diagnostics.ambient_air_c, diagnostics.ambient_dew_point_c)
     wet_c = physics.wet_bulb_c(diagnostics.ambient_air_c, humidity, diagnostics.pressure_hpa)
     return float(physics.snow_share(wet_c + diagnostics.wet_bulb_shift_c))
 
 
 def _rows(table: Records) -> Records:
-    """With their fields as attributes, as a kernel's formulas take them."""
+    """Return a view whose fields are attributes, as the kernel's formulas expect."""
     return table.view((np.record, table.dtype))
 
 
 def _mix_wind(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
-    """As vectors: the mean of 350° and 10° is not 180°."""
+    """Average the winds as vectors: the mean of 350° and 10° is not 180°."""
     mean_mps = diagnostics.wind_mps
     for speed, bearing in (
         ("ambient_wind_mps", "ambient_wind_from_deg"),
@@ -103,12 +103,12 @@ def _mix_wind(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
 
 
 def wind_of(east_mps: float, north_mps: float) -> tuple[float, float]:
-    """A velocity's speed, and the bearing that it comes from."""
+    """Return a velocity's speed, and the bearing that it comes from."""
     return math.hypot(east_mps, north_mps), float(from_deg(complex(east_mps, north_mps)))
 
 
 def _limit_rain_by_cover(diagnostics: Record, parts: list[tuple[float, Record]]) -> None:
-    """A plain mean would rain from a sky that is still blue."""
+    """Hold back the rain until its deck closes. A plain mean would rain from a blue sky."""
     closed_mm_h = sum(weight * part.deck_rain_mm_h * part.rain_deck_cover for weight, part in parts)
     if closed_mm_h > 0.0:
         share = (

@@ -24,7 +24,7 @@ from acron.storms.cell import CELL_STATE_DTYPE, Cell, cell_table
 MAX_STEP_S = 20 * 366 * DAY_S
 _MANUAL_HEAD_START_S = 600.0
 _TICKS_A_BATCH = 1440
-_TICKS_A_BATCH_UNREPORTED = 14_400  # their reports are not kept
+_TICKS_A_BATCH_UNREPORTED = 14_400  # without `on_ticks`, no diagnostics are kept
 _TICK_OFFSETS_S = TICK_S * np.arange(_TICKS_A_BATCH_UNREPORTED)
 NO_TIMES = np.empty(0)
 NO_STATES = np.empty((1, STATE_WORDS), np.int64)  # written to, and never read
@@ -34,7 +34,7 @@ class Model:
     """Weather over time at one place. It is not thread-safe.
 
     `on_ticks` is given the diagnostics of all ticks and commands, in batches and in order,
-    from the spin-up on. That is how a store of one's own keeps in step with the model's.
+    from the spin-up on. A caller can so keep state of its own in step with the model's.
     """
 
     current: State
@@ -54,14 +54,14 @@ class Model:
         self.reset(settings or Settings())
 
     def reset(self, settings: Settings) -> None:
-        """Start again. The past is run first, so fog and wet ground are there at once."""
+        """Start again, after a spin-up that gives fog and wet ground from the first moment."""
         self.config = settings
         self._forcing = ForcingTables(settings, self._surroundings)
         cells = self._surroundings.cells
         if cells is None:
             cells = (planned_cell(settings),) if settings.rain_is_cell else ()
         self._set_cells(cells, self._surroundings.find_cells)
-        # The same for every start hour, so that all of them share one weather.
+        # The spin-up begins at the same time for every start hour, so all share one weather.
         first_s = -DAY_S * self._surroundings.history_days
         self._prognostics = np.zeros(2, PROGNOSTIC_DTYPE)
         prognostic = self._prognostics[0]
@@ -90,7 +90,7 @@ class Model:
         self.step(0.0)
 
     def step(self, dt_s: float) -> None:
-        """Advance by simulated seconds. 0 only takes up new commands."""
+        """Advance by simulated seconds. A step of 0 only applies new commands."""
         self._sim_s += checked_number("a step in seconds", dt_s, 0.0, MAX_STEP_S)
         clock_s = self._start_s + self._sim_s
         self._tick_to(clock_s)
@@ -147,7 +147,7 @@ class Model:
         self._has_cells = bool(cells or find_cells)
 
     def _cells_until(self, to_s: float) -> Records:
-        """Its own cells, and then those that pass from the last anchor up to a time."""
+        """Return the listed cells, then the generated ones from the last commit up to a time."""
         if not self._find_cells:
             return self._cells
         days = first, last = float(self._prognostics["clock_s"][0]) // DAY_S, to_s // DAY_S
@@ -173,7 +173,7 @@ class Model:
             self._commit(self._next_ticks(clock_s))
 
     def _next_ticks(self, clock_s: float) -> NDArray[np.float64]:
-        """A batch of the ticks that are due by this time. The caller must commit them."""
+        """Return a batch of the ticks that are due by this time. The caller must commit them."""
         most = _TICKS_A_BATCH if self._on_ticks else _TICKS_A_BATCH_UNREPORTED
         count = min(int((clock_s - self._next_tick_s) // TICK_S) + 1, most)
         ticks_s = self._next_tick_s + _TICK_OFFSETS_S[: max(count, 0)]

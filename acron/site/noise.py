@@ -1,4 +1,4 @@
-"""The site's random variability, each part of unit variance."""
+"""The site's random variability. Each channel has unit variance."""
 
 import math
 
@@ -30,14 +30,14 @@ def next_knot(knots: NDArray[np.float64], key: np.uint64, knot: int) -> None:
 
 @formula
 def between_knots(knots: NDArray[np.float64], channel: int, clock_s: float) -> float:
-    """A channel's value at a time within the pair."""
+    """Return a channel's value at a time between the pair of knots."""
     share = (clock_s - math.floor(clock_s) // int(KNOT_S) * KNOT_S) / KNOT_S
     return float(mix(knots[0, channel], knots[1, channel], share))
 
 
 @formula
 def gust(key: np.uint64, clock_s: float) -> float:
-    """Smooth noise over seconds: a function of time alone, so it needs no ticks."""
+    """Return smooth noise over seconds. It depends on time alone, so it needs no ticks."""
     knot = math.floor(clock_s / _GUST_S)
     share = smoothstep(0.0, 1.0, clock_s / _GUST_S - knot)
     blend = mix(uniform(key, knot), uniform(key, knot + 1), share) - 0.5

@@ -1,4 +1,4 @@
-"""The default source of weather: one day's plan, repeated with a drifting temperature."""
+"""The planned forcing: one day's weather, repeated with a drifting temperature."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _PLANNED_LIFE_H = (-3.75, -2.0, 2.0, 4.25)
 
 
 def planned_series(settings: Settings, cover: float, days: Days) -> ForcingSeries:
-    """All but the plan's one rain, which the kernel has in closed form."""
+    """Return the planned forcing, without its rain, which the kernel has in closed form."""
     since_start, sunrise_h, sunset_h = days.since_start[:, 0], days.sunrise_h, days.sunset_h
     key = stream(settings.seed, "site days")
     draws = np.array([normal(key, day) if day > 0 else 0.0 for day in since_start.tolist()])
@@ -60,7 +60,7 @@ def planned_cell(
     radius_m: float | None = None,
     hail: float = 0.0,
 ) -> Cell:
-    """The long-lived cell whose shaft crosses the site in the rain window, with the plan's rain."""
+    """Return the long-lived cell whose shaft brings the planned rain across the site."""
     window_h = settings.rain_end_h - settings.rain_start_h
     crossing_s = (settings.rain_start_h + 0.5 * window_h) * HOUR_S
     half_length_m = 0.5 * speed_mps * window_h * HOUR_S

@@ -1,7 +1,7 @@
-"""What the site carries from tick to tick, and the closed forms that carry it.
+"""The site's prognostic variables, and their integration from tick to tick.
 
-Rates are held from one anchor (a tick or a command) to the next. Any moment between them is worked
-out from the anchor afresh, which is why the size of a step changes nothing.
+Rates are held from one commit (a tick or a command) to the next. Any moment in between is computed
+afresh from the last commit, so the size of a step changes nothing.
 """
 
 import numpy as np
@@ -33,20 +33,20 @@ _RAMPS = "manual_mm_h plan_share manual_deck_cover manual_darkness"
 PROGNOSTIC_DTYPE = np.dtype(
     [(name, "f8") for name in f"{_STORES} {_HELD_RATES} command_s".split()]
     + [(name, "f8", 2) for name in _RAMPS.split()]
-    + [("water", "f8", 3), ("ambient_water", "f8", 3)]  # a `Water`: at the site, and clear of cells
+    + [("water", "f8", 3), ("ambient_water", "f8", 3)]  # a `Water`: at the site, and outside storms
     + [("knot", "i8"), ("knots", "f8", (2, CHANNELS))]
 )
 
 
 @formula
 def linear_ramp(ramp: Record, since_s: float, fade_s: float) -> float:
-    """A linear ramp's value. With no fade it is a step."""
+    """Return the value of a linear ramp from `ramp[0]` to `ramp[1]`. With no fade it is a step."""
     return float(ramp[1] if since_s >= fade_s else mix(ramp[0], ramp[1], since_s / fade_s))
 
 
 @formula
 def _ramp_integral(ramp: Record, since_s: float, fade_s: float) -> float:
-    """The integral of `linear_ramp` since the command."""
+    """Return the integral of `linear_ramp` since the command."""
     fading_s = min(since_s, fade_s)
     mean = 0.5 * (ramp[0] + linear_ramp(ramp, fading_s, fade_s))
     return float(mean * fading_s + ramp[1] * (since_s - fading_s))
@@ -54,7 +54,7 @@ def _ramp_integral(ramp: Record, since_s: float, fade_s: float) -> float:
 
 @formula
 def _ramp_mean(ramp: Record, since_s: float, elapsed_s: float, fade_s: float) -> float:
-    """The mean of `linear_ramp` through a spell that begins `since_s` after the command."""
+    """Return the mean of `linear_ramp` over an interval from `since_s` after the command."""
     if elapsed_s == 0.0:
         return 0.0
     if since_s >= fade_s:
@@ -65,7 +65,7 @@ def _ramp_mean(ramp: Record, since_s: float, elapsed_s: float, fade_s: float) ->
 
 @formula
 def smooth_ramp(ramp: Record, since_s: float) -> float:
-    """The value of a ramp of the sky."""
+    """Return the value of a smoothstep ramp over `DECK_CLOSES_S`, for cover and darkness."""
     if since_s >= DECK_CLOSES_S:
         return float(ramp[1])
     return float(mix(ramp[0], ramp[1], smoothstep(0.0, DECK_CLOSES_S, since_s)))
@@ -73,7 +73,7 @@ def smooth_ramp(ramp: Record, since_s: float) -> float:
 
 @formula
 def _relaxed(value: float, goal: float, elapsed_s: float, lag_s: float) -> float:
-    """An exponential approach. A spell is at most a tenth of a lag, so a short series is enough."""
+    """Relax exponentially. An interval is at most a tenth of the lag, so a short series does."""
     lags = elapsed_s * (1.0 / lag_s)
     closed = lags * (1.0 - lags * (1.0 / 2.0 - lags * (1.0 / 6.0 - lags * (1.0 / 24.0))))
     # Subnormal numbers are slow, and a decay toward 0 would otherwise end among them.
@@ -84,7 +84,7 @@ def _relaxed(value: float, goal: float, elapsed_s: float, lag_s: float) -> float
 def _fill_interval(
     diagnostics: Record, prognostic: Record, params: Record, series_mm_h: float, clock_s: float
 ) -> None:
-    """Report what all the land gets from the memory's time to a later one."""
+    """Fill in the `INTERVAL_FIELDS`: what all the land gets from the state's time to `clock_s`."""
     diagnostics.clock_s = clock_s
     elapsed_s = diagnostics.interval_s = max(clock_s - prognostic.clock_s, 0.0)
     since_s, fade_s = prognostic.clock_s - prognostic.command_s, params.rain_fade_s
@@ -111,9 +111,9 @@ def advance_prognostics(
     series_mm_h: float,
     clock_s: float,
 ) -> None:
-    """Move the stores on to a time no later than the next tick, and report that spell.
+    """Advance the prognostic state to a time up to the next tick, and diagnose that interval.
 
-    `series_mm_h` is the mean rate of the source's own rain through it.
+    `series_mm_h` is the mean rate of the forcing's own rain over the interval.
     """
     _fill_interval(diagnostics, prognostic, params, series_mm_h, clock_s)
     if diagnostics.interval_s > 0.0:
@@ -127,7 +127,7 @@ def _differ(one: Record, other: Record) -> bool:
 
 @formula
 def apply_interval(diagnostics: Record, prognostic: Record, cells: Records) -> None:
-    """Move the stores on through the report's spell."""
+    """Integrate the prognostic state over the interval that the diagnostics describe."""
     elapsed_s = diagnostics.interval_s
     cell_mm = 0.0
     for index in range(cells.size):

@@ -1,4 +1,4 @@
-"""What a user decides about a day's weather at one place."""
+"""The `[site]` table: the place, the date and the planned weather."""
 
 import calendar
 import datetime
@@ -19,12 +19,16 @@ _CELL_LIGHTEST_MM_H = 4.0
 
 
 class FogMode(StrEnum):
+    """The way in which fog is decided."""
+
     AUTO = "auto"  # radiation fog forms and clears by itself
     OFF = "off"  # haze and rain still reduce visibility
-    FIXED = "fixed"  # visibility is pinned to `fixed_visibility_m`
+    FIXED = "fixed"  # visibility is held at `fixed_visibility_m`
 
 
 class CloudPreset(StrEnum):
+    """A named amount of fair-weather cloud."""
+
     CLEAR = "clear"
     FAIR_CUMULUS = "fair_cumulus"
     PARTLY_CLOUDY = "partly_cloudy"
@@ -37,7 +41,7 @@ class CloudPreset(StrEnum):
 
 
 def checked_date(date: datetime.date | str) -> datetime.date:
-    """A date, or its ISO text, within the years that a site may have."""
+    """Return a date, given as one or as ISO text, if it lies within the supported years."""
     with suppress(ValueError):
         day = datetime.date.fromisoformat(
             f"{date:%Y-%m-%d}" if isinstance(date, datetime.date) else str(date)
@@ -55,7 +59,7 @@ def _raised_to(floor: float) -> AfterValidator:
 
 
 class Settings(SettingsModel):
-    """The defaults are a fair mid-July day on a farm in Indiana. docs/scenarios.md has a table."""
+    """The site's settings, listed in docs/scenarios.md. The default is a July day in Indiana."""
 
     year: Whole = Field(default=2026, ge=_FIRST_YEAR, le=_LAST_YEAR)
     month: Whole = Field(default=7, ge=1, le=12)

@@ -1,4 +1,4 @@
-"""What the site model reports, and the record that its kernel writes for it."""
+"""The site model's diagnostic output: `State`, `Background`, and the kernel's record of both."""
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
@@ -10,7 +10,7 @@ from acron.core.arrays import Record
 
 
 class Precipitation(StrEnum):
-    """In the order of the kernel's codes."""
+    """The kind of precipitation. Members are in the order of the kernel's codes."""
 
     NONE = "none"
     RAIN = "rain"
@@ -69,11 +69,11 @@ class State:
 
 
 class Background(NamedTuple):
-    """The weather that the site shares with the land round it: all but a storm cell's doing."""
+    """The ambient weather, which the site shares with the land round it: all but storm cells."""
 
     clock_s: float  # since the start day's midnight
     deck_cover: float
-    deck_stratiform: float  # of the fair-weather deck: 0 heaps, 1 a sheet
+    deck_stratiform: float  # of the fair-weather deck: 0 cumulus, 1 stratus
     rain_deck_cover: float  # how far a rain deck has taken its place
     deck_darkness: float
     deck_rain_mm_h: float
@@ -82,12 +82,12 @@ class Background(NamedTuple):
     irradiance_scale: float  # measured sunshine over that which the cloud cover would leave
     snow_share: float  # of what reaches the ground
     wet_bulb_shift_c: float  # from the air's own to that which gives this share
-    hail_survival: float  # the share of a cell's hail that does
-    cloud_base_m: float  # above the site: the condensation level, followed slowly
+    hail_survival: float  # the share of a cell's hail that reaches the ground
+    cloud_base_m: float  # above the site: the condensation level, with a lag
     ambient_cover: float  # of the deck, and of the sheets as far as they are opaque
     ambient_air_c: float
     ambient_dew_point_c: float
-    mean_air_c: float  # of the air mass: the open air without its daily swing
+    mean_air_c: float  # of the air mass: the ambient air without its daily swing
     ambient_wind_mps: float  # the mean at 10 m
     ambient_wind_from_deg: float
     turbulence_intensity: float
@@ -95,7 +95,7 @@ class Background(NamedTuple):
     steering_east_mps: float  # the day's mean wind, free of night lulls and noise
     steering_north_mps: float
     hemisphere: float  # 1 north and −1 south: the way in which the wind turns with height
-    displacement_east_m: float  # the integral of the steering wind
+    displacement_east_m: float  # advection: the integral of the steering wind
     displacement_north_m: float
     haze_per_m: float
     fog_per_m: float
@@ -107,15 +107,15 @@ class Background(NamedTuple):
     plan_share: float  # how much of the planned rain manual rain lets fall
 
 
-# The spell is the time from the last anchor to a report. With these, any place can follow its
-# water through it as the site does.
+# The interval runs from the last commit to the time of the diagnostics. With these fields, any
+# place can integrate its surface water over it as the site does.
 INTERVAL_FIELDS = [
     "interval_s",
     "interval_deck_mm",  # what fell everywhere
     "interval_drying_mm",
     "interval_melt_mm",  # of any snow that there was
     "interval_snow_share",
-    "interval_least_snow_mm",  # that was seen to lie
+    "interval_least_snow_mm",  # the least lying snow that observations imply
     "interval_plan_share",
     "interval_evaporating_mm_h",  # from a cell's shaft
 ]
@@ -128,7 +128,7 @@ _KINDS = tuple(Precipitation)
 
 
 def unpack(diagnostics: Record) -> tuple[State, Background]:
-    """A `DIAGNOSTICS_DTYPE` row as plain Python values."""
+    """Convert a `DIAGNOSTICS_DTYPE` row to plain Python values."""
     values = diagnostics.item()
     split = len(_STATE_FIELDS)
     background = Background._make(values[split : split + len(Background._fields)])

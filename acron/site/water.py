@@ -1,4 +1,4 @@
-"""The water that lies on the ground: a film, puddles and snow. Every place follows one rule."""
+"""Surface water: the film, puddles and snow. The same rule holds at every place."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from acron.site.settings import Settings
 
 PUDDLE_CAPACITY_MM = 5.0
 SNOW_CAPACITY_MM = 2000.0  # below so much, old snow turns to firn and leaves the pack
-ESTIMATED_DRYING_MM_H = 0.25  # far from the site, where no model follows the weather
+ESTIMATED_DRYING_MM_H = 0.25  # far from the site, where no site model runs
 _SOAKS_AWAY_MM_H = 0.3
 _USUAL_DRYING_MM_H = 0.1  # since prior rain, whose weather is not known
 _SNOW_HIDES_MM = 4.0
@@ -31,7 +31,7 @@ class _Interval(NamedTuple):
 
 
 class Water(NamedTuple):
-    """Depths of water, over all the ground."""
+    """Depths of surface water, as means over the ground."""
 
     film_mm: float
     puddle_mm: float
@@ -39,7 +39,7 @@ class Water(NamedTuple):
 
 
 def prior_water(settings: Settings) -> Water:
-    """The least that lies on the ground at the start."""
+    """Return the least surface water at the start, from prior rain and lying snow."""
     hours, rain_mm = settings.prior_rain_hours, settings.prior_rain_mm
     film_mm = min(rain_mm, FILM_CAPACITY_MM)
     puddle_mm = min(rain_mm - film_mm, PUDDLE_CAPACITY_MM)
@@ -52,7 +52,7 @@ def prior_water(settings: Settings) -> Water:
 
 @formula
 def water_after(water: Record, diagnostics: Record, cell_mm: float) -> tuple[Water, float]:
-    """The water after the report's spell and what cells added, and the liquid that arrived [mm]."""
+    """Return the water after an interval with `cell_mm` of storm rain, and the liquid input."""
     fallen_mm = diagnostics.interval_deck_mm + cell_mm
     snow_mm = max(
         water[2] + fallen_mm * diagnostics.interval_snow_share, diagnostics.interval_least_snow_mm
@@ -88,7 +88,7 @@ def estimated_water(film_mm: float, puddle_mm: float, rain_mm_h: float, interval
 
 @formula
 def water_shares(water: Record) -> tuple[Values, Values, Values]:
-    """Wetness, puddles and snow cover, each 0..1."""
+    """Return the wetness, puddles and snow cover, each 0..1."""
     bare = 1.0 - min(water[2] / _SNOW_HIDES_MM, 1.0)
     return (
         min(water[0] / FILM_CAPACITY_MM, 1.0),  # blending may round past full

@@ -28,10 +28,12 @@ from acron.storms.surface import GUST_FRONT_RADII
 _REACH_M = GUST_FRONT_RADII * max(size.radius_m for size in SIZES)
 SITE_BOX_M = (-_REACH_M, -_REACH_M, _REACH_M, _REACH_M)
 """A cell that stays outside this box does nothing at the site."""
-_ANVIL_VEER_DEG = 25.0  # to the left of its track in the north
+_ANVIL_VEER_DEG = 25.0  # to the left of its motion in the northern hemisphere
 
 
 class AirmassSource(WeatherSource[AirmassSettings]):
+    """The source for a scenario's `[airmass]` table."""
+
     key, title = "airmass", "an airmass"
     takes_stations = True
     ignored_sky_keys = (*DECK_KEYS, "high_cover")

@@ -28,11 +28,11 @@ Given = TypeVar("Given")
 
 @dataclass(frozen=True, eq=False)
 class SourceContext:
-    """What a source needs to know of the scenario that names it, and of the world that plays it."""
+    """A source's inputs from the scenario that names it, and from the world that plays it."""
 
     scenario_site: Settings
     scenario_elevation_m: float
-    site: Settings  # the same with the world's place, date and seed, which a blend keeps
+    site: Settings  # the scenario's, with the world's place, date and seed, which a blend keeps
     land: Terrain  # the world's
     layers: LayerPlan  # as the `[sky]` table gives them
     middle_height_m: float | None  # if that table sets it
@@ -52,14 +52,14 @@ class SourceContext:
 
 
 class SiteSetup(NamedTuple):
-    """The site as a source has it, with what the scenario itself sets left alone."""
+    """The site's settings with a source's defaults. Keys that the scenario sets are kept."""
 
     site: Settings
     elevation_m: float | None = None  # for a terrain that has none of its own
 
 
 class SourceFile(NamedTuple, Generic[Given]):
-    """How the file that a source reads is named, and how it travels with a saved scenario."""
+    """A description of a source's file: its key, and how it is stored with a saved scenario."""
 
     key: str  # the dotted key that names it
     suffix: str
@@ -72,9 +72,9 @@ class SourceFile(NamedTuple, Generic[Given]):
 
 
 class WeatherSource(Generic[Given]):
-    """Where a scenario's weather comes from. A source must give `series`; the rest is optional.
+    """The origin of a scenario's weather. A source must give `series`; the rest is optional.
 
-    An instance holds no state: each answer is a function of the time asked for, which is on the
+    An instance holds no state: each result is a function of the time requested, which is on the
     world's clock unless a method says otherwise.
     """
 
@@ -140,9 +140,9 @@ class WeatherSource(Generic[Given]):
         return None
 
     def storms(self) -> dict[str, Storm]:
-        """Return the storms that the site model follows, on the scenario's clock.
+        """Return the storms that the site model simulates, on the scenario's clock.
 
-        A saved world finds each one's wet track by its name, so the names must not change.
+        A saved world finds each one's precipitation swath by name, so the names must not change.
         """
         return {}
 

@@ -24,6 +24,8 @@ def _beside(folder: Path, text: str) -> object:
 
 
 class ClimateSource(WeatherSource[Climate]):
+    """The source for a scenario's `climate` key."""
+
     key, title = "climate", "a climate"
     file = SourceFile[Climate](
         key="climate",

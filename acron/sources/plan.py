@@ -16,6 +16,8 @@ _SHOWN_AT_M = 22_000.0
 
 
 class PlanSource(WeatherSource[None]):
+    """The source for a scenario that names no other."""
+
     key, title = "plan", "a plan"
     takes_stations = True
 

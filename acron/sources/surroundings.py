@@ -1,4 +1,4 @@
-"""Turns any source, with a scenario's `[wind]` table, into the forcing of the site model."""
+"""The site model's `Surroundings`, built from any source and a scenario's `[wind]` table."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,7 +14,7 @@ from acron.sources.base import WeatherSource
 
 
 def site_surroundings(source: WeatherSource[Any], winds: WindModel | None) -> Surroundings:
-    """Return what the site model needs to have a source's weather, but for its storms."""
+    """Return the site model's inputs for a source's weather, without its listed storms."""
     context, field = source.context, source.field
     layers, site_m = context.layers, float(context.land.site_elevation_m)
     unobserved = ObservedForcing(

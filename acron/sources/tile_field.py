@@ -12,6 +12,8 @@ from acron.regional.stations import StationTable, fill_from_stations
 
 
 class TileField(ColumnField):
+    """A `ColumnField` of tiles, of stations, or of stations blended into tiles."""
+
     def __init__(self, tiling: Tiling | None, stations: StationTable | None) -> None:
         self.tiling, self._stations = tiling, stations
         self.has_skies = self.has_radiation_fog = self.sets_convection = tiling is not None

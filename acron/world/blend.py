@@ -1,4 +1,4 @@
-"""What a `CommandState` comes to: the site's steering, the storms and the sky."""
+"""The weighted set of scenarios that a world plays, with its commands applied."""
 
 import math
 from collections.abc import Iterable
@@ -37,13 +37,16 @@ _IN_STATE = (*_FALLING, "visibility_m", "light")
 def changes_state(
     volumes: Iterable[EffectVolume], clouds: Iterable[Placement], names: Iterable[str] = _IN_STATE
 ) -> bool:
-    """Whether a layer rains, or a volume sets one of these, so that the site may lie in it."""
+    """Return whether a placed layer rains, or an effect volume sets one of these quantities."""
     is_set = (getattr(volume, name) is not None for volume in volumes for name in names)
     return any(is_set) or any(map(rains, clouds))
 
 
 class Blend:
-    """It holds no state. `previous` only saves working out again the acts that have not changed."""
+    """A `CommandState` compiled to the site's forcing, the storms and the cloud layers.
+
+    A blend holds no state. `previous` only saves compiling again the entries that are unchanged.
+    """
 
     def __init__(
         self,
@@ -112,16 +115,16 @@ class Blend:
         return max((span.end_s for span in spans), default=-math.inf)
 
     def active(self, clock_s: float) -> list[tuple[float, CompiledScenario]]:
-        """Those that have a share in the weather at a time."""
+        """Return the weight and the compiled scenario of each entry that has weight at a time."""
         pairs = zip(self.command_state.weights(clock_s), self.compiled, strict=True)
         return [(weight, one) for weight, one in pairs if weight > 0.0]
 
     def active_scenarios(self, clock_s: float) -> list[tuple[float, Scenario]]:
-        """Those of `active`."""
+        """Return the weight and the `Scenario` of each entry that is `active`."""
         return [(weight, one.entry.scenario) for weight, one in self.active(clock_s)]
 
     def deck_wind_mps(self, now: Background) -> complex:
-        """At the low clouds' height, whether or not it carries them, as east + 1j × north."""
+        """Return the wind at the low deck, as east + 1j × north, even if advection is off."""
         steering_mps = complex(now.steering_east_mps, now.steering_north_mps)
         unadvected_mps = self.unadvected_wind_mps(
             now.clock_s, now.ambient_wind_mps, now.ambient_wind_from_deg
@@ -129,7 +132,7 @@ class Blend:
         return deck_ratio(now.hemisphere) * steering_mps + unadvected_mps
 
     def unadvected_wind_mps(self, clock_s: float, speed_mps: float, from_deg: float) -> complex:
-        """The part of that which carries nothing, over an open wind at 10 m."""
+        """Return the part of the deck's wind that advects nothing, given the wind at 10 m."""
         if not self.has_unadvected_wind:
             return 0j
         low_mps, overridden = (
@@ -145,7 +148,7 @@ class Blend:
         return complex(sum(parts_mps))
 
     def sky(self, now: Background) -> tuple[CloudLayers, Report | None]:
-        """With the METAR report of the act that has the most say."""
+        """Return the cloud layers over the site, and the METAR report of the heaviest entry."""
         skies = [(weight, *one.sky_at(now.clock_s)) for weight, one in self.active(now.clock_s)]
         mixed = blend_layer_plans([(weight, plan) for weight, plan, _ in skies], now)
         return mixed, max(skies, key=lambda sky: sky[0])[2]
@@ -158,7 +161,7 @@ class Blend:
         sky: CloudLayers,
         single_cumulus_share: float,
     ) -> AnomalyField | None:
-        """How other places differ from the site, if they do."""
+        """Return the field of anomalies from the site's weather, or None if there are none."""
         active = self.active(now.clock_s)
         fields = tuple((weight, one.field) for weight, one in active if one.field)
         winds = tuple((weight, one.winds) for weight, one in active if one.winds)
@@ -187,21 +190,23 @@ class Blend:
         land, active = self.terrain, self.active(clock_s)
         share = sum(weight * one.base_follows_land for weight, one in active)
         relief = smoothed_relief(land) if share else None
-        return relief and BaseFollowing(relief, float(land.site_elevation_m), float(share))
+        return relief and BaseFollowing(
+            relief=relief, site_m=float(land.site_elevation_m), share=float(share)
+        )
 
     def convection(self, clock_s: float) -> ConvectionParams:
-        """What the acts' `[convection]` tables come to."""
+        """Return the blend of the entries' `[convection]` tables."""
         tables = [(weight, one.convection) for weight, one in self.active(clock_s)]
         return ConvectionParams.of(tables, 1.0 - self.command_state.cover.at(clock_s)[0])
 
     def clouds(self, clock_s: float) -> list[tuple[float, PlacedCloud]]:
-        """The placed clouds, each after how far it has formed."""
+        """Return how far each placed cloud has formed, and the cloud."""
         placed = [(weight, cloud) for weight, one in self.active(clock_s) for cloud in one.clouds]
         added = ((forms.progress(clock_s), one) for forms, one in self._placed)
         return placed + [(share, one) for share, one in added if share > 0.0]
 
     def layer_rains(self, now: Background, offset_m: Drift) -> tuple[LayerRain, ...]:
-        """The rain of the placed layers, when the air has drifted so far."""
+        """Return the rain of the placed layers, after advection by `offset_m`."""
         if not self.precipitates_locally:
             return ()
         return tuple(
@@ -212,7 +217,7 @@ class Blend:
         )
 
     def layer_rains_over_site(self, clock_s: float) -> list[tuple[LayerRain, bool]]:
-        """Each before any drift but at its height over the site, and whether it drifts."""
+        """Return each layer's rain, unadvected, at its height over the site, and if it drifts."""
         return [
             (layer_rain, one.drifts)
             for share, one in self._raining(clock_s)
@@ -221,7 +226,7 @@ class Blend:
         ]
 
     def volumes(self, clock_s: float) -> VolumeSet | None:
-        """The effect volumes of the act that has the most say, and those that were added."""
+        """Return the effect volumes of the heaviest entry, and those that commands added."""
         entry = max(self.active(clock_s), key=lambda pair: pair[0])[1].entry
         if entry.number not in self._volumes:
             site = entry.scenario.site

@@ -1,4 +1,4 @@
-"""One scenario's weather as a world plays it: at the world's place, and on the world's clock."""
+"""A scenario's entry in a blend: its offset in time, and when it enters and leaves."""
 
 import math
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ from acron.world.live_metar.reports import (
 
 @dataclass(frozen=True, eq=False)
 class BlendEntry:
-    """A scenario with its place in a world's time."""
+    """A scenario with its timing on the world's clock. Its field names are a save's keys."""
 
     scenario: Annotated[InstanceOf[Scenario], Field(exclude=True)]  # it is saved with its files
     number: Count = 0  # 0 is the one that the world began with
@@ -33,7 +33,7 @@ class BlendEntry:
     leaves: tuple[Interval, ...] = ()  # blends away from it; each ends sooner than the one before
     station: StationCode | None = None  # if its reports are live
     received: tuple[ReceivedReport, ...] = ()
-    drift_m: Drift = (0.0, 0.0)  # of the air, when it was placed
+    drift_m: Drift = (0.0, 0.0)  # the air's displacement when the entry began
 
     @classmethod
     def of(cls, scenario: Scenario) -> "BlendEntry":
@@ -41,7 +41,7 @@ class BlendEntry:
 
     @property
     def delay_knots(self) -> int:
-        """Reports lie on the site's knots, so they are delayed by whole ones."""
+        """The delay in whole knots of the forcing, on which METAR reports lie."""
         return math.floor(self.delay_s / QUARTER_S)
 
     def later(self, by_s: float) -> "BlendEntry":
@@ -53,7 +53,7 @@ class BlendEntry:
         )
 
     def leaving(self, span: Interval) -> "BlendEntry":
-        """As it is once the world blends away from it."""
+        """Return the entry as it is once the world blends away from it over an interval."""
         if self.leaves and self.leaves[-1].end_s <= span.end_s:
             return self
         return replace(self, leaves=(*self.leaves, span))

@@ -1,8 +1,9 @@
-"""The commands that a world has been given, as far as they still hold.
+"""The commands that a world has been given, as far as they are still in force.
 
-A `CommandState` is plain, frozen data, and is saved as it stands. To add a command, give it a field
-with a default, a method here that sets it, and a method of `World` that passes that to `_enqueue`.
-Each method takes the clock's time first. If the field holds times, move them in `jumped`.
+A `CommandState` is frozen data, and its field names are the keys of a saved world. To add a
+command, give it a field with a default, a method here that sets the field, and a method of `World`
+that passes that to `_enqueue`. Each method takes the clock's time first. If the field holds times,
+shift them in `jumped`.
 """
 
 import math
@@ -32,20 +33,20 @@ MOST_ENTRIES = 6  # in a blend that is interrupted again and again
 
 @dataclass(frozen=True)
 class ManualOverride:
-    """A value that takes the place of the weather's own by degrees, or gives it back.
+    """A manual value that fades in over the weather's own, or fades out again.
 
-    It keeps only where it came from and where it is going, however often it is set.
+    Only its start and its goal are kept, however often it is set.
     """
 
     goal: tuple[Number, Number] | None = None  # a cover and 0, or a wind's east and north
-    span: Interval | None = None  # None: it is there
+    span: Interval | None = None  # of the fade; None: the goal is reached
     from_share: Share = 0.0
     from_value: tuple[Number, Number] = (0.0, 0.0)
 
     def at(self, clock_s: float) -> tuple[float, tuple[float, float]]:
-        """How far it has taken the weather's place, 0..1, and its value."""
+        """Return the override's weight, 0..1, and its value."""
         left = 1.0 - self.span.progress(clock_s) if self.span else 0.0
-        # It sets off at once: a slider that is dragged sets it again in every frame.
+        # The fade starts at full speed, since a dragged slider restarts it in every frame.
         old, new = self.from_share * left**2, 1.0 - left**2
         if self.goal is None:
             return old, self.from_value
@@ -58,14 +59,14 @@ class ManualOverride:
         return min(old + new, 1.0), (first, second)
 
     def toward(self, goal: tuple[float, float] | None, span: Interval) -> "ManualOverride":
-        """From where it is when the span begins."""
+        """Return an override that fades to a goal, from this one's state as the span begins."""
         share, value = self.at(span.begin_s)
         if goal is None and share == 0.0:
             return ManualOverride()
         return ManualOverride(goal=goal, span=span, from_share=share, from_value=value)
 
     def settled(self, clock_s: float) -> "ManualOverride":
-        """Without its past, if it has arrived."""
+        """Return the override without its fade, if that is over."""
         return ManualOverride(goal=self.goal) if self.span and clock_s >= self.span.end_s else self
 
     def later(self, by_s: float) -> Self:
@@ -74,6 +75,8 @@ class ManualOverride:
 
 @dataclass(frozen=True)
 class CommandState:
+    """The blend entries, manual overrides and added objects that are in force."""
+
     start_s: ClockTime  # the clock at a `sim_s` of 0
     entries: Annotated[
         tuple[BlendEntry, ...], Field(alias="acts", min_length=1, max_length=MOST_ENTRIES)
@@ -82,12 +85,13 @@ class CommandState:
     wind: ManualOverride = ManualOverride()
     cover: ManualOverride = ManualOverride()
     spawned: Annotated[tuple[SpawnedStorm, ...], Field(max_length=MOST_CELLS)] = ()
-    spawns: Count = 0  # how many there have been
+    spawns: Count = 0  # how many storms have ever been spawned
     effect_volumes: Annotated[tuple[AddedVolume, ...], Field(max_length=MOST_VOLUMES)] = ()
     clouds: Annotated[tuple[AddedClouds, ...], Field(max_length=MOST_PLACEMENTS)] = ()
     next_station: NextStation | None = None
 
     def __post_init__(self) -> None:
+        # "Acts" is the saved world's key for the entries.
         if len(self.outgoing) != len(self.entries) - 1:
             raise ValueError("should have a weight for each act but the last")
 
@@ -104,12 +108,12 @@ class CommandState:
 
     @property
     def spans(self) -> list[Interval]:
-        """Of the changes that are under way."""
+        """The intervals of the blend and the fades that are under way."""
         blend = self.target.enters if self.outgoing else None
         return [span for span in (blend, self.wind.span, self.cover.span) if span]
 
     def weights(self, clock_s: float) -> list[float]:
-        """Each act's share in the weather."""
+        """Return each entry's weight in the weather."""
         blend = self.target.enters
         if not (blend and self.outgoing):
             return [*(0.0 for _ in self.outgoing), 1.0]
@@ -117,7 +121,7 @@ class CommandState:
         return [*(weight * (1.0 - share) for weight in self.outgoing), share]
 
     def settled(self, clock_s: float) -> Self:
-        """Without what is over, so that nothing piles up."""
+        """Return the state without what has ended, so that nothing accumulates."""
         arrived = self.weights(clock_s)[-1] == 1.0
         return replace(
             self,
@@ -131,7 +135,7 @@ class CommandState:
     def blended(
         self, clock_s: float, scenario: Scenario, over_s: float, drift_m: tuple[float, float]
     ) -> Self:
-        """The scenario's opening moment falls at the end of the blend."""
+        """Begin a blend to a scenario, whose opening moment falls at the end of the blend."""
         span = Interval(clock_s, clock_s + over_s)
         weights = self.weights(clock_s)
         heaviest = sorted(range(len(weights)), key=weights.__getitem__)[1 - MOST_ENTRIES :]
@@ -154,7 +158,7 @@ class CommandState:
         )
 
     def carried_on(self, clock_s: float, scenario: Scenario, opens_s: float) -> Self:
-        """A cut to a scenario that opens at a `sim_s`. What drifts or grows goes on doing so."""
+        """Cut to a scenario that opens at a `sim_s`. What drifts or grows goes on doing so."""
         cut = self.blended(clock_s, scenario, 0.0, self.target.drift_m)
         delay_s = self.start_s + opens_s - scenario.site.start_hour_local * HOUR_S
         # Rounded, since reports would come a whole knot early for a hair under 0.
@@ -163,12 +167,12 @@ class CommandState:
         return replace(cut, entries=entries, outgoing=(), next_station=self.next_station)
 
     def with_next_station(self, _clock_s: float, station: NextStation) -> Self:
-        """The one that is followed already needs no blend, and calls off any other."""
+        """Request a blend to a station. Naming the current one only cancels another request."""
         is_followed = station.code == self.target.station
         return replace(self, next_station=None if is_followed else station)
 
     def blended_to_station(self, clock_s: float, scenario: Scenario, station: NextStation) -> Self:
-        """With the blend begun to the scenario of a station's first report."""
+        """Begin the blend to the scenario made from a station's first report."""
         begun = self.blended(clock_s, scenario, station.over_s, self.target.drift_m)
         return replace(
             begun, entries=(*begun.entries[:-1], replace(begun.entries[-1], station=station.code))
@@ -176,12 +180,12 @@ class CommandState:
 
     @property
     def opens_s(self) -> float:
-        """The `sim_s` at which the last act's scenario opens. No jump of the clock moves it."""
+        """The `sim_s` at which the target's scenario opens. No jump of the clock moves it."""
         entry = self.target
         return entry.delay_s + entry.scenario.site.start_hour_local * HOUR_S - self.start_s
 
     def jumped(self, clock_s: float, to_s: float, sim_s: float) -> Self:
-        """With the clock at another time. All that is under way or to come moves with it."""
+        """Move the clock to another time, and with it all that is under way or to come."""
         start_s = to_s - sim_s
         if start_s + sim_s < to_s:  # or midnight would be the day before
             start_s += math.ulp(max(abs(start_s), sim_s))
@@ -207,7 +211,7 @@ class CommandState:
         return replace(self, cover=self.cover.toward(goal, Interval(clock_s, clock_s + over_s)))
 
     def with_storm(self, clock_s: float, settings: SpawnSettings) -> Self:
-        spawned = SpawnedStorm(settings, self.spawns, clock_s)
+        spawned = SpawnedStorm(settings=settings, number=self.spawns, born_s=clock_s)
         return replace(self, spawned=(*self.spawned, spawned), spawns=self.spawns + 1)
 
     def with_effect_volume(self, added: AddedVolume) -> Self:

@@ -33,7 +33,7 @@ from acron.world.blend_entry import BlendEntry
 
 
 def planned_wind(scenario: Scenario, terrain: Terrain, initial: Settings) -> ShapingWind:
-    """That of its `[site]` or `[wind]`, at the clouds' height."""
+    """Return the wind of a scenario's `[site]` or `[wind]` table, at the clouds' height."""
     site = scenario.site
     low_mps = as_complex(site.wind_mps, site.wind_from_deg)
     aloft_mps = planned_drift_mps(
@@ -62,7 +62,7 @@ def check_hills(scenario: Scenario) -> None:
 class CompiledScenario:
     """A blend entry's forcing, cloud layers and storms, in a world that began with `initial`.
 
-    All of it follows from the two, so it is made again after a command and never saved.
+    All of it is derived from those two, so it is rebuilt after a command and never saved.
     """
 
     def __init__(self, entry: BlendEntry, initial: Scenario, land: Terrain) -> None:
@@ -92,7 +92,7 @@ class CompiledScenario:
 
     @property
     def unadvected_winds(self) -> WindModel | None:
-        """The `[wind]` table's model, if that carries nothing because `wind.drift` is off."""
+        """The `[wind]` table's model, if it advects nothing because `wind.drift` is off."""
         return self.winds if self.winds and not self.winds.settings.drift else None
 
     @property
@@ -102,7 +102,7 @@ class CompiledScenario:
         return is_free and (not self.field or self.field.base_follows_land)
 
     def with_sky_settings(self, storm: Storm) -> Storm:
-        """With lightning only if the scenario allows it, from the scenario's cloud base."""
+        """Return a storm with the scenario's cloud base, and lightning only if that allows it."""
         cloud = storm.cloud
         if not self.entry.scenario.sky.lightning:
             cloud = cloud.model_copy(update={"flashes_per_min": 0.0})
@@ -124,13 +124,13 @@ class CompiledScenario:
         return [in_blend for storm in storms if (in_blend := self._in_blend(storm))]
 
     def cells_near_site(self, from_s: float, to_s: float) -> list[Cell]:
-        """Return the cells of the field's storms that may do something at the site."""
+        """Return the cells of the field's storms that may affect the site."""
         delay_s = self.entry.delay_s
         cells = self._source.cells_near_site(from_s - delay_s, to_s - delay_s)
         return [retimed for cell in cells if (retimed := self._retimed(cell))]
 
     def _sheared(self, plan: LayerPlan, clock_s: float) -> LayerPlan:
-        """With its sheets as far from their usual drift as a sounding's wind has taken them."""
+        """Return the plan with its sheets offset from their usual drift by a sounding's wind."""
         scenario, hemisphere = self.entry.scenario, self._hemisphere
         sounding = scenario.wind_sounding
         if not sounding:
@@ -146,6 +146,7 @@ class CompiledScenario:
         return replace(plan, middle=moved(plan.middle), high=moved(plan.high))
 
     def _retimed(self, planned: Cell) -> Cell | None:
+        """Return a cell on the world's clock, grown and decayed with the blend, if it lives."""
         entry = self.entry
         moved = delayed(planned, entry.delay_s)
         cell = blended_in(moved, entry.enters) if entry.enters else moved
@@ -159,7 +160,10 @@ class CompiledScenario:
 
 
 def surroundings_of(scenario: Scenario) -> Surroundings:
-    """Return what gives a site `Model` its `World`'s `State`, but for volumes and placed layers."""
+    """Return the inputs with which a site `Model` has the same `State` as a `World`.
+
+    Effect volumes and placed layers are left out.
+    """
     source = scenario.open_source(scenario, scenario.terrain.land)
     return _winds_and_surroundings(scenario, source)[1]
 

@@ -1,4 +1,4 @@
-"""All of a world that changes with time: the site's stores, the cells' tracks and the river."""
+"""A world's prognostic state: the site model, the precipitation swaths and the hydrology."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -17,17 +17,17 @@ from acron.world.land.hydrology import HydrologyModel
 from acron.world.land.swath import PrecipitationSwath, SavedStrip
 from acron.world.site_state import apply_local_weather
 
-# Given the direction and the simulated time, it returns the direction to go on with.
+# A function from the command state and the simulated time to the new command state.
 Command = Callable[[CommandState, float], CommandState]
 
 
 class Checkpoint(NamedTuple):
-    """With a world's first scenario, all that it takes to go on from a moment."""
+    """The state from which a world, given its first scenario, can resume."""
 
     sim_s: float
     command_state: CommandState
     manual_rain_mm_h: float | None
-    site: dict[str, list[float]]
+    site: dict[str, list[float]]  # the site model's prognostic variables
     hydrology: dict[str, float]
     strips: list[SavedStrip]
     advection: list[HistoryRow]
@@ -37,7 +37,7 @@ class Checkpoint(NamedTuple):
 
 
 class LandState:
-    """The stores that keep in step with the site's ticks."""
+    """The state that is advanced at each of the site model's ticks."""
 
     def __init__(self, swath: PrecipitationSwath, hydrology: HydrologyModel, blend: Blend) -> None:
         self.swath, self.hydrology, self.advection = swath, hydrology, AdvectionHistory()
@@ -56,11 +56,14 @@ class LandState:
 
 
 class Simulation:
-    """It is not thread-safe. All else in a world is a function of its `blend` and the time."""
+    """The state of a world that is integrated through time. It is not thread-safe.
+
+    Everything else in a world is a function of its `blend` and the time.
+    """
 
     def __init__(self, scenario: Scenario, checkpoint: Checkpoint | None = None) -> None:
         self.scenario = scenario
-        self.revision = 0  # how often it has been told to change
+        self.revision = 0  # counts the changes that commands have made
         command_state = checkpoint.command_state if checkpoint else CommandState.opening(scenario)
         terrain = scenario.terrain.land.under(checkpoint.ground if checkpoint else None)
         self.blend = Blend(command_state, scenario, terrain)
@@ -92,13 +95,13 @@ class Simulation:
         self._gauge = land_state.gauge = RainGauge(self.model.stores(), extra_mm)
 
     def state(self) -> State:
-        """The site model's, with the effect volumes and the placed layers over the site."""
+        """Return the site's `State`, with the effect volumes and placed layers over it."""
         if not (self.blend.changes_state or self._gauge.extra_mm):
             return self.model.current
         return unpack(self._local_diagnostics()[0])[0]
 
     def record(self, sim_s: Floats, states: Records) -> None:
-        """As `Model.record` does, but each row is a `state`, and costs a step."""
+        """Record rows as `Model.record` does, but of `state`, at the cost of a step each."""
         names = list(STATE_DTYPE.names or ())
         for row, at_s in enumerate(sim_s.tolist()):
             self.model.step(at_s - self.model.sim_s)
@@ -135,7 +138,7 @@ class Simulation:
             self.apply_commands(())
 
     def apply_commands(self, given: Sequence[Command]) -> None:
-        """Take these up, in order, at the present moment."""
+        """Apply commands in order, at the present moment."""
         model, land_state, command_state = self.model, self.land_state, self.blend.command_state
         for command in given:
             command_state = command(
@@ -153,7 +156,7 @@ class Simulation:
         self.revision += 1
 
     def checkpoint(self) -> Checkpoint:
-        """The present moment. Later steps do not change it."""
+        """Return the present state. Later steps do not change it."""
         return Checkpoint(
             sim_s=self.model.sim_s,
             command_state=self.blend.command_state,

@@ -1,4 +1,4 @@
-"""The site model's report, as the effect volumes and placed layers over the site change it."""
+"""The site's diagnostics, corrected for the effect volumes and placed layers over the site."""
 
 import math
 
@@ -28,7 +28,7 @@ from acron.world.sampling.ground import Ground, ground_of, under_volumes
 
 
 def apply_local_weather(diagnostic_rows: Records, now: Background, blend: Blend) -> None:
-    """Change the `State` fields of one report to what `ground` and `sample` have at the site."""
+    """Change the `State` fields of one row to what `ground` and `sample` have at the site."""
     diagnostics: Record = diagnostic_rows.view((np.record, diagnostic_rows.dtype))[0]
     drift_m = deck_ratio(now.hemisphere) * complex(
         now.displacement_east_m, now.displacement_north_m
@@ -58,7 +58,7 @@ def apply_local_weather(diagnostic_rows: Records, now: Background, blend: Blend)
 
 
 def _ground(diagnostics: Record, layer_rains: tuple[LayerRain, ...], ground_m: float) -> Ground:
-    """With the showers. All the rest of the report has reached the ground already."""
+    """Return the site's `Ground`, adding the placed layers' rain to what the site model has."""
     sample = SampleState(
         ground_m=ground_m,
         rain_mm_h=diagnostics.rain_mm_h,
@@ -82,7 +82,7 @@ def _dim(diagnostics: Record, light: float) -> None:
 def _put_falling(
     diagnostics: Record, with_layer_rain: Ground, inside: VolumeValues, site_m: float
 ) -> None:
-    """The share of snow, and how far one sees through what falls."""
+    """Write the share of snow, and the visibility through the precipitation."""
     hail_mm_h = with_layer_rain.rain_mm_h * with_layer_rain.hail_share
     rates = split_rates(
         with_layer_rain.rain_mm_h, hail_mm_h, ambient_snow_share(diagnostics), inside

@@ -48,12 +48,14 @@ from acron.world.sampling.upper_air import UpperAir
 from acron.world.storm_index import IndexedStorm, NearbyStorms, SearchBox, search_box_of
 
 _MOST_THERMAL_REACH_M = 200_000.0
-_OVERHEAD = (0.0, 0.0, 1.0), (0.0, 0.0), 1  # a `SunRay` with no stop but the place's own
-_PLACES_A_PASS = 4096  # so that neither memory nor any one wait for numpy grows with a map
+_OVERHEAD = (0.0, 0.0, 1.0), (0.0, 0.0), 1  # a `SunRay` with no point but the place's own
+_PLACES_A_PASS = 4096  # so that a larger map takes no more memory, and no longer numpy calls
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Snapshot:
+    """The weather at the end of a step: at the site, in the sky, and at any place."""
+
     site: State
     revision: int  # rises when a command or a live report changes the weather, even in no time
     time_scale: float
@@ -75,10 +77,8 @@ class Snapshot:
     storms: tuple[tuple[Storm, CellState], ...]  # the living cells
     lightning: Lightning
     swath: SwathState | None  # None while the ground's weather is the same everywhere
-    anomaly: AnomalyField | None = None  # None while the open land's weather is the same everywhere
-    base_following: BaseFollowing | None = (
-        None  # None while the deck's base does not follow the land
-    )
+    anomaly: AnomalyField | None = None  # None while the ambient weather is the same everywhere
+    base_following: BaseFollowing | None = None  # None while the deck's base is level
     nearby_storms: NearbyStorms | None = None  # those of a `StormIndex`; they come last in `storms`
     active_volumes: ActiveVolumes | None = None  # the effect volumes
     convection: Convection | None = None  # the thermals, if there can be any
@@ -90,18 +90,18 @@ class Snapshot:
 
     @property
     def steady_wind_mps(self) -> tuple[float, float]:
-        """`wind_mps` without its gusts."""
+        """The wind of `wind_mps`, without its gusts."""
         gustiness = max(self.background.gustiness, 0.01)  # a lull can be total
         return self.wind_mps[0] / gustiness, self.wind_mps[1] / gustiness
 
     @property
     def haze_per_m(self) -> float:
-        """Aerosol alone, at the site's elevation."""
+        """The extinction of aerosol alone, at the site's elevation."""
         return self.background.haze_per_m
 
     @property
     def layered_haze_share(self) -> float:
-        """How far the haze lies in one layer of air."""
+        """The share of the haze that lies in one layer of air."""
         return self.anomaly.layered_share if self.anomaly else 0.0
 
     @property
@@ -110,7 +110,7 @@ class Snapshot:
 
     @property
     def fog_top_m(self) -> float:
-        """Above the sea. Fog is full for `FOG_FULL_SHARE` of the way up, and then thins."""
+        """The fog's top above the sea. It is full for `FOG_FULL_SHARE` of its depth, then thins."""
         return self.site_elevation_m + self.background.fog_depth_m
 
     @property
@@ -124,7 +124,7 @@ class Snapshot:
 
     @property
     def freezing_level_m(self) -> float:
-        """Above the sea. In a frost with no thaw above it, it lies below the ground."""
+        """The freezing level above the sea. It is underground in a frost with no thaw aloft."""
         return self.upper_air.freezing_level_m(self._ambient_samples(0.0))
 
     @property
@@ -145,11 +145,11 @@ class Snapshot:
 
     @property
     def volume_optics(self) -> tuple[VolumeOptics, ...]:
-        """What effect volumes set of the visibility, rain and snow, smallest first."""
+        """The visibility, rain and snow that effect volumes set, smallest volume first."""
         return self.active_volumes.optics if self.active_volumes else ()
 
     def snow_share_at(self, z_m: ArrayLike) -> Values:
-        """What falls at heights above the sea: 0 is rain, 1 is snow, and between them is sleet."""
+        """Return the phase at heights above the sea: 0 is rain, 1 is snow, and between is sleet."""
         z_m = finite_array(z_m, "z_m")
         share = self.ambient_snow_share(z_m)
         if not self.active_volumes:
@@ -160,11 +160,11 @@ class Snapshot:
         return share_of(snow_mm_h, falls_mm_h) + share * (falls_mm_h <= 0.0)
 
     def ambient_snow_share(self, z_m: Values) -> Values:
-        """`snow_share_at`, clear of effect volumes."""
+        """Return `snow_share_at`, ignoring effect volumes."""
         return self.upper_air.snow_shares(self._ambient_samples(z_m)).reshape(np.shape(z_m))[()]
 
     def precipitation_at(self, point_m: Vector) -> Rates:
-        """As `World.sample` has it, without the cost of all the rest."""
+        """Return the precipitation that `World.sample` has at a point, at a lower cost."""
         (x_m, y_m), z_m = _place(*point_m[:2]), float(point_m[2])
         ((_, sample, levels),) = self._ground_samples(np.array([[x_m, y_m]]))
         all_mm_h, hail_mm_h = falling_mm_h(sample, self.layer_rains, levels, z_m)
@@ -178,9 +178,9 @@ class Snapshot:
         return Rates(*map(float, with_blown_snow(rates, sample, levels, z_m)))
 
     def strikes(self, from_s: float, to_s: float) -> tuple[Strike, ...]:
-        """The lightning that begins from one `sim_s` up to another, in order.
+        """Return the lightning that begins from one `sim_s` up to another, in order.
 
-        Of the storms of tiles, it knows those that are near `place_m` about now.
+        Generated storms count only if they are near `place_m` at about this time.
         """
         strikes = self.lightning.strikes(from_s, to_s)
         if self.nearby_storms:
@@ -188,25 +188,25 @@ class Snapshot:
         return tuple(sorted(strikes, key=lambda strike: strike.time_s))
 
     def tile_at(self, x_m: float, y_m: float) -> str | None:
-        """The kind of tile over a place, if there is one."""
+        """Return the kind of tile over a place, if there is one."""
         tiles = self.anomaly and self.anomaly.tiling
         return tiles.kind_at(self.background.clock_s, *_place(x_m, y_m)) if tiles else None
 
     def fronts(self, x_m: float, y_m: float, reach_m: float) -> tuple[Front, ...]:
-        """The fronts that come within a reach of a place, along each axis."""
+        """Return the fronts that come within a reach of a place, along each axis."""
         tiles = self.anomaly and self.anomaly.tiling
         asked = *_place(x_m, y_m), checked_number("reach_m", reach_m, 0.0, MAX_REACH_M)
         return tiles.fronts(self.background.clock_s, *asked) if tiles else ()
 
     def thermals(self, x_m: float, y_m: float, reach_m: float) -> tuple[Thermal, ...]:
-        """Those that lift within a reach of a place, along each axis. The nearest comes first."""
+        """Return the thermals within a reach of a place, along each axis, nearest first."""
         asked = *_place(x_m, y_m), checked_number("reach_m", reach_m, 0.0, _MOST_THERMAL_REACH_M)
         return self.convection.thermals(*asked) if self.convection else ()
 
     def around(self, x_m: float, y_m: float) -> "Snapshot":
-        """The same weather, with its haze, fog, wind, sun and storms those of a place.
+        """Return the snapshot with the haze, fog, wind, sun and storms of another place.
 
-        `site` stays the site's, and all that is asked with a place answers as before.
+        `site` stays the site's, and every method that takes a place gives the same results.
         """
         x_m, y_m = _place(x_m, y_m)
         if not self.anomaly:
@@ -218,7 +218,7 @@ class Snapshot:
         )
 
     def with_storms_in(self, search_box: SearchBox) -> "Snapshot":
-        """With the roaming storms of another reach."""
+        """Return the snapshot with the generated storms of another search box."""
         if not self.nearby_storms:
             return self
         nearby_storms = self.nearby_storms.in_box(search_box)
@@ -242,17 +242,17 @@ class Snapshot:
         )
 
     def ground(self, x_m: ArrayLike, y_m: ArrayLike) -> Ground:
-        """What falls and what lies at places, as scalars or arrays that broadcast."""
+        """Return the precipitation and surface water at places: scalars, or arrays to broadcast."""
         return Ground._make(self._ground_rows(x_m, y_m, with_air=False))
 
     def columns(self, x_m: ArrayLike, y_m: ArrayLike) -> tuple[Ground, ExtinctionColumns]:
-        """The `ground` at places, and the air over them."""
+        """Return the `ground` at places, and the extinction of the air over them."""
         members, split = self._ground_rows(x_m, y_m, with_air=True), len(Ground._fields)
         return Ground._make(members[:split]), ExtinctionColumns._make(members[split:])
 
     @property
     def surface_sampler(self) -> SurfaceSampler:
-        """For places that have the storms of `nearby_storms` round them."""
+        """The first stage of sampling, for places among the `nearby_storms`."""
         return SurfaceSampler(
             site_row=self.anomaly.site_row
             if self.anomaly
@@ -265,7 +265,7 @@ class Snapshot:
         )
 
     def _ambient_samples(self, z_m: Values, place_m: tuple[float, float] | None = None) -> Records:
-        """Spots with the open air of heights over a place, or else over `place_m`."""
+        """Return samples of the ambient air at heights over a place, or else over `place_m`."""
         points_m = np.empty((np.size(z_m), 3))
         points_m[:, :2], points_m[:, 2] = place_m or self.place_m, np.ravel(z_m)
         rows, samples = new_samples(self.surface_sampler.site_row, points_m)
@@ -294,7 +294,7 @@ class Snapshot:
     def _ground_samples(
         self, places_m: Floats
     ) -> Iterator[tuple[Selection, SampleState, RainLevels]]:
-        """Some of the places at a time, as arrays; or one place, as floats."""
+        """Yield the surface samples of places in batches: as arrays, or as floats for one."""
         for square in (
             in_squares(places_m) if self.nearby_storms else group_by_square(places_m, math.inf)
         ):
@@ -321,6 +321,6 @@ class Snapshot:
 
 
 def _place(x_m: float, y_m: float) -> tuple[float, float]:
-    """No farther out than `sample` goes, which a camera may."""
+    """Return a place clamped to the reach of `sample`, which a camera may leave."""
     x_m, y_m = (checked_number("a place", at_m, -1e300, 1e300) for at_m in (x_m, y_m))
     return min(max(x_m, -MAX_REACH_M), MAX_REACH_M), min(max(y_m, -MAX_REACH_M), MAX_REACH_M)

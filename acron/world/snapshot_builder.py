@@ -1,4 +1,4 @@
-"""Taking a `Snapshot`: the one place where the site, the clouds and the land meet."""
+"""Building a `Snapshot`: the one place where the site, the clouds and the land meet."""
 
 import datetime
 from functools import partial
@@ -26,7 +26,7 @@ from acron.world.storm_index import search_box_of
 
 
 class SnapshotBuilder:
-    """It keeps only what is slow to make again: the clouds' voxels and the lightning."""
+    """A builder of snapshots. It caches only what is slow: cloud voxels and lightning."""
 
     def __init__(self, simulation: Simulation, field: WeatherField) -> None:
         self._simulation, self._field = simulation, field
@@ -40,7 +40,7 @@ class SnapshotBuilder:
         self._use_current_blend()
 
     def snapshot(self, revision: int, time_scale: float, metar_failure: str | None) -> Snapshot:
-        """The weather at the end of the simulation's last step."""
+        """Return the weather at the end of the simulation's last step."""
         simulation, site = self._simulation, self._site
         if simulation.blend is not self._blend:
             self._use_current_blend()
@@ -100,7 +100,9 @@ class SnapshotBuilder:
             )
         active_volumes = None
         if volumes := self._blend.volumes(now.clock_s):
-            active_volumes = ActiveVolumes(volumes, self._terrain, deck.offset_m, state.sim_s)
+            active_volumes = ActiveVolumes(
+                volumes=volumes, land=self._terrain, drift_m=deck.offset_m, sim_s=state.sim_s
+            )
         lift_tables = [
             (weight, one.lift) for weight, one in self._blend.active_scenarios(now.clock_s)
         ]
@@ -166,7 +168,7 @@ class SnapshotBuilder:
         ]
 
     def _recent_winds_mps(self, sim_s: float, now: Background) -> list[complex]:
-        """At the clouds' height through two past minutes, whether it carried them or not."""
+        """Return the low deck's wind in two past minutes, even if advection was off."""
         land_state, winds_mps = self._simulation.land_state, []
         trail_m = land_state.advection.trail_m(sim_s, now)
         # The newest whole minute is left out, since its end is known only after the next tick.
@@ -188,7 +190,7 @@ class SnapshotBuilder:
 def celestial_directions(
     days: float, lat_deg: float, lon_deg: float, sun_elevation_deg: float, sun_azimuth_deg: float
 ) -> tuple[Vector, Vector, float, float]:
-    """The directions to sun and moon, the moon's lit share and the local sidereal time [deg]."""
+    """Return the directions to sun and moon, the moon's lit share and sidereal time [deg]."""
     moon_elevation_deg, moon_azimuth_deg = physics.moon_position(days, lat_deg, lon_deg)
     return (
         physics.direction(sun_elevation_deg, sun_azimuth_deg),

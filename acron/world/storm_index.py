@@ -1,4 +1,4 @@
-"""The storms that no list holds: those of tiles and of other stations, near any place."""
+"""A spatial cache of the storms that a field generates: those of tiles and of other stations."""
 
 import math
 from collections.abc import Callable
@@ -45,13 +45,13 @@ SearchBox = tuple[int, int, int, int]  # a `Box`, in steps
 
 
 class IndexedStorm(NamedTuple):
-    """The `source` of such a storm's hero."""
+    """The `source` of a generated storm's hero cloud."""
 
     seed: int
 
 
 def search_box_of(west_m: float, south_m: float, east_m: float, north_m: float) -> SearchBox:
-    """A box that holds these places with a margin, and stays the same while they move a little."""
+    """Return a box round these places, with a margin, that is stable while they move a little."""
     return (
         math.floor((west_m - SIGHT_M) / _STEP_M),
         math.floor((south_m - SIGHT_M) / _STEP_M),
@@ -62,7 +62,7 @@ def search_box_of(west_m: float, south_m: float, east_m: float, north_m: float) 
 
 @dataclass(frozen=True, eq=False)
 class StormSet:
-    """The storms of a box through a quarter of an hour, with those whose tracks are still wet."""
+    """The storms of a box through a quarter of an hour, with those whose swaths are still wet."""
 
     storms: tuple[Storm, ...]
     cells: Records
@@ -70,14 +70,14 @@ class StormSet:
 
 
 class StormIndex:
-    """It keeps the herds that were last asked for, and the few shapes that their storms share."""
+    """A cache of the latest `StormSet`s, and of the few shapes that their storms share."""
 
     def __init__(self, finder: StormFinder, land: Terrain, start_s: float) -> None:
         self._storm_set = lru_cache(maxsize=16)(partial(_gather, finder, land, start_s))
-        self.shape_of = cache(shape_of)  # a blend of regions has more than that keeps itself
+        self.shape_of = cache(shape_of)  # a blend of fields outgrows that function's own cache
 
     def nearby(self, search_box: SearchBox, diagnostics: Records) -> "NearbyStorms":
-        """At the moment of the site's report."""
+        """Return the storms of a box, at the time of the site's diagnostics."""
         storm_set = self._storm_set(search_box, math.floor(diagnostics["clock_s"][0] / QUARTER_S))
         cell_states = np.zeros(len(storm_set.cells), CELL_STATE_DTYPE)
         _fill_cell_states(storm_set.cells, cell_states, diagnostics)
@@ -102,7 +102,7 @@ def _gather(
 
 @dataclass(frozen=True, eq=False)
 class NearbyStorms:
-    """A herd at one moment."""
+    """A `StormSet` with its cells' states at one moment."""
 
     storm_index: StormIndex
     search_box: SearchBox
@@ -128,7 +128,7 @@ class NearbyStorms:
         )
 
     def in_box(self, search_box: SearchBox) -> "NearbyStorms":
-        """The storms near other places, at the same moment."""
+        """Return the storms of another box, at the same moment."""
         return self if search_box == self.search_box else self._others(search_box)
 
     @cached_property
@@ -136,7 +136,7 @@ class NearbyStorms:
         return lru_cache(maxsize=4)(partial(self.storm_index.nearby, diagnostics=self.diagnostics))
 
     def fill(self, samples: Records, site: State) -> None:
-        """Add what they do to spots, and the region's water. The last spot must be the site."""
+        """Add the storms' effects and the surface water to samples. The last must be the site."""
         _fill_cell_effects(
             self.storm_set.cells,
             self.cell_states,
@@ -161,7 +161,7 @@ def _fill_cell_states(cells: Records, cell_states: Records, diagnostic_rows: Rec
 
 @formula
 def _swath_wetness(cell: Record, clock_s: float, x_m: float, y_m: float) -> float:
-    """How wet a cell has left a place. The ground dries at one rate here, whatever the weather."""
+    """Return how wet a cell has left a place, at a drying rate that ignores the weather."""
     centre_x_m, centre_y_m = centre_m(cell, clock_s)
     east_m, north_m = x_m - centre_x_m, y_m - centre_y_m
     if abs(east_m * cell.heading_north - north_m * cell.heading_east) > cell.radius_m:

@@ -53,7 +53,7 @@ class World:
     """A scenario's weather, stepped through simulated time.
 
     Any thread may read `snapshot`, call `sample` or give commands while another one steps.
-    Commands never wait for a step. They take hold at the start of the next, even a step of 0.
+    Commands never wait for a step. They take effect at the start of the next, even a step of 0.
     """
 
     def __init__(self, scenario: Scenario, *, _resume: Checkpoint | None = None) -> None:
@@ -109,27 +109,27 @@ class World:
 
     @property
     def target_age_s(self) -> float:
-        """How long the target's plan has run. It is negative until the blend to it is over."""
+        """The time for which the target's plan has run. It is negative during the blend to it."""
         return self.snapshot.site.sim_s - self.target_opens_s
 
     @property
     def volumes(self) -> tuple[CloudVolume, ...]:
-        """Those that have been added, in order."""
+        """The cloud volumes that have been added, in order."""
         sources = (hero.source for hero in self.field.clouds.heroes)
         return tuple(source for source in sources if isinstance(source, CloudVolume))
 
     def sample(self, points_m: ArrayLike) -> Conditions:
-        """The conditions at a point (x east, y north, z above the sea), or at an (n, 3) array."""
+        """Return the conditions at a point (x east, y north, z above sea) or an (n, 3) array."""
         return self._sampler.sample(points_m)
 
     def effects(self, conditions: Conditions) -> Report:
-        """`effects.report` of a sample, with the solar flares of this world's seed."""
+        """Return `effects.report` of a sample, with the solar flares of this world's seed."""
         return report(conditions, self._assumptions)
 
     # Commands
 
     def set_time_scale(self, time_scale: float) -> None:
-        """1 is real time and 0 pauses."""
+        """Set the simulated seconds per real second: 1 is real time and 0 pauses."""
         self._time_scale = checked_number("the time scale", time_scale, 0.0, MAX_TIME_SCALE)
 
     def set_manual_rain(self, rain_mm_h: float | None) -> None:
@@ -160,9 +160,9 @@ class World:
         self.set_manual_rain(rain_mm_h if rain_mm_h >= 0.0 else None)
 
     def blend_to_station(self, code: str, over_s: float) -> None:
-        """Fetch a station's report, blend to it in these simulated seconds, and follow it live.
+        """Fetch a station's report, blend to it in these simulated seconds, and keep it live.
 
-        It does not wait: the weather goes on as it is until the report has come.
+        The call does not wait: the weather goes on as it is until the report has come.
         """
         if not (isinstance(code, str) and re.fullmatch(STATION, code.upper())):
             raise InputError(f"blend_to_station takes an ICAO code such as KSFO, not {code!r}")
@@ -243,7 +243,7 @@ class World:
             self._volume_commands += 1
 
     def remove_volume(self, volume: CloudVolume) -> None:
-        """Take it out again, if it is there."""
+        """Remove a cloud volume, if it was added."""
         with self._counting:
             self.field.remove_volume(volume)
             self._volume_commands += 1
@@ -263,7 +263,7 @@ class World:
             )
 
     def remove_effect_volume(self, volume: EffectVolume) -> None:
-        """Take out those that were added and equal it, if there are any."""
+        """Remove any added effect volumes that equal this one."""
         with self._counting:
             self._effect_volumes = [other for other in self._effect_volumes if other != volume]
             self._enqueue(lambda now, _: now.without_effect_volume(volume))
@@ -271,7 +271,7 @@ class World:
     def place_clouds(self, kind: str = "single", *, over_s: float = 0.0, **keys: Any) -> Placement:
         """Build clouds from the keys of a scenario's `[[clouds]]`. They form in `over_s`.
 
-        It returns what `remove_clouds` takes.
+        The result can be passed to `remove_clouds`.
         """
         placement, over_s = placement_of({"kind": kind, **keys}), _checked_duration(over_s)
         now, blend = self.snapshot.background, self._simulation.blend
@@ -300,7 +300,7 @@ class World:
         return placement
 
     def remove_clouds(self, placement: Placement) -> None:
-        """Take out those that `place_clouds` placed with these keys, if there are any."""
+        """Remove any clouds that `place_clouds` placed with these keys."""
         with self._counting:
             self._placements = [other for other in self._placements if other != placement]
             self._enqueue(lambda now, _: now.without_clouds(placement))
@@ -374,7 +374,7 @@ class World:
 
 
 def load_world(path: str | os.PathLike[str]) -> World:
-    """The world that `World.save` wrote. It goes on exactly as that one would have."""
+    """Load a world that `World.save` wrote. It goes on exactly as that one would have."""
     from acron.world.saving.world_file import read_saved, reading
 
     with reading(Path(path)):

@@ -31,10 +31,10 @@ def batches_of(seconds, **settings):
 
 
 def ticks(seconds, **settings):
-    """The report of every minute from the start."""
+    """Return the diagnostics of every minute from the start."""
     batches = batches_of(seconds, **settings)
-    reports = np.frombuffer(b"".join(batches), batches[0].dtype)  # numpy would copy field by field
-    return reports[np.argmax(reports["sim_s"] > 0) :]
+    rows = np.frombuffer(b"".join(batches), batches[0].dtype)  # numpy would copy field by field
+    return rows[np.argmax(rows["sim_s"] > 0) :]
 
 
 def test_the_default_day():
@@ -49,10 +49,10 @@ def test_the_default_day():
 
 
 def test_the_kernels_sun_is_the_formulas_over_a_new_year():
-    reports = ticks(400 * DAY_S)[::997]
-    exact = physics.solar_position(reports["day_of_year"], reports["local_hour"], -4, 40.47, -86.99)
-    ours = physics.direction(reports["sun_elevation_deg"], reports["sun_azimuth_deg"])
-    assert reports["day_of_year"].max() > 366
+    rows = ticks(400 * DAY_S)[::997]
+    exact = physics.solar_position(rows["day_of_year"], rows["local_hour"], -4, 40.47, -86.99)
+    ours = physics.direction(rows["sun_elevation_deg"], rows["sun_azimuth_deg"])
+    assert rows["day_of_year"].max() > 366
     assert (
         np.degrees(np.linalg.norm(np.subtract(ours, physics.direction(*exact)), axis=0)).max()
         < 0.002
@@ -141,16 +141,16 @@ def test_fog_forms_on_a_calm_clear_humid_night_and_burns_off(seed):
     "change", [{"wind_mps": 6}, {"clouds": "overcast"}, {"dew_point_c": 5}, {"fog": "off"}]
 )
 def test_fog_needs_all_its_conditions(change):
-    reports = ticks(DAY_S, **{**CALM_NIGHT, **change})
-    assert reports["fogginess"].max() < 0.01
-    assert reports["visibility_m"].min() > 10_000
+    rows = ticks(DAY_S, **{**CALM_NIGHT, **change})
+    assert rows["fogginess"].max() < 0.01
+    assert rows["visibility_m"].min() > 10_000
 
 
 def test_a_start_before_dawn_finds_the_fog_formed():
     assert after(0, **{**CALM_NIGHT, "start_hour_local": 5.5}).visibility_m < 400
 
 
-def test_fixed_fog_pins_visibility_even_in_rain():
+def test_fixed_fog_holds_visibility_even_in_rain():
     assert set(ticks(DAY_S, **SHOWER, fog="fixed", fixed_visibility_m=400)["visibility_m"]) == {400}
     assert after(0, fog="fixed", fixed_visibility_m=1).visibility_m == 20
 
@@ -163,22 +163,22 @@ def test_dry_air_has_the_clear_visibility():
     ("clouds", "cover"),
     [("clear", 0.04), ("fair_cumulus", 0.25), ("partly_cloudy", 0.5), ("overcast", 0.93)],
 )
-def test_cover_keeps_to_its_preset_and_heaps_grow_by_day(clouds, cover):
-    reports = ticks(60 * DAY_S, clouds=clouds)
-    dawn, afternoon = (reports["cloud_cover"][reports["local_hour"] == h].mean() for h in (6, 15))
+def test_cover_keeps_to_its_preset_and_cumulus_grow_by_day(clouds, cover):
+    rows = ticks(60 * DAY_S, clouds=clouds)
+    dawn, afternoon = (rows["cloud_cover"][rows["local_hour"] == h].mean() for h in (6, 15))
     assert dawn == pytest.approx(cover, abs=0.015)
     assert afternoon - dawn == pytest.approx(0 if cover > 0.9 else 0.4 * min(cover, 0.25), abs=0.02)
 
 
 def test_wind_has_its_mean_its_night_lull_and_its_turbulence():
-    reports = ticks(40 * DAY_S, wind_mps=6)
-    day = reports[reports["sun_elevation_deg"] > 25]
-    night = reports[reports["sun_elevation_deg"] < 0]
+    rows = ticks(40 * DAY_S, wind_mps=6)
+    day = rows[rows["sun_elevation_deg"] > 25]
+    night = rows[rows["sun_elevation_deg"] < 0]
     assert day["wind_mps"].mean() == pytest.approx(6, rel=0.02)
     assert night["wind_mps"].mean() == pytest.approx(0.65 * 6, rel=0.02)
     assert day["wind_mps"].std() / 6 == pytest.approx(0.2, rel=0.05)
     assert day["wind_from_deg"].mean() == pytest.approx(225, abs=1)
-    assert (reports["gust_mps"] >= reports["wind_mps"]).all()
+    assert (rows["gust_mps"] >= rows["wind_mps"]).all()
 
 
 def test_noise_is_an_ornstein_uhlenbeck_process():

@@ -214,7 +214,7 @@ def test_a_front_blends_in_survives_a_jump_and_is_saved(tmp_path):
     assert (numbers(world.sample((9e3, 0, 300))) == numbers(loaded.sample((9e3, 0, 300)))).all()
 
 
-def test_a_blend_of_two_regions_builds_no_storm_twice(monkeypatch):
+def test_a_blend_of_two_fields_builds_no_storm_twice(monkeypatch):
     built, shape = [], (CloudVolume((900, 900, 900), 4, 4, 4).freeze(), (0, 0, 0))
     monkeypatch.setattr(storm_index, "shape_of", lambda *looks: built.append(looks) or shape)
     world = world_of("thunderstorms", mode="repeat")
@@ -241,7 +241,7 @@ def test_a_tile_of_ones_own(tmp_path):
     assert world.snapshot.site.precipitation == "snow"
 
 
-def test_weather_that_is_the_same_everywhere_has_plain_answers():
+def test_weather_that_is_the_same_everywhere_has_no_tiles_or_fronts():
     snapshot = World(load_scenario("fair")).snapshot
     assert (snapshot.tile_at(0, 0), snapshot.fronts(0, 0, 1e5)) == (None, ())
     assert not snapshot.volume_optics

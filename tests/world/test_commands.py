@@ -252,7 +252,7 @@ def test_a_spawned_storm_does_not_flash_where_the_scenario_has_lightning_off():
     assert world.snapshot.strikes(0, 7200) == ()
 
 
-def test_the_site_stays_wetter_than_the_open_land_once_its_storm_is_forgotten():
+def test_the_site_stays_wetter_than_the_ambient_land_once_its_storm_is_forgotten():
     world = World(Scenario(site={"start_hour_local": 22}))
     world.spawn_storm((0, 0), life_h=0.25, rain_mm_h=80, speed_mps=0, **SMALL)
     world.step(1000)
@@ -318,7 +318,7 @@ def test_the_weather_does_not_depend_on_how_time_is_divided():
     assert ends[0] == ends[1] == ends[2]
 
 
-def test_a_track_that_dries_and_is_rained_on_again_does_not_depend_on_the_steps():
+def test_a_swath_that_dries_and_is_rained_on_again_does_not_depend_on_the_steps():
     site = {"rain": True, "rain_start_h": 19, "rain_end_h": 23, "rain_total_mm": 7}
     ends = []
     for steps in (1, 12):
@@ -351,7 +351,7 @@ def test_commands_do_not_wait_for_a_step_that_is_under_way(monkeypatch):
     assert (now.local_time.hour, len(now.storms), now.clouds.deck.cover) == (3, 1, 0.5)
 
 
-def test_threads_may_step_and_direct_together():
+def test_threads_may_step_and_command_together():
     world, fog = World(Scenario()), load_scenario("fog")
 
     def work(share):

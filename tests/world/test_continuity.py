@@ -13,10 +13,10 @@ SHEETS = {"sky.middle_genus": "altocumulus", "sky.high_genus": "cirrus"}
 SMALL = {"depth_m": 7000, "body_radius_m": 2000, "anvil_radius_m": 3000, "seed": 1}
 WORLDS = {
     "storms and sheets": ("fair", {"cells": [SMALL], "clouds": [{}], **SHEETS}, "heroes sheets"),
-    "heaps": ("soaring", {}, "heaps"),
+    "cumulus": ("soaring", {}, "cumulus"),
     "hills": ("barrier", {}, "heroes"),
     "tiles": ("fair", {"airmass.tile": "cold_front"}, "heroes decks"),
-    "heaps of tiles": ("fair", {"airmass.tile": "high", "convection": {}}, "heaps decks"),
+    "cumulus of tiles": ("fair", {"airmass.tile": "high", "convection": {}}, "cumulus decks"),
 }
 EVENTS = {
     60: lambda world: world.set_wind(12, 121, over_s=0),
@@ -39,7 +39,7 @@ def parts_of(clouds):
             for hero in clouds.heroes
         },
         "sheets": {one.genus: ((*one.offset_m, one.height_m), one.cover) for one in clouds.sheets},
-        "heaps": {look: ((x_m, y_m), radius_m / 500) for x_m, y_m, radius_m, _, look in cumuli},
+        "cumulus": {seed: ((x_m, y_m), radius_m / 500) for x_m, y_m, radius_m, _, seed in cumuli},
         "decks": {
             at: ((*clouds.deck.offset_m, base_m, depth_m), cover + sum(upper))
             for at, (cover, base_m, depth_m, _, *upper) in enumerate(np.transpose(decks).tolist())
@@ -63,13 +63,13 @@ def sheets_at_places(world):
 
 
 def greatest_change_of_sheets(world, steps, step_s):
-    looks = [sheets_at_places(world)]
+    frames = [sheets_at_places(world)]
     for _ in range(steps):
         world.step(step_s)
-        looks.append(sheets_at_places(world))
+        frames.append(sheets_at_places(world))
     changes = [
         np.abs(last.get(key, 0.0) - now.get(key, 0.0)).max()
-        for last, now in pairwise(looks)
+        for last, now in pairwise(frames)
         for key in last.keys() | now.keys()
     ]
     assert sum(changes) > 0.5
@@ -85,7 +85,7 @@ def greatest_change_of_sheets(world, steps, step_s):
         (tiles("warm_front_1"), tiles("warm_front_3")),
     ],
 )
-def test_no_sheet_jumps_anywhere_in_a_blend_of_regions(first, second):
+def test_no_sheet_jumps_anywhere_in_a_blend_of_fields(first, second):
     world = World(first)
     world.blend_to(second, 200)
     assert greatest_change_of_sheets(world, 105, 2) < 0.1
@@ -100,16 +100,16 @@ def test_another_airports_sheet_does_not_jump_when_the_sites_takes_another_heigh
 @pytest.mark.parametrize("name", WORLDS)
 def test_each_cloud_moves_grows_and_goes_by_degrees(name):
     scenario, keys, kinds = WORLDS[name]
-    world, looks = World(load_scenario(scenario, EVE | keys)), []
+    world, frames = World(load_scenario(scenario, EVE | keys)), []
     for second in range(420):
         EVENTS.get(second, lambda _: None)(world)
         world.step(1)
-        looks.append(parts_of(world.snapshot.clouds))
+        frames.append(parts_of(world.snapshot.clouds))
     assert world.snapshot.site.day_index == 1
-    assert all(look[kind] for look in looks for kind in kinds.split())
+    assert all(frame[kind] for frame in frames for kind in kinds.split())
 
-    for kind in looks[0]:
-        for last, now in pairwise(look[kind] for look in looks):
+    for kind in frames[0]:
+        for last, now in pairwise(frame[kind] for frame in frames):
             both = list(last.keys() & now.keys())
             moved_m = np.subtract(*([one[key][0] for key in both] for one in (last, now)))
             assert np.abs(moved_m).max(initial=0) < FASTEST_MPS, kind

@@ -81,7 +81,7 @@ def test_the_ground_at_the_site_is_the_state(start_h):
         assert world.snapshot.ground(0, 0)[:4] == pytest.approx(expected, abs=1e-9)
 
 
-def test_the_track_is_wet_while_the_farm_is_dry_and_dries_from_behind():
+def test_the_swath_is_wet_while_the_farm_is_dry_and_dries_from_behind():
     world = world_of(**SHOWER)
     along_km = np.array([0, 8, 13, 22, 28, 80])
     ground = world.snapshot.ground(*np.outer(UPWIND, 1000 * along_km))

@@ -76,12 +76,12 @@ def test_no_cloud_jumps_at_new_year_or_as_the_wind_turns_or_the_clock_changes_sp
         22: lambda: world.set_time_scale(60_000),
         26: lambda: world.set_wind(None),
     }
-    looks = []
+    frames = []
     for second in range(30):
         commands.get(second, lambda: None)()
         world.step(1)
-        looks.append(seen_from_the_drifting_air(world, drift_m))
-    density, offsets_m = map(np.array, zip(*looks, strict=True))
+        frames.append(seen_from_the_drifting_air(world, drift_m))
+    density, offsets_m = map(np.array, zip(*frames, strict=True))
     assert density.mean() > 0.05
     assert np.abs(np.diff(density, axis=0)).mean(axis=1).max() < 0.05 * density.mean()
     assert np.linalg.norm(np.diff(offsets_m, axis=0), axis=2).max() < 3.6 * 20  # the wind aloft

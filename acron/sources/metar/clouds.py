@@ -1,4 +1,4 @@
-"""The clouds that a station's reports tell of: its decks, and cells that stand near it."""
+"""The clouds in a station's reports: its layers, and stationary storm cells near it."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ _HAIL = 0.6
 def reported_layers(
     plan: LayerPlan, last: Observation, coming: Observation, share: float
 ) -> LayerPlan:
-    """The decks part of the way from one observation to the next."""
+    """Return the cloud layers interpolated between two observations."""
     lows = last.sky.low, coming.sky.low
     before, after = (LOW_DECKS[low.genus] for low in lows)
     ground_m = plan.site_elevation_m
@@ -51,7 +51,7 @@ def _sheet(
     share: float,
     ground_m: float,
 ) -> tuple[Sheet, float]:
-    """With how far it is shown: one of another genus or height fades out before the next."""
+    """Return a sheet and its opacity. One of another genus or height fades out before the next."""
     before, after = (
         cloud.sheet(ground_m) if cloud else replace(usual, cover=0.0) for cloud in (last, coming)
     )
@@ -70,7 +70,7 @@ def stationary_storm(
     station_m: tuple[float, float],
     bearing_deg: float,
 ) -> Storm:
-    """A report does not say where a distant cell is, so it is given a bearing from its station."""
+    """Return a reported storm. Reports give no direction, so a distant one takes `bearing_deg`."""
     east, north, _ = map(float, physics.direction(0.0, bearing_deg))
     cloud = CloudSettings(flashes_per_min=None if tower.thunder else 0.0)
     radius_m = _CUMULONIMBUS_RADIUS_M

@@ -111,7 +111,7 @@ def _rows_at(stations: Sequence[_Station], knot: int) -> Floats:
 
 
 def _column_of(station: _Station, knot: int) -> ColumnState:
-    """Its haze, fog and cloud are measured from the site's level."""
+    """Return a station's column at a knot. Haze, fog and cloud are relative to the site's level."""
     timeline, above_m = station.timeline, station.above_site_m
     observation = timeline.at(knot * QUARTER_S)[0]
     ground_m = max(above_m, station.land_above_site_m, 0.0)
@@ -166,7 +166,7 @@ def _snow_at_starts_mm(timeline: Timeline) -> list[float]:
 
 
 def _snow_mm(station: _Station, knot: int) -> float:
-    """The snow, as water, that a station's reports have left lying."""
+    """Return the lying snow, as water, that a station's reports imply."""
     timeline = station.timeline
     at = max(bisect_right(timeline.knots, knot) - 1, 0)
     knots = max(knot - timeline.knots[at], 0)
@@ -174,7 +174,7 @@ def _snow_mm(station: _Station, knot: int) -> float:
 
 
 def _water_mm(timeline: Timeline, knot: int) -> tuple[float, float]:
-    """The film and the puddles that a station's steady rain has left."""
+    """Return the film and the puddles that a station's steady rain has left."""
     film_mm = puddle_mm = 0.0
     hours = QUARTER_S / HOUR_S
     for past in range(knot - int(_PUDDLES_LAST_H / hours), knot + 1):

@@ -42,6 +42,8 @@ def _beside(folder: Path, text: str) -> str:
 
 
 class MetarSource(ObservedSource[MetarSettings]):
+    """The source for a scenario's `metar` key."""
+
     key, title = "metar", "METAR reports"
     file = SourceFile[MetarSettings](
         key="metar.source",

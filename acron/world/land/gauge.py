@@ -1,4 +1,4 @@
-"""What effect volumes and placed layers add to the site's total of precipitation, or take away."""
+"""The site's rain gauge: how effect volumes and placed layers change its precipitation total."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,25 +19,28 @@ _HELD = ["clock_s", "rain_total_mm", *_WIND]
 
 
 class RainGauge:
-    """It follows the site's ticks. Slices count from the last one, so no step's size matters."""
+    """The correction to the site's total, in `extra_mm`.
+
+    Its time slices count from the last tick, so the size of a step changes nothing.
+    """
 
     def __init__(self, site: Mapping[str, Sequence[float]], extra_mm: float) -> None:
-        """`site` is the site model's stores."""
+        """Start from `site`, the site model's prognostic variables."""
         self.extra_mm = extra_mm
         stores = (site[name][0] for name in ("clock_s", "rain_mm", *_WIND))
         self._last: Record = dict(zip(_HELD, stores, strict=True))
 
     def advance(self, ticks: Records, blend: Blend) -> None:
-        """Keep up with these ticks."""
+        """Advance through these ticks."""
         self.extra_mm = self.extra_mm_after(ticks, blend)
         self._last = ticks[-1]
 
     def extra_mm_after(self, ticks: Records, blend: Blend) -> float:
-        """By the end of reports that follow the last tick, which leave no trace."""
+        """Return the correction at the end of rows after the last tick, without storing it."""
         if not blend.precipitates_locally:
             return self.extra_mm
         held = np.stack([np.append(self._last[name], ticks[name][:-1]) for name in _HELD], 1)
-        # While volumes and layers come and go, each spell has those of its own start.
+        # While volumes and layers come and go, each interval has those of its own start.
         changing = min(int((held[:, 0] < blend.settled_s).sum()), ticks.size - 1)
         intervals = [*(slice(at, at + 1) for at in range(changing)), slice(changing, None)]
         extras_mm = (_extras_mm(held[some], ticks[some], blend) for some in intervals)
@@ -46,7 +49,7 @@ class RainGauge:
 
 
 def _extras_mm(held: Floats, ticks: Records, blend: Blend) -> Floats:
-    """For each spell, from the row of `_HELD` at its start and the report at its end."""
+    """Return each interval's correction, from `_HELD` at its start and the tick at its end."""
     clock_s, ends = float(held[0, 0]), ticks[:, None]
     _, total_mm, east_m, north_m, east_mps, north_mps = held.T[..., None]
     interval_s, since_s = ends["interval_s"], _SLICES_S + 0.5 * _SLICE_S

@@ -1,4 +1,4 @@
-"""The river and the frost of the land about the site, stepped from the site's own ticks."""
+"""Hydrology: the river and the ground frost about the site, advanced at the site's ticks."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _FORGOTTEN_H = 1000.0
 
 
 class Hydrology(NamedTuple):
-    """The same for all the land, but that puddles soak the soil under them."""
+    """The soil, frost and river. They are uniform, but that puddles soak the soil under them."""
 
     soil_moisture: float  # 0..1
     frost_depth_m: float
@@ -70,10 +70,10 @@ def _advance(records: Records, ticks: Records, lag_s: float) -> None:
 
 
 class HydrologyModel:
-    """What the land holds at the site's last tick or command."""
+    """The catchment's linear reservoirs and degree days, at the site's last tick or command."""
 
     def __init__(self, past_air_c: Iterable[float] = ()) -> None:
-        """It starts with the frost that is left of that air, read every twelve hours."""
+        """Start with the frost left by past air temperatures, one every twelve hours."""
         sums = 0.0, 0.0
         for air_c in past_air_c:
             sums = degree_days_after(*sums, air_c, 12.0 * HOUR_S)
@@ -82,7 +82,7 @@ class HydrologyModel:
         self._river = River()
 
     def add_prior_rain(self, settings: Settings) -> None:
-        """What is left in the river of an hour's rain, which ended before the start."""
+        """Add what is left in the river of an hour's rain that ended before the start."""
         earlier = River()
         soaked = min(settings.prior_rain_mm / SOIL_CAPACITY_MM, 1.0)
         earlier.step(HOUR_S, settings.prior_rain_mm, _runoff_share(0.5 * soaked, 0.0))
@@ -93,21 +93,21 @@ class HydrologyModel:
             self._stores[name] += store_mm
 
     def stores(self) -> dict[str, float]:
-        """All that it holds, by name."""
+        """Return the prognostic variables by name, for saving."""
         return dict(zip(_STORES, self._stores.item(), strict=True))
 
     def restore(self, stores: Mapping[str, float]) -> None:
-        """Become the catchment that had these `stores`."""
+        """Load the prognostic variables that `stores` returned."""
         if stores.keys() != set(_STORES):
             raise InputError(f"the catchment's stores should be {', '.join(_STORES)}")
         self._stores[0] = tuple(stores[name] for name in _STORES)
 
     def advance(self, ticks: Records) -> None:
-        """Keep up with these ticks."""
+        """Advance through these ticks."""
         _advance(self._stores, ticks, self._river.lag_s)
 
     def at(self, diagnostics: Records) -> Hydrology:
-        """The land at the moment of one report since the last tick, which leaves no trace."""
+        """Return the hydrology at a time after the last tick, without advancing the state."""
         now = self._stores.copy()
         _advance(now, diagnostics, self._river.lag_s)
         first_mm, second_mm, third_mm, freezing, thawing, _ = now.item()

@@ -1,9 +1,9 @@
-"""What storm cells leave on the ground: rain, shade, and wet tracks that dry behind them.
+"""Precipitation swaths: the rain and shade of storm cells, and the wet ground behind them.
 
-Each cell has a strip of nodes along its track, fixed to the ground and lined up so that a node
-would lie on the site. Every node gets the rain of all cells, and is stepped from the site's own
-ticks by the site's own formula. So strips that cross hold the same field, and at the site it is
-the `State`. Beyond the strips lies the water of the open land.
+Each cell has a strip of nodes along its path, fixed to the ground and aligned so that a node would
+lie on the site. Every node gets the rain of all cells, and is advanced at the site's ticks by the
+site's own formula. So strips that cross hold the same field, and at the site it equals the `State`.
+Outside the strips lies the ambient surface water.
 """
 
 import math
@@ -29,8 +29,8 @@ from acron.storms.surface import (
 )
 
 _FINEST_M = 150.0
-_MOST_ROWS = 1200  # along a track
-_MOST_SPENT_STRIPS = 12  # under snow, which may lie for months, a track never dries
+_MOST_ROWS = 1200  # along a cell's path
+_MOST_SPENT_STRIPS = 12  # under snow, which may lie for months, a swath never dries
 _COLUMNS_EACH_SIDE = 11
 _STORES = len(Water._fields)
 
@@ -46,13 +46,13 @@ _NO_STRIPS, _NO_NODES = np.empty(0, STRIP_DTYPE), np.empty((0, _STORES))
 
 @formula
 def _along_and_across_m(strip: Record, x_m: float, y_m: float) -> tuple[float, float]:
-    """From east and north. It is its own inverse."""
+    """Convert east and north to a strip's axes. The transform is its own inverse."""
     east, north = strip.heading_east, strip.heading_north
     return x_m * east + y_m * north, x_m * north - y_m * east
 
 
 def _strip(cell: Cell, first_node: int) -> Records:
-    """A strip whose rim gets none of the cell's rain."""
+    """Return a strip for a cell, large enough that its rim gets none of the rain."""
     (from_m, side_m), (to_m, _) = (
         _along_and_across_m(cell, *centre_m(cell, clock_s)) for clock_s in cell.rain_span_s
     )
@@ -69,7 +69,7 @@ def _strip(cell: Cell, first_node: int) -> Records:
 
 
 class _RainingCell(NamedTuple):
-    """A cell that rains on the ground in a spell, and a circle round that rain."""
+    """A cell whose rain reaches the ground in an interval, and a circle round that rain."""
 
     cell: int
     scale: float
@@ -104,7 +104,7 @@ def _node_place_m(strip: Record, row: Values, column: Values) -> tuple[Values, V
 
 @formula
 def _row_is_rained_on(strip: Record, row: float, rain: _RainingCell) -> bool:
-    """Whether rain may reach the rows on either side. Most are far from any, and skip its cost."""
+    """Return whether rain may reach the rows on either side. Most can skip its cost."""
     along_m, _ = _along_and_across_m(strip, rain.x_m, rain.y_m)
     return bool(abs((strip.first_row + row) * strip.row_m - along_m) < rain.reach_m + strip.row_m)
 
@@ -129,9 +129,9 @@ def _node_rain_mm(
 
 @formula
 def _node_after(before: tuple[float, float, float], diagnostics: Record, cell_mm: float) -> Water:
-    """A node's water after the report's spell."""
+    """Return a node's water after the interval of the diagnostics."""
     water, _ = water_after(before, diagnostics, cell_mm)
-    # Prior rain and snow come to the open land outside any spell, and no place has less than it.
+    # Prior rain and snow join the ambient water outside any interval, and no place has less.
     return Water(
         film_mm=max(water.film_mm, diagnostics.ambient_film_mm),
         puddle_mm=max(water.puddle_mm, diagnostics.ambient_puddle_mm),
@@ -220,7 +220,7 @@ def _fill_ground(
 def _with_renamed_cells(
     saved: list[SavedStrip], cells: Mapping[str, Cell], clock_s: float
 ) -> list[SavedStrip]:
-    """A raining cell that goes on under a new name keeps its strip, or edits would pile them up."""
+    """Pass a strip on to a raining cell that continues under a new name, or edits pile them up."""
     names = [name for name, _, _ in saved]
     for name, cell in cells.items():
         if name in names or not cell.rain_span_s[0] < clock_s < cell.rain_span_s[1]:
@@ -230,12 +230,12 @@ def _with_renamed_cells(
             if names[at] not in cells and np.allclose(strip.item()[:-1], layout, rtol=1e-9):
                 names[at] = name
                 break
-    return [(name, *piece[1:]) for name, piece in zip(names, saved, strict=True)]
+    return [(name, *one[1:]) for name, one in zip(names, saved, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
 class PrecipitationSwath:
-    """The water along all cells' tracks at the site's last tick or command. It never changes."""
+    """The surface water along all cells' paths at the last tick or command. It is immutable."""
 
     cells: Records
     pending: tuple[tuple[str, Cell], ...]  # those yet to rain, by name, soonest first
@@ -251,7 +251,7 @@ class PrecipitationSwath:
         clock_s: float = -math.inf,
         saved: Sequence[SavedStrip] = (),
     ) -> "PrecipitationSwath":
-        """The land at a tick or command, from its `saved`. By default no cell has rained yet."""
+        """Return the swath at a commit, from its `saved_strips`. By default nothing has rained."""
         names = tuple(name for name, _, _ in saved)
         spans_s = {name: cell.rain_span_s for name, cell in cells.items()}
         due = (name for name, span_s in spans_s.items() if span_s[1] > max(span_s[0], clock_s))
@@ -271,7 +271,7 @@ class PrecipitationSwath:
         )
 
     def saved_strips(self) -> list[SavedStrip]:
-        """Each strip, with the name of its cell and its own nodes."""
+        """Return each strip, with the name of its cell and its own nodes."""
         nodes = np.split(self.nodes, self.strips["first_node"][1:])
         return [
             (name, self.strips[at : at + 1], nodes[at]) for at, name in enumerate(self.strip_names)
@@ -280,7 +280,7 @@ class PrecipitationSwath:
     def revised(
         self, cells: Mapping[str, Cell], clock_s: float, ambient_water: Water
     ) -> "PrecipitationSwath":
-        """At a command, for cells that differ from its own only in what is still to come.
+        """Return the swath after a command, for cells that differ only in what is still to come.
 
         Strips whose rain is over go once they are dry, and the oldest if they are too many.
         """
@@ -292,10 +292,10 @@ class PrecipitationSwath:
             if name not in raining and (nodes > ambient_water).any()
         ]
         kept = raining.union(wet[-_MOST_SPENT_STRIPS:])
-        return PrecipitationSwath.of(cells, clock_s, [piece for piece in saved if piece[0] in kept])
+        return PrecipitationSwath.of(cells, clock_s, [one for one in saved if one[0] in kept])
 
     def after(self, ticks: Records) -> "PrecipitationSwath":
-        """The track once the site has made these ticks."""
+        """Return the swath advanced through these ticks."""
         swath, done = self, 0
         for _, cell in self.pending:
             # A strip is laid at the last tick before its rain, however the ticks are batched.
@@ -307,7 +307,7 @@ class PrecipitationSwath:
         return swath._stepped(ticks[done:])
 
     def at(self, diagnostics: Records, cell_states: Records) -> "SwathState | None":
-        """The track at a later moment before the next tick, unless all the land is alike."""
+        """Return the swath at a time before the next tick, or None if the land is uniform."""
         uneven = self.strips.size or any(cell_states["scale"].tolist())
         return (
             SwathState(committed=self, diagnostics=diagnostics, cell_states=cell_states)
@@ -316,7 +316,7 @@ class PrecipitationSwath:
         )
 
     def _stepped(self, ticks: Records) -> "PrecipitationSwath":
-        """Strips that have dried go on the hour, so that how ticks are batched changes no bit."""
+        """Advance the nodes. Dry strips go only on the hour, so batching changes no bit."""
         if not (self.strips.size and ticks.size):
             return self
         nodes, clocks_s = self.nodes.copy(), ticks["clock_s"]
@@ -331,7 +331,7 @@ class PrecipitationSwath:
         return replace(self, nodes=nodes)
 
     def _with_next_strip(self, diagnostics: Records) -> "PrecipitationSwath":
-        """With a strip for the next cell, as wet as the land there is at its last report."""
+        """Add a strip for the next pending cell, as wet as the land there is at this tick."""
         name, cell = self.pending[0]
         strip = _strip(cell, len(self.nodes))
         record = strip.view(np.recarray)[0]
@@ -357,14 +357,14 @@ class PrecipitationSwath:
 
 
 class SwathState(NamedTuple):
-    """A `PrecipitationSwath` with the site's report and the cells' stages at one moment."""
+    """A `PrecipitationSwath` with the site's diagnostics and the cells' states at one moment."""
 
     committed: PrecipitationSwath  # as of the last tick or command
     diagnostics: Records
     cell_states: Records
 
     def fill(self, samples: Records) -> None:
-        """Write the water that lies at spots, and what the cells do there."""
+        """Write the surface water and the storm cells' effects into samples."""
         swath = self.committed
         _fill_ground(
             swath.cells, self.cell_states, swath.strips, swath.nodes, self.diagnostics, samples

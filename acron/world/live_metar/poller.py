@@ -1,4 +1,4 @@
-"""Blending from one live station to another, as a game follows a route."""
+"""Polling for live METAR reports, and blending to another station as a game flies a route."""
 
 from functools import lru_cache
 from typing import Any
@@ -67,7 +67,7 @@ def _live_reports(entry: BlendEntry) -> LiveReports | None:
 
 
 def _service_of(target: Scenario, initial: Scenario) -> tuple[str, float, float]:
-    """The address, the time limit and the seconds between fetches."""
+    """Return the service's address, its time limit and the seconds between fetches."""
     metar = target.metar or initial.metar
     if metar:
         return metar.url, metar.timeout_s, metar.refresh_s
@@ -75,7 +75,7 @@ def _service_of(target: Scenario, initial: Scenario) -> tuple[str, float, float]
 
 
 def _station_scenario(dated: DatedReport, target: Scenario, initial: Scenario) -> Scenario:
-    """The target with a station's report as its weather, at the elevation of the world's site."""
+    """Return the target with a station's report as its weather, at the site's elevation."""
     metar = target.metar or initial.metar
     service = metar.model_dump(include=_SERVICE_KEYS, exclude_unset=True) if metar else {}
     keys: dict[str, Any] = {name: getattr(target, name) for name in _KEPT_TABLES}

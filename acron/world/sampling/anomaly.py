@@ -1,7 +1,7 @@
-"""How the weather of a place differs from the site's, at one moment.
+"""The anomaly field: how the weather of a place differs from the site's, at one moment.
 
-Every quantity is the site's own plus a difference that is nothing at the site. So the `State`,
-commands and blends hold there exactly, and carry over to the rest of the land.
+Every quantity is the site's own plus an anomaly that is zero at the site. So the `State`, commands
+and blends hold there exactly, and carry over to the rest of the land.
 """
 
 from dataclasses import dataclass
@@ -49,11 +49,11 @@ _NO_RAY = (0.0, 0.0, 1.0), (0.0, 0.0), 0
 _PLACES_A_PASS = 2048  # whose columns stay in a core's own cache
 _CHANGED = tuple(name for name in Background._fields if name in SampleState._fields)
 
-SunRay = tuple[Vector, tuple[float, float], int]  # to the sun, the sheets' heights, and its stops
+SunRay = tuple[Vector, tuple[float, float], int]  # to the sun, the sheets' heights, its point count
 
 
 class CelestialDirections(NamedTuple):
-    """As the site has them."""
+    """The directions to sun and moon, and the sidereal time, at the site."""
 
     to_sun: Vector
     to_moon: Vector
@@ -61,7 +61,7 @@ class CelestialDirections(NamedTuple):
 
 
 class PlaceState(NamedTuple):
-    """Those of a `Snapshot` that are of one place."""
+    """The members of a `Snapshot` that depend on its place."""
 
     background: Background
     wind_mps: tuple[float, float]
@@ -72,7 +72,7 @@ class PlaceState(NamedTuple):
 
 
 class OverrideWeights(NamedTuple):
-    """How far commands have taken the weather's place, each 0..1."""
+    """The weights of the manual overrides, each 0..1, and the manual cover."""
 
     cover_share: float
     cover: float
@@ -88,7 +88,7 @@ class AnomalyField:
     """The weather of other places at one moment, as anomalies from the site's. It is lazy."""
 
     fields: tuple[tuple[float, ColumnField], ...]  # each after its weight in a blend
-    winds: tuple[tuple[float, WindModel], ...]  # likewise, of the `[wind]` tables
+    winds: tuple[tuple[float, WindModel], ...]  # the `[wind]` tables, each after its weight
     origin: Settings  # which has the world's latitude and longitude
     site_m: float
     now: Background
@@ -100,7 +100,7 @@ class AnomalyField:
 
     @property
     def tiling(self) -> Tiling | None:
-        """The tiles of the field that has the most say, if it has any."""
+        """The tiles of the heaviest field, if it has any."""
         return next((field.tiling for weight, field in self.fields if weight >= 0.5), None)
 
     @property
@@ -114,7 +114,7 @@ class AnomalyField:
 
     @property
     def layered_share(self) -> float:
-        """How far the haze is that of one layer of air."""
+        """The share of the haze that lies in one layer of air."""
         return sum(weight for weight, field in self.fields if field.has_layered_haze)
 
     @property
@@ -132,11 +132,11 @@ class AnomalyField:
 
     @cached_property
     def site_row(self) -> Floats:
-        """The site's spot."""
+        """The site's `SampleState` as floats, from which every sample starts."""
         return site_sample(self.now, self.site)
 
     def skies(self, x_m: Floats, y_m: Floats) -> Floats:
-        """Rows of the members of `Decks` over places, and then of their convective strength."""
+        """Return rows of the members of `Decks` over places, then of the convective strength."""
         out, places_m = np.empty((len(Decks._fields) + 1, len(x_m))), np.stack([x_m, y_m], axis=1)
         for first in range(0, len(x_m), _PLACES_A_PASS):
             some_m = places_m[first : first + _PLACES_A_PASS]
@@ -165,7 +165,7 @@ class AnomalyField:
         return decks if ray else None
 
     def place_state(self, x_m: float, y_m: float) -> PlaceState:
-        """The wind is that of the open land, and the site's own near the site."""
+        """Return the weather of a place. Its wind is the ambient one, and the site's near it."""
         rows, samples = new_samples(self.site_row, np.array([[x_m, y_m]]))
         self.fill(rows, samples)
         sample, now, site = SampleState._make(samples.item()), self.now, self.site
@@ -198,7 +198,7 @@ class AnomalyField:
         return _as_floats(local_direction(to_sun, x_m, y_m)) if x_m or y_m else to_sun
 
     def wind_stages(self) -> list[SampleStage]:
-        """For spots that have the usual wind, where `[wind]` tables replace it by their weights."""
+        """Return the stages that replace the default wind by the `[wind]` tables', by weight."""
         mixed, stages = 1.0 - sum(weight for weight, _ in self._winds), []
         for weight, winds in self._winds:
             mixed += weight
@@ -220,7 +220,7 @@ class AnomalyField:
 
     @cached_property
     def _inputs(self) -> tuple[Records, Floats]:
-        """The kernels' parameters; and the site model's column, and that less the fields' own."""
+        """The kernels' parameters, and two columns: the site model's, and that less the field's."""
         now, sky, manual, fields = self.now, self.sky, self.override_weights, self.fields
         given = (weight * field.at_site(now.clock_s) for weight, field in fields)
         site_column = sum(given, np.zeros(CHANNELS))

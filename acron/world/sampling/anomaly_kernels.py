@@ -1,4 +1,4 @@
-"""The kernels of a `AnomalyField`: each turns the site's weather into that of other places."""
+"""The kernels of an `AnomalyField`, which add a place's anomalies to the site's weather."""
 
 import math
 from typing import NamedTuple
@@ -29,11 +29,11 @@ CROSSING_FLOATS = 4  # where a ray crosses a deck: its x and y, its sample, and 
 
 
 class AnomalyParams(NamedTuple):
-    """What is the same for all places at one moment."""
+    """The kernels' parameters, which are the same for all places at one moment."""
 
     plan_share: float
-    skies_share: float  # the weight of the regions that have skies of their own
-    radiation_fog_share: float  # likewise, of those whose fog is radiation fog
+    skies_share: float  # the weight of the fields that have skies of their own
+    radiation_fog_share: float  # the weight of those whose fog is radiation fog
     uncovered_share: float  # how much of the sky a rain deck over all the land leaves to them
     single_cumulus_share: float
     cover_override_share: float  # how far a command has set the cover, and to what
@@ -46,7 +46,7 @@ class AnomalyParams(NamedTuple):
     sun_east: float
     sun_north: float
     sun_up: float
-    middle_shown: float  # as in the `Sky`
+    middle_shown: float  # as in `CloudLayers.shown`
     high_shown: float
     streets_shown: float
     waves_x: float  # of the streets
@@ -60,13 +60,13 @@ ANOMALY_PARAMS_DTYPE = float_record((*AnomalyParams._fields, *Decks._fields))  #
 
 @formula
 def site_weight(x_m: Values, y_m: Values) -> Values:
-    """1 at the site, and 0 from where it has no say of its own."""
+    """Return the weight of the site's own values: 1 there, and 0 from `SITE_INFLUENCE_M`."""
     return 1.0 - smoothstep(0.0, SITE_INFLUENCE_M**2, x_m * x_m + y_m * y_m)
 
 
 @formula
 def _match_site(at_site: Floats, x_m: float, y_m: float, column: ColumnRow) -> None:
-    """Bend a column in place toward the site's, which is linear between quarters of an hour."""
+    """Nudge a column in place toward the site's, which is linear between quarters of an hour."""
     weight = site_weight(x_m, y_m)
     if weight > 0.0:
         for channel in range(CHANNELS):
@@ -118,7 +118,7 @@ def _decks(params: Record, column: ColumnRow, site: ColumnRow) -> Decks:
 def _convection(
     params: Record, column: ColumnRow, streets: Values, x_m: float, y_m: float
 ) -> Values:
-    """The strength of thermals at a place. Between streets the air sinks."""
+    """Return the strength of thermals at a place. Between cloud streets the air sinks."""
     air_m = x_m - params.drift_east_m, y_m - params.drift_north_m
     off_m = off_street_m((params.waves_x, params.waves_y), streets, *air_m)
     return max(column[AT.convection], 0.0) * (1.0 - smoothstep(0.0, _STREET_EDGE_M, off_m))
@@ -149,7 +149,7 @@ def _rain_darkness(params: Record, column: ColumnRow) -> Values:
 
 @formula
 def _fog_per_m(sample: Record, params: Record, column: ColumnRow) -> Values:
-    """A region's fog, under the wind and the cover that a spot has."""
+    """Return a field's fog, under a sample's wind and cover."""
     wind_mps = math.sqrt(sample.ambient_east_mps**2 + sample.ambient_north_mps**2)
     left_per_m = undispersed_per_m(column[AT.fog_per_m], wind_mps, sample.ambient_cover)
     return mix(column[AT.fog_per_m], left_per_m, params.radiation_fog_share)
@@ -159,7 +159,7 @@ def _fog_per_m(sample: Record, params: Record, column: ColumnRow) -> Values:
 def _change_under_sky(
     sample: Record, params: Record, column: ColumnRow, site: ColumnRow, decks: Decks
 ) -> None:
-    home_fog_per_m = _fog_per_m(sample, params, site)  # while the spot is still the site's
+    home_fog_per_m = _fog_per_m(sample, params, site)  # while the sample is still the site's
     rain_mm_h = sample.deck_rain_mm_h + params.plan_share * (
         column[AT.rain_mm_h] - site[AT.rain_mm_h]
     )

@@ -1,4 +1,4 @@
-"""The last kernel of a sample: from a filled spot to its `Conditions`."""
+"""The last kernel of sampling, which diagnoses `Conditions` from a filled `SampleState`."""
 
 import math
 from dataclasses import fields
@@ -43,7 +43,7 @@ _SLOPE_OVER_M = 10.0
 
 
 class SampleParams(NamedTuple):
-    """What is the same for all the points of a sample."""
+    """The kernels' parameters, which are the same for all the points of a sample."""
 
     time_s: float
     site_m: float
@@ -71,11 +71,11 @@ CONDITIONS_DTYPE = float_record(
     (*_AIR, *(f"surface_{name}" for name in _SURFACE), "east_mps", "north_mps", "up_mps")
 )
 SCALARS = len(_AIR) + len(_SURFACE)
-"""How many of an answer's floats come before its wind."""
+"""The number of floats before the wind in a `CONDITIONS_DTYPE` row."""
 
 
 def conditions_of(scalars: Values, wind_mps: Floats) -> Conditions:
-    """From the leading floats of one answer, or from a row of each for many."""
+    """Return `Conditions` from one point's leading floats, or from an array of each for many."""
     air = list(scalars)
     surface = air[len(_AIR) :]
     surface[_LAND_COVER] = np.uint8(surface[_LAND_COVER])
@@ -105,7 +105,7 @@ def _put_falling(
 
 @formula
 def _clear_air_per_m(sample: Record, params: Record, decks: Floats) -> Values:
-    """The extinction of air, haze and fog."""
+    """Return the extinction of air, haze and fog."""
     site_m = params.site_m
     above_site_m = sample.altitude_m - site_m
     top_m = haze_top_m(decks[DECK_AT.base_m] - site_m, decks[DECK_AT.cover])
@@ -118,7 +118,7 @@ def _clear_air_per_m(sample: Record, params: Record, decks: Floats) -> Values:
 
 @formula
 def _turbulence(sample: Record, params: Record, decks: Floats) -> Values:
-    """A game index: gusts near the ground, convective cloud, and the draughts."""
+    """Return a game index, from gusts near the ground, convective cloud and the draughts."""
     wind_mps = math.sqrt(sample.ambient_east_mps**2 + sample.ambient_north_mps**2)
     gusts_mps = params.turbulence_intensity * wind_mps
     mechanical = 0.15 * gusts_mps * math.exp(-sample.above_ground_m / BOUNDARY_LAYER_M)
@@ -137,7 +137,7 @@ def _share_above(z_m: float, base_m: float, depth_m: float) -> Values:
 
 @formula
 def _cover_above(sample: Record, params: Record, decks: Floats) -> Values:
-    """Each deck counts by how much of its depth lies overhead."""
+    """Return the cover overhead. Each deck counts by how much of its depth lies above."""
     z_m, base_m = sample.altitude_m, decks[DECK_AT.base_m]
     cover = random_overlap(decks[DECK_AT.cover], sample.thermal_cover)
     cover *= _share_above(z_m, base_m, decks[DECK_AT.depth_m])
@@ -152,7 +152,7 @@ def _cover_above(sample: Record, params: Record, decks: Floats) -> Values:
 def _put_daylight(
     conditions: Record, sample: Record, params: Record, darkness: float, inside: VolumeValues
 ) -> None:
-    """The beam, and the sunshine on a level plate."""
+    """Write the direct beam and the global horizontal irradiance."""
     fog_per_m, light = shading_fog_per_m(sample.fog_per_m, inside), set_or(inside.light, 1.0)
     above_m = sample.altitude_m - params.site_m
     sunlight = math.exp(-sample.optical_depth)
@@ -172,7 +172,7 @@ def _put_daylight(
 def _put_surface(
     conditions: Record, sample: Record, params: Record, heights: HeightGrid, ground: Ground
 ) -> None:
-    """Write all of an answer's `Surface` but the land cover."""
+    """Write all of the `Surface` but the land cover."""
     height_m = sample.ground_m
     east_m = height_at(heights, sample.x_m + _SLOPE_OVER_M, sample.y_m) - height_m
     north_m = height_at(heights, sample.x_m, sample.y_m + _SLOPE_OVER_M) - height_m
@@ -225,7 +225,7 @@ def fill_conditions(
     volume_rows: Floats,
     out: Records,
 ) -> None:
-    """Write each sample's conditions. `volume_rows` is from `ActiveVolumes.about`, or empty."""
+    """Write each sample's conditions. `volume_rows` has the effect volumes' values, or is empty."""
     params = params_row[0]
     for at in range(out.size):
         sample, conditions, over = samples[at], out[at], decks[min(at, len(decks) - 1), OWN]

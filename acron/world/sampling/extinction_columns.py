@@ -1,4 +1,4 @@
-"""What dims the air over places, in the few figures from which a picture rebuilds each column."""
+"""The extinction over places, in the few figures from which the renderer rebuilds each column."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,7 +23,10 @@ _TRACE_MM_H = 1e-6  # the deck's weight where nothing falls, which keeps the hei
 
 
 class ExtinctionColumns(NamedTuple):
-    """The precipitation leaves out effect volumes, and what falls everywhere."""
+    """The precipitation, haze and fog over places.
+
+    The precipitation leaves out effect volumes, and the rain that falls everywhere.
+    """
 
     low_mm_h: Values  # on the ground
     high_mm_h: Values  # at `base_m`
@@ -38,7 +41,7 @@ class ExtinctionColumns(NamedTuple):
 
 
 def rough_wet_bulb_c(air: SampleState | Background) -> Values:
-    """Good for differences between places."""
+    """Return an estimate of the wet bulb that is good for differences between places."""
     return 0.55 * air.ambient_air_c + 0.45 * air.ambient_dew_point_c + air.wet_bulb_shift_c
 
 
@@ -49,7 +52,7 @@ def air_columns(
     everywhere_mm_h: float,
     at_ground: VolumeValues,
 ) -> ExtinctionColumns:
-    """Where several clouds rain on one place, the heights are their mean by rate."""
+    """Return the columns. Where several clouds rain, the heights are their mean by rate."""
     deck_mm_h = np.maximum(sample.deck_rain_mm_h - everywhere_mm_h, 0.0)
     cell_m = cell_base_m(sample, levels)
     clouds = [

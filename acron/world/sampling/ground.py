@@ -1,4 +1,4 @@
-"""What falls and what lies on the ground: for arrays of places, or for one in a kernel."""
+"""Precipitation and surface water at the ground: for arrays of places, or for one in a kernel."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
@@ -34,6 +34,8 @@ LayerRains: TypeAlias = Sequence[LayerRain] | Records  # records in a kernel
 
 
 class Ground(NamedTuple):
+    """The precipitation that reaches the ground at places, and the water that lies there."""
+
     rain_mm_h: Values  # the same as `precipitation_mm_h`
     wetness: Values  # 0..1
     storm_darkness: Values  # 0..1
@@ -44,13 +46,13 @@ class Ground(NamedTuple):
 
     @property
     def precipitation_mm_h(self) -> Values:
-        """All the rain, snow and hail that reach the ground, as water."""
+        """The rain, snow and hail that reach the ground, as water."""
         return self.rain_mm_h
 
 
 @formula
 def darkness_at(sample: Record, layer_rains: LayerRains, levels: RainLevels, z_m: Values) -> Values:
-    """The storm darkness at a height, which is that of the rain cloud still above it."""
+    """Return the storm darkness at a height, which is that of the rain cloud still above it."""
     low_m, top_m = deck_rain_span_m(levels)
     deck = sample.deck_darkness * formed_share(low_m, top_m, z_m)
     base_m = cell_base_m(sample, levels)
@@ -62,10 +64,10 @@ def darkness_at(sample: Record, layer_rains: LayerRains, levels: RainLevels, z_m
 
 @formula
 def ground_of(sample: Record, layer_rains: LayerRains, levels: RainLevels) -> Ground:
-    """Clear of effect volumes."""
+    """Return a sample's `Ground`, ignoring effect volumes."""
     z_m = sample.ground_m
     all_mm_h, hail_mm_h = falling_mm_h(sample, layer_rains, levels, z_m)
-    shower_mm_h = all_layer_rain_mm_h(layer_rains, sample, z_m)
+    layer_mm_h = all_layer_rain_mm_h(layer_rains, sample, z_m)
     under_deck = formed_share(*deck_rain_span_m(levels), z_m)
 
     # The water that lies is reckoned for low ground. What stands above a rain deck got none of it,
@@ -77,23 +79,23 @@ def ground_of(sample: Record, layer_rains: LayerRains, levels: RainLevels) -> Gr
         z_m,
     )
     reached = smoothstep(0.0, 0.2, reached)
-    unreckoned_mm_h = shower_mm_h + (1.0 - reached) * all_mm_h
+    uncounted_mm_h = layer_mm_h + (1.0 - reached) * all_mm_h
     return Ground(
         rain_mm_h=all_mm_h,
         wetness=np.maximum(
-            sample.wetness * reached, smoothstep(0.0, _WETTING_MM_H, unreckoned_mm_h)
+            sample.wetness * reached, smoothstep(0.0, _WETTING_MM_H, uncounted_mm_h)
         ),
         storm_darkness=darkness_at(sample, layer_rains, levels, z_m),
         puddles=sample.puddles * reached,
         snow_cover=sample.snow_cover,
-        aloft_mm_h=sample.deck_rain_mm_h * under_deck + sample.aloft_mm_h + shower_mm_h,
+        aloft_mm_h=sample.deck_rain_mm_h * under_deck + sample.aloft_mm_h + layer_mm_h,
         hail_share=share_of(hail_mm_h, all_mm_h),
     )
 
 
 @formula
 def under_volumes(ground: Ground, inside: VolumeValues, snow_share: Values) -> Ground:
-    """Where effect volumes reach the ground."""
+    """Return the `Ground` as the effect volumes that reach it change it."""
     hail_mm_h = ground.rain_mm_h * ground.hail_share
     all_mm_h = total_mm_h(split_rates(ground.rain_mm_h, hail_mm_h, snow_share, inside))
     return Ground(

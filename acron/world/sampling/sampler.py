@@ -53,15 +53,15 @@ _NO_VOLUME_ROWS = np.empty((0, 2, len(VolumeValues._fields)))
 
 
 class Sampler:
-    """Answers for one snapshot, from any thread. It keeps what its next answers can use."""
+    """The sampler of one snapshot, for any thread. It caches the kernels' arguments by area."""
 
     def __init__(self, snapshot: Snapshot, terrain: Terrain, settings: Settings) -> None:
         self.snapshot, self._terrain, self._settings = snapshot, terrain, settings
         self._areas: dict[object, _AreaPipeline] = {}
-        self._last: tuple[Floats, int] | None = None  # a point, and how many steps ago it was asked
+        self._last: tuple[Floats, int] | None = None  # a point, and how many steps ago it was used
 
     def for_snapshot(self, snapshot: Snapshot, terrain: Terrain) -> "Sampler":
-        """For the next snapshot, made ready round the last point if one was lately asked for.
+        """Return the next snapshot's sampler, warmed up at the last point if that is recent.
 
         So the thread that steps builds the tables and compiles any kernel that a change of
         weather calls for, and a game that samples once a frame waits for neither.
@@ -76,7 +76,7 @@ class Sampler:
         return sampler
 
     def sample(self, points_m: ArrayLike) -> Conditions:
-        """Conditions at a point, or at each row of an (n, 3) array."""
+        """Return the conditions at a point, or at each row of an (n, 3) array."""
         shaped_m, active_volumes = _checked(points_m), self.snapshot.active_volumes
         points_m = shaped_m.reshape(-1, 3)
         volume_rows = (
@@ -106,7 +106,7 @@ class Sampler:
         return conditions_of(scalars, wind_mps)
 
     def _blocks(self, points_m: Floats) -> list[tuple["_AreaPipeline", Indices]]:
-        """Shares of the points for one thread to put in order and answer."""
+        """Split the points into blocks, each for one thread to sort and sample."""
         blocks, snapshot, indices = [], self.snapshot, np.arange(len(points_m))
         for square in (
             in_squares(points_m) if snapshot.anomaly else group_by_square(points_m, math.inf)
@@ -127,7 +127,7 @@ class Sampler:
         return blocks
 
     def _area(self, points_m: Floats) -> "_AreaPipeline":
-        """For points in one square."""
+        """Return the pipeline for points in one square."""
         snapshot, square = self.snapshot, (0, 0)
         if snapshot.anomaly:
             square = square_of(points_m.item(0)), square_of(points_m.item(1))
@@ -144,7 +144,7 @@ class Sampler:
 
 
 class _AreaPipeline:
-    """The kernels' arguments for the points of one square that have the same storms near them."""
+    """The kernels and their arguments, for points of one square with the same storms nearby."""
 
     def __init__(
         self, snapshot: Snapshot, terrain: Terrain, settings: Settings, square: tuple[int, int]
@@ -187,7 +187,7 @@ class _AreaPipeline:
         )
 
     def sample(self, points_m: Floats, volume_rows: Floats) -> Floats:
-        """A row of the floats of an `CONDITIONS_DTYPE` for each point."""
+        """Return a row of the floats of `CONDITIONS_DTYPE` for each point."""
         rows, samples, decks = self._surface_sampler.samples(points_m, self._ray)
         for fill in self._upper_air:
             fill(samples)
@@ -219,7 +219,7 @@ class _AreaPipeline:
 
 @kernel
 def _scatter(conditions: Floats, places: Indices, scalars: Floats, wind_mps: Floats) -> None:
-    """Put answers in their places among the arrays of a batch."""
+    """Scatter rows of conditions to their indices in the arrays of a batch."""
     for first in range(0, len(places), _SCATTER_BATCH):
         for column in range(_CONDITIONS_FLOATS):
             out = scalars[column] if column < SCALARS else wind_mps[:, column - SCALARS]
@@ -228,7 +228,7 @@ def _scatter(conditions: Floats, places: Indices, scalars: Floats, wind_mps: Flo
 
 
 def _by_neighbourhood(points_m: Floats) -> Selection:
-    """An order in which points that follow one another read the same parts of any map."""
+    """Return an order in which consecutive points read the same parts of any map."""
     box = box_of(points_m)
     if len(points_m) < _NEIGHBOURHOODS**2:
         return slice(None)

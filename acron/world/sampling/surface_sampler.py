@@ -14,7 +14,7 @@ from acron.world.sampling.anomaly import AnomalyField, SunRay
 from acron.world.storm_index import NearbyStorms
 
 SQUARE_M = 320_000.0
-"""Far-flung places are answered by squares, each with its own storms. The site is amid one."""
+"""Far-flung places are sampled by squares, each with its own storms. One is centred on the site."""
 
 
 def square_of(at_m: float) -> int:
@@ -22,7 +22,7 @@ def square_of(at_m: float) -> int:
 
 
 def in_squares(places_m: Floats) -> Sequence[Selection]:
-    """Rows that begin with x and y, square by square."""
+    """Group rows that begin with x and y by their square."""
     if len(places_m) > 1:
         west, south, east, north = map(square_of, box_of(places_m))
         if west != east or south != north:
@@ -31,9 +31,9 @@ def in_squares(places_m: Floats) -> Sequence[Selection]:
 
 
 class SurfaceSampler(NamedTuple):
-    """The open air, and what storm cells do in it, for places in one square."""
+    """A sampler of the ambient air and the storm cells' effects, for places in one square."""
 
-    site_row: Floats  # the site's spot
+    site_row: Floats  # the site's `SampleState`, as floats
     anomaly: AnomalyField | None
     swath: SwathState | None
     nearby_storms: NearbyStorms | None  # the storms near these places
@@ -41,7 +41,7 @@ class SurfaceSampler(NamedTuple):
     base_following: BaseFollowing | None
 
     def samples(self, points_m: Floats, ray: SunRay) -> tuple[Floats, Records, Floats]:
-        """As floats and as records, with the decks along a ray: for each, or one for all."""
+        """Return samples as floats and as records, and the decks along a ray: each's, or shared."""
         count, anomaly, decks = len(points_m), self.anomaly, None
         nearby_storms = self.nearby_storms if anomaly else None
         rows, samples = new_samples(self.site_row, points_m, spare=nearby_storms is not None)

@@ -45,7 +45,7 @@ _PROFILE_PARAMS = float_record(_ProfileParams._fields)
 
 @dataclass(frozen=True, eq=False)
 class UpperAir:
-    """Profiles are made when first asked for. In a blend, the columns of each are mixed."""
+    """The vertical profiles of a blend, built on first use. Their columns are mixed by weight."""
 
     scenarios: Sequence[tuple[float, Scenario]]  # each after its weight
     latitude_deg: float
@@ -55,7 +55,7 @@ class UpperAir:
     deck_wind_mps: complex  # at the low clouds' height
 
     def stages(self) -> list[SampleStage]:
-        """Together they give spots their heights, their air outside cloud and their free wind."""
+        """Return the stages that give samples their heights, cloud-free air and free wind."""
         heights = self.terrain.heights
         return [
             partial(_add_column, records([params], _PROFILE_PARAMS), levels, heights)
@@ -63,7 +63,7 @@ class UpperAir:
         ]
 
     def snow_shares(self, samples: Records) -> Floats:
-        """`snow_share_of` each spot that has its open air."""
+        """Return `snow_share_of` each sample, given its ambient air."""
         shares = np.empty(len(samples))
         for fill in self.stages():
             fill(samples)
@@ -71,7 +71,7 @@ class UpperAir:
         return shares
 
     def freezing_level_m(self, samples: Records) -> float:
-        """Over one spot that has its open air."""
+        """Return the freezing level over one sample, given its ambient air."""
         level_m = 0.0
         for params, levels in self._profiles:
             reference_m, air_c, _, mean_air_c = _reference_level(
@@ -109,7 +109,7 @@ class UpperAir:
 
 @formula
 def _reference_level(sample: Record, site_m: float) -> tuple[float, float, float, float]:
-    """The height at which a place's air is known, and its temperature, dew point and mean there.
+    """Return the height where a place's air is known, and its temperature, dew point and mean.
 
     Stations are blended at the site's level, to which the standard lapse has brought them.
     """
@@ -169,7 +169,7 @@ def _add_column(
 def in_cold_pool(
     sample: Record, params: Record, height_m: float, air_c: float, dew_point_c: float
 ) -> tuple[float, float]:
-    """The open air of a height, as storm cells have cooled and moistened it below their base."""
+    """Return the air and dew point at a height, as storm cells cool and moisten it below base."""
     low_c, low_dew_c = rain_cooled(
         sample.ambient_air_c, sample.ambient_dew_point_c, sample.cold_pool_share
     )
@@ -181,7 +181,7 @@ def in_cold_pool(
 
 @formula
 def put_air(conditions: Record, sample: Record, params: Record) -> None:
-    """Write an answer's temperature, humidity and pressure. Cloud is saturated."""
+    """Write the temperature, humidity and pressure of the conditions. Cloud is saturated."""
     air_c, dew_point_c = in_cold_pool(
         sample, params, sample.altitude_m, sample.column_air_c, sample.column_dew_point_c
     )
@@ -201,7 +201,7 @@ def _snow_share(air_c: float, dew_point_c: float, pressure_hpa: float, shift_c: 
 
 @formula
 def snow_share_of(sample: Record) -> Values:
-    """Of what falls at a spot, by the wet bulb of the open air there.
+    """Return the share of snow in what falls at a sample, by the ambient wet bulb there.
 
     What lands as snow has come down as snow, even through the warmer air over an inversion.
     """

@@ -27,7 +27,7 @@ def write_archive(path: Path, members: Mapping[str, bytes]) -> None:
 
 
 def read_archive(path: Path) -> dict[str, bytes]:
-    """All members, each checked against its CRC. The caller names the file in an `InputError`."""
+    """Return all members, checked by CRC. The caller names the file in an `InputError`."""
     try:
         if path.stat().st_size > MAX_BYTES or not path.is_file():
             raise InputError(f"a saved world is a file of at most {MAX_BYTES >> 20} MiB")

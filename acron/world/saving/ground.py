@@ -9,6 +9,8 @@ from acron.terrain.scene_ground import ENDLESS_M, MOST_NODES, SceneGround
 
 
 class SavedGround(SettingsModel):
+    """The layout of a `SceneGround`'s grid of heights."""
+
     nodes: Whole = Field(ge=1, le=MOST_NODES)  # along a side
     spacing_m: Number = Field(ge=1e-3, le=ENDLESS_M)
     left_m: Number = Field(ge=-ENDLESS_M, le=ENDLESS_M)

@@ -1,4 +1,4 @@
-"""What the numbers of a saved world can be. Each range is wider than any weather needs."""
+"""The valid ranges of a saved world's numbers. Each is wider than any weather needs."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -49,7 +49,10 @@ _HYDROLOGY: dict[str, Range] = {
 
 
 def check_ranges(checkpoint: Checkpoint, store_keys: Mapping[str, str]) -> None:
-    """Refuse what no world could have saved. A missing store is left to its owner to name."""
+    """Refuse what no world could have saved. A missing store is left to its owner to name.
+
+    `store_keys` maps the site's prognostic variables to their keys in the file, for messages.
+    """
     problems = [
         (key, f"should be from {low:g} to {high:g}, not {wrong[0]:g}")
         for key, values, (low, high) in _bounded(checkpoint, store_keys)

@@ -1,4 +1,4 @@
-"""What an earlier release saved, put so that its land and its clouds stay where they were."""
+"""Upgrading an earlier release's saved world, so that its land and its clouds stay in place."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from acron.world.simulation import Checkpoint
 def with_saved_land(
     keys: dict[str, Any], files: Mapping[str, bytes]
 ) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """A scenario's keys and files, as `unpacked` takes them."""
+    """Return a scenario's keys and files, for `unpacked`, with the land that was saved."""
     terrain, files = keys.get("terrain"), dict(files)
     if not isinstance(terrain, dict):  # which is for the scenario to refuse
         return keys, files
@@ -27,7 +27,7 @@ def with_saved_land(
 
 
 def _at_saved_elevation(terrain: dict[str, Any], has_map: bool) -> dict[str, Any]:
-    """With none given, its station was in no list. If it is in one now, that must not count."""
+    """Fix the default elevation. A station that was in no list then may be in one now."""
     if terrain.get("elevation_m") is not None:
         return terrain
     usual = TerrainSettings(kind="flat" if has_map else terrain.get("kind", "farmland"))
@@ -35,14 +35,14 @@ def _at_saved_elevation(terrain: dict[str, Any], has_map: bool) -> dict[str, Any
 
 
 def with_southern_displacement(checkpoint: Checkpoint) -> Checkpoint:
-    """With the wind's run turned, so that the low deck and all that drifts with it stay put."""
+    """Rotate the advection, so that the low deck and all that drifts with it stay in place."""
 
     def turned(east: float, north: float) -> tuple[float, float]:
         vector = complex(east, north) * deck_ratio(1.0) / deck_ratio(-1.0)
         return vector.real, vector.imag
 
     site = dict(checkpoint.site)
-    # The steering wind carries the run on from the last tick.
+    # The steering wind extends the displacement from the last tick.
     for east, north in (
         ("displacement_east_m", "displacement_north_m"),
         ("steering_east_mps", "steering_north_mps"),

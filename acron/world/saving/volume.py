@@ -14,6 +14,8 @@ _VOXEL_BYTES = 6  # a float of distance, then the profile and the type
 
 
 class SavedVolume(SettingsModel):
+    """The settings and metaballs of a `CloudVolume`."""
+
     size_m: Triple
     resolution: tuple[Whole, Whole, Whole]
     origin_m: Triple
@@ -27,7 +29,7 @@ class SavedVolume(SettingsModel):
 
 
 def packed_volume(volume: CloudVolume) -> tuple[SavedVolume, bytes]:
-    """Its description and its voxels."""
+    """Return a volume's description and its voxels."""
     shape = volume.freeze()
     saved = SavedVolume(
         size_m=shape.size_m,
@@ -46,7 +48,7 @@ def packed_volume(volume: CloudVolume) -> tuple[SavedVolume, bytes]:
 
 
 def unpacked_volume(saved: SavedVolume, voxels: bytes) -> CloudVolume:
-    """The volume that was packed, without building it again."""
+    """Return the volume that was packed, without voxelizing it again."""
     volume = CloudVolume(saved.size_m, *saved.resolution)
     grid, count = saved.resolution[::-1], int(np.prod(saved.resolution))
     if len(voxels) != _VOXEL_BYTES * count:

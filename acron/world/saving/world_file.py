@@ -1,7 +1,7 @@
-"""The file of a saved world: `world.json`, with arrays and outside files beside it in an archive.
+"""The file of a saved world: `world.json`, with arrays and external files beside it in an archive.
 
-It holds the scenarios, the commands that still hold and the stores as they are. Nothing is played
-again at load, so that takes the same time however long the world has run.
+The file holds the scenarios, the commands in force and the prognostic state. Nothing is replayed,
+so loading takes the same time however long the world has run.
 """
 
 import json
@@ -53,6 +53,8 @@ Index = Annotated[Whole, Field(ge=-(2**31), le=2**31)]
 
 
 class SavedWorld(NamedTuple):
+    """The contents of a saved world's file."""
+
     scenario: Scenario  # the world's first
     checkpoint: Checkpoint
     time_scale: float
@@ -72,7 +74,7 @@ class _Strip(SettingsModel):
 
 
 class _Manifest(SettingsModel):
-    """All of `world.json` but its format, its version and the scenarios."""
+    """The keys of `world.json`, but for its format, its version and the scenarios."""
 
     sim_s: Number = Field(ge=0, le=MOST_CLOCK_S)
     time_scale: Number
@@ -148,7 +150,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_saved(path: Path) -> SavedWorld:
-    """What `write_saved` wrote. Call it within `reading`."""
+    """Read what `write_saved` wrote. Call it within `reading`."""
     members = read_archive(path)
     values = _manifest_values(members)
     tables = values.pop("scenarios")

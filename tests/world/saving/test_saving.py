@@ -282,6 +282,8 @@ def edited(tmp_path, key, value):
         ("site.fogginess", [float("inf")], "site.fogginess"),
         ("site.fogginess", [40.0], "site.fogginess: should be from 0 to 1, not 40"),
         ("site.water", [0.1, 900.0, 0.0], "site.water.1"),
+        ("site.soaking", [40.0], "site.soaking: should be from 0 to 1"),
+        ("site.open_water", [0.1, 900.0, 0.0], "site.open_water.1"),
         ("site.command_s", [0.0], "site.command_s"),
         ("site.knots.3", 1e6, "site.knots"),
         ("catchment.freezing", -1.0, "catchment.freezing"),

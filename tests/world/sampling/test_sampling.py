@@ -148,7 +148,7 @@ BUSY = {
 
 
 @pytest.mark.parametrize(("name", "keys", "hour"), [("soaring", {}, 17.5), ("front", BUSY, 10)])
-def test_a_point_has_one_answer_however_it_is_asked_for(name, keys, hour):
+def test_a_point_has_the_same_conditions_however_it_is_asked_for(name, keys, hour):
     """Far-flung batches are split among squares, passes and threads, and thermals are kept."""
     world = World(load_scenario(name, keys))
     world.step_to(hour)

@@ -110,7 +110,7 @@ def test_the_drops_have_the_rate_of_the_samples_anywhere():
 
 
 @pytest.mark.parametrize("keys", [{}, {"sky.genus": "stratus"}, {"airmass.tile": "high"}])
-def test_the_base_rises_with_a_plateau_unless_it_is_pinned(keys):
+def test_the_base_rises_with_a_plateau_unless_it_is_fixed(keys):
     land = ramp(600_000, high_m=2000)
     level, rising = (world_of(keys | one) for one in (ramp(600_000, high_m=1), land))
     x_m = np.array([0.0, -150_000, 250_000])
@@ -125,8 +125,8 @@ def test_the_base_rises_with_a_plateau_unless_it_is_pinned(keys):
     density = rising.sample(points_m).cloud_density
     assert density == pytest.approx(rising.snapshot.clouds.density_at(points_m), abs=1e-6)
     assert points_m[density > 0, 2].min(initial=np.inf) > bases_m[1][2] - 150
-    pinned = world_of(land | {"sky.base_m": 1500})
-    assert pinned.snapshot.clouds.decks_at(x_m, 0 * x_m).base_m.tolist() == [1500] * 3
+    fixed = world_of(land | {"sky.base_m": 1500})
+    assert fixed.snapshot.clouds.decks_at(x_m, 0 * x_m).base_m.tolist() == [1500] * 3
 
 
 def test_storms_and_drifting_clouds_rise_with_the_land():
