@@ -84,6 +84,12 @@ class Sheet:
         return self.genus.startswith("alto")
 
     @property
+    def origin_m(self) -> tuple[float, float]:
+        """Where its pattern begins. The middle and the high sheet must overlap at random."""
+        shift_m = 0.5 * SHEET_TILE_M * self.is_middle
+        return self.offset_m[0] + shift_m, self.offset_m[1] + shift_m
+
+    @property
     def cell_repeats(self) -> float:
         """The repeats of the billow noise in one tile: a multiple of 100, for the tilt to wrap."""
         return 100.0 if self.is_middle else 200.0
@@ -131,7 +137,7 @@ SHEET_ROW = float_record(("height_m", "east_m", "north_m", "cell_repeats", *_FOR
 
 def sheet_rows(sheets: Iterable[Sheet]) -> NDArray[np.void]:
     """Return sheets as kernels take them, without cover and veil, which may differ by place."""
-    rows = ((one.height_m, *one.offset_m, one.cell_repeats, *sum(one.forms, ())) for one in sheets)
+    rows = ((one.height_m, *one.origin_m, one.cell_repeats, *sum(one.forms, ())) for one in sheets)
     return records(rows, SHEET_ROW)
 
 

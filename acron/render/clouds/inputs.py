@@ -117,7 +117,7 @@ def sheet_values(clouds: Clouds, camera_m: Vector) -> UniformValues:
     sheets = (*clouds.sheets, Sheet(), Sheet())[:2]
     places: list[float] = []
     for sheet in sheets:
-        places += (np.subtract(camera_m[:2], sheet.offset_m) / SHEET_TILE_M % 1.0).tolist()
+        places += (np.subtract(camera_m[:2], sheet.origin_m) / SHEET_TILE_M % 1.0).tolist()
         places += sheet.height_m, sheet.cover
     # Where the veil differs by place, the shader mixes the forms itself.
     forms = [sheet.forms if clouds.decks else (sheet.form,) * 3 for sheet in sheets]

@@ -55,7 +55,7 @@ def refreshed(
         return None
     sheet = clouds.sheets[slot]
     run = (sheet.height_m - ground_m) / max(to_light[2], 0.03)
-    x_m, y_m = (camera_m[at] + run * to_light[at] - sheet.offset_m[at] for at in (0, 1))
+    x_m, y_m = (camera_m[at] + run * to_light[at] - sheet.origin_m[at] for at in (0, 1))
     shares = (sheet.cover, sheet.veil, math.log(sheet.optical_scale) / 10.0)
     drifts = [share / _STALE_SHARE for share in shares]
     drifts.append(clouds.time_s / _STALE_S if clouds.decks else 0.0)
@@ -78,7 +78,7 @@ def _window(
     clouds: Clouds, slot: int, centre_m: tuple[float, float], side_m: float
 ) -> NDArray[np.float64]:
     sheet, across = clouds.sheets[slot], (np.arange(_TEXELS) + 0.5) / _TEXELS - 0.5
-    middle_m = np.add(centre_m, sheet.offset_m)[:, None]
+    middle_m = np.add(centre_m, sheet.origin_m)[:, None]
     states = np.empty((3, _TEXELS, _TEXELS))
     states[0], states[1] = sheet.cover, sheet.veil
     if clouds.decks:  # The decks vary smoothly, so a coarse grid is enough.
@@ -99,7 +99,7 @@ def shadow_values(shadows: SheetShadows | None, clouds: Clouds, camera_m: Vector
     sheet, centre_m, deepest = Sheet(), (0.0, 0.0), 0.0
     if shadows and shadows.slot < len(clouds.sheets):
         sheet, centre_m, deepest = clouds.sheets[shadows.slot], shadows.centre_m, _DEEPEST
-    x_m, y_m = (camera_m[at] - sheet.offset_m[at] - centre_m[at] for at in (0, 1))
+    x_m, y_m = (camera_m[at] - sheet.origin_m[at] - centre_m[at] for at in (0, 1))
     return {
         "acron_sheet_frame": (x_m, y_m, sheet.height_m, 1.0 / sheet.form.depth_m),
         "acron_sheet_packing": (1.0 / _SIDES_M[0], 1.0 / _SIDES_M[1], deepest),

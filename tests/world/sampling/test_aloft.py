@@ -202,3 +202,15 @@ def test_the_cover_counts_the_clouds_that_thermals_have(keys, hour):
     assert world.sample(points_m).cloud_cover.mean() == pytest.approx(cloudy, abs=0.06)
     at_site = world.sample((0, 0, points_m[0, 2])).cloud_cover
     assert world.snapshot.site.cloud_cover == pytest.approx(at_site, abs=0.01)
+
+
+@pytest.mark.parametrize("cover", [0.25, 0.5])
+def test_the_middle_and_the_high_sheet_overlap_at_random(cover):
+    def cloudy(middle, high):
+        keys = {"sky.middle_genus": "altostratus", "sky.middle_cover": middle, "sky.cover": 0}
+        clouds = world_of(keys | {"sky.high_cover": high}).snapshot.clouds
+        points_m = np.random.default_rng(0).uniform(-90_000, 90_000, (3000, 3)) * (1, 1, 0)
+        return (clouds.sun_column(points_m, UP) > 0.02).mean()
+
+    middle, high = cloudy(cover, 0), cloudy(0, cover)
+    assert cloudy(cover, cover) == pytest.approx(middle + high - middle * high, abs=0.03)
