@@ -128,6 +128,13 @@ def check_text(block, screen):
     assert options_shown(block.text) == options_taken()
 
 
+def check_diagram(block, screen):
+    """Each capitalised name in it is a class."""
+    source = "".join(path.read_text("utf-8") for path in (CLONE / "acron").rglob("*.py"))
+    for name in re.findall(r"\b[A-Z][a-z]\w+", block.text):
+        assert re.search(rf"^class {name}\b", source, re.M), name
+
+
 def options_shown(synopsis):
     shown = {}
     for usage in re.split(r"^acron ", synopsis, flags=re.M)[1:]:
@@ -146,6 +153,7 @@ RUNNERS = {
     "glsl": run_glsl,
     "sh": run_sh,
     "text": check_text,
+    "mermaid": check_diagram,
 }
 
 
