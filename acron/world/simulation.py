@@ -48,9 +48,9 @@ class LandState:
     def advance(self, ticks: Records) -> None:
         self.swath = self.swath.after(ticks)
         self.hydrology.advance(ticks)
-        self.advection.follow(ticks)
+        self.advection.advance(ticks)
         if self.blend.has_unadvected_wind or self.unadvected_winds.rows:
-            self.unadvected_winds.follow(ticks, self.blend.unadvected_wind_mps)
+            self.unadvected_winds.advance(ticks, self.blend.unadvected_wind_mps)
         if self.gauge:
             self.gauge.advance(ticks, self.blend)
 

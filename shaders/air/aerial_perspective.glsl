@@ -52,10 +52,16 @@ AerialPerspective segment_perspective(
     vec3 rain_light = diffuse * u_daylight * (0.85 + 0.5 * direction.z);
 
     // Some rain falls through the fog. The rest lies behind it, or in front as seen from above.
-    // Snow above a melting level hides more than the rain below it, so the thickest counts.
-    float per_fog = dot(max(u_rain_per_m, 0.0), vec3(1.0)) / (acron_fog.x + 1e-9);
-    float mixed = depths.fog + min(depths.rain, depths.fog * per_fog);
-    float before = acron_camera_m.z > acron_fog.z ? depths.fog + depths.rain - mixed : 0.0;
+    // Its rate is taken where the fog is seen, since snow aloft hides more than the rain below it.
+    vec3 slabs = (u_rain_heights_m.yzw - min(acron_camera_m.z, acron_fog.z))
+        / (u_rain_heights_m.yzw - u_rain_heights_m.xyz);
+    float per_fog = dot(u_rain_per_m, clamp(slabs, 0.0, 1.0)) / (acron_fog.x + 1e-9);
+    float over_m = max(acron_camera_m.z - acron_fog.z, 0.0);
+    vec4 means =
+        slab_means(acron_fog.z, acron_camera_m.z, u_rain_heights_m.xxyz, u_rain_heights_m.yyzw);
+    float before =
+        min(depths.rain, dot(u_rain_per_m, means.yzw) * over_m / max(-direction.z, 1e-4));
+    float mixed = depths.fog + min(depths.rain - before, depths.fog * per_fog);
     float foggy = (exp(-before) - exp(-before - mixed)) * depths.fog / (mixed + 1e-9);
     vec3 light = foggy * fog_light + (1.0 - transmittance - foggy) * rain_light;
 

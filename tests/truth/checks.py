@@ -228,14 +228,14 @@ def cover(rig):
 def inside(rig):
     """Whatever cloud stands over a place is met by one who climbs from there."""
     world, heights_m = rig.world, np.arange(0.0, 20_000.0, 10.0)
-    points_m = rig.case.camera_m + np.random.default_rng(2).uniform(-3000, 3000, (12, 3)) * (
+    points_m = rig.case.camera_m + np.random.default_rng(2).uniform(-3000, 3000, (48, 3)) * (
         1,
         1,
         0,
     )
     over = world.snapshot.clouds.sun_column(points_m, (0, 0, 1))
     climbs_m = points_m[:, None] + heights_m[:, None] * (0, 0, 1)
-    density = world.sample(climbs_m.reshape(-1, 3)).cloud_density.reshape(12, -1)
+    density = world.sample(climbs_m.reshape(-1, 3)).cloud_density.reshape(48, -1)
     met = CLOUD_PER_M * 10.0 * density.sum(axis=1)
     if abs(error := np.mean(np.exp(-met) - np.exp(-over))) > 0.1:
         yield f"inside: the opacity that is met on a climb is off by {-error:+.2f}"

@@ -61,9 +61,8 @@ def test_a_hard_weather_is_drawn_as_it_is_sampled(base, usual, name):
     assert compared["boards"] >= 2
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(10), 149, 345]
-)  # the last two mix snow with fog and with rain
+# The last three mix snow with fog and with rain.
+@pytest.mark.parametrize("seed", [*range(9), 149, 345, 436])
 def test_a_random_weather_is_drawn_as_it_is_sampled(base, usual, seed):
     case = random_case(seed)
     assert not disagreements(base, case, QUALITY, usual)[0], str(case)

@@ -40,7 +40,7 @@ class AdvectionHistory:
     def rows(self) -> list[HistoryRow]:
         return [(sim_s, east_m, north_m) for sim_s, east_m, north_m in self._rows.tolist()]
 
-    def follow(self, diagnostics: Records) -> None:
+    def advance(self, diagnostics: Records) -> None:
         """Add the displacements of the site's latest steps, and drop what is too old."""
         new = np.stack(
             [
@@ -81,7 +81,7 @@ class UnadvectedWindHistory:
     def __init__(self, rows: Sequence[HistoryRow] = ()) -> None:
         self.rows = list(rows)  # `sim_s`, east and north
 
-    def follow(
+    def advance(
         self, diagnostics: Records, unadvected_mps: Callable[[float, float, float], complex]
     ) -> None:
         """Add the wind of each tick among the site's latest steps.
