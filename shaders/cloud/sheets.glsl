@@ -58,6 +58,7 @@ SheetColumn sheet_column(int sheet, vec3 offset_m, float pixel_m) {
     float even = patchy * (genus.x * patchy + genus.y * 0.5 * strand * strand * (strand + patchy));
     float up = (acron_camera_m.z + offset_m.z - u_sheet[sheet].z - 0.5 * genus.w) / SHEET_TILE_M;
     up = clamp(up, -0.5 * genus.w / SHEET_TILE_M, 0.5 * genus.w / SHEET_TILE_M) * repeats;
+    up *= SHEET_CELL_RISE;
     vec3 aside = 0.04 * acron_to_light;
     vec2 billows = vec2(sheet_billow(uv * repeats, up, blur),
         sheet_billow(uv * repeats + aside.xy, up + aside.z, blur));

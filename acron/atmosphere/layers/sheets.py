@@ -23,6 +23,9 @@ SHEET_STRAND_SCALE = 5.0
 SHEET_CELL_TILT = (0.21, 0.33)
 """The slice through the billows rises along x and y, so that cells repeat only with the tile."""
 
+SHEET_CELL_RISE = 0.5
+"""Cells change this much more slowly with height, so that one height can stand for a column."""
+
 SHEET_PATCH_MARGIN, SHEET_STRAND_MARGIN, SHEET_CELL_MARGIN = 0.03, 0.11, 0.16
 """Patches and cells grow by these, since their rims are too thin to be seen."""
 
@@ -208,7 +211,7 @@ def sheet_optical_depth(
     if genus.cells > 0.0:
         x, y = u * sheet.cell_repeats, v * sheet.cell_repeats
         up_m = min(max(point_m[2] - sheet.height_m, 0.0), genus.depth_m) - 0.5 * genus.depth_m
-        up = up_m * sheet.cell_repeats / SHEET_TILE_M
+        up = SHEET_CELL_RISE * up_m * sheet.cell_repeats / SHEET_TILE_M
         billow = sample_wrapped(
             solid, 0, x, y, SHEET_CELL_TILT[0] * x + SHEET_CELL_TILT[1] * y + up
         )
